@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from addreport import InputError, analyse
-from addreport.cli import main
+from addreport.cli.commands import main
 from tests.support import COMMAND, EXAMPLES, IRIS, ROOT, pdf_text, run
 
 
@@ -102,7 +102,7 @@ def test_templates_can_be_copied_overridden_and_extended(capsys):
 
 def test_progress_shows_on_a_terminal_only():
     script = (
-        "import time; from addreport import progress; progress.enable();"
+        "import time; from addreport.common import progress; progress.enable();"
         "[time.sleep(0.1) for _ in progress.track(range(14), 'Reading', 14)]"
     )
     assert run(sys.executable, "-c", script).stderr == ""

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from ..arrays import Floats, Ints
-from ..data.dataset import Batch
+from ..common.arrays import Floats, Ints
+from ..common.text import match_name
 from ..errors import InputError, listing
-from ..text import match_name
+from ..prepare.dataset import Batch
 from .axes import Axes
 from .inference import LEVEL, squared_distances
 from .space import Space

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, ReadOnly
+from ..common.arrays import Floats, ReadOnly
 from ..errors import InputError
 from .space import Space
 

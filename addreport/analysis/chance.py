@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, ReadOnly
+from ..common.arrays import Floats, ReadOnly
 from .allocation import Rule
 
 # Work in one permutation, rows × groups × (dimension + 30), up to which all or a fifth of them are run.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, ReadOnly, ratio
+from ..common.arrays import Floats, ReadOnly, ratio
 from .axes import Axes
 from .space import Space
 

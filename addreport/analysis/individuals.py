@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from ..arrays import Floats, Ints, Mask, ReadOnly, largest, ratio
-from ..data.dataset import Batch, clean_labels
+from ..common.arrays import Floats, Ints, Mask, ReadOnly, largest, ratio
+from ..prepare.dataset import Batch, clean_labels
 from .allocation import Placed, Rule
 from .moments import Moments
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ..arrays import Floats, ReadOnly, ratio
+from ..common.arrays import Floats, ReadOnly, ratio
 from .axes import Axes
 from .space import Space
 

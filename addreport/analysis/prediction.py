@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from ..arrays import Floats, Ints, Mask, ReadOnly
-from ..data.dataset import Batch, clean_labels
+from ..common.arrays import Floats, Ints, Mask, ReadOnly
+from ..prepare.dataset import Batch, clean_labels
 from .allocation import FAR_LEVEL, Rule
 
 

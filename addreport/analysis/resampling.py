@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from ..arrays import Floats, Ints, Mask, ReadOnly
+from ..common.arrays import Floats, Ints, Mask, ReadOnly
+from ..common.progress import track
 from ..errors import InputError
-from ..progress import track
 from .allocation import Rule
 from .axes import solve
 from .individuals import Individuals

@@ -9,10 +9,10 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, ReadOnly
-from ..data.dataset import Batch, Dataset, Omission
+from ..common.arrays import Floats, ReadOnly
 from ..errors import InputError
 from ..options import AnalysisOptions
+from ..prepare.dataset import Batch, Dataset, Omission
 from .allocation import Rule, resolve_priors
 from .axes import find_axes
 from .chance import Chance, against_chance

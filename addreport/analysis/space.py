@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Floats, Ints, Mask, ReadOnly
-from ..data.dataset import Batch, Dataset, Omission, Reason
+from ..common import limits
+from ..common.arrays import Floats, Ints, Mask, ReadOnly
 from ..errors import InputError, listing
+from ..prepare.dataset import Batch, Dataset, Omission, Reason
 from .moments import Moments, Part
 
 # The share of a variable's variance below which it is taken to add nothing.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..arrays import Floats
+from ..common.arrays import Floats
 from .individuals import cos2
 from .result import Analysis
 

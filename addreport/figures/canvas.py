@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..common.arrays import Floats, Ints
 from .cloud import MOST_PLOTTED, MOST_VECTOR, interleave, marker_radius, paint
 from .layout import TOP_MARGIN, Legend
 from .model import BLACK, WHITE, Cloud, Figure, Frame, Label, Marker, Path, Points, Raster

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..common.arrays import Floats, Ints
 from .model import WHITE, Cloud, Frame, Marker, Raster
 
 # Up to these counts, points are plotted one group at a time, and then as copies of saved boxes.

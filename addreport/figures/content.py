@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..common.arrays import Floats, Ints, Mask
 
 # Past this many standard deviations, an individual would squeeze all the others into a dot.
 _FAR = 12

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..metrics import text_width, wrap
+from ..common.arrays import Floats
+from ..document.metrics import text_width, wrap
 from .model import (
     DESCENT,
     LABEL_SIZE,

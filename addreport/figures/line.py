@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..common.arrays import Floats
 from .canvas import Canvas
 from .content import Groups, Named, Scatter
 from .layout import TALLEST, Legend, rows_frame

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..common.arrays import Floats, Ints
 
 LABEL_SIZE, TITLE_SIZE = 7, 8
 # Above and below the baseline, in ems, with room for accents.

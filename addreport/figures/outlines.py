@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from ..arrays import Floats
+from ..common.arrays import Floats
 
 FEWEST_FOR_ELLIPSE = 4
 MOST_RAYS = 600

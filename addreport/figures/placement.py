@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, Mask
-from ..metrics import text_width, wrap
+from ..common.arrays import Floats, Mask
+from ..document.metrics import text_width, wrap
 from .model import ASCENT, DESCENT, LABEL_SIZE, TICK_LENGTH, Frame, Label
 
 LINE_HEIGHT = (ASCENT + DESCENT) * LABEL_SIZE

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Floats
+from ..common.arrays import Floats
 from .canvas import Canvas
 from .content import Groups, Named, Scatter
 from .layout import equal_frame, lay_out_legend

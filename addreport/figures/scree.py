@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats
+from ..common.arrays import Floats
 from .canvas import Canvas
 from .layout import BELOW_FRAME, RIGHT_MARGIN, lay_out_legend, left_margin, make_axis, round_step, tick_step
 from .model import BLACK, WHITE, Figure, Frame

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats
+from ..common.arrays import Floats
 from .model import BLACK, WHITE, Marker
 
 GUIDE, LEADER, MUTED = "BBBBBB", "666666", "8C8C8C"

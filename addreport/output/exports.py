@@ -13,9 +13,9 @@ from ..analysis.individuals import cos2
 from ..analysis.prediction import Prediction, predict
 from ..analysis.result import Analysis
 from ..analysis.steps import step_tables
-from ..arrays import Floats, Ints
-from ..data.dataset import Batch
+from ..common.arrays import Floats, Ints
 from ..errors import InputError
+from ..prepare.dataset import Batch
 from .folder import Writer
 
 # Spreadsheets run a cell that starts like this, unless it is a plain number.

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..errors import TexError
 from ..options import ReportOptions
-from ..render.environment import Templates
+from ..render.latex.environment import Templates
 
 _MOST_PASSES = 3
 _PACKAGES = {"pdflatex": "", "xelatex": " texlive-xetex", "lualatex": " texlive-luatex"}

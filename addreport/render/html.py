@@ -4,8 +4,8 @@ import base64
 from collections.abc import Sequence
 from html import escape
 
+from ..common.text import unmarked
 from ..report.document import Illustration, Table
-from ..text import unmarked
 from .plotting import image_files
 
 

@@ -15,11 +15,11 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path as PlotPath
 from matplotlib.transforms import Affine2D
 
-from ..arrays import Floats
+from ..common.arrays import Floats
+from ..common.text import split_latex
 from ..errors import InputError
 from ..figures.model import Figure, Label, Marker, Path
-from ..text import split_latex
-from .escape import Escaper
+from .latex.escape import Escaper
 
 POINTS_PER_INCH = 72.27
 # Matplotlib ships these. STIX is narrower than the Latin Modern that the labels were placed for.

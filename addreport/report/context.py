@@ -8,14 +8,14 @@ import numpy as np
 
 from ..analysis.inference import FTests
 from ..analysis.result import Analysis
-from ..arrays import Floats, Ints, largest
-from ..data.selection import check_length
+from ..common.arrays import Floats, Ints, largest
+from ..common.parallel import in_parallel
+from ..common.text import clean, mark_latex, match_name
 from ..errors import InputError
 from ..figures.cloud import MOST_VECTOR
 from ..figures.style import Look
 from ..options import Markup, ReportOptions
-from ..parallel import in_parallel
-from ..text import clean, mark_latex, match_name
+from ..prepare.selection import check_length
 from .document import Column, Illustration, Sentence, Table
 from .language import language
 

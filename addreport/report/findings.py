@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..arrays import largest
-from ..data.dataset import Omission
+from ..common.arrays import largest
+from ..prepare.dataset import Omission
 from .context import Context
 from .document import Sentence
 from .language import Language

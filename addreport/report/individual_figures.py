@@ -9,13 +9,13 @@ import numpy as np
 from ..analysis.individuals import Individuals, cos2
 from ..analysis.moments import Moments
 from ..analysis.resampling import CrossValidation
-from ..arrays import Floats, Ints, largest
+from ..common.arrays import Floats, Ints, largest
+from ..common.text import match_names
 from ..figures.content import Groups, Named, Scatter
 from ..figures.line import strips
 from ..figures.model import Figure
 from ..figures.outlines import MOST_RAYS
 from ..figures.plane import MOST_LABELLED, plane
-from ..text import match_names
 from .context import Context
 from .document import Illustration
 

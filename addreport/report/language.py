@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..text import DIGIT_SPACE, MARK_SPACE
+from ..common.text import DIGIT_SPACE, MARK_SPACE
 
 UNDEFINED = "–"
 _PLACEHOLDER = re.compile(r"\{(\w+)(:words)?\}")
@@ -20,8 +20,9 @@ _STARTS_WITH_I = re.compile(r"(?i)h?[ií](?![aeou])")
 class Language:
     def __init__(self, code: str) -> None:
         self.code = code
-        path = Path(__file__).with_name("languages") / f"{code}.toml"
-        self._texts: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8"))
+        self._texts: dict[str, Any] = {}
+        for path in sorted((Path(__file__).with_name("languages") / code).glob("*.toml")):
+            self._texts |= tomllib.loads(path.read_text(encoding="utf-8"))
         marks = self._texts["format"]
         self._marks = str.maketrans({".": marks["decimal"], ",": marks["thousands"], "-": "−"})
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from statistics import median_low
 
-from ..arrays import Floats
-from ..text import DIGIT_SPACE
+from ..common.arrays import Floats
+from ..common.text import DIGIT_SPACE
 from .document import Column
 from .language import Language, power_of_ten
 

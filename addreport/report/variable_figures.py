@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, largest
+from ..common.arrays import Floats, largest
+from ..common.text import match_names
 from ..figures.circle import MOST_ARROWS, circle
 from ..figures.content import Named
 from ..figures.line import bars
 from ..figures.plane import plane
-from ..text import match_names
 from .context import Context
 from .document import Illustration
 from .individual_figures import (

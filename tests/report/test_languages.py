@@ -9,7 +9,12 @@ from tests.support import ROOT, pdf_text, sample
 
 
 def placeholders(code):
-    tables = tomllib.loads((ROOT / f"addreport/report/languages/{code}.toml").read_text(encoding="utf-8"))
+    tables = tomllib.loads(
+        "".join(
+            path.read_text(encoding="utf-8")
+            for path in sorted(ROOT.glob(f"addreport/report/languages/{code}/*.toml"))
+        )
+    )
     return {
         (table, key, form): set(re.findall(r"\{(\w+)", text))
         for table, entries in tables.items()

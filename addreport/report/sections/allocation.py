@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...analysis.inference import LEVEL, BoxM
-from ...arrays import Ints
+from ...common.arrays import Ints
 from .. import findings
 from ..context import FEW_GROUPS, Context
 from ..document import Column, Exhibit, Section, Sentence, Table

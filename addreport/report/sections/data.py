@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import largest
+from ...common.arrays import largest
 from .. import findings
 from ..context import FEW_GROUPS, Context
 from ..document import Column, Section, Sentence, Table

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...analysis.individuals import LEADERS, cos2
 from ...analysis.inference import LEVEL
-from ...arrays import Floats, Ints, largest
+from ...common.arrays import Floats, Ints, largest
 from .. import findings
 from ..context import Context
 from ..document import Column, Exhibit, Section, Sentence, Table

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...analysis.allocation import FAR_LEVEL
-from ...data.dataset import clean_labels
+from ...prepare.dataset import clean_labels
 from ..context import Context
 from ..document import Section, Table
 

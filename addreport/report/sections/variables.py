@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...analysis.inference import LEVEL
-from ...arrays import largest
+from ...common.arrays import largest
 from ..context import Context
 from ..document import Column, Exhibit, Section, Sentence, Table
 from ..scaled import aligned_columns, scaled_rows

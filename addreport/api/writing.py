@@ -1,0 +1,57 @@
+"""From a Result to the output folder."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from ..options import ReportOptions
+from ..output.exports import scores_writer, step_files
+from ..output.folder import OutputFolder, Writer
+from ..output.make import DEPENDENCY_FILE, dependency_file
+from ..output.results import results_json
+from ..output.tex import Tex, tex_session
+from ..render.latex.files import Renderer
+from ..report.compose import compose
+from .result import Result, report_options
+
+# What a Makefile's rule may name as its target.
+_MAKE_TARGETS = ("results.json", "report.tex", "report.pdf", "preamble.tex", "values.tex")
+
+
+def write_report(result: Result, out: str | os.PathLike[str] = "out", **options: Any) -> list[Path]:
+    """Writes the report and its fragments, and returns their paths.
+
+    The keywords are the report's options.
+    Raises InputError for a fault in the options and TexError if TeX fails; nothing is written then.
+    """
+    settings = structs.replace(report_options(options), out=os.fspath(out))
+    with tex_session(settings) as tex:
+        return write_files(result, settings, tex)
+
+
+def write_files(
+    result: Result, settings: ReportOptions, tex: Tex | None, depends_on: Sequence[Path] = ()
+) -> list[Path]:
+    folder = OutputFolder(Path(settings.out))
+    renderer = Renderer(compose(result, settings), settings)
+    report = renderer.report()
+    if tex:
+        tex.begin(report, renderer.engine)
+    contents: dict[str, bytes | Writer] = {**renderer.fragments(), **report}
+    if settings.steps:
+        contents |= step_files(result)
+    if settings.scores:
+        contents[folder.name_of(Path(settings.scores))] = scores_writer(result, Path(settings.scores))
+    if tex:
+        contents["report.pdf"] = tex.finish
+    targets = [folder.path / name for name in _MAKE_TARGETS if name in contents or name == "results.json"]
+    contents[DEPENDENCY_FILE] = dependency_file(
+        targets, [*result.files, *depends_on, *renderer.templates.sources()]
+    )
+    # Last, so that make takes an unfinished run for a stale one.
+    contents["results.json"] = results_json(result)
+    folder.replace(contents)
+    return [Path(os.path.normpath(folder.path / name)) for name in contents]

@@ -1,0 +1,1 @@
+"""What every stage uses: array types, users' text, limits, threads and progress."""

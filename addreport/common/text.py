@@ -1,0 +1,75 @@
+"""Users' text: its one clean form, how names are matched, and the mark for trusted LaTeX."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from ..errors import InputError, suggestion
+
+# Lone surrogates cannot come out of a decoded file, so data can never forge this mark.
+_OPEN, _CLOSE = "\ud800", "\ud801"
+_MARKED = re.compile(f"{_OPEN}(.*?){_CLOSE}", re.DOTALL)
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufe0e\ufe0f]")
+_BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+# Unicode's blanks of the width of a digit and of a decimal mark, which align numbers.
+DIGIT_SPACE, MARK_SPACE = "\u2007", "\u2008"
+
+
+def clean(text: str) -> str:
+    """Composed characters and single spaces, without what nobody can see."""
+    visible = _SURROGATE.sub("?", _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", _BLANK.sub(" ", visible)).strip()
+
+
+def mark_latex(source: str) -> str:
+    """A string that can join any sentence and still reach TeX unescaped."""
+    return f"{_OPEN}{source}{_CLOSE}"
+
+
+def split_latex(text: str) -> list[str]:
+    """Plain text at even positions, marked LaTeX at odd ones."""
+    return _MARKED.split(text)
+
+
+def unmarked(text: str) -> str:
+    return "".join(split_latex(text))
+
+
+def natural_order(name: str) -> tuple[object, ...]:
+    """A sort key that puts -1 before 0.5, zone2 before zone10, and É beside E."""
+    if re.fullmatch(r"-?[0-9]+([.,][0-9]+)?", name):
+        return (0, float(name.replace(",", ".")), name)
+    bare = "".join(c for c in unicodedata.normalize("NFD", name.casefold()) if not unicodedata.combining(c))
+    pieces = re.split(r"([0-9]+)", bare)
+    return (1, [int(piece) if i % 2 else piece for i, piece in enumerate(pieces)], name)
+
+
+def match_names(wanted: Iterable[str], known: Sequence[str], option: str, kind: str) -> list[str]:
+    """The known names that an option means, whatever their case."""
+    pieces = [clean(name) for name in wanted]
+    if not pieces:
+        return []
+    exact = set(known)
+    folded: dict[str, list[str]] = {}
+    for name in dict.fromkeys(known):
+        folded.setdefault(name.casefold().replace(", ", ","), []).append(name)
+    found: list[str] = []
+    while pieces:
+        # A name that holds commas arrives cut into pieces.
+        for count in range(1, min(len(pieces), 5) + 1):
+            name = ",".join(pieces[:count])
+            if matches := [name] if name in exact else folded.get(name.casefold().replace(", ", ",")):
+                break
+        else:
+            raise InputError(f'{option}: there is no {kind} "{pieces[0]}". {suggestion(pieces[0], known)}')
+        if len(matches) > 1:
+            raise InputError(f'{option}: "{name}" may be "{matches[0]}" or "{matches[1]}". Match its case.')
+        found.append(matches[0])
+        del pieces[:count]
+    return list(dict.fromkeys(found))
+
+
+def match_name(wanted: str, known: Sequence[str], option: str, kind: str) -> str:
+    return match_names([wanted], known, option, kind)[0]

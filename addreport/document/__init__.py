@@ -1,0 +1,1 @@
+"""The report as meaning, which every writer spells in its own way."""

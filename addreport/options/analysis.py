@@ -1,0 +1,31 @@
+"""Options of the analysis and of the study's design."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from .declaring import Axis, Options, option
+
+
+class AnalysisOptions(Options, frozen=True):
+    """The analysis"""
+
+    components: Annotated[
+        Axis | None, option("K", "Analyse the first K principal components of the standardised variables.")
+    ] = None
+    flip: Annotated[tuple[Axis, ...], option("1,2", "Axes to reverse.")] = ()
+    scaling: Annotated[
+        Literal["total", "within"], option("", "Variance that is 1 on each axis; SPSS and R use within.")
+    ] = "total"
+    priors: Annotated[
+        Literal["proportional", "equal"] | dict[str, Annotated[float, Meta(gt=0, le=1e15)]],
+        option("proportional|equal|A=0.2,B=0.8", "Prior probabilities of the groups."),
+    ] = "proportional"
+    permutations: Annotated[
+        int, Meta(ge=0, le=1_000_000), option("N", "Permutations in the test against chance; 0 for none.")
+    ] = 999
+    bootstrap: Annotated[
+        int, Meta(ge=0, le=100_000), option("N", "Resamples for intervals of eigenvalues and correlations.")
+    ] = 0
+    cross_validate: Annotated[bool, option("", "Add a cross-validated plane.")] = False
+    seed: Annotated[int, Meta(ge=0), option("N", "Seed of all resampling.")] = 1

@@ -1,0 +1,107 @@
+"""How an option is declared and checked. Flags, TOML keys, keywords and help derive from one field."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, inspect
+
+from ..errors import InputError, suggestion
+
+Names = tuple[str, ...]
+Axis = Annotated[int, Meta(ge=1)]
+
+
+def option(value: str, description: str, *, path: bool = False) -> Meta:
+    return Meta(description=description, extra={"value": value, "path": path})
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Markup(Options, frozen=True):
+    """A display name that its author marks as LaTeX."""
+
+    latex: str
+
+
+S = TypeVar("S", bound=Options)
+
+
+class Declaration(msgspec.Struct, frozen=True):
+    """One option, as the command line and the docs present it."""
+
+    name: str
+    default: Any
+    kinds: tuple[inspect.Type, ...]
+    value: str
+    description: str
+    is_path: bool
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def help(self) -> str:
+        has_default = isinstance(self.default, str | int) and self.default
+        return f"{self.description} Default: {self.default}." if has_default else self.description
+
+
+@cache
+def declarations(stage: type[Options]) -> tuple[Declaration, ...]:
+    return tuple(_declare(stage))
+
+
+def _declare(stage: type[Options]) -> Iterator[Declaration]:
+    struct = inspect.type_info(stage)
+    assert isinstance(struct, inspect.StructType)
+    for field in struct.fields:
+        meta = field.type
+        assert isinstance(meta, inspect.Metadata) and meta.extra and meta.extra_json_schema
+        kinds = meta.type.types if isinstance(meta.type, inspect.UnionType) else (meta.type,)
+        item = getattr(kinds[0], "item_type", kinds[0])
+        joint = "|" if item is kinds[0] else ","
+        choices = joint.join(map(str, item.values)) if isinstance(item, inspect.LiteralType) else ""
+        value, description = meta.extra["value"] or choices, meta.extra_json_schema["description"]
+        yield Declaration(field.name, field.default, kinds, value, description, meta.extra["path"])
+
+
+def check_names(given: Mapping[str, Any], *stages: type[Options], origin: str = "") -> None:
+    known = [name for stage in stages for name in stage.__struct_fields__]
+    for name in given:
+        if name not in known:
+            raise InputError(f'{origin}"{name}" is not an option here. {suggestion(name, known)}')
+
+
+def _plain(value: Any, option: Declaration) -> Any:
+    """Paths, numpy values, and names that are numbers, as the types that TOML would give."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, dict):
+        return {str(key): item for key, item in value.items()}
+    if isinstance(kind := option.kinds[0], inspect.VarTupleType):
+        items = [value] if isinstance(value, str | int | float) else value
+        is_text = isinstance(kind.item_type, inspect.StrType) and isinstance(items, list | tuple)
+        return list(map(str, items)) if is_text else items
+    return value
+
+
+def validate(stage: type[S], given: Mapping[str, Any], *, origin: str = "") -> S:
+    """The options of one stage, taken from a mapping that may also hold those of others."""
+    values = {o.name: _plain(given[o.name], o) for o in declarations(stage) if o.name in given}
+    try:
+        return msgspec.convert(values, stage, strict=False)
+    except msgspec.ValidationError as error:
+        fault, _, place = str(error).rpartition(" - at ")
+        name = re.findall(r"\$\.(\w+)", place)[0]
+        option = next(option for option in declarations(stage) if option.name == name)
+        raise InputError(
+            f"{origin}{name} cannot be {values[name]!r} ({fault[0].lower()}{fault[1:]}). "
+            f"It takes {option.value or 'true or false'}."
+        ) from None

@@ -1,0 +1,38 @@
+"""Options that say how a file is read, and which part each column plays."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from .declaring import Names, Options, option
+
+
+class DataOptions(Options, frozen=True):
+    """Reading the data"""
+
+    group: Annotated[str | None, option("COLUMN", "Column of the groups, if more than one could be.")] = None
+    id: Annotated[str | None, option("COLUMN", "Column of the individuals' labels.")] = None
+    weights: Annotated[str | None, option("COLUMN", "Column of the individuals' weights.")] = None
+    variables: Annotated[
+        Names, option("A,B", "Variables to analyse; text ones are qualitative. Default: every measurement.")
+    ] = ()
+    drop: Annotated[Names, option("A,B", "Columns to leave out.")] = ()
+    supplementary: Annotated[
+        str | None, option("FILE", "A second table, of samples to project and allocate.", path=True)
+    ] = None
+    supplementary_variables: Annotated[
+        Names, option("A,B", "Numeric columns to show on the circle without analysing them.")
+    ] = ()
+    sheet: Annotated[str | None, option("NAME", "Sheet of a workbook.")] = None
+    header: Annotated[
+        Annotated[int, Meta(ge=0)] | None, option("LINE", "Line of the column names, or 0 for none.")
+    ] = None
+    separator: Annotated[
+        Literal["comma", "semicolon", "tab", "bar", "space"] | None, option("", "Separator of a text file.")
+    ] = None
+    decimal: Annotated[Literal["point", "comma"] | None, option("", "Decimal mark in the data.")] = None
+    missing: Annotated[Names, option("A,B", "Further spellings of a missing value, such as -999.")] = ()
+    group_case: Annotated[
+        Literal["merge", "keep"] | None, option("", "Whether groups such as AA and Aa are one or two.")
+    ] = None
+    group_order: Annotated[Names, option("A,B", "Groups to list first, in this order.")] = ()

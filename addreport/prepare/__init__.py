@@ -1,0 +1,1 @@
+"""The steps that the user asked for: a Table to a Dataset."""
