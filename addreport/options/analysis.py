@@ -4,12 +4,26 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from .declaring import Axis, Options, option
+from .declaring import Axis, Names, Options, option
 
 
 class AnalysisOptions(Options, frozen=True):
-    """The analysis"""
+    """The design and the analysis"""
 
+    cluster: Annotated[
+        str | None, option("COLUMN", "Rows with one value are replicates of one unit, within a group.")
+    ] = None
+    block: Annotated[str | None, option("COLUMN", "Rows with one value belong together, across groups.")] = (
+        None
+    )
+    independent: Annotated[bool, option("", "Look for neither clusters nor blocks.")] = False
+    counts: Annotated[str | None, option("COLUMN", "How many identical individuals each row stands for.")] = (
+        None
+    )
+    adjust: Annotated[
+        Names, option("A,B", "Remove the effect of these columns, numeric or qualitative.")
+    ] = ()
+    select: Annotated[Literal["forward"] | None, option("", "Choose the variables, one at a time.")] = None
     components: Annotated[
         Axis | None, option("K", "Analyse the first K principal components of the standardised variables.")
     ] = None
@@ -17,6 +31,9 @@ class AnalysisOptions(Options, frozen=True):
     scaling: Annotated[
         Literal["total", "within"], option("", "Variance that is 1 on each axis; SPSS and R use within.")
     ] = "total"
+    rule: Annotated[
+        Literal["linear", "quadratic"], option("", "Allocation rule; quadratic allows unequal spread.")
+    ] = "linear"
     priors: Annotated[
         Literal["proportional", "equal"] | dict[str, Annotated[float, Meta(gt=0, le=1e15)]],
         option("proportional|equal|A=0.2,B=0.8", "Prior probabilities of the groups."),
@@ -25,7 +42,7 @@ class AnalysisOptions(Options, frozen=True):
         int, Meta(ge=0, le=1_000_000), option("N", "Permutations in the test against chance; 0 for none.")
     ] = 999
     bootstrap: Annotated[
-        int, Meta(ge=0, le=100_000), option("N", "Resamples for intervals of eigenvalues and correlations.")
+        int, Meta(ge=0, le=100_000), option("N", "Resamples for intervals of the correlations.")
     ] = 0
     cross_validate: Annotated[bool, option("", "Add a cross-validated plane.")] = False
     seed: Annotated[int, Meta(ge=0), option("N", "Seed of all resampling.")] = 1
