@@ -18,7 +18,7 @@ from ..common.parallel import in_parallel
 from ..common.progress import track
 from ..errors import InputError
 from ..options import DataOptions
-from ..tidy.header import ROWS_EXAMINED, find_header, looks_numeric
+from .cells import ROWS_EXAMINED, HeaderFinder, looks_numeric
 from .encodings import as_utf8, decode
 from .source import Block, Hint, Source, head_rows
 
@@ -30,7 +30,9 @@ _SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space":
 Record = tuple[int, list[str]]
 
 
-def read_delimited(path: Path, name: str, options: DataOptions, scratch: Path) -> Source:
+def read_delimited(
+    path: Path, name: str, options: DataOptions, find_header: HeaderFinder, scratch: Path
+) -> Source:
     text_file = as_utf8(path, name, scratch)
     with text_file.open("rb") as file:
         lines = list(islice(file, _FEWEST_LINES + (options.header or 0)))

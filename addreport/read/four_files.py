@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError
-from ..tidy.header import name_columns
+from .cells import name_columns
 from .encodings import as_utf8, decode
 from .source import Block, Source
 

@@ -11,9 +11,8 @@ import polars as pl
 from ..common.arrays import Floats
 from ..errors import InputError
 from ..options import DataOptions
-from ..tidy.header import name_columns, named_columns
-from ..tidy.spellings import as_text
-from .source import Source, split_rows
+from .cells import as_text, name_columns
+from .source import Origin, Source, split_rows
 
 _UNUSABLE = (pl.Object, pl.Duration, pl.Binary)
 
@@ -41,7 +40,7 @@ def read_labelled(path: Path, name: str, options: DataOptions) -> Source:
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(f"{name} does not open ({error}). Save it again, or export it as CSV.") from None
     orders = {}
-    grouping = named_columns(DataOptions(group=options.group, id=options.id))
+    grouping = {str(name).casefold() for name in (options.group, options.id) if name}
     for column, labels in meta.variable_value_labels.items():
         codes = frame[column]
         # Labels on a few values only, such as the ends of a scale, leave a measurement what it is.
@@ -81,7 +80,8 @@ def read_object(table: Any, names: Sequence[str], extra: Mapping[str, Any]) -> S
     unnamed = frozenset(column.name for column, (name, _) in zip(series, columns, strict=True) if not name)
     source = _frame_source("the table", pl.DataFrame(series))
     indexed = frozenset(column.name for column in series[: len(_index_columns(table))])
-    return replace(source, indexed=indexed, unnamed=unnamed, category_orders=orders, in_memory=True)
+    origin: Origin = "frame" if isinstance(table, pl.DataFrame) or hasattr(table, "items") else "array"
+    return replace(source, indexed=indexed, unnamed=unnamed, category_orders=orders, origin=origin)
 
 
 def _index_columns(table: Any) -> list[tuple[str, Any]]:

@@ -1,15 +1,17 @@
 """What every reader returns: a table's first rows, and a way to stream the others."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from ..common.arrays import Ints
+from ..common.arrays import Floats, Ints
 from ..common.progress import track
+from .cells import as_text
 
 _BLOCK_CELLS, _BLOCKS_IN_A_CUT = 1_000_000, 8
 
@@ -20,6 +22,22 @@ class Block:
 
     lines: Ints
     cells: pl.DataFrame
+    # The memory behind the first columns of cells, a row for each, where the reader laid it out itself.
+    matrix: Floats | None = None
+
+    def floats(self, columns: Sequence[str]) -> Floats:
+        """Numeric columns as columns × rows, with NaN for gaps.
+
+        The array is never the user's own, so it may be kept. It may be shared with these cells.
+        """
+        if self.matrix is not None and list(columns) == self.cells.columns[: len(self.matrix)]:
+            return self.matrix
+        by_name = dict(zip(self.cells.columns, self.cells, strict=True))
+        values = np.empty((len(columns), self.cells.height))
+        for row, name in zip(values, columns, strict=True):
+            column = by_name[name]
+            row[:] = (column.cast(pl.Float64) if column.dtype.is_decimal() else column).to_numpy()
+        return values
 
 
 @dataclass(frozen=True)
@@ -30,31 +48,72 @@ class Hint:
     # Those of them that have shown no decimal mark yet, so that the first one needs a closer look.
     whole: frozenset[str] = frozenset()
     decimal_comma: bool = False
+    # Columns that nobody will look at, which a reader may leave out of its blocks.
+    skip: frozenset[str] = frozenset()
+
+
+Origin = Literal["file", "frame", "array"]
+Level = Literal["nominal", "ordinal", "scale"]
+UnusableType = Literal["duration", "nested", "binary", "object"]
 
 
 @dataclass(frozen=True)
 class Source:
+    """A table and the facts that its format states about it. What to make of them is decided later."""
+
     name: str
     head: Block
     rest: Callable[[Hint], Iterable[Block]]
     files: tuple[Path, ...] = ()
+    # What Block.lines count: "line", "row" or, once transposed, "column".
     line_word: str = "line"
     unnamed: frozenset[str] = frozenset()
     # The levels of a frame's index, which may be labels or groups but are not measurements.
     indexed: frozenset[str] = frozenset()
-    in_memory: bool = False
+    origin: Origin = "file"
     # True where the format itself says that 1.234 is not a thousand.
     point_is_decimal: bool = True
-    category_orders: Mapping[str, list[str]] = field(default_factory=dict)
     # Set by formats that fix which column plays which part.
     group: str | None = None
     label: str | None = None
+
+    variable_labels: Mapping[str, str] = field(default_factory=dict)
+    # The cells hold the codes. For each column, a distinct label for each labelled code, spelt as by as_text.
+    value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    # The declared order of a column's categories, spelt as by Source.categories.
+    category_orders: Mapping[str, list[str]] = field(default_factory=dict)
+    levels: Mapping[str, Level] = field(default_factory=dict)
+    # The columns by which an SPSS file was weighted and filtered when it was saved.
+    weight_column: str | None = None
+    filter_column: str | None = None
+
+    # What a workbook hides is in the cells like the rest.
+    hidden_lines: tuple[int, ...] = ()
+    hidden_columns: tuple[str, ...] = ()
+    # For each column, the lines of formulas saved without their value. Those cells are blank.
+    uncomputed: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    # Columns that are not in the cells, because they hold neither numbers nor text.
+    unusable: Mapping[str, UnusableType] = field(default_factory=dict)
+
+    # Set where the table was rearranged, and a cell no longer stands at its row's line.
+    locate: Callable[[int, str], str] | None = None
+
+    @property
+    def in_memory(self) -> bool:
+        return self.origin != "file"
 
     def blocks(self, hint: Hint) -> Iterator[Block]:
         return chain([self.head], self.rest(hint))
 
     def place(self, line: int, column: str) -> str:
+        if self.locate:
+            return self.locate(line, column)
         return f'{self.name}, {self.line_word} {line}, column "{column}"'
+
+    def categories(self, cells: pl.Series) -> pl.Series:
+        """Cells of the column cells.name as text, with value labels in place of their codes."""
+        labels = self.value_labels.get(cells.name)
+        return as_text(cells).replace(labels) if labels else as_text(cells)
 
 
 def head_rows(columns: int) -> int:

@@ -8,16 +8,15 @@ import polars as pl
 from ..common.text import match_name
 from ..errors import InputError, listing
 from ..options import DataOptions
-from ..tidy.header import ROWS_EXAMINED, Header, find_header, looks_numeric, named_columns
-from ..tidy.spellings import as_text
+from .cells import ROWS_EXAMINED, Header, HeaderFinder, as_text, looks_numeric
 from .source import Source, split_rows
 
 
-def read_workbook(path: Path, name: str, options: DataOptions) -> Source:
+def read_workbook(path: Path, name: str, options: DataOptions, find_header: HeaderFinder) -> Source:
     try:
         # From bytes, so that the content decides the format and not the file's ending.
         book = fastexcel.read_excel(path.read_bytes())
-        sheet, texts, header = _choose_sheet(book, name, options)
+        sheet, texts, header = _choose_sheet(book, name, options, find_header)
         # As text a number keeps only nine decimals, so the sheet is read a second time.
         numbers = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="float").to_polars()
     except fastexcel.FastExcelError as error:
@@ -43,10 +42,9 @@ def _merge(text: pl.Series, number: pl.Series) -> pl.Series:
 
 
 def _choose_sheet(
-    book: fastexcel.ExcelReader, name: str, options: DataOptions
+    book: fastexcel.ExcelReader, name: str, options: DataOptions, find_header: HeaderFinder
 ) -> tuple[str, pl.DataFrame, Header]:
     sheets = [match_name(options.sheet, book.sheet_names, "--sheet", "sheet")] if options.sheet else None
-    wanted = named_columns(options)
     found: dict[tuple[int, bool, bool], list[tuple[str, pl.DataFrame, Header]]] = {}
     for sheet in sheets or book.sheet_names:
         loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
@@ -55,7 +53,7 @@ def _choose_sheet(
         if not any(cell.strip() for row in grid for cell in row):
             continue
         header = find_header(grid, range(1, len(grid) + 1), options, name)
-        held = len(wanted & {column.casefold() for column in header.names})
+        held = getattr(header, "names_wanted", 0)
         has_numbers = sum(any(map(looks_numeric, row)) for row in grid) > 2
         found.setdefault((held, has_numbers, loaded.visible == "visible"), []).append((sheet, texts, header))
     if not found:
