@@ -73,3 +73,24 @@ def match_names(wanted: Iterable[str], known: Sequence[str], option: str, kind: 
 
 def match_name(wanted: str, known: Sequence[str], option: str, kind: str) -> str:
     return match_names([wanted], known, option, kind)[0]
+
+
+def match_columns(wanted: Iterable[str], columns: Sequence[str], option: str) -> list[str]:
+    """As match_names, with A:D for a range in file order. A column really called that wins."""
+    names: list[str] = []
+    for name in map(clean, wanted):
+        names += _range(name, columns, option) if ":" in name else [name]
+    return match_names(names, columns, option, "column")
+
+
+def _range(name: str, columns: Sequence[str], option: str) -> Sequence[str]:
+    folded = {column.casefold() for column in columns}
+    if name.casefold() in folded:
+        return [name]
+    # The ends may hold colons too, as the fatty acids C16:0 and C18:1 do.
+    cuts = [(name[:i].strip(), name[i + 1 :].strip()) for i, sign in enumerate(name) if sign == ":"]
+    ends = max(cuts, key=lambda cut: sum(end.casefold() in folded for end in cut))
+    if not any(end.casefold() in folded for end in ends):
+        return [name]
+    first, last = sorted(columns.index(match_name(end, columns, option, "column")) for end in ends)
+    return columns[first : last + 1]

@@ -10,20 +10,35 @@ from .declaring import Names, Options, option
 class DataOptions(Options, frozen=True):
     """Reading the data"""
 
-    group: Annotated[str | None, option("COLUMN", "Column of the groups, if more than one could be.")] = None
+    group: Annotated[
+        str | None, option("COLUMN", "Column of the groups; with A,B, one group for each combination.")
+    ] = None
     id: Annotated[str | None, option("COLUMN", "Column of the individuals' labels.")] = None
     weights: Annotated[str | None, option("COLUMN", "Column of the individuals' weights.")] = None
     variables: Annotated[
-        Names, option("A,B", "Variables to analyse; text ones are qualitative. Default: every measurement.")
+        Names, option("A,B:D", "Variables to analyse; text ones are qualitative. Default: every measurement.")
     ] = ()
     drop: Annotated[Names, option("A,B", "Columns to leave out.")] = ()
+    keep: Annotated[Names, option("A,B", "Columns to analyse although they look like bookkeeping.")] = ()
+    drop_rows: Annotated[Names, option("7,30:32", "Lines of the file that are not individuals.")] = ()
+    keep_rows: Annotated[Names, option("7,30:32", "Lines to analyse although they look like totals.")] = ()
+    unknown: Annotated[Names, option("A,B", "Groups whose rows are new samples.")] = ()
+    known: Annotated[Names, option("A,B", "Names such as NA or unknown that are real groups.")] = ()
     supplementary: Annotated[
         str | None, option("FILE", "A second table, of samples to project and allocate.", path=True)
+    ] = None
+    supplementary_sheet: Annotated[
+        str | None, option("NAME", "Sheet of such samples, in that file or else in the data's.")
     ] = None
     supplementary_variables: Annotated[
         Names, option("A,B", "Numeric columns to show on the circle without analysing them.")
     ] = ()
     sheet: Annotated[str | None, option("NAME", "Sheet of a workbook.")] = None
+    transpose: Annotated[bool, option("", "Individuals are in columns, and the first holds names.")] = False
+    long: Annotated[
+        Names, option("NAME,VALUE", "Each row is one measurement, named and given in these columns.")
+    ] = ()
+    encoding: Annotated[str | None, option("NAME", "Encoding of a text file, such as mac-roman.")] = None
     header: Annotated[
         Annotated[int, Meta(ge=0)] | None, option("LINE", "Line of the column names, or 0 for none.")
     ] = None

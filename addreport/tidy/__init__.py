@@ -1,1 +1,25 @@
 """Cells to a Table: the header, numbers, rows and roles, with a record of each decision."""
+
+from .categories import BLANK, Categories
+from .decisions import Decision, Reason, about
+from .header import find_header
+from .model import Chunk, Table, Wanted, about_rows
+from .store import Kept, Store
+from .tidying import tidy, tidy_samples
+
+__all__ = [
+    "BLANK",
+    "Categories",
+    "Chunk",
+    "Decision",
+    "Kept",
+    "Reason",
+    "Store",
+    "Table",
+    "Wanted",
+    "about",
+    "about_rows",
+    "find_header",
+    "tidy",
+    "tidy_samples",
+]

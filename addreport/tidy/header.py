@@ -1,30 +1,15 @@
 """Finding the row of column names among titles, units and data."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ..common.text import clean
 from ..errors import InputError
 from ..options import DataOptions
+from ..read.cells import ROWS_EXAMINED, Grid, Header, looks_numeric, name_columns
 from .spellings import MISSING_NUMBERS
 
-Grid = Sequence[Sequence[str]]
-ROWS_EXAMINED = 100
 _COLUMNS_EXAMINED, _HEADER_ROWS = 40, 30
-_NUMBER = re.compile(r"[<>≤≥$€£]?\s*[-+−–]?[.,]?\d+(?:[.,]\d+|[\s'’]\d{3})*\.?(?:[eE][-+−]?\d+)?\s*[%‰°€]?")
-
-
-@dataclass(frozen=True)
-class Header:
-    names: list[str]
-    unnamed: frozenset[str]
-    first_data_row: int
-
-
-def looks_numeric(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell.strip()) is not None
 
 
 def named_columns(options: DataOptions) -> set[str]:
@@ -47,7 +32,7 @@ def find_header(grid: Grid, lines: Sequence[int], options: DataOptions, name: st
     body = [row for row in rows[index + is_header :] if any(row)]
     width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
     if not is_header:
-        return Header(name_columns([""] * width), frozenset(), index)
+        return Header(name_columns([""] * width), frozenset(), index, 0)
     cells = rows[index]
     # R writes no name above its row names. A separator that ends each row looks alike, but adds no data.
     if len(cells) == width - 1 and sum(bool(row[-1]) for row in body) > len(body) / 2:
@@ -58,20 +43,7 @@ def find_header(grid: Grid, lines: Sequence[int], options: DataOptions, name: st
         cells = [cell or above for cell, above in zip(cells, [*upper, *[""] * len(cells)], strict=False)]
     names = name_columns(cells)
     unnamed = frozenset(name for name, cell in zip(names, cells, strict=True) if not clean(cell))
-    return Header(names, unnamed, index + 1)
-
-
-def name_columns(cells: Sequence[str]) -> list[str]:
-    """Clean and distinct names: V3 for a blank third one, "x (2)" for a second x."""
-    names: dict[str, None] = {}
-    for position, cell in enumerate(cells, 1):
-        name = base = clean(cell) or f"V{position}"
-        copy = 1
-        while name in names:
-            copy += 1
-            name = f"{base} ({copy})"
-        names[name] = None
-    return list(names)
+    return Header(names, unnamed, index + 1, len(named_columns(options) & {n.casefold() for n in names}))
 
 
 def _full_rows(rows: Grid) -> list[int]:

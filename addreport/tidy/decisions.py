@@ -1,0 +1,48 @@
+"""The record of what was left out, merged or reinterpreted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+ColumnReason = Literal[
+    "dropped", "unchosen", "unusable", "text", "empty", "sparse", "counter", "code", "date", "coordinate",
+    "design", "category", "filter", "constant", "dependent", "restates", "unselected",
+]  # fmt: skip
+RowReason = Literal[
+    "skipped", "note", "summary", "missing", "weightless", "filtered", "excluded", "incomplete"
+]  # fmt: skip
+GroupReason = Literal["emptied", "respelt"]
+# These leave nothing out.
+ReadingReason = Literal[
+    "label", "unit", "ungrouped", "weighted", "counted", "hidden_rows", "hidden_columns", "headless"
+]  # fmt: skip
+Reason = ColumnReason | RowReason | GroupReason | ReadingReason
+Subject = Literal["columns", "rows", "groups", "reading"]
+
+_SUBJECTS: dict[Subject, tuple[str, ...]] = {
+    "columns": get_args(ColumnReason),
+    "rows": get_args(RowReason),
+    "groups": get_args(GroupReason),
+    "reading": get_args(ReadingReason),
+}
+ROWS_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Of many rows, only the first ROWS_NAMED are named. undo is an option, as it would be typed."""
+
+    reason: Reason
+    names: tuple[str, ...]
+    count: int
+    lines: tuple[int, ...] = ()
+    columns: tuple[str, ...] = ()
+    undo: str = ""
+
+    @property
+    def subject(self) -> Subject:
+        return next(subject for subject, reasons in _SUBJECTS.items() if self.reason in reasons)
+
+
+def about(reason: Reason, names: Sequence[str], undo: str = "") -> list[Decision]:
+    return [Decision(reason, tuple(names), len(names), undo=undo)] if names else []
