@@ -127,7 +127,8 @@ def _parser() -> argparse.ArgumentParser:
         for stage in STAGES:
             group = sub.add_argument_group(stage.__doc__)
             for option in declarations(stage):
-                group.add_argument(option.flag, **_flag(option))
+                if option.has_flag:
+                    group.add_argument(option.flag, **_flag(option))
     add("templates", _templates, "Copy the templates out, to change them.").add_argument(
         "folder", metavar="FOLDER"
     )
@@ -141,7 +142,7 @@ def _flag(option: Declaration) -> dict[str, Any]:
         return flag | {"action": argparse.BooleanOptionalAction}
     flag["metavar"] = option.value
     if isinstance(option.kinds[0], inspect.VarTupleType):
-        return flag | {"type": _items, "action": "extend"}
+        return flag | ({"type": _items, "action": "extend"} if option.commas else {"action": "append"})
     if any(isinstance(kind, inspect.DictType) for kind in option.kinds):
         return flag | {"type": _pairs}
     return flag

@@ -15,8 +15,24 @@ Names = tuple[str, ...]
 Axis = Annotated[int, Meta(ge=1)]
 
 
-def option(value: str, description: str, *, path: bool = False) -> Meta:
-    return Meta(description=description, extra={"value": value, "path": path})
+def option(
+    value: str,
+    description: str,
+    *,
+    path: bool = False,
+    commas: bool = True,
+    flag: bool = True,
+    heading: str = "",
+) -> Meta:
+    """value shows what to type, and the first sentence of description is the option's line in --help.
+
+    path: in a settings file, it starts from that file's folder.
+    commas: the flag of a list is cut at commas. Without them, the flag is repeated for each item.
+    flag: without one, the option is only a setting and a keyword.
+    heading: in --help, this option and those after it stand under this heading.
+    """
+    extra = {"value": value, "is_path": path, "commas": commas, "has_flag": flag, "heading": heading}
+    return Meta(description=description, extra=extra)
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,6 +57,9 @@ class Declaration(msgspec.Struct, frozen=True):
     value: str
     description: str
     is_path: bool
+    commas: bool
+    has_flag: bool
+    heading: str
 
     @property
     def flag(self) -> str:
@@ -60,6 +79,7 @@ def declarations(stage: type[Options]) -> tuple[Declaration, ...]:
 def _declare(stage: type[Options]) -> Iterator[Declaration]:
     struct = inspect.type_info(stage)
     assert isinstance(struct, inspect.StructType)
+    heading = stage.__doc__
     for field in struct.fields:
         meta = field.type
         assert isinstance(meta, inspect.Metadata) and meta.extra and meta.extra_json_schema
@@ -67,8 +87,10 @@ def _declare(stage: type[Options]) -> Iterator[Declaration]:
         item = getattr(kinds[0], "item_type", kinds[0])
         joint = "|" if item is kinds[0] else ","
         choices = joint.join(map(str, item.values)) if isinstance(item, inspect.LiteralType) else ""
-        value, description = meta.extra["value"] or choices, meta.extra_json_schema["description"]
-        yield Declaration(field.name, field.default, kinds, value, description, meta.extra["path"])
+        heading = meta.extra["heading"] or heading
+        shown = meta.extra | {"value": meta.extra["value"] or choices, "heading": heading}
+        description = meta.extra_json_schema["description"]
+        yield Declaration(field.name, field.default, kinds, description=description, **shown)
 
 
 def check_names(given: Mapping[str, Any], *stages: type[Options], origin: str = "") -> None:
