@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..analysis.space import build_space
 from ..options import AnalysisOptions, DataOptions, check_names, validate
+from ..prepare.dataset import UnusableVariables
 from ..prepare.load import load
 from ..prepare.samples import load_samples
 from .result import Result
@@ -29,10 +31,15 @@ def analyse(data: Any, group: Any = None, *, names: Sequence[str] = (), **option
         elif options.get(key) is not None and not isinstance(options[key], str):
             columns[f"({key})"], options[key] = options[key], f"({key})"
     reading, settings = validate(DataOptions, options), validate(AnalysisOptions, options)
-    dataset = load(data, reading, reduced=settings.components is not None, names=names, extra=columns)
-    space = build_space(dataset, settings.components)
+    selection = load(data, reading, reduced=settings.components is not None, names=names, extra=columns)
+    while True:
+        try:
+            space = build_space(selection.dataset(), settings.components)
+            break
+        except UnusableVariables as unusable:
+            selection = replace(selection, omissions=(*selection.omissions, *unusable.omissions))
     new = [] if second is None else load_samples(second, space.dataset, reading)
-    files = [*dataset.files, *([Path(second)] if isinstance(second, str | os.PathLike) else [])]
+    files = [*space.dataset.files, *([Path(second)] if isinstance(second, str | os.PathLike) else [])]
     return Result.of(space, settings, new, files, data_options=reading)
 
 

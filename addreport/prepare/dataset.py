@@ -1,7 +1,7 @@
 """The individuals and variables to analyse, served in batches."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -9,12 +9,25 @@ from typing import Literal, TypeVar
 import numpy as np
 import polars as pl
 
-from ..common.arrays import Floats, Ints, Mask
+from ..common.arrays import Ints
 from ..common.parallel import in_parallel
 from ..common.progress import track
-from ..common.text import clean
 from ..tidy.categories import BLANK
-from ..tidy.table import Chunk
+from .batch import Batch, Piece, clean_labels
+from .recipe import Recipe
+from .steps import Steps
+from .variables import Variable
+
+__all__ = [
+    "Batch",
+    "Dataset",
+    "Factor",
+    "Omission",
+    "Reason",
+    "UnusableVariables",
+    "Variable",
+    "clean_labels",
+]
 
 T = TypeVar("T")
 Reason = Literal[
@@ -35,34 +48,20 @@ class Omission:
     columns: tuple[str, ...] = ()
 
 
+class UnusableVariables(Exception):  # noqa: N818 (a finding, which the user never sees as an error)
+    """The analysis cannot use these. Preparing again without them brings back the rows that only they lacked."""
+
+    def __init__(self, omissions: Sequence[Omission]) -> None:
+        self.omissions = tuple(omissions)
+
+
 @dataclass(frozen=True)
-class Variable:
-    """A numeric column, or the indicator of one category of a qualitative one."""
+class Factor:
+    """A column that may tie rows together. Each analysed row has the position of its level, or BLANK."""
 
     column: str
-    position: int
-    category: str | None = None
-    code: int | None = None
-
-    @property
-    def name(self) -> str:
-        return self.column if self.category is None else f"{self.column}: {self.category}"
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Rows with a value of every variable. Matrices have a column for each row."""
-
-    values: Floats
-    groups: Ints
-    weights: Floats | None
-    supplementary: Floats
-    lines: Ints
-    labels: Callable[[], pl.Series]
-
-    @property
-    def weights_or_ones(self) -> Floats:
-        return np.ones(len(self.groups)) if self.weights is None else self.weights
+    codes: Ints
+    levels: pl.Series
 
 
 @dataclass(frozen=True)
@@ -72,22 +71,48 @@ class Dataset:
     line_word: str
     group_column: str
     groups: tuple[str, ...]
+    # In individuals: a row with a count stands for that many.
     group_sizes: tuple[int, ...]
-    variables: tuple[Variable, ...]
-    supplementary_variables: tuple[Variable, ...]
-    weights: Variable | None
     has_labels: bool
+    recipe: Recipe
+    steps: Steps
     omissions: tuple[Omission, ...]
-    chunks: Sequence[Chunk]
-    # For each chunk, its usable rows; and for each code in the chunks, its group or BLANK.
-    usable: Sequence[Mask]
-    group_of_code: Ints
-    # The same data without some variables, and with the rows that only they were missing from.
+    # The rows that have a group, and those that have none.
+    known: Sequence[Piece]
+    unknown: Sequence[Piece]
     without: Callable[[Sequence[Omission]], "Dataset"]
+    cluster_column: str | None = None
+    block_column: str | None = None
+    # The unanalysed columns that could name clusters or blocks.
+    factor_columns: tuple[str, ...] = ()
 
     @property
     def n(self) -> int:
         return sum(self.group_sizes)
+
+    @property
+    def row_count(self) -> int:
+        return sum(len(piece.groups) for piece in self.known)
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return self.recipe.variables
+
+    @property
+    def covariates(self) -> tuple[Variable, ...]:
+        return self.recipe.covariates
+
+    @property
+    def supplementary_variables(self) -> tuple[Variable, ...]:
+        return self.recipe.supplementary
+
+    @property
+    def weights(self) -> Variable | None:
+        return self.recipe.weights
+
+    @property
+    def counts(self) -> Variable | None:
+        return self.recipe.counts
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -102,70 +127,49 @@ class Dataset:
     def qualitative(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(v.column for v in self.variables if v.category is not None))
 
+    @property
+    def covariate_columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(variable.column for variable in self.covariates))
+
+    @cached_property
+    def is_transformed(self) -> bool:
+        return any(variable.transform for variable in self.variables)
+
+    @property
+    def is_composition(self) -> bool:
+        return bool(self.recipe.parts)
+
+    def keeping(self, indices: Iterable[int]) -> "Dataset":
+        """The same rows with only these variables, in this order."""
+        return replace(self, recipe=replace(self.recipe, variables=tuple(self.variables[j] for j in indices)))
+
     def batches(self, task: str) -> Iterator[Batch]:
         """The individuals that have a group, in file order."""
         return self.map(task, lambda batch: batch)
 
     def unknown_batches(self) -> Iterator[Batch]:
         """The rows without a group."""
-        return (load() for load in self._loaders("Projecting", known=False))
+        recipe = replace(self.recipe, weights=None, counts=None)
+        return (load() for load in loaders(self.unknown, recipe, "Projecting"))
 
     def map(self, task: str, work: Callable[[Batch], T]) -> Iterator[T]:
         """work on each batch of individuals, on several threads."""
-        return in_parallel(lambda load: work(load()), self._loaders(task, known=True))
+        return in_parallel(lambda load: work(load()), loaders(self.known, self.recipe, task))
 
-    def _loaders(self, task: str, *, known: bool) -> Iterator[Callable[[], Batch]]:
-        columns = (self.variables, self.supplementary_variables, self.weights if known else None)
-        first_row = 1
-        for chunk, usable in track(zip(self.chunks, self.usable, strict=True), task, len(self.chunks)):
-            groups = self.group_of_code[chunk.groups]
-            rows = usable & ((groups != BLANK) == known)
-            if rows.any():
-                yield partial(make_batch, chunk, first_row, rows, groups, *columns)
-            first_row += len(groups)
+    def group_codes(self) -> Ints:
+        """The group of each analysed row."""
+        return np.concatenate([piece.groups for piece in self.known])
 
-
-def make_batch(
-    chunk: Chunk,
-    first_row: int,
-    rows: Mask,
-    groups: Ints,
-    variables: Sequence[Variable],
-    supplementary: Sequence[Variable] = (),
-    weights: Variable | None = None,
-) -> Batch:
-    stored = chunk.values.get() if rows.all() else chunk.values.get().compress(rows, axis=1)
-    positions = [variable.position for variable in variables]
-    indicators = [(j, variable.code) for j, variable in enumerate(variables) if variable.code is not None]
-    as_stored = not indicators and positions == list(range(len(positions)))
-    values = stored[: len(positions)] if as_stored else stored[positions]
-    for j, code in indicators:
-        values[j] = values[j] == code
-    return Batch(
-        values,
-        groups[rows],
-        stored[weights.position] if weights else None,
-        stored[[variable.position for variable in supplementary]],
-        chunk.lines[rows],
-        _Labels(chunk, first_row, rows),
-    )
+    def factor(self, column: str) -> Factor:
+        """Levels are in sorted order, so that the codes do not depend on the order of the rows."""
+        cells = pl.concat([piece.cells(column) for piece in self.known])
+        levels = cells.drop_nulls().unique().sort()
+        codes = cells.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(BLANK)
+        return Factor(column, codes.to_numpy(), levels)
 
 
-@dataclass(frozen=True)
-class _Labels:
-    """Labels on demand, since most passes need none. A row without one goes by its number."""
-
-    chunk: Chunk
-    first_row: int
-    rows: Mask
-
-    def __call__(self) -> pl.Series:
-        numbers = pl.Series("label", np.flatnonzero(self.rows) + self.first_row)
-        if self.chunk.labels is None:
-            return numbers
-        labels = self.chunk.labels.get().filter(self.rows).str.strip_chars().alias("label")
-        return labels.zip_with(labels.fill_null("") != "", numbers.cast(pl.String))
-
-
-def clean_labels(labels: pl.Series) -> tuple[str, ...]:
-    return tuple(clean(str(label)) for label in labels)
+def loaders(pieces: Sequence[Piece], recipe: Recipe, task: str) -> Iterator[Callable[[], Batch]]:
+    start = 0
+    for piece in track(pieces, task, len(pieces)):
+        yield partial(piece.batch, recipe, start)
+        start += len(piece.groups)

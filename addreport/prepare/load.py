@@ -20,13 +20,13 @@ from ..tidy.categories import BLANK
 from ..tidy.columns import Kind
 from ..tidy.roles import assign_roles
 from ..tidy.table import Table, read_table
-from .dataset import Dataset, Omission
+from .dataset import Omission
 from .selection import ROWS_NAMED, Selection, omit, omit_rows
 
 
 def load(
     data: Any, options: DataOptions, *, reduced: bool, names: Sequence[str], extra: Mapping[str, Any]
-) -> Dataset:
+) -> Selection:
     """reduced says that principal components will be analysed, which allows more variables."""
     with opened(data, options, names, extra) as source:
         roles = assign_roles(source, options)
@@ -58,10 +58,9 @@ def load(
     # Margins and row numbers without a name go unmentioned, so no omission removes them.
     unmentioned = source.unnamed & {*blank, *counters}
     roles = replace(roles, variables=[name for name in roles.variables if name not in unmentioned])
-    selection = Selection(
+    return Selection(
         source.name, source.files, source.line_word, table, roles, options, individuals, tuple(omissions)
     )
-    return selection.dataset()
 
 
 @contextmanager

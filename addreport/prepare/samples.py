@@ -11,8 +11,10 @@ from ..options import DataOptions
 from ..tidy.columns import column_kinds
 from ..tidy.roles import Roles, find_label
 from ..tidy.table import read_table
-from .dataset import Batch, Dataset, Variable, make_batch
+from .batch import ChunkRows
+from .dataset import Batch, Dataset, Variable
 from .load import opened
+from .recipe import Recipe
 from .selection import unseen_category
 
 
@@ -64,6 +66,7 @@ def load_samples(data: Any, dataset: Dataset, options: DataOptions) -> list[Batc
                     category = table.categories[column].names()[int(values[position][unseen][0])]
                     place = f"{source.name}, {source.line_word} {chunk.lines[unseen][0]}"
                     raise unseen_category(place, column, category)
-        batches.append(make_batch(chunk, first_row, np.ones(len(chunk.lines), bool), chunk.groups, variables))
+        piece = ChunkRows(chunk, np.ones(len(chunk.lines), bool), chunk.groups, first_row)
+        batches.append(piece.batch(Recipe(tuple(variables)), first_row - 1))
         first_row += len(chunk.lines)
     return batches

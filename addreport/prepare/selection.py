@@ -14,7 +14,10 @@ from ..options import DataOptions
 from ..tidy.categories import BLANK
 from ..tidy.roles import Roles
 from ..tidy.table import Table
+from .batch import ChunkRows
 from .dataset import Dataset, Omission, Reason, Variable
+from .recipe import Recipe
+from .steps import RowAccount, Steps
 
 ROWS_NAMED = 20
 
@@ -54,6 +57,20 @@ class Selection:
         variables = [v for name in columns for v in self._variables(name, usable) if v.name not in gone]
         for name in (*names, *(variable.name for variable in variables)):
             check_length(name, self.name)
+        known: list[ChunkRows] = []
+        unknown: list[ChunkRows] = []
+        first_row = 1
+        for chunk, rows in zip(table.chunks, usable, strict=True):
+            groups = group_of_code[chunk.groups]
+            for pieces, chosen in ((known, rows & (groups != BLANK)), (unknown, rows & (groups == BLANK))):
+                if chosen.any():
+                    pieces.append(ChunkRows(chunk, chosen, groups[chosen], first_row))
+            first_row += len(groups)
+        omissions = (*self.omissions, *row_omissions, *self._group_omissions(sizes))
+        left_out: dict[str, int] = {
+            omission.reason: omission.count for omission in omissions if omission.lines
+        }
+        new = sum(len(piece.groups) for piece in unknown)
         return Dataset(
             name=self.name,
             files=self.files,
@@ -61,14 +78,16 @@ class Selection:
             group_column=roles.group,
             groups=tuple(names[code] for code in order),
             group_sizes=tuple(sizes[order].tolist()),
-            variables=tuple(variables),
-            supplementary_variables=tuple(Variable(n, table.position[n]) for n in roles.supplementary),
-            weights=Variable(roles.weights, table.position[roles.weights]) if roles.weights else None,
             has_labels=roles.label is not None,
-            omissions=(*self.omissions, *row_omissions, *self._group_omissions(sizes)),
-            chunks=table.chunks,
-            usable=usable,
-            group_of_code=group_of_code,
+            recipe=Recipe(
+                tuple(variables),
+                supplementary=tuple(Variable(n, table.position[n]) for n in roles.supplementary),
+                weights=Variable(roles.weights, table.position[roles.weights]) if roles.weights else None,
+            ),
+            steps=Steps(RowAccount(table.rows + len(table.skipped_lines), left_out, new, int(sizes.sum()))),
+            omissions=omissions,
+            known=known,
+            unknown=unknown,
             without=self.without,
         )
 
