@@ -48,8 +48,8 @@ class Omission:
     columns: tuple[str, ...] = ()
 
 
-class UnusableVariables(Exception):  # noqa: N818 (a finding, which the user never sees as an error)
-    """The analysis cannot use these. Preparing again without them brings back the rows that only they lacked."""
+class UnusableVariables(Exception):
+    """Preparing again without these variables brings back the rows that only they lacked."""
 
     def __init__(self, omissions: Sequence[Omission]) -> None:
         self.omissions = tuple(omissions)
