@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .analysis.prediction import Prediction
     from .api import Result, analyse, write_report
 
+__version__ = "0.2.0"
 __all__ = ["InputError", "Prediction", "Result", "TexError", "analyse", "write_report"]
 
 
