@@ -12,7 +12,8 @@ Section = Literal[
     "summary", "data", "axes", "groups", "variables", "allocation", "supplementary", "method", "appendix"
 ]
 _POINTS_PER_UNIT = {"pt": 1.0, "bp": 72.27 / 72, "mm": 72.27 / 25.4, "cm": 72.27 / 2.54, "in": 72.27}
-_WIDTHS = (160, 900)
+_NARROWEST, _WIDEST = 160, 900
+_ARTICLE_WIDTH = 345.0
 
 
 class ReportOptions(Options, frozen=True):
@@ -20,11 +21,19 @@ class ReportOptions(Options, frozen=True):
 
     out: Annotated[str, option("FOLDER", "Output folder.", path=True)] = "out"
     pdf: Annotated[bool, option("", "Also compile the report.")] = False
+    docx: Annotated[bool, option("", "Also write the report for Word.")] = False
+    figure_files: Annotated[
+        tuple[Literal["pdf", "eps", "tiff", "png"], ...], option("", "Also typeset each figure as a file.")
+    ] = ()
+    resolution: Annotated[int, Meta(ge=72, le=2400), option("DPI", "Of TIFF and PNG figure files.")] = 600
     steps: Annotated[bool, option("", "Also write the step files of Castillo and Rodríguez.")] = False
     scores: Annotated[
         str | None, option("FILE", "Export coordinates and allocations to a .csv or .parquet.", path=True)
     ] = None
     language: Annotated[Literal["en", "es", "pt", "fr"], option("", "Language of the report.")] = "en"
+    convention: Annotated[
+        Literal["plain", "apa"], option("", "apa gives the wording, numbers, scaling and tables of APA 7.")
+    ] = "plain"
     title: Annotated[str | Markup | None, option("TEXT", "Title of the report.")] = None
     author: Annotated[str | Markup | None, option("TEXT", "Its author.")] = None
     paper: Annotated[Literal["a4", "letter"], option("", "Paper size.")] = "a4"
@@ -35,13 +44,33 @@ class ReportOptions(Options, frozen=True):
     variable_names: Annotated[
         dict[str, str | Markup], option("A=NAME,B=NAME", "Display names of variables.")
     ] = {}
+    units: Annotated[
+        dict[str, str | Markup], option("A=UNIT,B=UNIT", "Their units. Default: as in Mass (g).")
+    ] = {}
     group_names: Annotated[dict[str, str | Markup], option("A=NAME,B=NAME", "Display names of groups.")] = {}
+    axis_names: Annotated[Names, option("LD1,LD2", "Names of the axes, or one prefix such as LD.")] = ()
+    individual_noun: Annotated[
+        Names, option("NOUN", "What to call the individuals: samples, or singular,plural,m|f.")
+    ] = ()
+    group_noun: Annotated[Names, option("NOUN", "What to call the groups, likewise.")] = ()
+    descriptives: Annotated[
+        Literal["mean", "median"], option("", "Describe groups by mean and SD, or median and quartiles.")
+    ] = "mean"
+    columns: Annotated[dict[str, str | Names], option("TABLE=A+B", "Columns of a table, by key.")] = {}
     figures: Annotated[
-        Literal["pgfplots", "picture", "matplotlib"], option("", "What draws the figures.")
-    ] = "pgfplots"
+        Literal["pgfplots", "picture", "matplotlib"] | None,
+        option("", "What draws the figures. Default: picture in the report, pgfplots in fragments."),
+    ] = None
+    font: Annotated[
+        Literal["latin-modern", "times", "sans"], option("", "Type of the figures' lettering.")
+    ] = "latin-modern"
+    panels: Annotated[
+        dict[str, str | Names], option("NAME=A+B", "Further figures, each of other figures as panels.")
+    ] = {}
     width: Annotated[
         str | None, option("252pt", "Line width to lay figures and tables out for, in pt, bp, mm, cm or in.")
     ] = None
+    widths: Annotated[dict[str, str], option("NAME=17cm", "Widths of single tables and figures.")] = {}
     style: Annotated[
         Literal["colour", "bw", "paper"], option("", "Colour, black and white, or the 1999 paper's look.")
     ] = "colour"
@@ -59,7 +88,7 @@ class ReportOptions(Options, frozen=True):
     ] = ()
     show_individuals: Annotated[Names, option("A,B", "Draw only these individuals.")] = ()
     show_variables: Annotated[Names, option("A,B", "Draw only these variables.")] = ()
-    label: Annotated[Names, option("A,B", "Label only these individuals.")] = ()
+    label: Annotated[Names, option("A,B", "Label only these individuals, or none.")] = ()
     label_by: Annotated[
         Literal["contribution", "cos2"], option("", "What ranks individuals when not all can be labelled.")
     ] = "contribution"
@@ -83,13 +112,26 @@ class ReportOptions(Options, frozen=True):
     @property
     def line_width(self) -> float:
         """What fragments are laid out for, in points: by default, the text width of the article class."""
-        if self.width is None:
-            return 345.0
-        length = re.fullmatch(r"([0-9]+(?:[.,][0-9]+)?) ?(pt|bp|mm|cm|in)", self.width)
-        points = float(length[1].replace(",", ".")) * _POINTS_PER_UNIT[length[2]] if length else 0
-        if not _WIDTHS[0] <= points <= _WIDTHS[1]:
-            raise InputError(
-                f'--width: "{self.width}" is not a length from {_WIDTHS[0]}pt to {_WIDTHS[1]}pt. '
-                "Write one such as 252pt or 8.5cm."
-            )
-        return points
+        return _ARTICLE_WIDTH if self.width is None else _points(self.width, "--width")
+
+    def width_of(self, fragment: str) -> float | None:
+        """The width in points that the user gave for this table or figure, or for all."""
+        if fragment in self.widths:
+            return _points(self.widths[fragment], "--widths")
+        return None if self.width is None else self.line_width
+
+
+def parts(listed: str | Names) -> list[str]:
+    """A list inside a pair: a real one in the settings, and A+B in a flag."""
+    return [part.strip() for part in (listed.split("+") if isinstance(listed, str) else listed)]
+
+
+def _points(text: str, flag: str) -> float:
+    length = re.fullmatch(r"([0-9]+(?:[.,][0-9]+)?) ?(pt|bp|mm|cm|in)", text)
+    points = float(length[1].replace(",", ".")) * _POINTS_PER_UNIT[length[2]] if length else 0
+    if not _NARROWEST <= points <= _WIDEST:
+        raise InputError(
+            f'{flag}: "{text}" is not a length from {_NARROWEST}pt to {_WIDEST}pt. '
+            "Write one such as 252pt or 8.5cm."
+        )
+    return points

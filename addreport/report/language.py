@@ -1,100 +1,158 @@
-"""Sentences, lists and numbers in the report's language."""
+"""Sentences and lists in the report's language. languages/en/common.toml explains their notation."""
 
-import math
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..common.text import DIGIT_SPACE, MARK_SPACE
+from ..document.inline import Emphasis, Inline, Maths, Reference, Text, Value, joined, plain, text
+from ..document.model import Sentence
+from ..document.numbers import COUNT, Notation, Number
+from .nouns import Noun, choose_noun
 
-UNDEFINED = "–"
-_PLACEHOLDER = re.compile(r"\{(\w+)(:words)?\}")
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# A whole number is a count.
+Filling = Inline | Text | int
+_MATHS_OR_EMPHASIS = re.compile(r"(\$[^$]+\$|\*[^*]+\*)")
+_PLACEHOLDER = re.compile(r"\{(\w+(?::\w+)*)\}")
+_NOUN = re.compile(r"\[([Ii]ndividual|[Gg]roup)(s?)(?::([^\]]*))?\]")
 # Spanish writes "e" for "y" before this sound.
 _STARTS_WITH_I = re.compile(r"(?i)h?[ií](?![aeou])")
 
 
+@cache
+def _texts(code: str) -> dict[str, Any]:
+    texts: dict[str, Any] = {}
+    for path in sorted((Path(__file__).with_name("languages") / code).glob("*.toml")):
+        texts |= tomllib.loads(path.read_text(encoding="utf-8"))
+    return texts
+
+
 class Language:
-    def __init__(self, code: str) -> None:
-        self.code = code
-        self._texts: dict[str, Any] = {}
-        for path in sorted((Path(__file__).with_name("languages") / code).glob("*.toml")):
-            self._texts |= tomllib.loads(path.read_text(encoding="utf-8"))
-        marks = self._texts["format"]
-        self._marks = str.maketrans({".": marks["decimal"], ",": marks["thousands"], "-": "−"})
+    def __init__(
+        self, code: str, convention: str = "plain", individual: Sequence[str] = (), group: Sequence[str] = ()
+    ) -> None:
+        self.code, self._texts = code, _texts(code)
+        marks, nouns = self._texts["format"], self._texts["nouns"]
+        self.notation = Notation(marks["decimal"], marks["thousands"], marks["percent"], convention == "apa")
+        self._replacements: dict[str, str] = self._texts["apa"] if convention == "apa" else {}
+        self._nouns: dict[str, Noun] = {
+            "individual": choose_noun(individual or nouns["individual"], nouns, "--individual-noun"),
+            "group": choose_noun(group or nouns["group"], nouns, "--group-noun"),
+        }
 
-    def __call__(self, key: str, **values: str | int) -> str:
-        table, name = key.split(".")
-        text = self._texts[table][name]
-        if isinstance(text, dict):
-            text = text["one" if values["count"] == 1 else "other"]
-        return _PLACEHOLDER.sub(
-            lambda match: self._fill(values[match[1]], bool(match[2])), text.replace("~", "\u00a0")
-        )
+    def __call__(self, key: str, /, **values: Filling) -> Text:
+        pieces: list[Inline | Text] = []
+        for run in _MATHS_OR_EMPHASIS.split(self.pattern(key, values.get("count"))):
+            if run.startswith("$"):
+                parts = self._fill(run[1:-1], values)
+                pieces.append(Maths(tuple(map(_in_maths, parts))))
+            elif run.startswith("*"):
+                pieces.append(Emphasis(self._fill(run[1:-1], values)))
+            else:
+                pieces.append(self._fill(run, values))
+        return text(*pieces)
 
-    def _fill(self, value: str | int, in_words: bool) -> str:
-        if isinstance(value, str):
-            return value
-        numerals: list[str] = self._texts["format"]["numerals"].split()
-        return numerals[value - 2] if in_words and 2 <= value < 10 else self.count(value)
+    def sentence(self, key: str, /, *see: str, **values: Filling) -> Sentence:
+        """see names the exhibits that bear it out."""
+        return Sentence(with_reference(self(key, **values), see))
 
-    def count(self, value: int) -> str:
-        return (f"{value:,}" if value >= 10_000 else str(value)).translate(self._marks)
+    def pointer(self, key: str, /, *see: str, **values: Filling) -> Sentence:
+        """A sentence that only introduces these exhibits."""
+        return Sentence(with_reference(self(key, **values), see), points=True)
 
-    def number(self, value: float, decimals: int) -> str:
-        if not math.isfinite(value):
-            return UNDEFINED
-        if abs(value) >= 1e15:
-            return self.scientific(value)
-        return f"{value:z.{decimals}f}".translate(self._marks)
+    def plain(self, key: str, /, **values: Filling) -> str:
+        return plain(self(key, **values), self.notation)
 
-    def scientific(self, value: float, figures: int = 3) -> str:
-        mantissa, exponent = f"{value:z.{figures - 1}e}".split("e")
-        return mantissa.translate(self._marks) + power_of_ten(int(exponent))
+    def words(self, table: str) -> dict[str, str]:
+        return {name: self.pattern(f"{table}.{name}") for name in self._texts[table]}
 
-    def numbers(self, values: Iterable[float], decimals: int) -> list[str]:
-        return [self.number(value, decimals) for value in values]
+    def pattern(self, key: str, count: Filling | None = None) -> str:
+        """The entry with its nouns written in, and its placeholders still open."""
+        table, name = key.split(".", 1)
+        entry = self._texts[table][name]
+        if isinstance(entry, dict):
+            entry = entry["one" if _amount(count) == 1 else "other"]
+        return self._by_convention(_NOUN.sub(self._noun, entry)).replace("~", "\u00a0")
 
-    def percent(self, share: float) -> str:
-        return self("format.percent", value=self.number(100 * share, 1))
-
-    def df(self, value: float) -> str:
-        return self.number(value, int(value < 1000 and abs(value - round(value)) > 1e-9))
-
-    def p(self, value: float) -> str:
-        if value < 0.001:
-            return "<\u00a0" + self.number(0.001, 3)
-        # A significant 0.0497 must not read as 0.050.
-        return self.number(min(value, 0.0499), 4) if 0.0495 <= value < 0.05 else self.number(value, 3)
-
-    def p_relation(self, value: float) -> str:
-        return self.p(value) if value < 0.001 else "=\u00a0" + self.p(value)
-
-    def join(self, items: Sequence[str], most: int = 12, total: int | None = None) -> str:
-        shown = list(items[:most])
+    def join(self, items: Sequence[Inline | Text], most: int = 12, total: int | None = None) -> Text:
+        """A, B and C; or the first few, and how many more."""
+        shown = [text(item) for item in items[:most]]
         if rest := (total or len(items)) - len(shown):
             shown.append(self("format.more", count=rest))
         if len(shown) < 2:
-            return "".join(shown)
-        key = "format.and_before_i" if _STARTS_WITH_I.match(shown[-1]) else "format.and"
-        return self(key, first=", ".join(shown[:-1]), last=shown[-1])
+            return text(*shown)
+        before_i = _STARTS_WITH_I.match(plain(shown[-1], self.notation))
+        key = "and_before_i" if before_i else "and"
+        is_serial = bool(self._replacements) and len(shown) > 2
+        return self(
+            f"format.{key}_serial" if is_serial else f"format.{key}",
+            first=joined(", ", shown[:-1]),
+            last=shown[-1],
+        )
 
-    def aligned(self, cells: Sequence[str]) -> list[str]:
-        """Pads numbers with unequal decimals, so that flush right they align on the decimal mark."""
-        mark = self._texts["format"]["decimal"]
-        decimals = [len(cell.partition(mark)[2]) for cell in cells]
-        most = max(decimals, default=0)
-        return [
-            cell + MARK_SPACE * (most > 0 == own) + DIGIT_SPACE * (most - own) if cell else cell
-            for cell, own in zip(cells, decimals, strict=True)
-        ]
+    def _noun(self, match: re.Match[str]) -> str:
+        name, plural, choices = match.groups()
+        noun = self._nouns[name.lower()]
+        if choices is not None:
+            return noun.agreeing(choices.split("|"))
+        word = noun.plural if plural else noun.singular
+        return word[0].upper() + word[1:] if name[0].isupper() else word
+
+    def _by_convention(self, pattern: str) -> str:
+        """The convention's own words, outside placeholders. The user's text is not in the pattern yet."""
+        if not self._replacements:
+            return pattern
+
+        def replace(match: re.Match[str]) -> str:
+            word = self._replacements.get(match[0].lower(), match[0])
+            return word[0].upper() + word[1:] if match[0][0].isupper() else word
+
+        longest_first = "|".join(sorted(self._replacements, key=len, reverse=True))
+        return re.sub(rf"(?i)\{{[^}}]*\}}|\b(?:{longest_first})\b", replace, pattern)
+
+    def _fill(self, pattern: str, values: dict[str, Filling]) -> Text:
+        pieces: list[Inline | Text] = []
+        for position, piece in enumerate(_PLACEHOLDER.split(pattern)):
+            if position % 2 == 0:
+                pieces.append(piece)
+                continue
+            name, *modifiers = piece.split(":")
+            value = values[name]
+            if modifiers:
+                value = self._in_words(value, gender=modifiers[-1])
+            pieces.append(Number(value, COUNT) if isinstance(value, int) else value)
+        return text(*pieces)
+
+    def _in_words(self, value: Filling, gender: str) -> Filling:
+        """A count below ten is spelt out. A live one stays live at any size, under a key of its own."""
+        is_feminine = self._nouns[gender].is_feminine if gender in self._nouns else gender == "f"
+        numerals = self._texts["format"]["feminine_numerals" if is_feminine else "numerals"].split()
+        count = _amount(value)
+        spelt: Inline = numerals[count - 1] if 1 <= count <= len(numerals) else Number(count, COUNT)
+        if isinstance(value, Value):
+            return Value(f"{value.key}.words" + (".f" if is_feminine else ""), (spelt,))
+        return spelt
 
 
-def power_of_ten(exponent: int) -> str:
-    return "×10" + str(exponent).translate(_RAISED)
+def with_reference(sentence: Text, names: Sequence[str]) -> Text:
+    """Puts the reference before the final stop, and inside a bracket that ends there."""
+    if not names:
+        return sentence
+    *start, end = sentence
+    assert isinstance(end, str) and end.endswith("."), "a sentence ends in a full stop"
+    closing = ")." if end.endswith(").") else "."
+    return text(*start, end.removesuffix(closing), Reference(tuple(names), joined=closing == ")."), closing)
 
 
-language = cache(Language)
+def _amount(value: Filling | None) -> int:
+    value = value.content if isinstance(value, Value) else value
+    value = round(value.value) if isinstance(value, Number) else value
+    assert isinstance(value, int), "this entry needs a count"
+    return value
+
+
+def _in_maths(part: Inline) -> str | Number | Value:
+    assert isinstance(part, str | Number | Value), "a formula holds only symbols and numbers"
+    return part

@@ -1,0 +1,92 @@
+"""The whole report, in the order in which it is read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from .figure import Illustration
+from .inline import Text
+from .numbers import Notation, Number
+from .table import Table
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """With its final stop."""
+
+    text: Text
+    # Whether it only introduces exhibits, and so is left out where none of them is printed.
+    points: bool = False
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    # Of its fragment, in text/.
+    name: str
+    sentences: Sequence[Sentence]
+
+
+Exhibit = Table | Illustration
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A printed section. Each exhibit follows the paragraph that first cites it."""
+
+    name: str
+    heading: Text
+    blocks: Sequence[Paragraph | Exhibit]
+
+
+@dataclass(frozen=True)
+class Work:
+    """A source that is cited. Authors are "Family, Given", or the name of a body."""
+
+    key: str
+    kind: Literal["article", "book", "software"]
+    authors: tuple[str, ...]
+    year: int
+    title: str
+    # The journal, or the publisher of a book.
+    source: str = ""
+    volume: str = ""
+    number: str = ""
+    pages: str = ""
+    version: str = ""
+    # How the text names it, as in "Castillo and Rodríguez, 1999".
+    short: str = ""
+
+
+@dataclass(frozen=True)
+class Document:
+    title: Text
+    author: Text
+    notation: Notation
+    # What writers need to say for themselves: the table [writer] of the language.
+    words: Mapping[str, str]
+    chapters: Sequence[Chapter]
+    # In the order of the list of references.
+    works: Sequence[Work]
+    # The rest is for the author's own paper: every exhibit, printed or not; summary, methods and results,
+    # whose paragraphs are also fragments; and whatever can be quoted by key.
+    exhibits: Mapping[str, Exhibit]
+    texts: Mapping[str, Sequence[Paragraph]]
+    values: Mapping[str, Number | Text]
+
+    @property
+    def printed(self) -> list[Exhibit]:
+        """In the order in which they are numbered."""
+        blocks = (block for chapter in self.chapters for block in chapter.blocks)
+        return [block for block in blocks if not isinstance(block, Paragraph)]
+
+    @property
+    def figures(self) -> dict[str, Illustration]:
+        return {name: item for name, item in self.exhibits.items() if isinstance(item, Illustration)}
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        return {name: item for name, item in self.exhibits.items() if isinstance(item, Table)}
+
+    @property
+    def main_figure(self) -> Illustration:
+        return next(item for name, item in self.figures.items() if name.startswith(("plane", "axis")))

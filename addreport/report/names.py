@@ -1,0 +1,103 @@
+"""What the report calls the groups, the variables and the axes."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..analysis.result import Analysis
+from ..common.text import clean, match_name
+from ..document.inline import Text, UserLatex, text
+from ..errors import InputError
+from ..options import Markup, ReportOptions
+from ..prepare.dataset import Variable
+from .language import Language
+
+# "Mass (g)" and "Mass [g]", but not "Fe(III)" or a second "Mass (2)".
+_NAME_AND_UNIT = re.compile(r"(.+?) (?:\((?![0-9]+\)|[IVX]+\))((?:[^()]|\([^()]*\))+)\)|\[([^\[\]]+)\])")
+
+
+@dataclass(frozen=True)
+class VariableName:
+    """Prose and arrows show the name, and tables the unit too."""
+
+    name: Text
+    unit: Text = ()
+
+    @property
+    def with_unit(self) -> Text:
+        return text(self.name, " (", self.unit, ")") if self.unit else self.name
+
+
+def display(name: str | Markup) -> Text:
+    return (UserLatex(name.latex),) if isinstance(name, Markup) else text(clean(name))
+
+
+class DisplayNames:
+    def __init__(self, analysis: Analysis, options: ReportOptions, say: Language) -> None:
+        self._analysis, self._say = analysis, say
+        dataset = analysis.dataset
+        groups = self._matched(options.group_names, analysis.groups, "--group-names", "group")
+        self.groups = [display(groups.get(name, name)) for name in analysis.groups]
+        variables = (*dataset.variables, *dataset.supplementary_variables)
+        known = list(dict.fromkeys(name for v in variables for name in (v.column, v.name)))
+        self._chosen = self._matched(options.variable_names, known, "--variable-names", "variable")
+        self._units = self._matched(options.units, known, "--units", "variable")
+        named = _told_apart([self._variable(variable) for variable in variables])
+        # As analysed. Descriptive tables, which stay in the original units, take measured instead.
+        self.variables = named[: len(dataset.variables)]
+        self.measured = self.variables
+        self.supplementary_variables = [
+            replace(name, name=text("[", name.name, "]")) for name in named[len(dataset.variables) :]
+        ]
+        self._axes = _axis_names(options.axis_names, len(analysis.eigenvalues))
+
+    def column(self, column: str) -> VariableName:
+        """Any column of the file, analysed or not."""
+        shown = self._chosen.get(column, column)
+        if isinstance(shown, str) and (split := _NAME_AND_UNIT.fullmatch(clean(shown))):
+            name = VariableName(text(split[1]), text(split[2] or split[3]))
+        else:
+            name = VariableName(display(shown))
+        if column not in self._units:
+            return name
+        # An empty unit says that the brackets belong to the name.
+        unit = display(self._units[column])
+        return replace(name, unit=unit) if unit else VariableName(display(shown))
+
+    def axis(self, axis: int) -> str:
+        """After the word for an axis, in prose: "1" or "LD1". Axes are counted from 0."""
+        return self._axes[axis] if self._axes else str(axis + 1)
+
+    def axis_head(self, axis: int) -> Text:
+        """Over a column or along a figure: "Axis 1" or "LD1"."""
+        return text(self._axes[axis]) if self._axes else self._say("format.axis", axis=str(axis + 1))
+
+    def _variable(self, variable: Variable) -> VariableName:
+        if variable.category is None or variable.name in self._chosen:
+            return self.column(variable.name)
+        return VariableName(text(self.column(variable.column).with_unit, f": {variable.category}"))
+
+    def _matched(
+        self, chosen: Mapping[str, str | Markup], names: Sequence[str], option: str, kind: str
+    ) -> dict[str, str | Markup]:
+        # Settings may well name a column or a group that this run leaves out.
+        known = [*names, *(name for omission in self._analysis.left_out for name in omission.names)]
+        return {match_name(name, known, option, kind): shown for name, shown in chosen.items()}
+
+
+def _told_apart(names: Sequence[VariableName]) -> list[VariableName]:
+    """In "Length (left)" and "Length (right)" the brackets are no unit."""
+    uses = Counter(name.name for name in names)
+    return [name if uses[name.name] == 1 else VariableName(name.with_unit) for name in names]
+
+
+def _axis_names(given: Sequence[str], count: int) -> list[str]:
+    """Axes past the last name go on from it, if it is a prefix or ends in its own number."""
+    names = [clean(name) for name in given]
+    if not names or len(names) >= count > 1:
+        return names
+    prefix = names[-1].removesuffix(str(len(names)))
+    if len(names) > 1 and prefix == names[-1]:
+        raise InputError(f"--axis-names: there are {count} axes. Name them all, or give a prefix such as LD.")
+    return [*names[:-1], *(f"{prefix}{axis}" for axis in range(len(names), count + 1))]
