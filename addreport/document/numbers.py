@@ -31,6 +31,8 @@ class Format:
     decimals: int = 0
     # The quantity cannot pass 1, so APA style drops its leading zero.
     bounded: bool = False
+    # The number is shown in units of this power of ten, which its row or column names.
+    unit_power: int = 0
 
 
 COUNT, DF = Format("count"), Format("df", 1)
@@ -60,6 +62,7 @@ class Notation:
         """In Unicode, with a true minus sign and raised exponents."""
         if not math.isfinite(value):
             return UNDEFINED
+        value /= 10.0**form.unit_power
         match form.kind:
             case "count":
                 whole = round(value)

@@ -37,7 +37,10 @@ class ReportOptions(Options, frozen=True):
     title: Annotated[str | Markup | None, option("TEXT", "Title of the report.")] = None
     author: Annotated[str | Markup | None, option("TEXT", "Its author.")] = None
     paper: Annotated[Literal["a4", "letter"], option("", "Paper size.")] = "a4"
-    digits: Annotated[int, Meta(ge=1, le=8), option("N", "Decimals in tables.")] = 3
+    digits: Annotated[
+        Annotated[int, Meta(ge=1, le=8)] | None,
+        option("N", "Decimals in every table. Default: 3, but 2 for test statistics and 1 for percentages."),
+    ] = None
     sections: Annotated[tuple[Section, ...], option("", "Sections to include. Default: all.")] = get_args(
         Section
     )
@@ -113,6 +116,9 @@ class ReportOptions(Options, frozen=True):
     def line_width(self) -> float:
         """What fragments are laid out for, in points: by default, the text width of the article class."""
         return _ARTICLE_WIDTH if self.width is None else _points(self.width, "--width")
+
+    def decimals(self, usual: int = 3) -> int:
+        return usual if self.digits is None else self.digits
 
     def width_of(self, fragment: str) -> float | None:
         """The width in points that the user gave for this table or figure, or for all."""

@@ -1,0 +1,99 @@
+"""Text as runs of styled characters, for the writers that have no TeX: Word and HTML."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Literal
+
+from ..document.figure import Illustration
+from ..document.inline import Citation, Emphasis, Inline, Maths, Reference, UserLatex, Value
+from ..document.model import Document, Exhibit
+from ..document.numbers import Number
+
+_RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿ", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎"
+_SCRIPTS = re.compile(f"([{_RAISED}]+|[{_LOWERED}]+)")
+# As in TeX, Latin letters and small Greek ones are italic in maths.
+_SYMBOLS = re.compile("([A-Za-zα-ω]+)")
+
+
+@dataclass(frozen=True)
+class Run:
+    text: str = ""
+    italic: bool = False
+    bold: bool = False
+    position: Literal["normal", "raised", "lowered"] = "normal"
+    # The exhibit whose number this is.
+    target: str = ""
+
+
+class Speller:
+    def __init__(self, document: Document) -> None:
+        self._document, self._words = document, document.words
+        self._works = {work.key: work for work in document.works}
+        self.numbers: dict[str, int] = {}
+        for kind in ("table", "figure"):
+            own = (item.name for item in document.printed if kind_of(item) == kind)
+            self.numbers |= {name: number for number, name in enumerate(own, 1)}
+
+    def runs(self, parts: Iterable[Inline], style: Run = Run()) -> Iterator[Run]:  # noqa: B008 (frozen)
+        for part in parts:
+            match part:
+                case str():
+                    yield from with_scripts(part, style)
+                case Number():
+                    yield from with_scripts(self._document.notation.spell(part.value, part.format), style)
+                case Value(content=content):
+                    yield from self.runs([content] if isinstance(content, Number) else content, style)
+                case Maths():
+                    for run in self.runs(part.parts, style):
+                        yield from as_maths(run)
+                case Emphasis():
+                    yield from self.runs(part.parts, replace(style, italic=not style.italic))
+                case Reference():
+                    yield from self._reference(part, style)
+                case Citation():
+                    cited = self._words["semicolon"].join(self._works[key].short for key in part.keys)
+                    yield replace(style, text=f" ({cited})")
+                case UserLatex():
+                    from .user_latex import latex_runs
+
+                    yield from latex_runs(part.source, style)
+
+    def _reference(self, reference: Reference, style: Run) -> Iterator[Run]:
+        words, exhibits = self._words, self._document.exhibits
+        printed = [exhibits[name] for name in reference.names if name in self.numbers]
+        kinds = list(dict.fromkeys(map(kind_of, printed)))
+        printed.sort(key=lambda item: (kinds.index(kind_of(item)), self.numbers[item.name]))
+        opening = words["semicolon"] if reference.joined else " ("
+        for kind, same in groupby(printed, kind_of):
+            names = [item.name for item in same]
+            before = f"{opening}{words[kind if len(names) == 1 else kind + 's']}\u00a0"
+            for position, name in enumerate(names, 1):
+                yield replace(style, text=before)
+                yield replace(style, text=str(self.numbers[name]), target=name)
+                before = f" {words['and']}\u00a0" if position == len(names) - 1 else ", "
+            opening = words["semicolon"]
+        if printed and not reference.joined:
+            yield replace(style, text=")")
+
+
+def kind_of(exhibit: Exhibit) -> str:
+    return "figure" if isinstance(exhibit, Illustration) else "table"
+
+
+def with_scripts(text: str, style: Run) -> Iterator[Run]:
+    """Unicode's raised and lowered characters become real ones, which every font has."""
+    for position, piece in enumerate(_SCRIPTS.split(text)):
+        if position % 2:
+            ordinary = unicodedata.normalize("NFKC", piece)
+            yield replace(style, text=ordinary, position="raised" if piece[0] in _RAISED else "lowered")
+        elif piece:
+            yield replace(style, text=piece)
+
+
+def as_maths(run: Run) -> Iterator[Run]:
+    for position, piece in enumerate(_SYMBOLS.split(run.text.replace(" ", "\u00a0"))):
+        if piece:
+            yield replace(run, text=piece, italic=position % 2 == 1)

@@ -1,0 +1,132 @@
+"""The formats and the kinds of column that tables share."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ...common.arrays import Floats
+from ...document.inline import Inline, Text, joined, maths, text
+from ...document.numbers import COUNT, DF, Format
+from ...document.table import Column, CompoundColumn, Field, NumberColumn, Table, TextColumn
+from ...errors import InputError, suggestion
+from ..context import Context
+
+# Past this many groups, no table has a column for each.
+FEW_GROUPS = 12
+Numbers = Floats | Sequence[float | None]
+
+
+class Builder:
+    """A column's head is the entry of [head] under its key, unless another is given."""
+
+    def __init__(self, context: Context) -> None:
+        self.context, self.analysis = context, context.analysis
+        self.say, self.names = context.say, context.names
+        decimals = context.options.decimals
+        self.statistic = Format("fixed", decimals(2))
+        self.percent = Format("hundredths", decimals(1))
+        # With fewer decimals, a p of 0.004 would read as zero.
+        self.p = Format("p", max(3, decimals(3)), bounded=True)
+
+    @property
+    def classical_p_holds(self) -> bool:
+        """Weights and a choice of variables void the normal-theory p values, so tables leave them out."""
+        return not self.analysis.dataset.weights and not self.analysis.selection
+
+    def head(self, key: str) -> Text:
+        return self.say(f"head.{key}")
+
+    def texts(self, key: str, cells: Iterable[Inline | Text]) -> TextColumn:
+        return TextColumn(key=key, head=self.head(key), cells=[text(cell) for cell in cells])
+
+    def groups(self, codes: Iterable[int], key: str = "group") -> TextColumn:
+        return TextColumn(key=key, head=self.head("group"), cells=[self.names.groups[g] for g in codes])
+
+    def numbers(
+        self,
+        key: str,
+        values: Numbers,
+        form: Format | Sequence[Format],
+        head: Text | None = None,
+        spanner: Text = (),
+        *,
+        is_total: bool = False,
+    ) -> NumberColumn:
+        return NumberColumn(
+            key=key,
+            head=self.head(key) if head is None else head,
+            spanner=spanner,
+            is_total=is_total,
+            numbers=values.tolist() if isinstance(values, np.ndarray) else values,
+            format=form,
+        )
+
+    def counts(self, key: str, values: Iterable[int], head: Text | None = None) -> NumberColumn:
+        return self.numbers(key, [int(value) for value in values], COUNT, head)
+
+    def f_test(
+        self, f: Numbers, df1: Numbers, df2: Numbers, spanner: Text = (), prefix: str = ""
+    ) -> list[Column]:
+        return [
+            self.numbers(f"{prefix}f", f, self.statistic, maths("F"), spanner),
+            self.numbers(f"{prefix}df1", df1, DF, self.head("df1"), spanner),
+            self.numbers(f"{prefix}df2", df2, DF, self.head("df2"), spanner),
+        ]
+
+    def p_values(self, key: str, values: Numbers, spanner: Text = ()) -> NumberColumn:
+        return self.numbers(key, values, self.p, maths("p"), spanner)
+
+    def by_axis(self, key: str, matrix: Floats, form: Format | Sequence[Format]) -> list[NumberColumn]:
+        """A column for each axis that tables show, under one spanner."""
+        if self.context.t == 1:
+            return [self.numbers(f"{key}.1", matrix[:, 0], form, self.head(key))]
+        return [
+            self.numbers(f"{key}.{k + 1}", matrix[:, k], form, self.names.axis_head(k), self.head(key))
+            for k in self.context.table_axes
+        ]
+
+    def interval(self, key: str, ends: Floats, head: Text, spanner: Text = ()) -> CompoundColumn:
+        low, high = (
+            self.numbers(f"{key}.{end}", values, self.context.bounded, ())
+            for end, values in zip(("low", "high"), ends.T, strict=True)
+        )
+        between = self.say.plain("format.between_numbers")
+        return CompoundColumn(
+            key=key, head=head, spanner=spanner, fields=(Field(low, "[", between), Field(high, after="]"))
+        )
+
+    def part_note(self, key: str, count: int, total: int) -> Text:
+        return self.say(f"note.{key}", count=count, total=total) if count < total else ()
+
+    def variables_note(self, count: int) -> Text:
+        key = "some_columns" if self.analysis.dataset.qualitative else "some_variables"
+        return self.part_note(key, count, len(self.analysis.variables))
+
+    @property
+    def axes_note(self) -> Text:
+        return self.part_note("some_axes", len(self.context.table_axes), self.context.t)
+
+    def table(
+        self,
+        name: str,
+        stub: Sequence[TextColumn],
+        columns: Sequence[Column],
+        *notes: Text,
+        caption: str | None = None,
+        rules: tuple[int, ...] = (),
+    ) -> Table:
+        return Table(name, self.say(f"table.{caption or name}"), stub, columns, joined(" ", notes), rules)
+
+
+def choose(keys: Sequence[str], columns: Sequence[Column], table: str) -> list[Column]:
+    """A key such as cos2 stands for cos2.1, cos2.2 and so on."""
+    chosen: dict[str, Column] = {}
+    for key in keys:
+        matches = [column for column in columns if f"{column.key}.".startswith(f"{key}.")]
+        if not matches:
+            known = dict.fromkeys(column.key.partition(".")[0] for column in columns)
+            raise InputError(f'--columns: {table} has no column "{key}". {suggestion(key, known)}')
+        chosen |= {column.key: column for column in matches}
+    if not chosen:
+        raise InputError(f"--columns: {table} would have no columns. Name some, or leave it out.")
+    return list(chosen.values())

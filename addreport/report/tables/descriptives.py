@@ -1,0 +1,150 @@
+"""Each variable in each group, in the original units."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...common.arrays import Floats, largest
+from ...document.inline import Text, maths, text
+from ...document.numbers import COUNT, LEVEL, PERCENT, Format, Number
+from ...document.table import Column, CompoundColumn, Field, Table, TextColumn
+from .builder import FEW_GROUPS, Builder
+from .measures import for_spread, with_unit
+
+# So many cells of the form mean ± SD fit across a page.
+_MOST_ACROSS = 5
+
+
+@dataclass(frozen=True)
+class _Cell:
+    """One variable in one group: a centre, its SD or its quartiles, and the group's letters."""
+
+    centre: float
+    format: Format
+    spread: tuple[float, ...] = ()
+    letters: str = ""
+
+
+def tables(build: Builder) -> Iterator[Table]:
+    yield _descriptives(build)
+    yield _means(build)
+
+
+def _shown(build: Builder) -> tuple[list[int], bool]:
+    """The variables, and whether the groups go down the page."""
+    r, shown = len(build.analysis.groups), build.context.table_variables.tolist()
+    if r > FEW_GROUPS:
+        return sorted(largest(build.analysis.tests.univariate.statistic, _MOST_ACROSS).tolist()), True
+    return shown, len(shown) <= _MOST_ACROSS < r
+
+
+def _format(build: Builder, j: int) -> Format:
+    """The typical group's spread sets the decimals."""
+    if build.analysis.dataset.variables[j].category is not None:
+        return replace(PERCENT, decimals=build.percent.decimals)
+    described = build.analysis.descriptives
+    spreads = described.deviations[:, j][described.deviations[:, j] > 0]
+    typical = np.median(spreads) if spreads.size else described.overall_deviations[j]
+    return for_spread(float(typical), build.context.options.digits)
+
+
+def _cells(build: Builder, j: int) -> list[_Cell]:
+    analysis, form = build.analysis, _format(build, j)
+    centres, spreads = analysis.descriptives.means, [analysis.descriptives.deviations]
+    if analysis.dataset.variables[j].category is not None:
+        spreads = []
+    elif build.context.options.descriptives == "median":
+        centres, spreads = analysis.quartiles.median, [analysis.quartiles.q1, analysis.quartiles.q3]
+    letters = analysis.letters[j]
+    if len(set(letters)) == 1:
+        letters = ("",) * len(letters)
+    return [
+        _Cell(float(centres[g, j]), form, tuple(float(part[g, j]) for part in spreads), letters[g])
+        for g in range(len(analysis.groups))
+    ]
+
+
+def _descriptives(build: Builder) -> Table:
+    analysis, say, kind = build.analysis, build.say, build.context.options.descriptives
+    shown, groups_down = _shown(build)
+    cells = [_cells(build, j) for j in shown]
+    names = [with_unit(build.names.measured[j], row[0].format) for j, row in zip(shown, cells, strict=True)]
+    columns: list[Column] = []
+    if groups_down:
+        stub = build.groups(range(len(analysis.groups)))
+        columns.append(build.counts("n", analysis.group_sizes))
+        for j, name, row in zip(shown, names, cells, strict=True):
+            columns += _columns(build, analysis.variables[j], name, row)
+    else:
+        stub = build.texts("variable", [maths("n"), *names])
+        for g, size in enumerate(analysis.group_sizes):
+            own = [_Cell(size, COUNT), *(row[g] for row in cells)]
+            columns += _columns(build, analysis.groups[g], build.names.groups[g], own)
+    lettered = [bool(row[0].letters) for row in cells]
+    level = Number(LEVEL, Format("fixed", 2, bounded=True))
+    return build.table(
+        "descriptives",
+        [stub],
+        columns,
+        say("note.weighted") if analysis.dataset.weights else (),
+        say("note.category_shares") if analysis.dataset.qualitative else (),
+        say("note.letters" if any(lettered) else "note.no_letters", level=level),
+        say("note.without_letters") if any(lettered) and not all(lettered) else (),
+        say("note.letters_scale") if analysis.dataset.is_transformed or analysis.adjustment else (),
+        build.variables_note(len(shown)),
+        caption="descriptives_apart" if kind == "mean" and _are_apart(build) else f"descriptives_{kind}",
+        rules=() if groups_down else (1,),
+    )
+
+
+def _are_apart(build: Builder) -> bool:
+    """APA style gives M and SD a column each."""
+    return build.context.options.convention == "apa"
+
+
+def _columns(build: Builder, key: str, head: Text, cells: Sequence[_Cell]) -> list[Column]:
+    formats, kind = [cell.format for cell in cells], build.context.options.descriptives
+
+    def spread(position: int, name: str, before: str = "", after: str = "") -> Field:
+        values = [cell.spread[position] if cell.spread else None for cell in cells]
+        return Field(build.numbers(f"{name}.{key}", values, formats, ()), before, after)
+
+    centre = Field(build.numbers(f"{kind}.{key}", [cell.centre for cell in cells], formats, ()))
+    marks = TextColumn(key=f"letters.{key}", cells=[text(cell.letters) for cell in cells], raised=True)
+    letters = [Field(marks)] if any(marks.cells) else []
+    if kind == "median":
+        between = build.say.plain("format.between_numbers")
+        fields = (centre, spread(0, "q1", " [", between), spread(1, "q3", after="]"), *letters)
+    elif _are_apart(build):
+        return [
+            CompoundColumn(key=f"{key}.mean", head=maths("M"), spanner=head, fields=(centre, *letters)),
+            CompoundColumn(
+                key=f"{key}.sd", head=build.head("apa_sd"), spanner=head, fields=(spread(0, "sd"),)
+            ),
+        ]
+    else:
+        fields = (centre, spread(0, "sd", " ± "), *letters)
+    return [CompoundColumn(key=key, head=head, fields=fields)]
+
+
+def _means(build: Builder) -> Table:
+    analysis, say, described = build.analysis, build.say, build.analysis.descriptives
+    shown, groups_down = _shown(build)
+    r, formats = len(analysis.groups), [_format(build, j) for j in shown]
+    matrix: Floats = np.vstack([described.means, described.overall_means, described.overall_deviations])
+    names = [with_unit(build.names.measured[j], form) for j, form in zip(shown, formats, strict=True)]
+    heads = [*build.names.groups, build.head("all"), build.head("sd")]
+    sizes = [*analysis.group_sizes, analysis.n, None]
+    notes = say("note.means"), build.variables_note(len(shown))
+    if groups_down:
+        columns = [build.numbers("n", sizes, COUNT)]
+        for j, name, form in zip(shown, names, formats, strict=True):
+            columns.append(build.numbers(f"mean.{analysis.variables[j]}", matrix[:, j], form, name))
+        return build.table("means", [build.texts("group", heads)], columns, *notes, rules=(r,))
+    keys = [*(f"mean.{name}" for name in analysis.groups), "all", "sd"]
+    columns = [
+        build.numbers(key, [size, *row[shown].tolist()], [COUNT, *formats], head, is_total=g >= r)
+        for g, (key, head, size, row) in enumerate(zip(keys, heads, sizes, matrix, strict=True))
+    ]
+    return build.table("means", [build.texts("variable", [maths("n"), *names])], columns, *notes, rules=(1,))

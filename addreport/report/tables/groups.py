@@ -1,0 +1,129 @@
+"""Where the groups and the individuals lie."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...analysis.individuals import LEADERS, cos2
+from ...common.arrays import Floats, Ints, largest
+from ...document.inline import Text, joined, maths, text
+from ...document.numbers import Format, Number
+from ...document.table import Column, CompoundColumn, Field, Table, TextColumn
+from .builder import FEW_GROUPS, Builder
+
+_ALL_INDIVIDUALS = 200
+_MOST_PAIRS = 30
+_STARS = {"***": 0.001, "**": 0.01, "*": 0.05}
+
+
+def tables(build: Builder) -> Iterator[Table]:
+    yield _barycentres(build)
+    yield _individuals(build)
+    if 2 < len(build.analysis.groups) <= FEW_GROUPS:
+        yield _triangle(build)
+        yield _pairs(build, "pairs")
+    else:
+        yield _pairs(build, "distances")
+
+
+def _positions(build: Builder, name: str, stub: TextColumn, columns: list[Column], *notes: Text) -> Table:
+    """On a single axis every cos² is 1, so it is not shown."""
+    scaling = build.say("note.within_scores" if build.analysis.options.scaling == "within" else "note.total")
+    if build.context.t == 1:
+        columns = [column for column in columns if column.key != "cos2.1"]
+        return build.table(name, [stub], columns, scaling, *notes, caption=f"{name}_line")
+    return build.table(name, [stub], columns, scaling, build.say("note.cos2"), build.axes_note, *notes)
+
+
+def _position_columns(build: Builder, coordinates: Floats, cosines: Floats, shares: Floats) -> list[Column]:
+    # Among many individuals, even the largest contribution is a small part of one per cent.
+    for_two_figures = -int(np.floor(np.log10(shares.max()))) - 1
+    percent = Format("hundredths", build.context.options.decimals(max(1, for_two_figures)))
+    return [
+        *build.by_axis("coordinate", coordinates, build.context.fixed),
+        *build.by_axis("cos2", cosines, build.context.bounded),
+        *build.by_axis("contribution", shares, percent),
+    ]
+
+
+def _barycentres(build: Builder) -> Table:
+    analysis = build.analysis
+    columns = _position_columns(
+        build, analysis.barycentre_coordinates, analysis.barycentre_cos2, analysis.barycentre_contributions
+    )
+    return _positions(build, "barycentres", build.groups(range(len(analysis.groups))), columns)
+
+
+def _individuals(build: Builder) -> Table:
+    analysis, sample = build.analysis, build.analysis.sample
+    rows: Ints
+    if analysis.rows <= _ALL_INDIVIDUALS:
+        rows = np.arange(analysis.rows)
+    else:
+        inertia = np.einsum("ij,ij->i", sample.coordinates, sample.coordinates) * sample.weights
+        rows = largest(inertia * analysis.rows, LEADERS)
+    z = sample.coordinates[rows]
+    columns = [
+        build.groups(sample.groups[rows].tolist()),
+        *_position_columns(build, z * analysis.scale, cos2(z), sample.weights[rows, None] * z**2),
+        build.numbers("held", cos2(z, sample.norms[rows]).sum(1), build.percent),
+    ]
+    stub = build.texts("individual", build.context.labels(sample.labels(rows)))
+    part = build.part_note("some_individuals", len(rows), analysis.rows)
+    return _positions(build, "individuals", stub, columns, build.say("note.held"), part)
+
+
+def _stars(p: float) -> Text:
+    return text(next((stars for stars, level in _STARS.items() if p < level), ""))
+
+
+def _triangle(build: Builder) -> Table:
+    """Each pair once, below the diagonal. Only the pairs that the report says differ have stars."""
+    analysis, r = build.analysis, len(build.analysis.groups)
+    distances, p = analysis.tests.distances.statistic, analysis.claims.pair_tests.p
+    columns: list[Column] = []
+    for g, name in enumerate(analysis.groups[:-1]):
+        below = [float(distances[row, g]) if row > g else None for row in range(1, r)]
+        stars = [_stars(p[row, g]) if row > g and analysis.claims.differ else () for row in range(1, r)]
+        fields = (
+            Field(build.numbers(f"distance.{name}", below, build.statistic, ())),
+            Field(TextColumn(key=f"stars.{name}", cells=stars, raised=True)),
+        )
+        columns.append(CompoundColumn(key=name, head=build.names.groups[g], fields=fields))
+    key = [
+        build.say(
+            "note.star",
+            stars=stars,
+            level=Number(level, Format("fixed", 3 if level < 0.01 else 2, bounded=True)),
+        )
+        for stars, level in reversed(_STARS.items())
+    ]
+    marks = (
+        build.say("note.stars", key=joined(build.say.plain("format.between_numbers"), key))
+        if analysis.claims.pairs
+        else build.say("note.no_stars")
+    )
+    table = build.table("distances", [build.groups(range(1, r))], columns, marks)
+    return replace(table, shape="matrix")
+
+
+def _pairs(build: Builder, name: str) -> Table:
+    distances, evidence = build.analysis.tests.distances.statistic, build.analysis.claims.pair_tests
+    first, second = np.triu_indices(len(distances), 1)
+    closest = largest(-distances[first, second], _MOST_PAIRS)
+    pairs = (first[closest], second[closest])
+    columns: list[Column] = [build.numbers("distance", distances[pairs], build.statistic, maths("D²"))]
+    if np.isfinite(evidence.f[pairs]).any():
+        columns += build.f_test(evidence.f[pairs], evidence.df1[pairs], evidence.df2[pairs])
+    columns.append(build.p_values("p", evidence.p[pairs]))
+    return build.table(
+        name,
+        [build.groups(pairs[0].tolist()), build.groups(pairs[1].tolist(), "other")],
+        columns,
+        build.say("note.distance"),
+        build.say(f"note.test_{evidence.method}"),
+        build.say("note.holm") if len(first) > 1 else (),
+        build.part_note("some_pairs", _MOST_PAIRS, len(first)),
+        caption="pairs",
+    )

@@ -1,0 +1,37 @@
+"""Formats for numbers in the user's own units, which may be of any size."""
+
+import math
+
+from ...document.inline import Text, text
+from ...document.numbers import Format, power_of_ten
+from ..names import VariableName
+
+# A spread of more decimals or digits than this is shown in units of a power of ten.
+_MOST_DECIMALS, _MOST_DIGITS = 5, 7
+# Spreads are known to about two figures, and more would be noise.
+_FIGURES = 2
+
+
+def for_spread(spread: float, digits: int | None) -> Format:
+    """For means and deviations: enough decimals to show the spread, unless the user fixed them."""
+    magnitude = math.floor(math.log10(spread)) if spread > 0 else 0
+    would_vanish = -magnitude > (_MOST_DECIMALS if digits is None else digits)
+    power = magnitude // 3 * 3 if would_vanish or magnitude >= _MOST_DIGITS else 0
+    decimals = max(0, _FIGURES - 1 - magnitude + power) if digits is None else digits
+    return Format("fixed", decimals, unit_power=power)
+
+
+def with_unit(name: VariableName, form: Format) -> Text:
+    if not form.unit_power:
+        return name.with_unit
+    factor = power_of_ten(form.unit_power)
+    return VariableName(name.name, text(factor, " ", name.unit) if name.unit else text(factor)).with_unit
+
+
+def for_coefficients(largest: float, digits: int | None) -> Format:
+    """For a row of coefficients, which are tiny where a variable's unit is small."""
+    magnitude = math.floor(math.log10(largest)) if largest > 0 else 0
+    decimals = max(3, 1 - magnitude) if digits is None else digits
+    if magnitude >= _MOST_DIGITS or -magnitude > min(decimals, _MOST_DECIMALS):
+        return Format("scientific", 2 if digits is None else digits)
+    return Format("fixed", decimals)

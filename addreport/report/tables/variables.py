@@ -1,0 +1,210 @@
+"""Tables with a row for each variable. They draw on one stock of columns, so the settings can mix them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...common.arrays import Floats
+from ...document.inline import Text, joined, maths
+from ...document.numbers import Format, Number
+from ...document.table import Column, CompoundColumn, NumberColumn, Table
+from .builder import FEW_GROUPS, Builder, choose
+from .measures import for_coefficients
+
+DEFAULT_COLUMNS = {
+    "correlations": ["correlation", "mean-variable"],
+    "structure": ["correlation", "within", "between"],
+    "coefficients": ["raw", "standardized"],
+    "variable-tests": ["alone", "to-remove"],
+    "correlation-intervals": ["interval"],
+}
+# What a psychologist expects to find side by side, before the correlations that the prose quotes.
+_APA_CORRELATIONS = ["standardized", "within", "correlation"]
+# A variable with this correlation shares a quarter of its variance with the axis.
+SALIENT = 0.5
+
+
+@dataclass(frozen=True)
+class _Stock:
+    """Columns under one key, a number for each variable, with the sentence that explains them."""
+
+    columns: Sequence[Column]
+    note: Text
+
+
+def tables(build: Builder, chosen: Mapping[str, Sequence[str]]) -> Iterator[Table]:
+    order = _by_loading(build)
+    stock = {**_loadings(build, order), **_coefficients(build, order), **_tests(build, order)}
+    every = [column for item in stock.values() for column in item.columns]
+    for name, usual in DEFAULT_COLUMNS.items():
+        is_apa = name == "correlations" and build.context.options.convention == "apa"
+        keys = chosen.get(name, [key for key in (_APA_CORRELATIONS if is_apa else usual) if key in stock])
+        if keys or name in chosen:
+            yield _table(build, name, order, choose(keys, every, name), stock)
+    if build.analysis.classification:
+        yield _classification(build)
+
+
+def _by_loading(build: Builder) -> list[int]:
+    """Each variable goes with the axis that it is most correlated with, the strongest first."""
+    shown = build.context.table_variables
+    sizes = np.abs(build.analysis.correlations[shown, : build.context.leading_axes or None]).round(10)
+    order: list[int] = shown[np.lexsort([-sizes.max(1), sizes.argmax(1)])].tolist()
+    return order
+
+
+def _table(
+    build: Builder, name: str, order: list[int], columns: list[Column], stock: Mapping[str, _Stock]
+) -> Table:
+    analysis, say = build.analysis, build.say
+    keys = list(dict.fromkeys(column.key.partition(".")[0] for column in columns))
+    names, notes = [build.names.variables[j].with_unit for j in order], [stock[key].note for key in keys]
+    # Rows under the variables, with the numbers that some columns have there.
+    further: list[dict[str, float]] = []
+    if "correlation" in keys and name == "correlations" and build.names.supplementary_variables:
+        names += [variable.with_unit for variable in build.names.supplementary_variables]
+        further += [_by_key("correlation", row) for row in analysis.supplementary_correlations]
+        notes.append(say("note.supplementary_variables"))
+    if "raw" in keys:
+        names.append(build.head("constant"))
+        further.append(_by_key("raw", analysis.coefficients.constants))
+    if any(isinstance(column, NumberColumn) and column.bold_rows for column in columns):
+        notes.append(say("note.salient", bound=Number(SALIENT, Format("fixed", 1, bounded=True))))
+    return build.table(
+        name,
+        [build.texts("variable", names)],
+        [_extended(build, column, further) for column in columns],
+        *notes,
+        build.axes_note if set(keys) - {"alone", "to-remove"} else (),
+        build.variables_note(len(order)),
+        caption=name if set(keys) <= set(DEFAULT_COLUMNS[name]) else "loadings",
+        rules=(len(order),) if further else (),
+    )
+
+
+def _by_key(key: str, values: Floats) -> dict[str, float]:
+    return {f"{key}.{axis}": value for axis, value in enumerate(values.tolist(), 1)}
+
+
+def _extended(build: Builder, column: Column, rows: Sequence[Mapping[str, float]]) -> Column:
+    if isinstance(column, CompoundColumn):
+        fields = (replace(field, column=_longer(build, field.column, rows)) for field in column.fields)
+        return replace(column, fields=tuple(fields))
+    return _longer(build, column, rows)
+
+
+def _longer(build: Builder, column: Column, rows: Sequence[Mapping[str, float]]) -> NumberColumn:
+    assert isinstance(column, NumberColumn)
+    added, formats = [row.get(column.key) for row in rows], column.format
+    if not isinstance(formats, Format):
+        digits = build.context.options.digits
+        formats = [*formats, *(for_coefficients(abs(value or 0), digits) for value in added)]
+    return replace(column, numbers=[*column.numbers, *added], format=formats)
+
+
+def _loadings(build: Builder, order: list[int]) -> dict[str, _Stock]:
+    analysis, context, say = build.analysis, build.context, build.say
+
+    def salient(key: str, matrix: Floats) -> list[NumberColumn]:
+        """Nothing is marked on an axis that is not significant, since it is not interpreted."""
+        return [
+            replace(column, bold_rows=frozenset(np.flatnonzero(np.abs(matrix[order, k]) >= SALIENT).tolist()))
+            if k < analysis.significant_axes
+            else column
+            for k, column in zip(
+                context.table_axes, build.by_axis(key, matrix[order], context.bounded), strict=True
+            )
+        ]
+
+    columns: dict[str, Sequence[Column]] = {
+        "correlation": salient("correlation", analysis.correlations),
+        "within": salient("within", analysis.coefficients.within_correlations),
+        "between": build.by_axis(
+            "between", analysis.coefficients.between_correlations[order], context.bounded
+        ),
+        "mean-variable": build.by_axis("mean-variable", analysis.mean_variables[order], context.fixed),
+    }
+    if analysis.bootstrap:
+        ends, spanner = analysis.bootstrap.correlations[order], build.head("interval")
+        columns["interval"] = [
+            build.interval(f"interval.{k + 1}", ends[:, k], build.names.axis_head(k), spanner)
+            for k in context.table_axes
+        ]
+    return {key: _Stock(own, say(f"note.{key}")) for key, own in columns.items()}
+
+
+def _reference_note(build: Builder) -> Text:
+    basis = build.analysis.space.basis
+    return (
+        build.say("note.reference")
+        if basis is not None and len(basis) < len(build.analysis.variables)
+        else ()
+    )
+
+
+def _coefficients(build: Builder, order: list[int]) -> dict[str, _Stock]:
+    coefficients, context, say = build.analysis.coefficients, build.context, build.say
+    raw = coefficients.raw[order]
+    sizes = np.abs(raw[:, context.table_axes]).max(1)
+    formats = [for_coefficients(size, context.options.digits) for size in sizes.tolist()]
+    return {
+        "raw": _Stock(build.by_axis("raw", raw, formats), say("note.raw")),
+        "standardized": _Stock(
+            build.by_axis("standardized", coefficients.standardized[order], context.fixed),
+            joined(" ", [say("note.standardized"), _reference_note(build)]),
+        ),
+    }
+
+
+def _tests(build: Builder, order: list[int]) -> dict[str, _Stock]:
+    tests, claims, stock = build.analysis.tests, build.analysis.claims, {}
+    for key, symbol, statistic, evidence in (
+        ("alone", "η²", tests.univariate.statistic, claims.variable_tests),
+        ("to-remove", "Λ", tests.to_remove.statistic, claims.removal_tests),
+    ):
+        if key == "to-remove" and not np.isfinite(evidence.p).any():
+            continue
+        spanner = build.head(key)
+        columns: list[Column] = [
+            build.numbers(f"{key}.effect", statistic[order], build.context.bounded, maths(symbol), spanner)
+        ]
+        if np.isfinite(evidence.f).any():
+            columns += build.f_test(
+                evidence.f[order], evidence.df1[order], evidence.df2[order], spanner, f"{key}."
+            )
+        columns.append(build.p_values(f"{key}.p", evidence.p[order], spanner))
+        method = build.say(
+            "note.candidates_holm" if build.analysis.selection else f"note.test_{evidence.method}"
+        )
+        stock[key] = _Stock(
+            columns, joined(" ", [build.say(f"note.{key}"), method if key == "alone" else ()])
+        )
+    return stock
+
+
+def _classification(build: Builder) -> Table:
+    analysis, shown = build.analysis, build.context.table_variables
+    assert analysis.classification
+    matrix = np.vstack([analysis.classification.coefficients[shown], analysis.classification.constants])
+    formats = [
+        for_coefficients(size, build.context.options.digits) for size in np.abs(matrix).max(1).tolist()
+    ]
+    groups = range(min(len(analysis.groups), FEW_GROUPS))
+    columns = [
+        build.numbers(f"coefficient.{analysis.groups[g]}", matrix[:, g], formats, build.names.groups[g])
+        for g in groups
+    ]
+    return build.table(
+        "classification",
+        [
+            build.texts(
+                "variable", [*(build.names.variables[j].with_unit for j in shown), build.head("constant")]
+            )
+        ],
+        columns,
+        build.say("note.classification", priors=build.context.priors_phrase()),
+        build.variables_note(len(shown)),
+        build.part_note("some_groups", len(groups), len(analysis.groups)),
+        rules=(len(shown),),
+    )
