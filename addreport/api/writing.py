@@ -35,7 +35,7 @@ def write_report(result: Result, out: str | os.PathLike[str] = "out", **options:
 def write_files(
     result: Result, settings: ReportOptions, tex: Tex | None, depends_on: Sequence[Path] = ()
 ) -> list[Path]:
-    folder = OutputFolder(Path(settings.out))
+    folder = OutputFolder(Path(settings.out), inputs=[*result.files, *depends_on])
     renderer = Renderer(compose(result, settings), settings)
     report = renderer.report()
     if tex:

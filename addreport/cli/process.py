@@ -15,6 +15,8 @@ def prepare() -> None:
     gc.disable()
     # Batches have threads of their own. This also makes the last digits the same on any number of cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Jupyter names its own back end to the commands that it starts, and matplotlib fails without it.
+    os.environ.pop("MPLBACKEND", None)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
@@ -106,11 +107,20 @@ def _plain(value: Any, option: Declaration) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, dict):
-        return {str(key): item for key, item in value.items()}
+        kind = next((kind.value_type for kind in option.kinds if isinstance(kind, inspect.DictType)), None)
+        return {str(key): _number(item, kind) for key, item in value.items()}
     if isinstance(kind := option.kinds[0], inspect.VarTupleType):
         items = [value] if isinstance(value, str | int | float) else value
         is_text = isinstance(kind.item_type, inspect.StrType) and isinstance(items, list | tuple)
         return list(map(str, items)) if is_text else items
+    return _number(value, kind)
+
+
+def _number(value: Any, kind: inspect.Type | None) -> Any:
+    """msgspec reads numbers only as JSON spells them, which rules out .2 and 0,2."""
+    if isinstance(kind, inspect.FloatType) and not isinstance(value, bool):
+        with suppress(TypeError, ValueError):
+            return float(value.replace(",", ".") if isinstance(value, str) else value)
     return value
 
 

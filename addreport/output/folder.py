@@ -3,87 +3,124 @@
 import hashlib
 import json
 import os
-import signal
-import tempfile
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import msgspec
+
 from ..errors import InputError
+from .staging import Change, commit, stage_in
 
 Writer = Callable[[Path], None]
-RECORD = ".addreport-files.json"
+MANIFEST = ".addreport-files.json"
 # For each file, by its path from the folder, the checksums of what addreport may have left there.
-Record = dict[str, list[str]]
+Manifest = dict[str, list[str]]
 
 
 class OutputFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, inputs: Sequence[Path] = ()) -> None:
+        """The inputs of the run are the user's from now on, even if an earlier run wrote them."""
         if path.exists() and not path.is_dir():
             raise InputError(f"--out: {path} is a file. Give a folder.")
-        self.path = path
-        self._record: Record = {}
-        with suppress(FileNotFoundError, ValueError):
-            self._record = dict(json.loads((path / RECORD).read_bytes()))
+        self.path, self._root = path, path.resolve()
+        self._inputs = [file for file in inputs if file.is_file()]
+        self._manifest: Manifest = {}
+        self._is_damaged = False
+        try:
+            self._manifest = msgspec.json.decode((path / MANIFEST).read_bytes(), type=Manifest)
+        except FileNotFoundError:
+            pass
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            self._is_damaged = True
 
     def name_of(self, target: Path) -> str:
-        return Path(os.path.relpath(target.parent.resolve() / target.name, self.path.resolve())).as_posix()
+        place = target.parent.resolve() / target.name
+        # On Windows, no relative path leads to another drive.
+        is_near = place.drive == self._root.drive
+        return Path(os.path.relpath(place, self._root) if is_near else place).as_posix()
 
     def replace(self, contents: Mapping[str, bytes | Writer]) -> None:
         """Moves the files in, in the order given, and removes those that an earlier run left over."""
-        root = self.path.resolve()
-        targets = {name: Path(os.path.normpath(root / name)) for name in contents}
+        root, targets = self._root, {name: self._target(name) for name in contents}
         with ExitStack() as stack:
             # Files are staged beside their targets, because a rename cannot cross file systems.
-            stages = {
-                folder: stack.enter_context(_staging(folder)) for folder in _folders(root, targets.values())
-            }
+            folders = sorted({root, *(target.parent for target in targets.values())})
+            stages = {folder: stack.enter_context(stage_in(folder)) for folder in folders}
             staged = {name: stages[target.parent] / target.name for name, target in targets.items()}
             for name, content in contents.items():
-                staged[name].write_bytes(content) if isinstance(content, bytes) else content(staged[name])
-            record = {name: [_checksum(path)] for name, path in staged.items()}
-            for name, target in targets.items():
-                if os.path.lexists(target) and not self._owns(name, target, record[name]):
-                    story = (
-                        "was changed after addreport wrote it"
-                        if name in self._record
-                        else "is not addreport's"
-                    )
-                    raise InputError(
-                        f"{os.path.normpath(self.path / name)} {story}, and would be overwritten. "
-                        "Move or delete it, or write somewhere else."
-                    )
-            # If the process is killed half way, both the old and the new files are on record.
-            both = {name: self._record.get(name, []) + record.get(name, []) for name in self._record | record}
-            for draft, entries in (("both", both), ("new", record)):
-                (stages[root] / f"{RECORD}.{draft}").write_text(json.dumps(entries, indent=0, sort_keys=True))
-            with _uninterrupted():
-                (stages[root] / f"{RECORD}.both").replace(root / RECORD)
-                for name, target in targets.items():
-                    staged[name].replace(target)
-                self._remove(self._record.keys() - record.keys())
-                (stages[root] / f"{RECORD}.new").replace(root / RECORD)
+                if isinstance(content, bytes):
+                    staged[name].write_bytes(content)
+                else:
+                    content(staged[name])
+            written = {name: [_checksum(path)] for name, path in staged.items()}
+            for name in contents:
+                self._check_may_write(name, written[name])
+            stale, elsewhere = self._left_over(self._manifest.keys() - written.keys())
 
-    def _owns(self, name: str, path: Path, also: Iterable[str] = ()) -> bool:
-        return (
-            path.is_file()
-            and not path.is_symlink()
-            and _checksum(path) in [*self._record.get(name, []), *also]
+            # If the process is killed half way, both the old and the new files are on record.
+            both = self._manifest | {name: self._manifest.get(name, []) + written[name] for name in written}
+            moves = [
+                (root / MANIFEST, _save(both, stages[root] / ".during")),
+                *((path, None) for path in stale),
+                *((targets[name], staged[name]) for name in contents),
+                (root / MANIFEST, _save(elsewhere | written, stages[root] / ".after")),
+            ]
+            commit(
+                [
+                    Change(target, new, backup=stages.get(target.parent, stages[root]) / f".old-{number}")
+                    for number, (target, new) in enumerate(moves)
+                ]
+            )
+        for folder in {path.parent for path in stale}:
+            with suppress(OSError):
+                folder.rmdir()
+
+    def _target(self, name: str) -> Path:
+        return Path(os.path.normpath(self._root / name))
+
+    def _check_may_write(self, name: str, checksums: list[str]) -> None:
+        target, shown = self._target(name), os.path.normpath(self.path / name)
+        if self._is_input(target):
+            raise InputError(f"{shown} is read by this run, and would be overwritten. Write somewhere else.")
+        if not os.path.lexists(target) or _holds(target, self._manifest.get(name, []) + checksums):
+            return
+        if self._is_damaged:
+            raise InputError(
+                f"{self.path / MANIFEST} is damaged, so {shown} may be yours, and would be overwritten. "
+                f"Move or delete what addreport wrote in {self.path}, or write somewhere else."
+            )
+        story = "was changed after addreport wrote it" if name in self._manifest else "is not addreport's"
+        raise InputError(
+            f"{shown} {story}, and would be overwritten. Move or delete it, or write somewhere else."
         )
 
-    def _remove(self, names: Iterable[str]) -> None:
-        root = self.path.resolve()
-        for name in names:
-            path = root / name
-            if root in path.resolve().parents and self._owns(name, path):
-                path.unlink()
-                with suppress(OSError):
-                    path.parent.rmdir()
+    def _left_over(self, names: Iterable[str]) -> tuple[list[Path], Manifest]:
+        """Earlier files to remove, and those outside the folder, which stay and may be asked for again."""
+        stale, elsewhere = [], {}
+        for name in sorted(names):
+            path = self._target(name)
+            if not os.path.lexists(path) or self._is_input(path):
+                continue
+            if self._root not in path.resolve().parents:
+                elsewhere[name] = self._manifest[name]
+            elif _holds(path, self._manifest[name]):
+                stale.append(path)
+        return stale, elsewhere
+
+    def _is_input(self, path: Path) -> bool:
+        return path.exists() and any(path.samefile(file) for file in self._inputs)
 
 
-def _folders(root: Path, targets: Iterable[Path]) -> list[Path]:
-    return sorted({root, *(target.parent for target in targets)})
+def _save(manifest: Manifest, path: Path) -> Path:
+    path.write_bytes(json.dumps(manifest, indent=0, sort_keys=True).encode())
+    return path
+
+
+def _holds(path: Path, checksums: list[str]) -> bool:
+    if not path.is_file() or path.is_symlink():
+        return False
+    return _checksum(path) in checksums or _checksum_with_unix_line_ends(path) in checksums
 
 
 def _checksum(path: Path) -> str:
@@ -91,30 +128,10 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-@contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
-    """A scratch folder inside this one. Folders made for it go again if they end up empty."""
-    made = [path for path in (folder, *folder.parents) if not path.exists()]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".addreport-", dir=folder) as stage:
-            yield Path(stage)
-    finally:
-        for path in made:
-            with suppress(OSError):
-                path.rmdir()
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Holds back Ctrl-C and a polite kill until the block ends."""
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    caught: list[int] = []
-    before = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-        for received in caught:
-            signal.raise_signal(received)
+def _checksum_with_unix_line_ends(path: Path) -> str:
+    """Git on Windows changes the line ends of what it checks out, which is no edit."""
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        for line in file:
+            digest.update(line.replace(b"\r\n", b"\n"))
+    return digest.hexdigest()

@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import PurePath
 
 DEPENDENCY_FILE = "report.d"
 
 
-def dependency_file(targets: Sequence[Path], sources: Sequence[Path]) -> bytes:
+def dependency_file(targets: Sequence[PurePath], sources: Sequence[PurePath]) -> bytes:
     # Make has no way to spell these, so such a name cannot be a dependency.
     targets, sources = ([path for path in paths if _can_spell(path)] for paths in (targets, sources))
     lines = [
@@ -23,15 +23,17 @@ def dependency_file(targets: Sequence[Path], sources: Sequence[Path]) -> bytes:
     return os.fsencode("\n".join(lines) + "\n")
 
 
-def _can_spell(path: Path) -> bool:
+def _can_spell(path: PurePath) -> bool:
     return not re.search(r"[\n\r\t]|\\$|\(.*\)$", path.as_posix())
 
 
-def _escape(path: Path, *, target: bool) -> str:
-    name = re.sub(r"^~", "./~", path.as_posix())
+def _escape(path: PurePath, *, target: bool) -> str:
+    # Make on Windows knows a drive only by its bare colon.
+    drive = path.drive if path.drive.endswith(":") else ""
+    name = re.sub(r"^~", "./~", path.as_posix().removeprefix(drive))
     if re.search(r"[*?\[]", name):
         # Such a name also passes through wildcard expansion, which takes one level of backslashes.
         name = re.sub(r"[*?\[\]\\]", r"\\\g<0>", name)
     special = r"[ #:;%]" if target else r"[ #:;|]"
     name = re.sub(rf"(\\*)({special})", r"\1\1\\\2", name).replace("$", "$$")
-    return name.replace("=", "$(addreport_equals)").replace(";", "$(addreport_semicolon)")
+    return drive + name.replace("=", "$(addreport_equals)").replace(";", "$(addreport_semicolon)")

@@ -2,7 +2,9 @@ import errno
 import json
 import os
 import signal
+import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import polars as pl
@@ -10,7 +12,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from addreport import InputError, TexError, analyse, write_report
-from addreport.output.folder import OutputFolder
+from addreport.output.folder import MANIFEST, OutputFolder
+from addreport.output.staging import stage_in
 from tests.support import COMMAND, IRIS, run, sample, snapshot
 
 
@@ -113,3 +116,92 @@ def test_results_are_strict_json_with_null_for_the_undefined():
     write_report(analyse(pl.concat([frame, centre])))
     results = json.loads(Path("out/results.json").read_text(), parse_constant=pytest.fail)
     assert results["individual_cos2"][-1] == [None, None] and results["box_m_chi2"] is None
+
+
+@pytest.mark.parametrize("role", ["data", "supplementary"])
+def test_an_earlier_output_that_is_read_stays_for_good(role):
+    table = sample().write_csv().encode()
+    OutputFolder(Path("out")).replace({"table.csv": table})
+    Path("link.csv").symlink_to("out/table.csv")
+    result = analyse("link.csv") if role == "data" else analyse(sample(), supplementary="out/table.csv")
+    with pytest.raises(InputError, match="is read by this run"):
+        write_report(result, scores="out/table.csv")
+    write_report(result)
+    OutputFolder(Path("out")).replace({"a": b"another run"})
+    assert Path("out/table.csv").read_bytes() == table
+
+
+def lock_as_windows_does(monkeypatch, is_locked):
+    rename = os.replace
+
+    def replace(source, target):
+        if is_locked(Path(source), Path(target)):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        rename(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+@pytest.mark.parametrize("pdf", [{"report.pdf": b"new"}, {}], ids=["replaced", "removed"])
+def test_a_locked_file_leaves_the_folder_as_it_was(monkeypatch, pdf, has_links):
+    OutputFolder(Path("out")).replace({"a": b"old", "gone/b": b"old", "report.pdf": b"old"})
+    before, stamp = snapshot(Path()), Path("out/a").stat().st_mtime_ns
+    lock_as_windows_does(monkeypatch, lambda *paths: "report.pdf" in [path.name for path in paths])
+    if not has_links:
+        monkeypatch.setattr(os, "link", Mock(side_effect=OSError))
+    with pytest.raises(InputError, match=r"report\.pdf cannot be replaced.*close it.*Nothing was changed"):
+        OutputFolder(Path("out")).replace({"a": b"new", "more/c": b"new", **pdf})
+    assert snapshot(Path()) == before and not Path("out/more").exists()
+    assert Path("out/a").stat().st_mtime_ns == stamp
+
+
+def test_a_failed_undoing_is_owned_up_to_and_the_next_run_mends_it(monkeypatch):
+    OutputFolder(Path("out")).replace({"a": b"old", "b": b"old"})
+    with monkeypatch.context() as patch:
+        lock_as_windows_does(patch, lambda source, _: source.name == "b" or source.name.startswith(".old"))
+        with pytest.raises(InputError, match="parts of two runs"):
+            OutputFolder(Path("out")).replace({"a": b"new", "b": b"new"})
+    OutputFolder(Path("out")).replace({"a": b"3", "b": b"4"})
+    assert Path("out/a").read_text() + Path("out/b").read_text() == "34"
+
+
+def test_a_checkout_with_windows_line_ends_builds():
+    OutputFolder(Path("out")).replace({"a": b"1\n2\n", "stale": b"3\n"})
+    for path in Path("out").iterdir():
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    OutputFolder(Path("out")).replace({"a": b"new\n"})
+    assert Path("out/a").read_bytes() == b"new\n" and not Path("out/stale").exists()
+
+
+def test_a_file_outside_the_folder_can_be_asked_for_again():
+    for contents in ({"../scores.csv": b"first"}, {"a": b""}, {"a": b""}):
+        OutputFolder(Path("out")).replace(contents)
+        assert Path("scores.csv").read_text() == "first"
+    OutputFolder(Path("out")).replace({"../scores.csv": b"second"})
+    assert Path("scores.csv").read_text() == "second"
+
+
+def test_the_stage_of_a_killed_run_goes_and_that_of_a_live_one_stays():
+    script = (
+        "import os, pathlib; from addreport.output.folder import OutputFolder;"
+        "OutputFolder(pathlib.Path('out')).replace({'a': b'', 'b': lambda _: os._exit(9)})"
+    )
+    assert run(sys.executable, "-c", script).returncode == 9
+    assert len(list(Path("out").iterdir())) == 1
+    Path("out/.addreport-notes").mkdir()
+    with stage_in(Path("out")) as live:
+        OutputFolder(Path("out")).replace({"a": b"1"})
+        assert live.stat().st_mode == Path("out").stat().st_mode
+        assert {path.name for path in Path("out").iterdir()} == {"a", MANIFEST, live.name, ".addreport-notes"}
+
+
+@pytest.mark.parametrize("damage", [b"", b"[1]", b"7", b'{"a": 1}', b'{"a": "x"}', b'{"\xff": []}', b"<<<<"])
+def test_a_damaged_manifest_is_named_and_nothing_is_lost(damage):
+    OutputFolder(Path("out")).replace({"a": b"old"})
+    Path("out", MANIFEST).write_bytes(damage)
+    with pytest.raises(InputError, match="is damaged"):
+        OutputFolder(Path("out")).replace({"a": b"new"})
+    for content in (b"old", b"new"):
+        OutputFolder(Path("out")).replace({"a": content})
+    assert Path("out/a").read_text() == "new"

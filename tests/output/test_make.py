@@ -1,10 +1,11 @@
 import os
 import shutil
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 from addreport import analyse, write_report
+from addreport.output.make import dependency_file
 from tests.support import COMMAND, EXAMPLES, IRIS, pdf_text, run
 
 
@@ -69,3 +70,8 @@ def test_init_starts_a_working_project_and_overwrites_nothing(language):
     assert not is_up_to_date()
     again = run(COMMAND, "init", "my $data.csv")
     assert again.returncode == 2 and "would be overwritten" in again.stderr
+
+
+def test_a_windows_drive_keeps_its_bare_colon():
+    text = dependency_file([PureWindowsPath("out/results.json")], [PureWindowsPath(r"C:\my data\a.csv")])
+    assert text.decode().splitlines()[-2:] == [r"  C:/my\ data/a.csv", r"C:/my\ data/a.csv:"]

@@ -1,0 +1,124 @@
+"""Scratch folders beside the output, and moving their files into place all at once or not at all."""
+
+import os
+import re
+import shutil
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from ..errors import InputError
+
+_STAGE_NAME = re.compile(r"\.addreport-[a-z0-9_]{8}")
+# A run holds this file locked for as long as it uses the stage. The system unlocks it if the run dies.
+_LOCK = ".lock"
+
+
+class Change(NamedTuple):
+    target: Path
+    new: Path | None  # None removes the target.
+    backup: Path
+
+
+@contextmanager
+def stage_in(folder: Path) -> Iterator[Path]:
+    """A scratch folder inside this one. Folders made for it go again if they end up empty."""
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    stage = folder / f".addreport-{os.urandom(4).hex()}"
+    try:
+        # Not tempfile's: on Windows, the files would keep its owner-only permissions after the move.
+        stage.mkdir(parents=True)
+        with (stage / _LOCK).open("ab") as lock:
+            with suppress(OSError):  # Some network drives have no locks.
+                _take(lock)
+            _remove_abandoned_stages(beside=stage)
+            yield stage
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
+        for path in made:
+            with suppress(OSError):
+                path.rmdir()
+
+
+def _remove_abandoned_stages(beside: Path) -> None:
+    for stage in beside.parent.glob(".addreport-*"):
+        if stage != beside and _STAGE_NAME.fullmatch(stage.name) and not stage.is_symlink():
+            with suppress(OSError):
+                with (stage / _LOCK).open("ab") as lock:
+                    _take(lock)
+                shutil.rmtree(stage)
+
+
+def _take(lock: IO[bytes]) -> None:
+    """Raises OSError if another run has the lock."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def commit(changes: Sequence[Change]) -> None:
+    """Makes the changes in order. If one fails, as on a file that a viewer holds, the others are undone."""
+    done: list[Change] = []
+    with _uninterrupted():
+        for change in changes:
+            try:
+                _make(change)
+            except OSError as error:
+                outcome = (
+                    "Nothing was changed."
+                    if _undo(done)
+                    else "Other files could not be put back, so the folder holds parts of two runs."
+                )
+                raise InputError(
+                    f"{change.target} cannot be replaced: {error.strerror or error}. "
+                    f"If a program has it open, close it, and run again. {outcome}"
+                ) from error
+            done.append(change)
+
+
+def _make(change: Change) -> None:
+    if change.new is None:
+        change.target.replace(change.backup)
+        return
+    if change.target.exists():
+        try:
+            os.link(change.target, change.backup)
+        except OSError:  # Memory sticks and some network drives have no hard links.
+            shutil.copy2(change.target, change.backup)
+    change.new.replace(change.target)
+
+
+def _undo(done: Sequence[Change]) -> bool:
+    try:
+        for change in reversed(done):
+            if change.backup.exists():
+                change.backup.replace(change.target)
+            else:
+                change.target.unlink()
+    except OSError:
+        return False
+    return True
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Holds back Ctrl-C and a polite kill until the block ends."""
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    caught: list[int] = []
+    before = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+        for received in caught:
+            signal.raise_signal(received)
