@@ -10,8 +10,11 @@ from pathlib import Path
 import pytest
 from numpy.testing import assert_allclose
 
-from addreport import InputError, analyse
+from addreport import InputError, __version__, analyse, write_report
 from addreport.cli.commands import main
+from addreport.options import STAGES, declarations
+from addreport.options.settings import read_settings
+from addreport.output.installing import PACKAGES
 from tests.support import COMMAND, EXAMPLES, IRIS, ROOT, pdf_text, run
 
 
@@ -62,6 +65,79 @@ def test_a_bad_option_gets_one_line_and_status_2(arguments, words, capsys):
 def test_missing_tex_gives_status_1_and_the_command_to_run():
     done = run(COMMAND, "build", IRIS, "--pdf", env={"PATH": ""})
     assert done.returncode == 1 and "apt-get install" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("preamble", "words"),
+    [
+        (r"\RequirePackage{absent}\relax", "tlmgr search --global --file /absent.sty"),
+        (r"\font\face=absent at 9pt", "tlmgr search --global --file /absent.tfm"),
+        (r"\makeatletter\@missingfileerror{tikz}{sty}", "tlmgr install pgf\n"),
+    ],
+)
+def test_a_missing_tex_package_is_named_with_its_command(preamble, words, capsys):
+    Path("own").mkdir()
+    Path("own/report.tex.j2").write_text(preamble)
+    assert main(["build", str(IRIS), "--pdf", "--templates", "own"]) == 1
+    assert words in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not shutil.which("dpkg"), reason="Only Debian can say which of its packages has a file.")
+def test_the_debian_packages_that_are_advised_hold_their_files():
+    paths = run("kpsewhich", *PACKAGES).stdout.splitlines()
+    owners = dict(line.split(": ")[::-1] for line in run("dpkg", "--search", *paths).stdout.splitlines())
+    advised = {path: package.debian for path, package in zip(paths, PACKAGES.values(), strict=True)}
+    assert owners.items() <= advised.items()
+
+
+def test_the_version_is_the_same_everywhere(capsys):
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out == f"addreport {__version__}\n"
+    assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
+
+
+def test_help_fits_a_terminal_and_names_every_flag(capsys):
+    def help_of(*words):
+        assert main(words) == 0
+        return capsys.readouterr().out
+
+    build = help_of("build", "--help")
+    options = [option for stage in STAGES for option in declarations(stage) if option.has_flag]
+    assert all(f"  {option.flag}" in build for option in options)
+    for text in (build, help_of("--help"), help_of("init", "-h")):
+        assert max(map(len, text.splitlines())) <= 80
+    assert "--sheet" not in help_of("init", "--help")
+    assert "Default: 999" in help_of("build", "--help", "permutations")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--priors", "setosa=.2,versicolor=.3, virginica = .5"],
+        ["--priors", "setosa=0,2,versicolor=0,3,virginica=0,5"],
+        ["--priors", "setosa=2e-1", "--priors", "versicolor=+.3,virginica=.50,"],
+    ],
+)
+def test_pairs_are_read_as_people_type_them(flags):
+    assert main(["build", str(IRIS), *flags, "--group-names", "setosa=Small, blue,virginica=Large"]) == 0
+    assert_allclose(json.loads(Path("out/results.json").read_text())["priors"], [0.2, 0.3, 0.5])
+    assert "Small, blue" in Path("out/tables/barycentres.tex").read_text()
+
+
+def test_a_notebooks_back_end_does_not_reach_matplotlib():
+    notebook = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    done = run(COMMAND, "build", IRIS, "--figures=matplotlib", "--sections=summary", env=notebook)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_library_reads_a_settings_file():
+    Path("study").mkdir()
+    shutil.copy(IRIS, "study/iris.csv")
+    Path("study/addreport.toml").write_text('data = "iris.csv"\ndrop = ["Sepal width (cm)"]\nlanguage = "fr"')
+    settings = read_settings("study/addreport.toml")
+    result = analyse(settings.data, **settings.analysis)
+    write_report(result, **settings.report)
+    assert len(result.variables) == 3 and "Valeurs propres" in Path("study/out/report.tex").read_text()
 
 
 def test_flags_override_settings_and_unknown_keys_are_refused(capsys):

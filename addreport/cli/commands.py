@@ -1,26 +1,23 @@
-"""The command: a thin layer over the library."""
+"""The commands: a thin layer over the library."""
 
-import argparse
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from msgspec import inspect
-
+from .. import __version__
 from ..common import progress
 from ..errors import InputError, TexError, suggestion
-from ..options import STAGES, AnalysisOptions, DataOptions, Declaration, ReportOptions, declarations, validate
-from ..options.settings import FILE_NAME, read_settings
-from . import process
+from ..options import STAGES, Declaration, ReportOptions, declarations, validate
+from ..options.commands import BuildOptions
+from ..options.declaring import Options
+from ..options.settings import FILE_NAME, Settings, read_settings
+from . import flags, process
+from .help import entry, explanation, option_list
 
-_INTERRUPTED = 130
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}. See {self.prog} --help.")
+_TEX_FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
+_HELP = ("-h", "--help")
 
 
 def run() -> NoReturn:
@@ -33,54 +30,39 @@ def run() -> NoReturn:
 def main(arguments: Sequence[str] | None = None) -> int:
     progress.enable()
     try:
-        parsed, unknown = _parser().parse_known_args(arguments)
-        if unknown:
-            flags = [option.flag for stage in STAGES for option in declarations(stage)]
-            hint = (
-                suggestion(unknown[0], flags) if unknown[0].startswith("-") else "Put commas between names."
-            )
-            raise InputError(f'"{unknown[0]}" is not an option. {hint}')
-        given = vars(parsed)
-        print(given.pop("command")(given))
+        answer = _answer(sys.argv[1:] if arguments is None else arguments)
     except (InputError, TexError) as error:
         print(f"addreport: {error}", file=sys.stderr)
-        return 1 if isinstance(error, TexError) else 2
+        return _TEX_FAILED if isinstance(error, TexError) else _BAD_INPUT
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         print(f"addreport: {place}{error.strerror or error}. Nothing was changed.", file=sys.stderr)
-        return 2
+        return _BAD_INPUT
     except BaseException as error:
         # Polars may turn an interrupt into an error of its own.
         if not (isinstance(error, KeyboardInterrupt) or process.was_stopped()):
             raise
         print("addreport: interrupted.", file=sys.stderr)
         return _INTERRUPTED
+    process.show(answer)
     return 0
 
 
 def _build(given: dict[str, Any]) -> str:
     file = Path(given.pop("settings", FILE_NAME))
-    settings = [file] if file.is_file() or file != Path(FILE_NAME) else []
-    options = (read_settings(file) if settings else {}) | given
-    if "data" not in options:
+    files = [file] if file.is_file() or file != Path(FILE_NAME) else []
+    settings = read_settings(file).overridden_by(given) if files else Settings.of(given)
+    if settings.data is None:
         raise InputError(f"No data. Give a file, as in addreport build data.csv, or set data in {FILE_NAME}.")
-    validate(DataOptions, options)
-    validate(AnalysisOptions, options)
-    report = validate(ReportOptions, options)
+    report = validate(ReportOptions, settings.report)
     from ..output.tex import tex_session
 
     with tex_session(report) as tex:
         from ..api import analyse, write_files
         from .terminal import describe
 
-        result = analyse(options["data"], **_of_stages(options, DataOptions, AnalysisOptions))
-        return describe(result, settings, write_files(result, report, tex, settings), report)
-
-
-def _of_stages(options: dict[str, Any], *stages: Any) -> dict[str, Any]:
-    return {
-        name: value for name, value in options.items() if any(name in s.__struct_fields__ for s in stages)
-    }
+        result = analyse(settings.data, **settings.analysis)
+        return describe(result, files, write_files(result, report, tex, files), report)
 
 
 def _init(given: dict[str, Any]) -> str:
@@ -88,7 +70,7 @@ def _init(given: dict[str, Any]) -> str:
     from ..output.project import start_project
 
     data = given.pop("data")
-    result = analyse(data, **_of_stages(given, DataOptions, AnalysisOptions))
+    result = analyse(data, **Settings.of(given).analysis)
     written = start_project(result, data, given)
     return f"Wrote {', '.join(map(str, written))}. Type make to build paper.pdf."
 
@@ -101,57 +83,72 @@ def _templates(given: dict[str, Any]) -> str:
     return f"Copied the templates to {folder}. Keep those you change, and build with --templates {folder}."
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="addreport", description="LaTeX reports of descriptive discriminant analysis.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+class _Command(NamedTuple):
+    action: Callable[[dict[str, Any]], str]
+    operand: str  # In brackets if it may be left out.
+    summary: str
+    details: str = ""
+    listed: Sequence[type[Options]] = ()
+    unlisted: Sequence[type[Options]] = ()
 
-    def add(name: str, command: object, description: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(
-            name,
-            help=description,
-            description=description,
-            argument_default=argparse.SUPPRESS,
-            allow_abbrev=False,
-        )
-        sub.set_defaults(command=command)
-        return sub
 
-    build = add("build", _build, "Analyse a table and write its report.")
-    build.add_argument("data", nargs="?", metavar="DATA", help="The table, or - for standard input.")
-    build.add_argument(
-        "--settings", metavar="FILE", help=f"Options in TOML. Default: {FILE_NAME}, if it is here."
+_COMMANDS = {
+    "build": _Command(
+        _build,
+        "[DATA]",
+        "Analyse a table and write its report.",
+        "DATA is a file, or - for standard input. Most tables need no options.\n"
+        "For more on one option, such as its default: addreport build --help NAME",
+        listed=[BuildOptions, *STAGES],
+    ),
+    "init": _Command(
+        _init,
+        "DATA",
+        "Start a project: settings, a Makefile and a paper.",
+        f"It takes the options of build too, and saves them in {FILE_NAME}.",
+        unlisted=STAGES,
+    ),
+    "templates": _Command(_templates, "FOLDER", "Copy the templates out, to change them."),
+}
+
+
+def _answer(arguments: Sequence[str]) -> str:
+    name, *words = arguments or [""]
+    if name == "--version":
+        return f"addreport {__version__}"
+    if name in _HELP:
+        return _overview()
+    if name not in _COMMANDS:
+        fault = f'"{name}" is not a command' if name else "No command"
+        raise InputError(f"{fault}. {suggestion(name, _COMMANDS)} See addreport --help.")
+    command = _COMMANDS[name]
+    options = _options_of([*command.listed, *command.unlisted])
+    for place, word in enumerate(words):
+        if word in _HELP:
+            return explanation(words[place + 1], options) if words[place + 1 :] else _help(name, command)
+    operand = command.operand.strip("[]")
+    return command.action(flags.parse(name, words, options, operand, required=operand == command.operand))
+
+
+def _options_of(stages: Sequence[type[Options]]) -> list[Declaration]:
+    return [option for stage in stages for option in declarations(stage)]
+
+
+def _overview() -> str:
+    commands = [entry(f"{name} {command.operand}", command.summary) for name, command in _COMMANDS.items()]
+    return "\n".join(
+        [
+            "usage: addreport COMMAND [OPTIONS]\n",
+            "LaTeX reports of descriptive discriminant analysis.\n",
+            *commands,
+            "",
+            entry("COMMAND --help", "List the options of a command."),
+            entry("--version", "Print the version."),
+        ]
     )
-    init = add("init", _init, "Start a project here: settings, a Makefile and a small paper.")
-    init.add_argument("data", metavar="DATA", help="The table.")
-    for sub in (build, init):
-        for stage in STAGES:
-            group = sub.add_argument_group(stage.__doc__)
-            for option in declarations(stage):
-                if option.has_flag:
-                    group.add_argument(option.flag, **_flag(option))
-    add("templates", _templates, "Copy the templates out, to change them.").add_argument(
-        "folder", metavar="FOLDER"
-    )
-    return parser
 
 
-def _flag(option: Declaration) -> dict[str, Any]:
-    """Flags only cut lists and pairs apart. Values are checked where keywords and TOML keys are."""
-    flag: dict[str, Any] = {"help": option.help}
-    if isinstance(option.kinds[0], inspect.BoolType):
-        return flag | {"action": argparse.BooleanOptionalAction}
-    flag["metavar"] = option.value
-    if isinstance(option.kinds[0], inspect.VarTupleType):
-        return flag | ({"type": _items, "action": "extend"} if option.commas else {"action": "append"})
-    if any(isinstance(kind, inspect.DictType) for kind in option.kinds):
-        return flag | {"type": _pairs}
-    return flag
-
-
-def _items(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
-
-
-def _pairs(text: str) -> dict[str, str] | str:
-    pairs = [item.partition("=") for item in _items(text)]
-    return {key.strip(): value.strip() for key, _, value in pairs} if all(p[1] for p in pairs) else text
+def _help(name: str, command: _Command) -> str:
+    usage = f"usage: addreport {name} {command.operand}{' [OPTIONS]' if command.listed else ''}"
+    parts = [usage, f"{command.summary}\n{command.details}".strip(), option_list(_options_of(command.listed))]
+    return "\n\n".join(filter(None, parts))

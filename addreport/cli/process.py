@@ -24,6 +24,14 @@ def prepare() -> None:
         signal.signal(number, _stop)
 
 
+def show(text: str) -> None:
+    """A reader that has left, as head does, is no failure."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def was_stopped() -> bool:
     return bool(_stopped_at)
 

@@ -64,7 +64,7 @@ class Declaration(msgspec.Struct, frozen=True):
 
     @property
     def flag(self) -> str:
-        return "--" + self.name.replace("_", "-")
+        return "--" + self.name.rstrip("_").replace("_", "-")
 
     @property
     def help(self) -> str:
@@ -89,7 +89,7 @@ def _declare(stage: type[Options]) -> Iterator[Declaration]:
         joint = "|" if item is kinds[0] else ","
         choices = joint.join(map(str, item.values)) if isinstance(item, inspect.LiteralType) else ""
         heading = meta.extra["heading"] or heading
-        shown = meta.extra | {"value": meta.extra["value"] or choices, "heading": heading}
+        shown: dict[str, Any] = meta.extra | {"value": meta.extra["value"] or choices, "heading": heading}
         description = meta.extra_json_schema["description"]
         yield Declaration(field.name, field.default, kinds, description=description, **shown)
 

@@ -1,6 +1,5 @@
-"""Running TeX in a scratch folder, without shell-escape."""
+"""Compiling the report in a scratch folder, without shell-escape."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -9,14 +8,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..errors import TexError
 from ..options import ReportOptions
 from ..render.latex.environment import Templates
+from .engine import FLAGS, environment, failure, read_log, require
 
 _MOST_PASSES = 3
-_PACKAGES = {"pdflatex": "", "xelatex": " texlive-xetex", "lualatex": " texlive-luatex"}
-# Unbroken log lines, and a fixed date for the engines that cannot leave it out.
-_ENVIRONMENT = {"max_print_line": "10000", "SOURCE_DATE_EPOCH": "0"}
 _ASKS_FOR_A_PASS = re.compile(r"Rerun to get|Rerun LaTeX|No file report\.(toc|lof|lot)")
 # TeX reads the packages, waits for a line on its standard input, and then reads the rest.
 _IN_TWO_PARTS = r"\input{head}\scrollmode\read-1 to\addreportready\batchmode\input{rest}"
@@ -39,10 +35,7 @@ class Tex:
     def __init__(self, options: ReportOptions) -> None:
         self._engine: str = options.engine or "pdflatex"
         self._head = Templates(options.templates).render("macros/packages.tex", options=options).encode()
-        self._environment = _ENVIRONMENT | dict(os.environ)
-        if options.templates:
-            folders = [".", str(Path(options.templates).resolve()), os.environ.get("TEXINPUTS", "")]
-            self._environment["TEXINPUTS"] = os.pathsep.join(folders)
+        self._environment = environment(options.templates)
         self._scratch = Path(tempfile.mkdtemp(prefix="addreport-"))
         self._failed = False
         (self._scratch / "head.tex").write_bytes(self._head)
@@ -50,11 +43,7 @@ class Tex:
 
     def begin(self, files: Mapping[str, bytes], engine: str) -> None:
         """Hands over report.tex and its images, and returns while TeX works."""
-        if not shutil.which(engine):
-            raise TexError(
-                f"{engine} is not installed. Leave out --pdf, or install TeX Live; on Debian and Ubuntu: "
-                f"sudo apt-get install texlive-latex-recommended texlive-pictures lmodern{_PACKAGES[engine]}"
-            )
+        require(engine, otherwise="Or leave out --pdf.")
         for name, content in files.items():
             (self._scratch / name).parent.mkdir(exist_ok=True)
             (self._scratch / name).write_bytes(content)
@@ -72,14 +61,15 @@ class Tex:
         pdf, log = self._scratch / "report.pdf", self._scratch / "report.log"
         # A failure is repeated on report.tex itself, so that the log's line numbers are that file's.
         passes = int(self._process is not None and self._process.wait() == 0 and pdf.exists())
-        while not passes or (passes < _MOST_PASSES and _ASKS_FOR_A_PASS.search(_read(log))):
+        while not passes or (passes < _MOST_PASSES and _ASKS_FOR_A_PASS.search(read_log(log))):
             self._stop()
             self._process = self._start("report.tex")
             if self._process.wait() or not pdf.exists():
                 self._failed = True
-                raise self._error(log if log.exists() else self._scratch / "terminal.log")
+                raise failure(self._engine, log if log.exists() else self._scratch / "terminal.log")
             passes += 1
-        shutil.move(pdf, target)
+        # A move would bring the scratch folder's owner-only permissions along on Windows.
+        shutil.copyfile(pdf, target)
 
     def close(self) -> None:
         self._stop()
@@ -87,10 +77,9 @@ class Tex:
             shutil.rmtree(self._scratch)
 
     def _start(self, source: str) -> "subprocess.Popen[bytes]":
-        flags = ["-no-shell-escape", "-interaction=batchmode", "-halt-on-error", "-jobname=report"]
         with (self._scratch / "terminal.log").open("wb") as terminal:
             return subprocess.Popen(
-                [self._engine, *flags, source],
+                [self._engine, *FLAGS, "-jobname=report", source],
                 cwd=self._scratch,
                 env=self._environment,
                 bufsize=0,
@@ -104,13 +93,3 @@ class Tex:
             self._process.kill()
             self._process.communicate()
             self._process = None
-
-    def _error(self, log: Path) -> TexError:
-        text = _read(log)
-        error, line = re.search(r"(?m)^! ?(.+)", text), re.search(r"(?m)^l\.\d+.*", text)
-        lines = [f"{self._engine} failed: {error[1] if error else 'it wrote no pages'}", line and line[0]]
-        return TexError("\n".join([*filter(None, lines), f"The log is {log}"]))
-
-
-def _read(log: Path) -> str:
-    return log.read_text(encoding="utf-8", errors="replace")

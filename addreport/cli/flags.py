@@ -1,0 +1,64 @@
+"""From the words of a command line to options. Values are checked where keywords and TOML keys are."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from msgspec import inspect
+
+from ..errors import InputError, suggestion
+from ..options import Declaration
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See {self.prog} --help.")
+
+
+def parse(
+    command: str, words: Sequence[str], options: Sequence[Declaration], operand: str, *, required: bool
+) -> dict[str, Any]:
+    """The options that were given, and the one word without a flag under the name of the operand."""
+    parser = _Parser(
+        prog=f"addreport {command}", add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS
+    )
+    parser.add_argument(operand.lower(), metavar=operand, nargs=None if required else "?")
+    flagged = [option for option in options if option.has_flag]
+    for option in flagged:
+        parser.add_argument(option.flag, dest=option.name, **_reading(option))
+    parsed, unknown = parser.parse_known_args(words)
+    if unknown:
+        is_flag = unknown[0].startswith("-")
+        hint = suggestion(unknown[0], [o.flag for o in flagged]) if is_flag else "Put commas between names."
+        raise InputError(f'"{unknown[0]}" is not an option. {hint}')
+    return vars(parsed)
+
+
+def _reading(option: Declaration) -> dict[str, Any]:
+    if isinstance(option.kinds[0], inspect.BoolType):
+        return {"action": argparse.BooleanOptionalAction}
+    if isinstance(option.kinds[0], inspect.VarTupleType):
+        return {"type": _items, "action": "extend"} if option.commas else {"action": "append"}
+    if any(isinstance(kind, inspect.DictType) for kind in option.kinds):
+        return {"type": _pairs, "action": _AddPairs}
+    return {}
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _pairs(text: str) -> dict[str, str] | str:
+    """A comma starts a new pair only before a key, so that A=Mass, dry and A=0,2 stay whole."""
+    pairs = [item.partition("=") for item in re.split(r",(?=[^,=]*=)", text.strip(", "))]
+    if not all(equals for _, equals, _ in pairs):
+        return text
+    return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+class _AddPairs(argparse.Action):
+    def __call__(self, _: object, given: argparse.Namespace, pairs: Any, __: object = None) -> None:
+        earlier = getattr(given, self.dest, None)
+        both_are_pairs = isinstance(earlier, dict) and isinstance(pairs, dict)
+        setattr(given, self.dest, earlier | pairs if both_are_pairs else pairs)

@@ -1,0 +1,45 @@
+"""What every run of TeX shares: its flags, and the reading of its failures."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from ..errors import TexError
+from .installing import missing_file, missing_program
+
+FLAGS = ("-no-shell-escape", "-interaction=batchmode", "-halt-on-error")
+_NOT_FOUND = re.compile(
+    r"File `(\S+)' not found|I can't find file `(\S+)'|=([\w-]+)(?: at \S+)? not loadable"
+)
+
+
+def environment(templates: str | None = None) -> dict[str, str]:
+    """Unbroken log lines, a fixed date for the engines that cannot leave it out, and the user's templates."""
+    variables = {"SOURCE_DATE_EPOCH": "0", **os.environ, "max_print_line": "10000"}
+    if templates:
+        folders = [".", str(Path(templates).resolve()), os.environ.get("TEXINPUTS", "")]
+        variables["TEXINPUTS"] = os.pathsep.join(folders)
+    return variables
+
+
+def require(program: str, otherwise: str = "") -> None:
+    if not shutil.which(program):
+        raise TexError(f"{missing_program(program)}\n{otherwise}".strip())
+
+
+def read_log(log: Path) -> str:
+    return log.read_text(encoding="utf-8", errors="replace")
+
+
+def failure(engine: str, log: Path) -> TexError:
+    """TeX's first error, with its line or, if a package is missing, the way to install it."""
+    text = read_log(log)
+    error, line = re.search(r"(?m)^! ?(.+)", text), re.search(r"(?m)^l\.\d+.*", text)
+    cause = error[1] if error else "it wrote no pages"
+    advice = None
+    if absent := _NOT_FOUND.search(cause):
+        package_file, input_file, font = absent.groups()
+        advice = missing_file(package_file or input_file or f"{font}.tfm")
+    lines = [f"{engine} failed: {cause}", advice or (line and line[0]), f"The log is {log}"]
+    return TexError("\n".join(filter(None, lines)))
