@@ -15,11 +15,21 @@ def prepare() -> None:
     gc.disable()
     # Batches have threads of their own. This also makes the last digits the same on any number of cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Jupyter names its own back end to the commands that it starts, and matplotlib fails without it.
+    os.environ.pop("MPLBACKEND", None)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
+
+
+def show(text: str) -> None:
+    """A reader that has left, as head does, is no failure."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def was_stopped() -> bool:
