@@ -1,13 +1,187 @@
 """Figures as specifications, in data coordinates. They are laid out later, for a width."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
-from .inline import Text
+import numpy as np
+
+from ..common.arrays import Floats, Ints
+from .inline import Text, joined
+from .metrics import Typeface
+from .numbers import Notation, Number
+
+# What only the layout can count: labels that found no place, and points that were moved to the frame.
+Shortfall = Literal["individuals", "variables", "groups", "beyond"]
 
 
 @dataclass(frozen=True)
+class Look:
+    style: Literal["colour", "bw", "paper"]
+    font: Typeface
+    # The user's colour for each group as RRGGBB, or None.
+    colours: tuple[str | None, ...]
+    notation: Notation
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    """Positions, a row each, and the labels of some rows, most important first."""
+
+    positions: Floats = field(default_factory=lambda: np.zeros((0, 2)))
+    labels: Mapping[int, Text] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Crowd:
+    """The individuals. Figures of one plane share it, and so share its image if it is large."""
+
+    name: str
+    positions: Floats
+    groups: Ints
+    # The lower and the upper corner of a box around all but the far ones.
+    extent: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    crowd: Crowd
+    labels: Mapping[int, Text] = field(default_factory=dict)
+    # New samples, and what the legend calls them.
+    supplementary: Named = field(default_factory=Named)
+    supplementary_name: Text = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Ellipse:
+    group: int
+    centre: Floats
+    # The two semi-axes, as rows.
+    radii: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """A point belongs to the group with the highest score."""
+
+    # From m × 2 points to m × r scores.
+    scores: Callable[[Floats], Floats]
+    is_linear: bool
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Plane:
+    """Two axes at equal scales, with whichever layers are given."""
+
+    titles: tuple[Text, Text]
+    groups: Sequence[Text] = ()
+    centres: Floats = field(default_factory=lambda: np.zeros((0, 2)))
+    scatter: Scatter | None = None
+    ellipses: Sequence[Ellipse] = ()
+    # By group: the edges of its hull, or the rays of its star.
+    hulls: Mapping[int, Floats] = field(default_factory=dict)
+    rays: Mapping[int, Floats] = field(default_factory=dict)
+    regions: Regions | None = None
+    has_unit_circle: bool = False
+    # Labelled variables are arrows, and any others are dots.
+    variables: Named = field(default_factory=Named)
+    supplementary_variables: Named = field(default_factory=Named)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Strips:
+    """One axis, with a row for each group. Positions have one column."""
+
+    title: Text
+    groups: Sequence[Text]
+    centres: Floats
+    scatter: Scatter
+    # By group: points of a curve whose peak is 1.
+    densities: Mapping[int, Floats]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Bars:
+    """Correlations. Those past the first active ones belong to supplementary variables."""
+
+    title: Text
+    names: Sequence[Text]
+    values: Floats
+    active: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scree:
+    titles: tuple[Text, Text]
+    axes: Sequence[str]
+    eigenvalues: Floats
+    # Lines to compare them with, each with its name.
+    references: Sequence[tuple[Text, Floats]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Boxes:
+    """One variable by group."""
+
+    title: Text
+    groups: Sequence[Text]
+    # r × 5: the lower whisker, the three quartiles and the upper whisker.
+    summaries: Floats
+    beyond: Sequence[Floats]
+
+
+Plot = Plane | Strips | Bars | Scree | Boxes
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A sentence whose count is not known yet."""
+
+    # For 1, 2 and so on, as far as the count is spelt out.
+    few: tuple[Text, ...]
+    # For any other count, which takes the place of its one Number.
+    many: Text
+
+    def of(self, count: int) -> Text:
+        if count <= len(self.few):
+            return self.few[count - 1]
+        return tuple(replace(part, value=count) if isinstance(part, Number) else part for part in self.many)
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    plot: Plot
+    # Panels with a caption are lettered, if there are several.
+    caption: Text = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Illustration:
     name: str
-    caption: Text
+    panels: Sequence[Panel]
+    look: Look
+    shortfalls: Mapping[Shortfall, Counted]
     # What it shows, for a reader who cannot see it.
     description: str
+    # What the caption says before it comes to the panels.
+    opening: Text = ()
+
+    @property
+    def letters(self) -> list[str]:
+        """For each panel: "(a)", or nothing."""
+        captioned = [i for i, panel in enumerate(self.panels) if panel.caption]
+        letters = {i: f"({chr(ord('a') + rank)})" for rank, i in enumerate(captioned)}
+        return [letters.get(i, "") if len(self.panels) > 1 else "" for i in range(len(self.panels))]
+
+    @property
+    def caption(self) -> Text:
+        """As far as it is known before the layout."""
+        return self.caption_with([{}] * len(self.panels))
+
+    def caption_with(self, counts: Sequence[Mapping[Shortfall, int]]) -> Text:
+        """With what each panel fell short of."""
+        sentences = [self.opening]
+        for panel, letter, short in zip(self.panels, self.letters, counts, strict=True):
+            sentences.append(joined("\u00a0", [letter, panel.caption]))
+            sentences += [self.shortfalls[kind].of(count) for kind, count in short.items() if count]
+        return joined(" ", sentences)
