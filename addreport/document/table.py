@@ -24,6 +24,8 @@ class TextColumn(_Column):
     cells: Sequence[Text]
     # Letters that mark groups are raised, hard against what they follow.
     raised: bool = False
+    # The cells as the data name them, where the report shows display names and units.
+    names: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

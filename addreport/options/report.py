@@ -9,15 +9,17 @@ from ..errors import InputError
 from .declaring import Markup, Names, Options, option
 
 Section = Literal[
-    "summary", "data", "axes", "groups", "variables", "allocation", "supplementary", "method", "appendix"
-]
+    "summary", "data", "axes", "groups", "variables", "allocation", "supplementary", "robustness", "method",
+    "appendix",
+]  # fmt: skip
+Wording = dict[str, str | Markup]
 _POINTS_PER_UNIT = {"pt": 1.0, "bp": 72.27 / 72, "mm": 72.27 / 25.4, "cm": 72.27 / 2.54, "in": 72.27}
 _NARROWEST, _WIDEST = 160, 900
 _ARTICLE_WIDTH = 345.0
 
 
 class ReportOptions(Options, frozen=True):
-    """The report"""
+    """What to write"""
 
     out: Annotated[str, option("FOLDER", "Output folder.", path=True)] = "out"
     pdf: Annotated[bool, option("", "Also compile the report.")] = False
@@ -26,57 +28,69 @@ class ReportOptions(Options, frozen=True):
         tuple[Literal["pdf", "eps", "tiff", "png"], ...], option("", "Also typeset each figure as a file.")
     ] = ()
     resolution: Annotated[int, Meta(ge=72, le=2400), option("DPI", "Of TIFF and PNG figure files.")] = 600
-    steps: Annotated[bool, option("", "Also write the step files of Castillo and Rodríguez.")] = False
     scores: Annotated[
-        str | None, option("FILE", "Export coordinates and allocations to a .csv or .parquet.", path=True)
+        str | None,
+        option("FILE", "Export coordinates and allocations. The file is a .csv or .parquet.", path=True),
     ] = None
-    language: Annotated[Literal["en", "es", "pt", "fr"], option("", "Language of the report.")] = "en"
+    steps: Annotated[bool, option("", "Also write the 1999 paper's step files.")] = False
+    sections: Annotated[
+        tuple[Section, ...],
+        option("A,B", f"Sections to include. Default: all, which are {', '.join(get_args(Section))}."),
+    ] = get_args(Section)
+
+    language: Annotated[
+        Literal["en", "es", "pt", "fr"], option("", "Language of the report.", heading="Words")
+    ] = "en"
     convention: Annotated[
-        Literal["plain", "apa"], option("", "apa gives the wording, numbers, scaling and tables of APA 7.")
+        Literal["plain", "apa"],
+        option("", "House style. apa gives the wording, numbers, scaling and tables of APA 7."),
     ] = "plain"
     title: Annotated[str | Markup | None, option("TEXT", "Title of the report.")] = None
     author: Annotated[str | Markup | None, option("TEXT", "Its author.")] = None
-    paper: Annotated[Literal["a4", "letter"], option("", "Paper size.")] = "a4"
-    digits: Annotated[
-        Annotated[int, Meta(ge=1, le=8)] | None,
-        option("N", "Decimals in every table. Default: 3, but 2 for test statistics and 1 for percentages."),
-    ] = None
-    sections: Annotated[tuple[Section, ...], option("", "Sections to include. Default: all.")] = get_args(
-        Section
-    )
-    variable_names: Annotated[
-        dict[str, str | Markup], option("A=NAME,B=NAME", "Display names of variables.")
-    ] = {}
+    variable_names: Annotated[Wording, option("A=NAME,B=NAME", "Display names of variables.")] = {}
     units: Annotated[
-        dict[str, str | Markup], option("A=UNIT,B=UNIT", "Their units. Default: as in Mass (g).")
+        Wording,
+        option("A=UNIT,B=UNIT", "Their units. Default: what a name such as Mass (g) has in brackets."),
     ] = {}
-    group_names: Annotated[dict[str, str | Markup], option("A=NAME,B=NAME", "Display names of groups.")] = {}
+    group_names: Annotated[Wording, option("A=NAME,B=NAME", "Display names of groups.")] = {}
     axis_names: Annotated[Names, option("LD1,LD2", "Names of the axes, or one prefix such as LD.")] = ()
     individual_noun: Annotated[
-        Names, option("NOUN", "What to call the individuals: samples, or singular,plural,m|f.")
+        Names,
+        option(
+            "NOUN",
+            "What to call the individuals, such as samples. An unusual noun needs its singular, its plural "
+            "and, outside English, m or f.",
+        ),
     ] = ()
-    group_noun: Annotated[Names, option("NOUN", "What to call the groups, likewise.")] = ()
+    group_noun: Annotated[Names, option("NOUN", "What to call the groups, such as sites.")] = ()
+
+    digits: Annotated[
+        Annotated[int, Meta(ge=1, le=8)] | None,
+        option(
+            "N",
+            "Decimals in every table. Default: 3, but 2 for test statistics and 1 for percentages.",
+            heading="Tables",
+        ),
+    ] = None
     descriptives: Annotated[
-        Literal["mean", "median"], option("", "Describe groups by mean and SD, or median and quartiles.")
+        Literal["mean", "median"], option("", "Mean and SD, or median and quartiles.")
     ] = "mean"
     columns: Annotated[dict[str, str | Names], option("TABLE=A+B", "Columns of a table, by key.")] = {}
+
     figures: Annotated[
         Literal["pgfplots", "picture", "matplotlib"] | None,
-        option("", "What draws the figures. Default: picture in the report, pgfplots in fragments."),
+        option(
+            "",
+            "What draws the figures. Default: picture in the report, and pgfplots in the fragments.",
+            heading="Figures",
+        ),
     ] = None
-    font: Annotated[
-        Literal["latin-modern", "times", "sans"], option("", "Type of the figures' lettering.")
-    ] = "latin-modern"
-    panels: Annotated[
-        dict[str, str | Names], option("NAME=A+B", "Further figures, each of other figures as panels.")
-    ] = {}
-    width: Annotated[
-        str | None, option("252pt", "Line width to lay figures and tables out for, in pt, bp, mm, cm or in.")
-    ] = None
-    widths: Annotated[dict[str, str], option("NAME=17cm", "Widths of single tables and figures.")] = {}
     style: Annotated[
         Literal["colour", "bw", "paper"], option("", "Colour, black and white, or the 1999 paper's look.")
     ] = "colour"
+    font: Annotated[
+        Literal["latin-modern", "times", "sans"], option("", "Type of the figures' lettering.")
+    ] = "latin-modern"
     colours: Annotated[
         dict[str, Annotated[str, Meta(pattern="^#?[0-9a-fA-F]{6}$")]],
         option("A=0072B2,B=D55E00", "Colours of groups, as RRGGBB."),
@@ -89,15 +103,29 @@ class ReportOptions(Options, frozen=True):
         tuple[Annotated[str, Meta(pattern="^[1-9][0-9]*-[1-9][0-9]*$")], ...],
         option("1-2,1-3", "Planes to draw. Default: those that cover the axes that matter."),
     ] = ()
+    panels: Annotated[
+        dict[str, str | Names], option("NAME=A+B", "Further figures, each of other figures as panels.")
+    ] = {}
     show_individuals: Annotated[Names, option("A,B", "Draw only these individuals.")] = ()
     show_variables: Annotated[Names, option("A,B", "Draw only these variables.")] = ()
-    label: Annotated[Names, option("A,B", "Label only these individuals, or none.")] = ()
+    label: Annotated[Names, option("A,B|none", "Label only these individuals, or none.")] = ()
     label_by: Annotated[
-        Literal["contribution", "cos2"], option("", "What ranks individuals when not all can be labelled.")
+        Literal["contribution", "cos2"], option("", "What ranks individuals for a label.")
     ] = "contribution"
+
+    width: Annotated[
+        str | None,
+        option(
+            "252pt",
+            "Line width of your paper. Figures and tables are laid out for it. In pt, bp, mm, cm or in.",
+            heading="LaTeX",
+        ),
+    ] = None
+    widths: Annotated[dict[str, str], option("NAME=17cm", "Widths of single tables and figures.")] = {}
+    paper: Annotated[Literal["a4", "letter"], option("", "Paper size.")] = "a4"
     name: Annotated[
         Annotated[str, Meta(pattern="^[A-Za-z0-9-]+$")] | None,
-        option("NAME", "Letters, digits and hyphens that name this analysis in a paper that has several."),
+        option("NAME", "Name of this analysis in a paper that has several. Letters, digits and hyphens."),
     ] = None
     engine: Annotated[
         Literal["pdflatex", "xelatex", "lualatex"] | None,

@@ -57,7 +57,7 @@ def _confusion(build: Builder, name: str, table: Ints, *notes: Text) -> Table:
             "correct", ratio(hits.astype(float), totals.astype(float)), build.percent, is_total=True
         ),
     ]
-    stub = build.texts("group", [*groups, build.head("all")])
+    stub = build.named("group", [*build.group_rows(), ("all", build.head("all"))])
     return replace(build.table(name, [stub], columns, *notes, _rule_note(build), rules=(r,)), shape="matrix")
 
 
@@ -70,7 +70,10 @@ def _new_samples(build: Builder) -> Table:
     ]
     columns: list[Column] = [
         *build.by_axis("coordinate", samples.coordinates[rows], build.context.fixed),
-        build.texts("allocated", allocated),
+        build.named(
+            "allocated",
+            list(zip((samples.group_names[g] for g in samples.allocation[rows]), allocated, strict=True)),
+        ),
         build.numbers("posterior", samples.posteriors[rows].max(1), build.context.bounded),
         build.numbers("typicality", samples.typicality[rows], build.p),
     ]

@@ -39,8 +39,20 @@ class Builder:
     def texts(self, key: str, cells: Iterable[Inline | Text]) -> TextColumn:
         return TextColumn(key=key, head=self.head(key), cells=[text(cell) for cell in cells])
 
-    def groups(self, codes: Iterable[int], key: str = "group") -> TextColumn:
-        return TextColumn(key=key, head=self.head("group"), cells=[self.names.groups[g] for g in codes])
+    def named(self, key: str, rows: Sequence[tuple[str, Text]]) -> TextColumn:
+        """Each row has its name in the data, and what the report shows for it."""
+        names, cells = zip(*rows, strict=True)
+        return TextColumn(key=key, head=self.head(key), cells=cells, names=names)
+
+    def group_rows(self, codes: Iterable[int] | None = None) -> list[tuple[str, Text]]:
+        codes = range(len(self.analysis.groups)) if codes is None else codes
+        return [(self.analysis.groups[g], self.names.groups[g]) for g in codes]
+
+    def variable_rows(self, positions: Iterable[int]) -> list[tuple[str, Text]]:
+        return [(self.analysis.variables[j], self.names.variables[j].with_unit) for j in positions]
+
+    def groups(self, codes: Iterable[int] | None = None) -> TextColumn:
+        return self.named("group", self.group_rows(codes))
 
     def numbers(
         self,

@@ -39,6 +39,11 @@ def _shown(build: Builder) -> tuple[list[int], bool]:
     return shown, len(shown) <= _MOST_ACROSS < r
 
 
+def _stub(build: Builder, shown: Sequence[int], names: Sequence[Text]) -> TextColumn:
+    rows = [(build.analysis.variables[j], name) for j, name in zip(shown, names, strict=True)]
+    return build.named("variable", [("n", maths("n")), *rows])
+
+
 def _format(build: Builder, j: int) -> Format:
     """The typical group's spread sets the decimals."""
     if build.analysis.dataset.variables[j].category is not None:
@@ -72,12 +77,12 @@ def _descriptives(build: Builder) -> Table:
     names = [with_unit(build.names.measured[j], row[0].format) for j, row in zip(shown, cells, strict=True)]
     columns: list[Column] = []
     if groups_down:
-        stub = build.groups(range(len(analysis.groups)))
+        stub = build.groups()
         columns.append(build.counts("n", analysis.group_sizes))
         for j, name, row in zip(shown, names, cells, strict=True):
             columns += _columns(build, analysis.variables[j], name, row)
     else:
-        stub = build.texts("variable", [maths("n"), *names])
+        stub = _stub(build, shown, names)
         for g, size in enumerate(analysis.group_sizes):
             own = [_Cell(size, COUNT), *(row[g] for row in cells)]
             columns += _columns(build, analysis.groups[g], build.names.groups[g], own)
@@ -141,10 +146,16 @@ def _means(build: Builder) -> Table:
         columns = [build.numbers("n", sizes, COUNT)]
         for j, name, form in zip(shown, names, formats, strict=True):
             columns.append(build.numbers(f"mean.{analysis.variables[j]}", matrix[:, j], form, name))
-        return build.table("means", [build.texts("group", heads)], columns, *notes, rules=(r,))
+        return build.table(
+            "means",
+            [build.named("group", list(zip([*analysis.groups, "all", "sd"], heads, strict=True)))],
+            columns,
+            *notes,
+            rules=(r,),
+        )
     keys = [*(f"mean.{name}" for name in analysis.groups), "all", "sd"]
     columns = [
         build.numbers(key, [size, *row[shown].tolist()], [COUNT, *formats], head, is_total=g >= r)
         for g, (key, head, size, row) in enumerate(zip(keys, heads, sizes, matrix, strict=True))
     ]
-    return build.table("means", [build.texts("variable", [maths("n"), *names])], columns, *notes, rules=(1,))
+    return build.table("means", [_stub(build, shown, names)], columns, *notes, rules=(1,))

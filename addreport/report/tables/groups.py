@@ -52,7 +52,7 @@ def _barycentres(build: Builder) -> Table:
     columns = _position_columns(
         build, analysis.barycentre_coordinates, analysis.barycentre_cos2, analysis.barycentre_contributions
     )
-    return _positions(build, "barycentres", build.groups(range(len(analysis.groups))), columns)
+    return _positions(build, "barycentres", build.groups(), columns)
 
 
 def _individuals(build: Builder) -> Table:
@@ -119,7 +119,7 @@ def _pairs(build: Builder, name: str) -> Table:
     columns.append(build.p_values("p", evidence.p[pairs]))
     return build.table(
         name,
-        [build.groups(pairs[0].tolist()), build.groups(pairs[1].tolist(), "other")],
+        [build.groups(pairs[0].tolist()), replace(build.groups(pairs[1].tolist()), key="other")],
         columns,
         build.say("note.distance"),
         build.say(f"note.test_{evidence.method}"),

@@ -59,21 +59,24 @@ def _table(
 ) -> Table:
     analysis, say = build.analysis, build.say
     keys = list(dict.fromkeys(column.key.partition(".")[0] for column in columns))
-    names, notes = [build.names.variables[j].with_unit for j in order], [stock[key].note for key in keys]
+    names, notes = build.variable_rows(order), [stock[key].note for key in keys]
     # Rows under the variables, with the numbers that some columns have there.
     further: list[dict[str, float]] = []
     if "correlation" in keys and name == "correlations" and build.names.supplementary_variables:
-        names += [variable.with_unit for variable in build.names.supplementary_variables]
+        extra = zip(
+            analysis.dataset.supplementary_variables, build.names.supplementary_variables, strict=True
+        )
+        names += [(variable.name, shown.with_unit) for variable, shown in extra]
         further += [_by_key("correlation", row) for row in analysis.supplementary_correlations]
         notes.append(say("note.supplementary_variables"))
     if "raw" in keys:
-        names.append(build.head("constant"))
+        names.append(("constant", build.head("constant")))
         further.append(_by_key("raw", analysis.coefficients.constants))
     if any(isinstance(column, NumberColumn) and column.bold_rows for column in columns):
         notes.append(say("note.salient", bound=Number(SALIENT, Format("fixed", 1, bounded=True))))
     return build.table(
         name,
-        [build.texts("variable", names)],
+        [build.named("variable", names)],
         [_extended(build, column, further) for column in columns],
         *notes,
         build.axes_note if set(keys) - {"alone", "to-remove"} else (),
@@ -197,11 +200,7 @@ def _classification(build: Builder) -> Table:
     ]
     return build.table(
         "classification",
-        [
-            build.texts(
-                "variable", [*(build.names.variables[j].with_unit for j in shown), build.head("constant")]
-            )
-        ],
+        [build.named("variable", [*build.variable_rows(shown), ("constant", build.head("constant"))])],
         columns,
         build.say("note.classification", priors=build.context.priors_phrase()),
         build.variables_note(len(shown)),
