@@ -1,7 +1,48 @@
 """Options for the steps between the table and the analysis."""
 
-from .declaring import Options
+from typing import Annotated, Any, Literal
+
+from .declaring import Names, Options, option
+
+OfOneVariable = Literal["log", "log10", "log1p", "sqrt"]
 
 
 class PreparingOptions(Options, frozen=True):
     """Preparing the data"""
+
+    where: Annotated[
+        Names,
+        option(
+            '"COLUMN OP VALUE"',
+            "Keep the rows that match. OP is = != < <= > or >=, and the first two take a list with commas. "
+            "Repeat the option for several conditions.",
+            commas=False,
+        ),
+    ] = ()
+    exclude: Annotated[Names, option("A,B", "Labels of individuals to leave out.")] = ()
+    pool: Annotated[
+        dict[str, Names], option('{ NEW = ["A", "B"] }', "Groups to pool, under a new name.", flag=False)
+    ] = {}
+    below_limit: Annotated[
+        Literal["half", "sqrt2", "limit"] | None, option("", "Replace a cell <L by L/2, L/√2 or L.")
+    ] = None
+    impute: Annotated[Literal["median"] | None, option("", "Fill each gap with its column's median.")] = None
+    transform: Annotated[
+        Literal[OfOneVariable, "clr"] | dict[str, OfOneVariable] | None,
+        option(
+            "NAME|A=NAME,B=NAME",
+            "Transform by log, log10, log1p, sqrt or clr. The last, the centred log-ratio, is for all "
+            "variables only.",
+        ),
+    ] = None
+    average: Annotated[
+        str | None, option("COLUMN", "Average the rows of a group that share a value here.")
+    ] = None
+    variants: Annotated[
+        dict[str, dict[str, Any]],
+        option(
+            "{ NAME = { OPTION = VALUE } }",
+            "Further analyses to compare with this one. Each changes a few options.",
+            flag=False,
+        ),
+    ] = {}

@@ -1,15 +1,17 @@
 """Prepared rows, a few thousand at a time, and the pieces that they are made from on demand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 import polars as pl
 
 from ..common.arrays import Floats, Ints, Mask
+from ..common.progress import track
 from ..common.text import clean
-from ..tidy.table import Chunk
+from ..tidy import Chunk, Table
 from .recipe import Recipe
 
 
@@ -42,46 +44,82 @@ class Piece(Protocol):
     @property
     def groups(self) -> Ints: ...
 
+    @property
+    def lines(self) -> Ints: ...
+
     def batch(self, recipe: Recipe, start: int) -> Batch: ...
 
+    def labels(self) -> pl.Series: ...
+
     def cells(self, column: str) -> pl.Series:
-        """An unanalysed column as text, with null for an empty cell."""
+        """The text of an unanalysed column."""
 
 
 @dataclass(frozen=True)
 class ChunkRows:
     """The chosen rows of one chunk of a table."""
 
+    table: Table
     chunk: Chunk
     chosen: Mask
     groups: Ints
     # The number in the table of the chunk's first row.
     first_row: int
 
-    def batch(self, recipe: Recipe, start: int) -> Batch:
+    @property
+    def lines(self) -> Ints:
+        return self.chunk.lines[self.chosen]
+
+    def stored(self, recipe: Recipe) -> Floats:
+        """The chunk's values for these rows, with a substitute for each one below its limit."""
         stored = self.chunk.values.get()
-        if not self.chosen.all():
-            stored = stored.compress(self.chosen, axis=1)
+        if self.chunk.below and recipe.share_of_limit:
+            stored = np.where(self.chunk.below.get(), stored * recipe.share_of_limit, stored)
+        return stored if len(self.groups) == len(self.chosen) else stored.compress(self.chosen, axis=1)
+
+    def batch(self, recipe: Recipe, start: int) -> Batch:
+        stored = self.stored(recipe)
         return Batch(
             *recipe.apply(stored),
             groups=self.groups,
             weights=stored[recipe.weights.position] if recipe.weights else None,
             counts=stored[recipe.counts.position].astype(np.int64) if recipe.counts else None,
-            lines=self.chunk.lines[self.chosen],
+            lines=self.lines,
             labels=self.labels,
             rows=slice(start, start + len(self.groups)),
         )
 
     def labels(self) -> pl.Series:
-        """A row without a label goes by its number."""
-        numbers = pl.Series("label", np.flatnonzero(self.chosen) + self.first_row)
-        if self.chunk.labels is None:
-            return numbers
-        labels = self.chunk.labels.get().filter(self.chosen).str.strip_chars().alias("label")
-        return labels.zip_with(labels.fill_null("") != "", numbers.cast(pl.String))
+        return labels_of(self.chunk, self.chosen, self.first_row)
 
     def cells(self, column: str) -> pl.Series:
-        raise KeyError(column)
+        return self.table.cells(self.chunk, column).filter(self.chosen)
+
+
+def chunk_rows(table: Table, masks: Sequence[Mask], group_of_code: Ints) -> list[ChunkRows]:
+    pieces, first_row = [], 1
+    for chunk, chosen in zip(table.chunks, masks, strict=True):
+        if chosen.any():
+            pieces.append(ChunkRows(table, chunk, chosen, group_of_code[chunk.groups[chosen]], first_row))
+        first_row += len(chosen)
+    return pieces
+
+
+def loaders(pieces: Sequence[Piece], recipe: Recipe, task: str) -> Iterator[Callable[[], Batch]]:
+    start = 0
+    for piece in track(pieces, task, len(pieces)):
+        yield partial(piece.batch, recipe, start)
+        start += len(piece.groups)
+
+
+def labels_of(chunk: Chunk, chosen: Mask, first_row: int) -> pl.Series:
+    """A row without a label goes by its number."""
+    numbers = pl.Series("label", np.flatnonzero(chosen) + first_row)
+    if chunk.labels is None:
+        return numbers
+    labels = chunk.labels.get().filter(chosen).str.strip_chars().alias("label")
+    is_labelled = labels.fill_null("") != ""
+    return labels if is_labelled.all() else labels.zip_with(is_labelled, numbers.cast(pl.String))
 
 
 def clean_labels(labels: pl.Series) -> tuple[str, ...]:

@@ -2,93 +2,101 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from ..common.arrays import Ints
 from ..common.parallel import in_parallel
-from ..common.progress import track
-from ..tidy.categories import BLANK
-from .batch import Batch, Piece, clean_labels
+from ..tidy import Decision, Reason, Table
+from .averaging import Means
+from .batch import Batch, Piece, clean_labels, loaders
+from .factors import Factor, has_repeats, make_factor
+from .grouping import Grouping
+from .load import Plan
 from .recipe import Recipe
 from .steps import Steps
 from .variables import Variable
 
-__all__ = [
-    "Batch",
-    "Dataset",
-    "Factor",
-    "Omission",
-    "Reason",
-    "UnusableVariables",
-    "Variable",
-    "clean_labels",
-]
+__all__ = ["Batch", "Dataset", "Factor", "Omission", "Reason", "UnusableVariables", "Variable", "clean_labels"]
 
 T = TypeVar("T")
-Reason = Literal[
-    "text", "empty", "sparse", "counter", "constant", "dependent", "restates",  # columns
-    "note", "summary", "missing", "weightless",  # rows
-    "emptied", "respelt",  # groups
-]  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Omission:
-    """Columns, rows or groups that were left out or merged. Of many rows, only the first are named."""
-
-    reason: Reason
-    names: tuple[str, ...]
-    count: int
-    lines: tuple[int, ...] = ()
-    columns: tuple[str, ...] = ()
+Omission = Decision
 
 
 class UnusableVariables(Exception):
     """Preparing again without these variables brings back the rows that only they lacked."""
 
-    def __init__(self, omissions: Sequence[Omission]) -> None:
-        self.omissions = tuple(omissions)
+    def __init__(self, decisions: Sequence[Decision]) -> None:
+        self.decisions = tuple(decisions)
 
 
-@dataclass(frozen=True)
-class Factor:
-    """A column that may tie rows together. Each analysed row has the position of its level, or BLANK."""
-
-    column: str
-    codes: Ints
-    levels: pl.Series
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
-    name: str
-    files: tuple[Path, ...]
-    line_word: str
-    group_column: str
-    groups: tuple[str, ...]
-    # In individuals: a row with a count stands for that many.
-    group_sizes: tuple[int, ...]
-    has_labels: bool
+    table: Table
+    plan: Plan
     recipe: Recipe
+    grouping: Grouping
     steps: Steps
-    omissions: tuple[Omission, ...]
+    # All that was left out or reinterpreted, since the file was opened.
+    decisions: tuple[Decision, ...]
     # The rows that have a group, and those that have none.
     known: Sequence[Piece]
     unknown: Sequence[Piece]
-    without: Callable[[Sequence[Omission]], "Dataset"]
-    cluster_column: str | None = None
-    block_column: str | None = None
-    # The unanalysed columns that could name clusters or blocks.
-    factor_columns: tuple[str, ...] = ()
+    files: tuple[Path, ...]
+    means: Means | None = None
+    second_table: Sequence[Batch] = ()
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+    @property
+    def line_word(self) -> str:
+        return self.table.line_word
+
+    @property
+    def has_labels(self) -> bool:
+        return self.table.label is not None or self.means is not None
+
+    @property
+    def omissions(self) -> tuple[Decision, ...]:
+        return tuple(decision for decision in self.decisions if decision.subject != "reading")
+
+    @property
+    def group_column(self) -> str:
+        assert self.table.groups
+        return self.table.groups.column
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return self.grouping.names
+
+    @property
+    def group_sizes(self) -> tuple[int, ...]:
+        """In individuals: a row with a count stands for that many."""
+        return self.grouping.sizes
 
     @property
     def n(self) -> int:
         return sum(self.group_sizes)
+
+    @property
+    def cluster_column(self) -> str | None:
+        return self.plan.cluster
+
+    @property
+    def block_column(self) -> str | None:
+        return self.plan.block
+
+    @cached_property
+    def factor_columns(self) -> tuple[str, ...]:
+        """The unanalysed columns that could name clusters or blocks, since some of their values repeat."""
+        columns = dict.fromkeys((*self.table.factors, *filter(None, [self.plan.average])))
+        return tuple(name for name in columns if has_repeats(piece.cells(name) for piece in self.known))
 
     @property
     def row_count(self) -> int:
@@ -148,9 +156,9 @@ class Dataset:
         return self.map(task, lambda batch: batch)
 
     def unknown_batches(self) -> Iterator[Batch]:
-        """The rows without a group."""
-        recipe = replace(self.recipe, weights=None, counts=None)
-        return (load() for load in loaders(self.unknown, recipe, "Projecting"))
+        """The new samples: the rows without a group, then those of a second table."""
+        yield from (load() for load in loaders(self.unknown, self.recipe.for_new_samples(), "Projecting"))
+        yield from self.second_table
 
     def map(self, task: str, work: Callable[[Batch], T]) -> Iterator[T]:
         """work on each batch of individuals, on several threads."""
@@ -161,15 +169,4 @@ class Dataset:
         return np.concatenate([piece.groups for piece in self.known])
 
     def factor(self, column: str) -> Factor:
-        """Levels are in sorted order, so that the codes do not depend on the order of the rows."""
-        cells = pl.concat([piece.cells(column) for piece in self.known])
-        levels = cells.drop_nulls().unique().sort()
-        codes = cells.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(BLANK)
-        return Factor(column, codes.to_numpy(), levels)
-
-
-def loaders(pieces: Sequence[Piece], recipe: Recipe, task: str) -> Iterator[Callable[[], Batch]]:
-    start = 0
-    for piece in track(pieces, task, len(pieces)):
-        yield partial(piece.batch, recipe, start)
-        start += len(piece.groups)
+        return make_factor(column, pl.concat([piece.cells(column) for piece in self.known]))

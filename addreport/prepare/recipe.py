@@ -1,7 +1,7 @@
 """The steps that work row by row, as fitted to the data. New samples go through the same ones."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +30,23 @@ class Recipe:
     parts: tuple[Variable, ...] = ()
     # What a value below its limit becomes, as a share of that limit.
     share_of_limit: float | None = None
+    # For each qualitative column, the categories that the analysed rows have.
+    categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def needed(self) -> tuple[Variable, ...]:
         """What a row must have in order to be placed on the axes."""
         return tuple(dict.fromkeys((*self.variables, *self.parts, *self.covariates)))
+
+    def for_new_samples(self) -> "Recipe":
+        return replace(self, supplementary=(), weights=None, counts=None)
+
+    def replacing(self, changed: Mapping[Variable, Variable]) -> "Recipe":
+        variables, covariates, parts = (
+            tuple(changed.get(variable, variable) for variable in some)
+            for some in (self.variables, self.covariates, self.parts)
+        )
+        return replace(self, variables=variables, covariates=covariates, parts=parts)
 
     def apply(self, stored: Floats) -> Prepared:
         """Fills the gaps of a chunk's values and transforms them. stored is left as it is."""

@@ -1,72 +1,150 @@
-"""New samples, read into the variables of a Dataset."""
+"""New samples, taken through the recipe that was fitted to the data."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from msgspec import structs
 
-from ..common.text import match_name
+from ..common.arrays import Ints
 from ..errors import InputError
 from ..options import DataOptions
-from ..tidy.columns import column_kinds
-from ..tidy.roles import Roles, find_label
-from ..tidy.table import read_table
-from .batch import ChunkRows
-from .dataset import Batch, Dataset, Variable
+from ..tidy import BLANK, Decision, Table, tidy_samples
+from .accounting import account_for
+from .averaging import average
+from .batch import Batch, Piece, chunk_rows, loaders
+from .dataset import Dataset
 from .load import opened
 from .recipe import Recipe
-from .selection import unseen_category
+from .screening import Screening, unseen_category
+from .steps import SecondTable
 
 
-def load_samples(data: Any, dataset: Dataset, options: DataOptions) -> list[Batch]:
-    """New rows in the dataset's variables. Each must be complete, so that none is passed over."""
-    columns = dataset.columns
-    options = structs.replace(
-        options, group=None, weights=None, sheet=None, header=None, separator=None, variables=columns, drop=()
+@dataclass(frozen=True)
+class NewSamples:
+    table: Table
+    batches: list[Batch]
+    # The rows that were passed over, and why.
+    decisions: list[Decision]
+    screening: Screening
+    record: SecondTable
+
+
+def load_samples(data: Any, dataset: Dataset) -> list[Batch]:
+    """For predict, whose rows must match those given: a gap that is not imputed is an error."""
+    samples = _read(data, dataset, None)
+    for decision in samples.decisions:
+        if decision.reason == "incomplete":
+            place = samples.table.place(decision.lines[0], _first_gap(samples.table, decision))
+            raise InputError(
+                f"{place}: a new sample lacks this value. Fill it in, remove the row, or analyse with "
+                'impute="median".'
+            )
+    return samples.batches
+
+
+def with_second_table(dataset: Dataset, data: Any, sheet: str | None) -> Dataset:
+    """A sample with a gap is named and skipped, unless gaps are imputed."""
+    samples, steps = _read(data, dataset, sheet), dataset.steps
+    return replace(
+        dataset,
+        files=tuple(dict.fromkeys((*dataset.files, *samples.table.files))),
+        decisions=(*dataset.decisions, *samples.decisions),
+        second_table=samples.batches,
+        steps=replace(
+            steps,
+            second_table=samples.record,
+            new_imputed=steps.new_imputed + samples.screening.new_filled.count,
+            new_below_limit=steps.new_below_limit + samples.screening.new_below.count,
+        ),
     )
+
+
+def _read(data: Any, dataset: Dataset, sheet: str | None) -> NewSamples:
+    fitted, plan = dataset.recipe.for_new_samples(), dataset.plan
+    columns = tuple(dict.fromkeys(variable.column for variable in fitted.needed))
+    options = _reading_options(plan.reading, columns, sheet)
     with opened(data, options, columns, {}) as source:
-        kinds = column_kinds(source, options)
-        known = list(kinds)
-        own = {
-            name: name if name in kinds else match_name(name, known, source.name, "column")
-            for name in columns
-        }
-        taken = {dataset.group_column, *own.values()}
-        free = [name for name in known if name not in taken]
-        label = next((name for name in free if name.casefold() == (options.id or "").casefold()), None)
-        roles = Roles(
-            None,
-            label or find_label(source, free, kinds),
-            list(own.values()),
-            frozenset(own[name] for name in dataset.qualitative),
-            kinds,
-        )
-        table = read_table(source, roles, options)
-    variables = []
-    for variable in dataset.variables:
-        column, code = own[variable.column], None
+        table = tidy_samples(source, options, dataset.table, columns)
+    recipe = _moved(fitted, table)
+    everything = [np.ones(len(chunk.lines), dtype=bool) for chunk in table.chunks]
+    fillable = [variable.column for variable in recipe.needed if variable.median is not None]
+    screening = Screening(table, recipe, everything, fillable, all_new=True)
+    _check_categories(table, dataset, screening)
+    group_of_code, other_groups = _known_groups(table, dataset)
+    pieces: Sequence[Piece] = chunk_rows(table, screening.usable, group_of_code)
+    decisions = [*table.decisions, *screening.decisions()]
+    account = account_for(table, recipe, [], pieces, decisions)
+    if pieces and plan.average and plan.average in table.factors:
+        pieces = average(pieces, recipe, plan.average, dataset.groups).pieces()
+    return NewSamples(
+        table,
+        [load() for load in loaders(pieces, recipe, "Preparing")],
+        [decision for decision in decisions if decision.subject == "rows"],
+        screening,
+        SecondTable(table.name, account, other_groups),
+    )
+
+
+def _reading_options(first: DataOptions, columns: tuple[str, ...], sheet: str | None) -> DataOptions:
+    """How cells are spelt carries over from the first table, and where they stand does not."""
+    return structs.replace(
+        first,
+        group=None,
+        weights=None,
+        variables=columns,
+        drop=(),
+        keep=(),
+        drop_rows=(),
+        keep_rows=(),
+        supplementary_variables=(),
+        sheet=sheet,
+        supplementary_sheet=sheet,
+        header=None,
+        separator=None,
+    )
+
+
+def _moved(fitted: Recipe, table: Table) -> Recipe:
+    """The same recipe, with the positions and the category codes of another table."""
+    moved = {}
+    for variable in fitted.needed:
+        code = None
         if variable.category is not None:
-            categories = table.categories[column]
+            categories = table.categories[variable.column]
             keys = [categories.key(name) for name in categories.names()]
             key = categories.key(variable.category)
             code = keys.index(key) if key in keys else len(keys)
-        variables.append(Variable(column, table.position[column], variable.category, code))
-    batches, first_row = [], 1
-    for chunk in table.chunks:
-        values = chunk.values.get()
-        for column, position in table.position.items():
-            if (absent := np.isnan(values[position])).any():
-                place = source.place(chunk.lines[absent][0], column)
-                raise InputError(f"{place}: a new sample lacks this value. Fill it in or remove the row.")
-            if column in table.categories:
-                unseen = ~np.isin(
-                    values[position], np.array([v.code for v in variables if v.column == column])
-                )
-                if unseen.any():
-                    category = table.categories[column].names()[int(values[position][unseen][0])]
-                    place = f"{source.name}, {source.line_word} {chunk.lines[unseen][0]}"
-                    raise unseen_category(place, column, category)
-        piece = ChunkRows(chunk, np.ones(len(chunk.lines), bool), chunk.groups, first_row)
-        batches.append(piece.batch(Recipe(tuple(variables)), first_row - 1))
-        first_row += len(chunk.lines)
-    return batches
+        moved[variable] = replace(variable, position=table.position[variable.column], code=code)
+    return fitted.replacing(moved)
+
+
+def _check_categories(table: Table, dataset: Dataset, screening: Screening) -> None:
+    for column, lines in screening.new_codes.items():
+        categories = table.categories[column]
+        names, seen = categories.names(), set(map(categories.key, dataset.recipe.categories[column]))
+        for code, line in lines.items():
+            if categories.key(names[code]) not in seen:
+                raise unseen_category(table, line, column, code)
+
+
+def _known_groups(table: Table, dataset: Dataset) -> tuple[Ints, tuple[str, ...]]:
+    """For each of the table's group codes, the dataset's group; and the names that match none."""
+    first = dataset.table.groups
+    assert first
+    group_of_key = {first.key(name): group for group, name in enumerate(dataset.groups)}
+    for name, group in zip(first.names(), dataset.grouping.group_of_code.tolist(), strict=False):
+        group_of_key[first.key(name)] = group
+    names = table.groups.names() if table.groups else []
+    groups = [group_of_key.get(first.key(name), BLANK) for name in names]
+    others = sorted(name for name, group in zip(names, groups, strict=True) if group == BLANK)
+    return np.array([*groups, BLANK], dtype=np.int16), tuple(others)
+
+
+def _first_gap(table: Table, incomplete: Decision) -> str:
+    """A column that the first incomplete row lacks."""
+    line = incomplete.lines[0]
+    chunk = next(chunk for chunk in table.chunks if line in chunk.lines)
+    row = chunk.values.get()[:, chunk.lines == line]
+    return next(column for column in incomplete.columns if np.isnan(row[table.position[column]]).any())

@@ -12,6 +12,9 @@ class Condition:
     values: tuple[str, ...]
     removed: int = 0
 
+    def __str__(self) -> str:
+        return f"{self.column} {self.operator} {', '.join(self.values)}"
+
 
 @dataclass(frozen=True)
 class ChangedCells:
@@ -57,15 +60,27 @@ class RowAccount:
 
 
 @dataclass(frozen=True)
+class SecondTable:
+    name: str
+    rows: RowAccount
+    # Groups that it names and that were not analysed. Their samples are placed, but test nothing.
+    other_groups: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Steps:
     rows: RowAccount
-    where: tuple[Condition, ...] = ()
-    excluded: tuple[str, ...] = ()
-    # The pattern that takes each group from its label, and each pooled group with its members.
-    group_from_label: str | None = None
-    pooled: dict[str, tuple[str, ...]] | None = None
-    below_limit: ChangedCells | None = None
-    imputed: ChangedCells | None = None
-    transforms: dict[str, str] | None = None
+    where: tuple[Condition, ...]
+    excluded: tuple[str, ...]
+    # Each pooled group, with its members.
+    pooled: dict[str, tuple[str, ...]]
+    below_limit: ChangedCells | None
+    imputed: ChangedCells | None
+    # By column.
+    transforms: dict[str, str]
+    costly_gaps: CostlyGaps | None
+    # The cells of new samples that were replaced.
+    new_below_limit: int
+    new_imputed: int
     averaged: Averaging | None = None
-    costly_gaps: CostlyGaps | None = None
+    second_table: SecondTable | None = None

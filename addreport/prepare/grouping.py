@@ -1,0 +1,89 @@
+"""From a table's group codes to the groups that are compared, pooled and in order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..common.arrays import Ints
+from ..common.text import clean, match_names
+from ..errors import InputError, listing
+from ..tidy import BLANK, Decision, Table
+
+
+@dataclass(frozen=True)
+class Grouping:
+    names: tuple[str, ...]
+    sizes: tuple[int, ...]
+    # For each of the table's codes, its group or BLANK. The last entry serves the code BLANK itself.
+    group_of_code: Ints
+    pooled: dict[str, tuple[str, ...]]
+    # By code, the names of the groups that were wanted but have no usable row.
+    emptied: dict[int, str]
+
+
+def arrange_groups(
+    table: Table,
+    wanted: Ints,
+    sizes: Ints,
+    pools: Mapping[str, Sequence[str]],
+    first: Sequence[str],
+    decisions: Sequence[Decision],
+) -> Grouping:
+    """wanted and sizes count, for each code, the rows that passed the filters and the usable individuals."""
+    assert table.groups
+    own_names = table.groups.names()
+    name_of_code = _pooled_names(own_names, pools, table.name)
+    codes = table.groups.in_order(range(len(own_names)))
+    size_of = dict.fromkeys((name_of_code[code] for code in codes), 0)
+    for code in codes:
+        size_of[name_of_code[code]] += int(sizes[code])
+    leading = match_names(first, list(size_of), "--group-order", "group")
+    names = tuple(name for name in dict.fromkeys([*leading, *size_of]) if size_of[name])
+    check_sizes(table, {name: size_of[name] for name in names}, decisions)
+    groups = [names.index(name) if name in names else BLANK for name in name_of_code]
+    members = {
+        pool: tuple(own_names[code] for code in codes if name_of_code[code] == pool and sizes[code])
+        for pool in map(clean, pools)
+    }
+    return Grouping(
+        names,
+        tuple(size_of[name] for name in names),
+        np.array([*groups, BLANK], dtype=np.int16),
+        {pool: own for pool, own in members.items() if own},
+        {code: name_of_code[code] for code in codes if wanted[code] and name_of_code[code] not in names},
+    )
+
+
+def check_sizes(table: Table, sizes: Mapping[str, int], decisions: Sequence[Decision]) -> None:
+    if len(sizes) >= 2 and max(sizes.values()) >= 2:
+        return
+    assert table.groups
+    if len(sizes) < 2:
+        cause = f'has only the group "{next(iter(sizes))}"' if sizes else "has no group"
+        remedy = "The analysis compares two or more: check --group."
+    else:
+        cause = "names no group twice"
+        remedy = "Check --group, and write each row's group on that row, without merged cells."
+    by_reason = {decision.reason: decision for decision in decisions}
+    if missing := by_reason.get("missing"):
+        cause += f" once the {missing.count} rows with missing values are left out"
+        remedy = f"Fill in {listing(missing.columns, 5)}, leave out the worst with --drop, or give --impute."
+    elif "filtered" in by_reason or "excluded" in by_reason:
+        cause += " among the rows that are kept"
+        remedy = "The analysis compares two or more groups: loosen --where or --exclude."
+    raise InputError(f'{table.name}, column "{table.groups.column}" {cause}. {remedy}')
+
+
+def _pooled_names(names: list[str], pools: Mapping[str, Sequence[str]], source: str) -> list[str]:
+    pool_of: dict[str, str] = {}
+    for pool, members in pools.items():
+        if not clean(pool):
+            raise InputError("pool: a pooled group has no name. Give it one.")
+        for member in match_names(members, names, f"{source}, pool", "group"):
+            if pool_of.setdefault(member, clean(pool)) != clean(pool):
+                raise InputError(f'pool: "{member}" is in both "{pool_of[member]}" and "{pool}". Choose one.')
+    pooled = [pool_of.get(name, name) for name in names]
+    if len(set(pooled)) == 1 < len(names):
+        raise InputError(f'pool: all the groups of {source} become "{pooled[0]}". Leave at least two.')
+    return pooled

@@ -1,0 +1,125 @@
+"""From a Table to a Dataset, in the order of the steps: filters, limits, gaps, transform, average."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..common import limits
+from ..common.arrays import Ints, Mask
+from ..errors import InputError
+from ..tidy import BLANK, Decision, Table, about
+from .accounting import account_for
+from .averaging import average
+from .batch import Piece, chunk_rows
+from .conditions import wanted_rows
+from .dataset import Dataset
+from .factors import is_empty
+from .fitting import draft_recipe, with_categories, with_medians
+from .grouping import arrange_groups
+from .load import Plan
+from .screening import Screening
+from .steps import Averaging, Steps
+
+
+def prepare(table: Table, plan: Plan, unusable: Sequence[Decision] = ()) -> Dataset:
+    """unusable names the variables that an analysis of this table has found to be degenerate."""
+    assert table.groups
+    options = plan.options
+    wanted = wanted_rows(table, plan.where, options.exclude, plan.average, plan.reading.group_case)
+    recipe = draft_recipe(table, plan, unusable)
+    numeric = [variable.column for variable in recipe.needed if variable.column not in table.categories]
+    screening = Screening(table, recipe, wanted.masks, numeric if options.impute else [], all_new=False)
+    decisions = [*table.decisions, *unusable, *wanted.decisions, *screening.decisions()]
+
+    listed, sizes = _sizes(table, wanted.masks, None), _sizes(table, screening.usable, table.counts)
+    grouping = arrange_groups(table, listed, sizes, options.pool, plan.reading.group_order, decisions)
+    decisions += about("emptied", list(dict.fromkeys(grouping.emptied.values())))
+    grouped = [rows & (chunk.groups != BLANK) for chunk, rows in zip(table.chunks, screening.usable, strict=True)]
+    ungrouped = [rows & ~known for rows, known in zip(screening.usable, grouped, strict=True)]
+    known, unknown = (chunk_rows(table, masks, grouping.group_of_code) for masks in (grouped, ungrouped))
+
+    recipe = with_categories(recipe, table, screening, unusable)
+    account = account_for(table, recipe, known, unknown, decisions)
+    if options.impute:
+        screening.check_gaps(account.analysed)
+        recipe = with_medians(recipe, known)
+    for name in (*grouping.names, *(variable.name for variable in recipe.variables)):
+        check_length(name, table.name)
+
+    steps = Steps(
+        rows=account,
+        where=wanted.where,
+        excluded=wanted.excluded,
+        pooled=grouping.pooled,
+        below_limit=screening.below.changed(options.below_limit) if options.below_limit else None,
+        imputed=screening.filled.changed(options.impute) if options.impute else None,
+        transforms={v.column: v.transform for v in (*recipe.needed, *recipe.supplementary) if v.transform},
+        costly_gaps=screening.gap_tally.costliest(
+            account.analysed + account.left_out.get("missing", 0), grouping.emptied
+        ),
+        new_imputed=screening.new_filled.count,
+        new_below_limit=screening.new_below.count,
+    )
+    dataset = Dataset(table, plan, recipe, grouping, steps, tuple(decisions), known, unknown, table.files)
+    if plan.average:
+        dataset = _averaged(dataset, plan.average)
+    for column, option in ((plan.cluster, "--cluster"), (plan.block, "--block")):
+        if column:
+            _check_filled(dataset, column, option)
+    return dataset
+
+
+def _sizes(table: Table, masks: Sequence[Mask], counts: str | None) -> Ints:
+    """For each group code, how many of the rows have it, or the sum of their counts."""
+    assert table.groups
+    sizes = np.zeros(len(table.groups.names()) + 1, dtype=np.int64)
+    for chunk, rows in zip(table.chunks, masks, strict=True):
+        if counts:
+            rows = rows & (chunk.groups != BLANK)
+        times = chunk.values.get()[table.position[counts], rows] if counts else None
+        sizes += np.bincount(chunk.groups[rows] + 1, times, minlength=len(sizes)).astype(np.int64)
+    return sizes[1:]
+
+
+def _averaged(dataset: Dataset, column: str) -> Dataset:
+    _check_filled(dataset, column, "--average")
+    recipe = dataset.recipe
+    means = average(dataset.known, recipe, column, dataset.groups)
+    sizes = np.bincount(means.batch.groups)
+    if sizes.max() < 2:
+        raise InputError(
+            f'{dataset.name}, --average: "{column}" has one value in each group, which would leave one '
+            "individual in each. Name the column that tells the samples of a group apart."
+        )
+    unknown: Sequence[Piece] = ()
+    if dataset.unknown:
+        unknown = average(dataset.unknown, recipe.for_new_samples(), column, dataset.groups).pieces()
+    replicates = np.bincount(means.unit_of_row)
+    record = Averaging(column, dataset.row_count, len(replicates), int(replicates.min()), int(replicates.max()))
+    return replace(
+        dataset,
+        recipe=replace(recipe, counts=None),
+        grouping=replace(dataset.grouping, sizes=tuple(sizes.tolist())),
+        steps=replace(dataset.steps, averaged=record),
+        known=means.pieces(),
+        unknown=unknown,
+        means=means,
+    )
+
+
+def _check_filled(dataset: Dataset, column: str, option: str) -> None:
+    for piece in dataset.known:
+        empty = is_empty(piece.cells(column))
+        if empty.any():
+            place = dataset.table.place(piece.lines[empty.arg_true()[0]], column)
+            fault = "is empty, or differs among the rows that are averaged" if dataset.means else "is empty"
+            raise InputError(f"{place}: {option} needs a value on every row, and this one {fault}. Fill it in.")
+
+
+def check_length(label: str, source: str) -> None:
+    if len(label) > limits.LABEL_LENGTH:
+        raise InputError(
+            f'{source}: "{label[:40]}…" has {len(label)} characters, and the limit for a name is '
+            f"{limits.LABEL_LENGTH}. Shorten it, or choose other labels with --id."
+        )

@@ -1,0 +1,220 @@
+"""One look at the cells of the wanted rows: which rows can be used, and what the steps will change."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..common.arrays import Floats, Ints, Mask
+from ..errors import InputError, listing
+from ..tidy import BLANK, Chunk, Decision, Table, about_rows
+from .gaps import GapTally
+from .recipe import Recipe
+from .steps import ChangedCells
+from .variables import TRANSFORMS, Variable
+
+# Past this share of substitutes, a column's spread is that of the substitution and not of the samples.
+_MOST_SUBSTITUTED = 1 / 2
+# Floating point counts exactly up to here.
+_LARGEST_COUNT = 2**53
+
+
+class CellTally:
+    """How many cells of each column are of some kind, and in how many rows."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self._columns, self._cells, self._rows = columns, np.zeros(len(columns), dtype=int), 0
+
+    def add(self, marked: Mask) -> None:
+        self._cells += np.count_nonzero(marked, axis=1)
+        self._rows += int(np.count_nonzero(marked.any(axis=0)))
+
+    @property
+    def count(self) -> int:
+        return int(self._cells.sum())
+
+    def by_column(self) -> dict[str, int]:
+        return {name: count for name, count in zip(self._columns, self._cells.tolist(), strict=True) if count}
+
+    def worst_first(self) -> tuple[str, ...]:
+        counts = self.by_column()
+        return tuple(sorted(counts, key=lambda name: -counts[name]))
+
+    def changed(self, method: str) -> ChangedCells:
+        return ChangedCells(method, self.by_column(), self._rows)
+
+
+class Screening:
+    """Rows are analysed if they have a group, unless all are new samples. The others are only placed.
+
+    fillable names the columns whose gaps will be imputed.
+    """
+
+    def __init__(
+        self, table: Table, recipe: Recipe, wanted: Sequence[Mask], fillable: Sequence[str], *, all_new: bool
+    ) -> None:
+        self._table, self._recipe, self._all_new = table, recipe, all_new
+        needed = dict.fromkeys(variable.column for variable in recipe.needed)
+        self._gappy = [name for name in needed if table.gaps[table.position[name]]]
+        self._fillable = np.isin(self._gappy, fillable)
+        read = {variable.column: variable for variable in (*recipe.needed, *recipe.supplementary)}
+        self._numeric = [variable for name, variable in read.items() if name not in table.categories]
+        numeric = [variable.column for variable in self._numeric]
+        # Each pair of tallies is of the analysed rows, and of the new samples.
+        self.below, self.new_below = CellTally(numeric), CellTally(numeric)
+        self.filled, self.new_filled = CellTally(self._gappy), CellTally(self._gappy)
+        self._lacking, self._new_lacking = CellTally(self._gappy), CellTally(self._gappy)
+        self.gap_tally = GapTally(self._gappy)
+        # For each qualitative column, the codes of analysed rows, and those of new samples with a line.
+        self.codes: dict[str, set[int]] = {name: set() for name in needed if name in table.categories}
+        self.new_codes: dict[str, dict[int, int]] = {name: {} for name in self.codes}
+        self._first_below: str | None = None
+        self._measured = np.zeros(len(numeric), dtype=int)
+        # For each chunk, the rows that can be used, and those that cannot.
+        self.usable: list[Mask] = []
+        self._missing: list[Mask] = []
+        self._weightless: list[Mask] = []
+        transforms = any(variable.transform for variable in self._numeric)
+        self._has_limits = any(chunk.below for chunk in table.chunks)
+        if self._gappy or self.codes or transforms or self._has_limits or recipe.weights or recipe.counts:
+            for chunk, rows in zip(table.chunks, wanted, strict=True):
+                self._look(chunk, rows)
+            self._check_limits()
+        else:
+            self.usable = list(wanted)
+
+    def decisions(self) -> list[Decision]:
+        if not self._missing:
+            return []
+        chunks = self._table.chunks
+        analysed = [rows & self._analysed(chunk) for chunk, rows in zip(chunks, self._missing, strict=True)]
+        new = [rows & ~lost for rows, lost in zip(self._missing, analysed, strict=True)]
+        missing, incomplete = about_rows("missing", chunks, analysed), about_rows("incomplete", chunks, new)
+        return [
+            *(replace(decision, columns=self._lacking.worst_first()) for decision in missing),
+            *about_rows("weightless", chunks, self._weightless),
+            *(replace(decision, columns=self._new_lacking.worst_first()) for decision in incomplete),
+        ]
+
+    def check_gaps(self, rows: int) -> None:
+        """rows is how many are analysed."""
+        if mostly := [name for name, n in self.filled.by_column().items() if n > _MOST_SUBSTITUTED * rows]:
+            raise InputError(
+                f"{self._table.name}: most values of {listing(mostly)} are missing, so --impute would invent "
+                f'more than was measured. Leave such columns out, with --drop "{",".join(mostly)}".'
+            )
+
+    def _analysed(self, chunk: Chunk) -> Mask:
+        return np.zeros(len(chunk.groups), dtype=bool) if self._all_new else chunk.groups != BLANK
+
+    def _look(self, chunk: Chunk, wanted: Mask) -> None:
+        stored, analysed = chunk.values.get(), self._analysed(chunk)
+        missing = self._with_gaps(stored, wanted, analysed, chunk.groups)
+        weightless = self._without_weight(chunk, stored, wanted & analysed & ~missing)
+        usable = wanted & ~missing & ~weightless
+        self._missing.append(missing)
+        self._weightless.append(weightless)
+        self.usable.append(usable)
+        if self._fillable.any():
+            absent = np.isnan(stored[self._positions(self._gappy)])
+            self.filled.add(absent & (usable & analysed))
+            self.new_filled.add(absent & (usable & ~analysed))
+        if self._has_limits:
+            self._count_limits(chunk, stored, usable, analysed)
+        self._check_domains(chunk, stored, usable)
+        for name, seen in self.codes.items():
+            codes, new = stored[self._table.position[name]], usable & ~analysed
+            seen.update(np.unique(codes[usable & analysed]).astype(int).tolist())
+            distinct, first = np.unique(codes[new].astype(int), return_index=True)
+            for code, line in zip(distinct.tolist(), chunk.lines[new][first].tolist(), strict=True):
+                self.new_codes[name].setdefault(code, line)
+
+    def _positions(self, columns: Sequence[str]) -> list[int]:
+        return [self._table.position[name] for name in columns]
+
+    def _with_gaps(self, stored: Floats, wanted: Mask, analysed: Mask, groups: Ints) -> Mask:
+        absent = np.isnan(stored[self._positions(self._gappy)])
+        if self._fillable.any():
+            # A row with nothing measured would be all medians, so it is not filled.
+            unmeasured = np.isnan(stored[[v.position for v in self._recipe.variables]]).all(axis=0)
+            absent[self._fillable] &= unmeasured
+        missing: Mask = wanted & absent.any(axis=0)
+        self._lacking.add(absent[:, missing & analysed])
+        self._new_lacking.add(absent[:, missing & ~analysed])
+        self.gap_tally.add(absent[:, missing & analysed], groups[missing & analysed])
+        return missing
+
+    def _without_weight(self, chunk: Chunk, stored: Floats, rows: Mask) -> Mask:
+        weightless = np.zeros_like(rows)
+        for variable, kind in ((self._recipe.weights, "weight"), (self._recipe.counts, "count")):
+            if variable is None:
+                continue
+            values = stored[variable.position]
+            faults = [(values < 0, "is negative. Correct it")]
+            if kind == "count":
+                remedy = "Correct it, or give relative weights with --weights"
+                faults.append((values > np.floor(values), f"is not a whole number. {remedy}"))
+                faults.append((values > _LARGEST_COUNT, f"is too large. {remedy}"))
+            for faulty, fault in faults:
+                for row in np.flatnonzero(rows & faulty)[:1]:
+                    place = self._table.place(chunk.lines[row], variable.column)
+                    raise InputError(f"{place}: the {kind} {values[row]:g} {fault}.")
+            weightless |= rows & ~(values > 0)
+        return weightless
+
+    def _count_limits(self, chunk: Chunk, stored: Floats, usable: Mask, analysed: Mask) -> None:
+        positions = [variable.position for variable in self._numeric]
+        self._measured += np.count_nonzero(~np.isnan(stored[positions]) & (usable & analysed), axis=1)
+        if chunk.below is None:
+            return
+        below = chunk.below.get()[positions] & usable
+        self.below.add(below & analysed)
+        self.new_below.add(below & ~analysed)
+        if self._first_below is None and below.any():
+            row, j = np.argwhere(below.T)[0]
+            place = self._table.place(chunk.lines[row], self._numeric[j].column)
+            self._first_below = f'{place}: "<{stored[positions[j], row]:g}" is below a limit of detection'
+
+    def _check_limits(self) -> None:
+        below = self.below.by_column()
+        measured = {v.column: int(count) for v, count in zip(self._numeric, self._measured, strict=True)}
+        mostly = [name for name in below if below[name] > _MOST_SUBSTITUTED * measured[name]]
+        faults = []
+        if self._first_below and self._recipe.share_of_limit is None:
+            faults.append(
+                f"{self._first_below}. Say what replaces such cells: --below-limit half, sqrt2 or limit."
+            )
+        if mostly:
+            counted = ", ".join(f'"{name}" ({below[name]} of {measured[name]})' for name in mostly)
+            faults.append(
+                f"{self._table.name}: most values are below the limit in {counted}, and no --below-limit can "
+                f'stand in for them. Leave such columns out, with --drop "{",".join(mostly)}".'
+            )
+        if faults:
+            raise InputError(" ".join(faults))
+
+    def _check_domains(self, chunk: Chunk, stored: Floats, usable: Mask) -> None:
+        for variable in self._numeric:
+            if variable.transform:
+                values = stored[variable.position]
+                for row in np.flatnonzero(TRANSFORMS[variable.transform].refuses(values) & usable)[:1]:
+                    place = self._table.place(chunk.lines[row], variable.column)
+                    raise _outside_domain(place, variable, float(values[row]))
+
+
+def _outside_domain(place: str, variable: Variable, value: float) -> InputError:
+    if value != 0:
+        remedy = "Correct the cell, or name the variables to transform, as in --transform A=log,B=log"
+    else:
+        remedy = 'If it is below a limit of detection, write it as "<" and the limit, and give --below-limit'
+        if variable.transform != "clr":
+            remedy += ". If it is a true zero, transform by log1p or sqrt"
+    return InputError(f"{place}: --transform cannot take {variable.transform} of {value:g}. {remedy}.")
+
+
+def unseen_category(table: Table, line: int, column: str, code: int) -> InputError:
+    return InputError(
+        f"{table.place(line, column)}: no individual with a group has the category "
+        f'"{table.categories[column].names()[code]}", so this sample cannot be placed. Correct the cell or '
+        "remove the row."
+    )
