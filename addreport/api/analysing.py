@@ -3,44 +3,75 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from ..analysis.space import build_space
-from ..options import AnalysisOptions, DataOptions, check_names, validate
+from msgspec import structs
+
+from ..analysis.space import Space, build_space
+from ..errors import InputError
+from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
 from ..prepare.dataset import UnusableVariables
-from ..prepare.load import load
-from ..prepare.samples import load_samples
+from ..prepare.load import Plan, make_plan, opened
+from ..prepare.preparing import prepare
+from ..prepare.samples import with_second_table
+from ..tidy import Decision, Table, tidy
 from .result import Result
+
+# These name a column, or are one.
+_COLUMN_OPTIONS = ("group", "id", "weights", "counts", "cluster", "block", "average")
 
 
 def analyse(data: Any, group: Any = None, *, names: Sequence[str] = (), **options: Any) -> Result:
     """Descriptive discriminant analysis of a path, a pandas or polars frame, or a 2-D array.
 
-    group, id and weights are each a column's name or a sequence with a value for every row. names are
-    those of an array's columns. The other keywords are the options for reading and for the analysis.
+    group, id, weights, counts, cluster, block and average are each a column's name or a sequence with a
+    value for every row. names are those of an array's columns. The other keywords are the options for
+    reading, for preparing and for the analysis.
     Raises InputError for a fault in the data or the options.
     """
     options["group"] = group
-    check_names(options, DataOptions, AnalysisOptions)
+    check_names(options, DataOptions, PreparingOptions, AnalysisOptions)
     second = options.pop("supplementary", None)
+    columns = _columns_given_apart(data, options)
+    reading, settings = validate(DataOptions, options), validate(AnalysisOptions, options)
+    preparing = validate(PreparingOptions, options)
+    if second is None and reading.supplementary_sheet:
+        second = _workbook_of(data)
+    # A sheet of another workbook says nothing of which sheet holds the data.
+    first = reading if second is data else structs.replace(reading, supplementary_sheet=None)
+    with opened(data, first, names, columns) as source:
+        plan = make_plan(source, reading, preparing, settings)
+        table = tidy(source, reading, plan.wanted)
+    space = _fit(table, plan, settings)
+    if second is not None:
+        space = replace(space, dataset=with_second_table(space.dataset, second, reading.supplementary_sheet))
+    return Result.of(space, settings, [], space.dataset.files, data_options=reading)
+
+
+def _fit(table: Table, plan: Plan, settings: AnalysisOptions) -> Space:
+    unusable: list[Decision] = []
+    while True:
+        try:
+            return build_space(prepare(table, plan, unusable), settings.components)
+        except UnusableVariables as found:
+            unusable += found.decisions
+
+
+def _workbook_of(data: Any) -> Any:
+    if not isinstance(data, str | os.PathLike) or os.fspath(data) == "-":
+        raise InputError("--supplementary-sheet needs a workbook. Name its file with --supplementary.")
+    return data
+
+
+def _columns_given_apart(data: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """Takes sequences out of the options, and leaves the names that they will go by."""
     columns = {}
-    for key in ("group", "id", "weights"):
+    for key in _COLUMN_OPTIONS:
         if _is_column_of(data, options.get(key)):
             options[key] = options[key].name
         elif options.get(key) is not None and not isinstance(options[key], str):
             columns[f"({key})"], options[key] = options[key], f"({key})"
-    reading, settings = validate(DataOptions, options), validate(AnalysisOptions, options)
-    selection = load(data, reading, reduced=settings.components is not None, names=names, extra=columns)
-    while True:
-        try:
-            space = build_space(selection.dataset(), settings.components)
-            break
-        except UnusableVariables as unusable:
-            selection = replace(selection, omissions=(*selection.omissions, *unusable.omissions))
-    new = [] if second is None else load_samples(second, space.dataset, reading)
-    files = [*space.dataset.files, *([Path(second)] if isinstance(second, str | os.PathLike) else [])]
-    return Result.of(space, settings, new, files, data_options=reading)
+    return columns
 
 
 def _is_column_of(frame: Any, series: Any) -> bool:

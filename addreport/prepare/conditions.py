@@ -82,7 +82,9 @@ def _apply(condition: Condition, table: Table, case: str | None) -> tuple[Condit
     else:
         by_number = has_numbers and all(map(_NUMBER.fullmatch, condition.values))
         values, passing = (
-            _equal_numbers(condition, table, place) if by_number else _equal_text(condition, table, place, case)
+            _equal_numbers(condition, table, place)
+            if by_number
+            else _equal_text(condition, table, place, case)
         )
         condition = replace(condition, values=values)
         if condition.operator == "!=":
@@ -109,7 +111,8 @@ def _compared(condition: Condition, table: Table, place: str, has_numbers: bool)
             "Use = or != for text, and one --where for each condition."
         )
     return [
-        compare(_numbers(table, chunk, condition.column, has_numbers), _number(value)) for chunk in table.chunks
+        compare(_numbers(table, chunk, condition.column, has_numbers), _number(value))
+        for chunk in table.chunks
     ]
 
 
@@ -183,9 +186,12 @@ def _excluded(
 def _numbers(table: Table, chunk: Chunk, column: str, has_numbers: bool) -> Floats:
     """NaN for an empty cell. A cell "<L" counts as just under L."""
     if has_numbers:
-        numbers = chunk.values.get()[table.position[column]]
-        below = chunk.below.get()[table.position[column]] if chunk.below else False
-        return np.where(below, np.nextafter(numbers, -np.inf), numbers)
+        numbers: Floats = chunk.values.get()[table.position[column]]
+        if chunk.below:
+            numbers = np.where(
+                chunk.below.get()[table.position[column]], np.nextafter(numbers, -np.inf), numbers
+            )
+        return numbers
     # Such as groups that are doses, which were read as names.
     cells = _written(table, chunk, column, _NUMBER.pattern, "a number")
     return cells.str.replace(",", ".").str.replace("−", "-").cast(pl.Float64).to_numpy()

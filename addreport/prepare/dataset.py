@@ -21,7 +21,16 @@ from .recipe import Recipe
 from .steps import Steps
 from .variables import Variable
 
-__all__ = ["Batch", "Dataset", "Factor", "Omission", "Reason", "UnusableVariables", "Variable", "clean_labels"]
+__all__ = [
+    "Batch",
+    "Dataset",
+    "Factor",
+    "Omission",
+    "Reason",
+    "UnusableVariables",
+    "Variable",
+    "clean_labels",
+]
 
 T = TypeVar("T")
 Omission = Decision
@@ -146,6 +155,9 @@ class Dataset:
     @property
     def is_composition(self) -> bool:
         return bool(self.recipe.parts)
+
+    def without(self, decisions: Sequence[Decision]) -> "Dataset":
+        raise UnusableVariables(decisions)
 
     def keeping(self, indices: Iterable[int]) -> "Dataset":
         """The same rows with only these variables, in this order."""

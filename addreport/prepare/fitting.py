@@ -43,7 +43,9 @@ def draft_recipe(table: Table, plan: Plan, unusable: Sequence[Decision]) -> Reci
     )
 
 
-def with_categories(draft: Recipe, table: Table, screening: Screening, unusable: Sequence[Decision]) -> Recipe:
+def with_categories(
+    draft: Recipe, table: Table, screening: Screening, unusable: Sequence[Decision]
+) -> Recipe:
     """Puts indicators in the place of each qualitative column."""
     for column, lines in screening.new_codes.items():
         for code in sorted(lines.keys() - screening.codes[column]):

@@ -58,7 +58,9 @@ class Plan:
         )
 
 
-def make_plan(source: Source, reading: DataOptions, options: PreparingOptions, design: AnalysisOptions) -> Plan:
+def make_plan(
+    source: Source, reading: DataOptions, options: PreparingOptions, design: AnalysisOptions
+) -> Plan:
     columns = source.head.cells.columns
 
     def one(name: str | None, option: str) -> str | None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..common import limits
 from ..common.arrays import Ints, Mask
 from ..errors import InputError
 from ..tidy import BLANK, Decision, Table, about
@@ -19,6 +18,7 @@ from .fitting import draft_recipe, with_categories, with_medians
 from .grouping import arrange_groups
 from .load import Plan
 from .screening import Screening
+from .selection import check_length
 from .steps import Averaging, Steps
 
 
@@ -35,7 +35,9 @@ def prepare(table: Table, plan: Plan, unusable: Sequence[Decision] = ()) -> Data
     listed, sizes = _sizes(table, wanted.masks, None), _sizes(table, screening.usable, table.counts)
     grouping = arrange_groups(table, listed, sizes, options.pool, plan.reading.group_order, decisions)
     decisions += about("emptied", list(dict.fromkeys(grouping.emptied.values())))
-    grouped = [rows & (chunk.groups != BLANK) for chunk, rows in zip(table.chunks, screening.usable, strict=True)]
+    grouped = [
+        rows & (chunk.groups != BLANK) for chunk, rows in zip(table.chunks, screening.usable, strict=True)
+    ]
     ungrouped = [rows & ~known for rows, known in zip(screening.usable, grouped, strict=True)]
     known, unknown = (chunk_rows(table, masks, grouping.group_of_code) for masks in (grouped, ungrouped))
 
@@ -96,7 +98,9 @@ def _averaged(dataset: Dataset, column: str) -> Dataset:
     if dataset.unknown:
         unknown = average(dataset.unknown, recipe.for_new_samples(), column, dataset.groups).pieces()
     replicates = np.bincount(means.unit_of_row)
-    record = Averaging(column, dataset.row_count, len(replicates), int(replicates.min()), int(replicates.max()))
+    record = Averaging(
+        column, dataset.row_count, len(replicates), int(replicates.min()), int(replicates.max())
+    )
     return replace(
         dataset,
         recipe=replace(recipe, counts=None),
@@ -114,12 +118,6 @@ def _check_filled(dataset: Dataset, column: str, option: str) -> None:
         if empty.any():
             place = dataset.table.place(piece.lines[empty.arg_true()[0]], column)
             fault = "is empty, or differs among the rows that are averaged" if dataset.means else "is empty"
-            raise InputError(f"{place}: {option} needs a value on every row, and this one {fault}. Fill it in.")
-
-
-def check_length(label: str, source: str) -> None:
-    if len(label) > limits.LABEL_LENGTH:
-        raise InputError(
-            f'{source}: "{label[:40]}…" has {len(label)} characters, and the limit for a name is '
-            f"{limits.LABEL_LENGTH}. Shorten it, or choose other labels with --id."
-        )
+            raise InputError(
+                f"{place}: {option} needs a value on every row, and this one {fault}. Fill it in."
+            )
