@@ -1,21 +1,23 @@
 """From data and options to a Result."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from msgspec import structs
 
-from ..analysis.space import Space, build_space
+from ..analysis.space import build_space
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
 from ..prepare.dataset import UnusableVariables
 from ..prepare.load import Plan, make_plan, opened
 from ..prepare.preparing import prepare
 from ..prepare.samples import with_second_table
+from ..read.source import Source
 from ..tidy import Decision, Table, tidy
 from .result import Result
+from .variants import compare, in_variant, options_of, pinned
 
 # These name a column, or are one.
 _COLUMN_OPTIONS = ("group", "id", "weights", "counts", "cluster", "block", "average")
@@ -33,28 +35,55 @@ def analyse(data: Any, group: Any = None, *, names: Sequence[str] = (), **option
     check_names(options, DataOptions, PreparingOptions, AnalysisOptions)
     second = options.pop("supplementary", None)
     columns = _columns_given_apart(data, options)
-    reading, settings = validate(DataOptions, options), validate(AnalysisOptions, options)
-    preparing = validate(PreparingOptions, options)
+    reading, variants = validate(DataOptions, options), validate(PreparingOptions, options).variants
     if second is None and reading.supplementary_sheet:
         second = _workbook_of(data)
-    # A sheet of another workbook says nothing of which sheet holds the data.
-    first = reading if second is data else structs.replace(reading, supplementary_sheet=None)
-    with opened(data, first, names, columns) as source:
-        plan = make_plan(source, reading, preparing, settings)
-        table = tidy(source, reading, plan.wanted)
-    space = _fit(table, plan, settings)
-    if second is not None:
-        space = replace(space, dataset=with_second_table(space.dataset, second, reading.supplementary_sheet))
-    return Result.of(space, settings, [], space.dataset.files, data_options=reading)
+    elif second is not None:
+        # A sheet of another workbook says nothing of which sheet holds the data.
+        reading = structs.replace(reading, supplementary_sheet=None)
+    with opened(data, reading, names, columns) as source:
+        plan = make_plan(source, options)
+        variant_plans = {}
+        for name, changes in variants.items():
+            with in_variant(name):
+                variant_plans[name] = make_plan(source, options_of(changes, options))
+        table, variant_tables = _tables(source, plan, variant_plans)
+    result = _analysed(table, plan, second)
+    compared = []
+    for name, changes in variants.items():
+        with in_variant(name):
+            variant = _analysed(variant_tables.pop(name), variant_plans[name])
+        compared.append(compare(name, changes, variant, result))
+    return replace(result, variants=tuple(compared)) if compared else result
 
 
-def _fit(table: Table, plan: Plan, settings: AnalysisOptions) -> Space:
+def _tables(source: Source, main: Plan, variants: Mapping[str, Plan]) -> tuple[Table, dict[str, Table]]:
+    """The main table also serves each variant that gives every column the same part."""
+    consulted = tuple(dict.fromkeys(c.column for plan in (main, *variants.values()) for c in plan.where))
+    table = tidy(source, main.reading, replace(main.wanted, consulted=consulted))
+    made = {(main.reading, replace(main.wanted, consulted=consulted)): table}
+    tables = {}
+    for name, plan in variants.items():
+        wanted = replace(plan.wanted, consulted=consulted)
+        if (plan.reading, wanted) not in made:
+            with in_variant(name):
+                made[plan.reading, wanted] = tidy(source, pinned(plan.reading, main.reading, table), wanted)
+        tables[name] = made[plan.reading, wanted]
+    return table, tables
+
+
+def _analysed(table: Table, plan: Plan, second: Any = None) -> Result:
+    """second is a further table, of new samples."""
     unusable: list[Decision] = []
     while True:
         try:
-            return build_space(prepare(table, plan, unusable), settings.components)
+            space = build_space(prepare(table, plan, unusable), plan.design.components)
+            break
         except UnusableVariables as found:
             unusable += found.decisions
+    if second is not None:
+        space = replace(space, dataset=with_second_table(space.dataset, second))
+    return Result.of(space, plan.design, [], space.dataset.files, data_options=plan.reading)
 
 
 def _workbook_of(data: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..common.text import match_columns, match_name
 from ..errors import InputError
-from ..options import AnalysisOptions, DataOptions, PreparingOptions
+from ..options import AnalysisOptions, DataOptions, PreparingOptions, validate
 from ..read.formats import open_source
 from ..read.frames import read_object
 from ..read.layouts import rearrange
@@ -39,13 +39,13 @@ class Plan:
 
     reading: DataOptions
     options: PreparingOptions
+    design: AnalysisOptions
     where: tuple[Condition, ...]
     average: str | None
     adjust: tuple[str, ...]
     cluster: str | None
     block: str | None
     counts: str | None
-    reduced: bool
 
     @property
     def wanted(self) -> Wanted:
@@ -54,13 +54,13 @@ class Plan:
             measured=self.adjust,
             factors=tuple(dict.fromkeys(filter(None, [self.average, self.cluster, self.block]))),
             counts=self.counts,
-            reduced=self.reduced,
+            reduced=self.design.components is not None,
         )
 
 
-def make_plan(
-    source: Source, reading: DataOptions, options: PreparingOptions, design: AnalysisOptions
-) -> Plan:
+def make_plan(source: Source, given: Mapping[str, Any]) -> Plan:
+    reading, options = validate(DataOptions, given), validate(PreparingOptions, given)
+    design = validate(AnalysisOptions, given)
     columns = source.head.cells.columns
 
     def one(name: str | None, option: str) -> str | None:
@@ -69,11 +69,11 @@ def make_plan(
     return Plan(
         reading,
         options,
+        design,
         where=tuple(parse_condition(text, columns, source.name) for text in options.where),
         average=one(options.average, "--average"),
         adjust=tuple(match_columns(design.adjust, columns, f"{source.name}, --adjust")),
         cluster=one(design.cluster, "--cluster"),
         block=one(design.block, "--block"),
         counts=one(design.counts, "--counts"),
-        reduced=design.components is not None,
     )

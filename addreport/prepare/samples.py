@@ -44,9 +44,9 @@ def load_samples(data: Any, dataset: Dataset, _: object = None) -> list[Batch]:
     return samples.batches
 
 
-def with_second_table(dataset: Dataset, data: Any, sheet: str | None) -> Dataset:
+def with_second_table(dataset: Dataset, data: Any) -> Dataset:
     """A sample with a gap is named and skipped, unless gaps are imputed."""
-    samples, steps = _read(data, dataset, sheet), dataset.steps
+    samples, steps = _read(data, dataset, dataset.plan.reading.supplementary_sheet), dataset.steps
     return replace(
         dataset,
         files=tuple(dict.fromkeys((*dataset.files, *samples.table.files))),

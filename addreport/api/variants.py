@@ -1,0 +1,174 @@
+"""Variants: the same file analysed again with a few options changed, and compared with the main analysis."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from ..analysis.prediction import predict
+from ..analysis.result import Analysis
+from ..analysis.robustness import Conclusion, Variant
+from ..common.arrays import Floats, Ints
+from ..common.text import clean
+from ..errors import InputError
+from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, declarations
+from ..tidy import Table
+from .choices import column_choices
+
+_STAGES = (DataOptions, PreparingOptions, AnalysisOptions)
+# The file is opened once, and the new samples take no part.
+_FIXED = (
+    "sheet", "transpose", "long", "encoding", "header", "separator",
+    "supplementary", "supplementary_sheet", "variants",
+)  # fmt: skip
+# These change nothing that is compared.
+_NOT_INHERITED = ("variants", "flip", "bootstrap", "cross_validate")
+# A variant that gives one of the first options does not inherit the second ones, which would clash.
+_DISPLACED = (
+    (("cluster", "block"), ("independent",)),
+    (("independent",), ("cluster", "block")),
+    (("group", "group_from_label"), ("group", "group_from_label", "pool", "unknown", "known")),
+    (("group", "group_from_label", "pool", "unknown"), ("group_order",)),
+)
+# Under this correlation two axes share less than half of their variance, and describe different things.
+_SAME_DIRECTION = np.sqrt(1 / 2)
+# Axes are compared on about this many rows at most.
+_MOST_COMPARED = 200_000
+
+
+def options_of(changes: Mapping[str, Any], main: Mapping[str, Any]) -> dict[str, Any]:
+    """The main options with the variant's in their place. false takes an option back to its default."""
+    check_names(changes, *_STAGES)
+    for name in _FIXED:
+        if name in changes:
+            raise InputError(f'"{name}" cannot differ from the main analysis. Use a second settings file.')
+    displaced = {name for given, names in _DISPLACED if changes.keys() & given for name in names}
+    if isinstance(main.get("priors"), Mapping) and changes.keys() & {"group", "group_from_label", "pool"}:
+        displaced.add("priors")
+    options = {name: value for name, value in main.items() if name not in {*_NOT_INHERITED, *displaced}}
+    defaults = {option.name: option.default for stage in _STAGES for option in declarations(stage)}
+    options |= changes
+    return {name: value for name, value in options.items() if value is not False or defaults[name] is True}
+
+
+def pinned(variant: DataOptions, main: DataOptions, table: Table) -> DataOptions:
+    """What was guessed for the main table holds for a variant's, so that only the stated change shows."""
+    choices = column_choices(table, main)
+    if (variant.group, variant.group_from_label) != (main.group, main.group_from_label):
+        choices.pop("group", None)
+    if variant.id != main.id:
+        choices.pop("id", None)
+    if (variant.variables, variant.keep, variant.drop) != (main.variables, main.keep, main.drop):
+        del choices["variables"]
+    else:
+        parts = (
+            *(variant.group or "").split(","),
+            variant.id,
+            variant.weights,
+            *variant.supplementary_variables,
+        )
+        taken = {clean(name).casefold() for name in parts if name}
+        choices["variables"] = tuple(name for name in table.variables if name.casefold() not in taken)
+    return structs.replace(variant, **choices)
+
+
+@contextmanager
+def in_variant(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f'Variant "{name}": {error}') from None
+
+
+def compare(name: str, changes: Mapping[str, Any], variant: Analysis, main: Analysis) -> Variant:
+    agreement = _agreement(main, variant)
+    changed = _changed(main, variant, agreement)
+    return Variant(
+        name=name,
+        options=dict(changes),
+        n=variant.n,
+        groups=variant.groups,
+        variables=variant.variables,
+        eigenvalues=tuple(variant.eigenvalues.tolist()),
+        significant_axes=variant.significant_axes,
+        p=float(variant.claims.p),
+        hit_rate=variant.validation.hit_rate,
+        agreement=tuple(agreement.tolist()),
+        changed=changed,
+        stands=not changed,
+    )
+
+
+def _changed(main: Analysis, variant: Analysis, agreement: Floats) -> tuple[Conclusion, ...]:
+    """Axes are compared only between analyses of the same groups, and pairs only among shared groups."""
+    if main.claims.differ != variant.claims.differ:
+        return ("groups",)
+    same_column = main.dataset.group_column == variant.dataset.group_column
+    main_pools, variant_pools = main.dataset.steps.pooled, variant.dataset.steps.pooled
+    shared = {
+        name
+        for name in main.groups
+        if same_column and name in variant.groups and main_pools.get(name) == variant_pools.get(name)
+    }
+    changed: list[Conclusion] = []
+    same_groups = len(shared) == len(main.groups) == len(variant.groups)
+    if same_groups and main.significant_axes != variant.significant_axes:
+        changed.append("axes")
+    main_pairs, variant_pairs = (
+        {frozenset(pair) for pair in analysis.claims.pairs if shared.issuperset(pair)}
+        for analysis in (main, variant)
+    )
+    if main_pairs != variant_pairs:
+        changed.append("pairs")
+    significant = min(main.significant_axes, variant.significant_axes)
+    if same_groups and (agreement[:significant] < _SAME_DIRECTION).any():
+        changed.append("directions")
+    return tuple(changed)
+
+
+class _Scores(NamedTuple):
+    """For some rows of the file: the line, the individual that it belongs to, and that one's coordinates."""
+
+    lines: Ints
+    individuals: Ints
+    coordinates: Floats
+
+
+def _agreement(main: Analysis, variant: Analysis) -> Floats:
+    """|r| for each pair of like-numbered axes. NaN if the analyses share too few individuals."""
+    share = _MOST_COMPARED / main.dataset.steps.rows.analysed
+    first, second = _scores(main, share), _scores(variant, share)
+    _, in_first, in_second = np.intersect1d(first.lines, second.lines, return_indices=True)
+    axes = min(len(main.eigenvalues), len(variant.eigenvalues))
+    # If one analysis averages rows, the other's scores are averaged over the same rows.
+    units = first.individuals[in_first] if main.dataset.means else second.individuals[in_second]
+    _, unit, sizes = np.unique(units, return_inverse=True, return_counts=True)
+    agreement = np.full(axes, np.nan)
+    for k in range(axes if len(sizes) > 2 else 0):
+        x = np.bincount(unit, first.coordinates[in_first, k]) / sizes
+        y = np.bincount(unit, second.coordinates[in_second, k]) / sizes
+        if x.std() > 0 and y.std() > 0:
+            agreement[k] = abs(np.corrcoef(x, y)[0, 1])
+    return agreement
+
+
+def _scores(analysis: Analysis, share: float) -> _Scores:
+    """About this share of the rows, chosen by their lines so that every analysis chooses alike."""
+    dataset = analysis.dataset
+    pieces = dataset.means.rows if dataset.means else dataset.known
+    lines = np.concatenate([piece.lines for piece in pieces])
+    rows = np.flatnonzero(lines % int(np.ceil(1 / share)) == 0)
+    individuals = dataset.means.unit_of_row[rows] if dataset.means else rows
+    wanted = np.zeros(dataset.row_count, dtype=bool)
+    wanted[individuals] = True
+    coordinates = np.vstack(
+        [
+            predict(analysis.rule, [batch], analysis.scale).coordinates[wanted[batch.rows]]
+            for batch in dataset.batches("Comparing")
+        ]
+    )
+    return _Scores(
+        lines[rows], individuals, coordinates[np.searchsorted(np.flatnonzero(wanted), individuals)]
+    )
