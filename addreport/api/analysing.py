@@ -1,46 +1,106 @@
 """From data and options to a Result."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from ..analysis.space import build_space
-from ..options import AnalysisOptions, DataOptions, check_names, validate
+from ..errors import InputError
+from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
 from ..prepare.dataset import UnusableVariables
-from ..prepare.load import load
-from ..prepare.samples import load_samples
+from ..prepare.load import Plan, make_plan, opened
+from ..prepare.preparing import prepare
+from ..prepare.samples import with_second_table
+from ..read.source import Source
+from ..tidy import Decision, Table, tidy
 from .result import Result
+from .variants import compare, in_variant, options_of, pinned
+
+# These name a column, or are one.
+_COLUMN_OPTIONS = ("group", "id", "weights", "counts", "cluster", "block", "average")
 
 
 def analyse(data: Any, group: Any = None, *, names: Sequence[str] = (), **options: Any) -> Result:
     """Descriptive discriminant analysis of a path, a pandas or polars frame, or a 2-D array.
 
-    group, id and weights are each a column's name or a sequence with a value for every row. names are
-    those of an array's columns. The other keywords are the options for reading and for the analysis.
+    group, id, weights, counts, cluster, block and average are each a column's name or a sequence with a
+    value for every row. names are those of an array's columns. The other keywords are the options for
+    reading, for preparing and for the analysis.
     Raises InputError for a fault in the data or the options.
     """
     options["group"] = group
-    check_names(options, DataOptions, AnalysisOptions)
+    check_names(options, DataOptions, PreparingOptions, AnalysisOptions)
     second = options.pop("supplementary", None)
+    columns = _columns_given_apart(data, options)
+    reading, variants = validate(DataOptions, options), validate(PreparingOptions, options).variants
+    if second is None and reading.supplementary_sheet:
+        second = _workbook_of(data)
+    elif second is not None:
+        # A sheet of another workbook says nothing of which sheet holds the data.
+        reading = structs.replace(reading, supplementary_sheet=None)
+    with opened(data, reading, names, columns) as source:
+        plan = make_plan(source, options)
+        variant_plans = {}
+        for name, changes in variants.items():
+            with in_variant(name):
+                variant_plans[name] = make_plan(source, options_of(changes, options))
+        table, variant_tables = _tables(source, plan, variant_plans)
+    result = _analysed(table, plan, second)
+    compared = []
+    for name, changes in variants.items():
+        with in_variant(name):
+            variant = _analysed(variant_tables.pop(name), variant_plans[name])
+        compared.append(compare(name, changes, variant, result))
+    return replace(result, variants=tuple(compared)) if compared else result
+
+
+def _tables(source: Source, main: Plan, variants: Mapping[str, Plan]) -> tuple[Table, dict[str, Table]]:
+    """The main table also serves each variant that gives every column the same part."""
+    consulted = tuple(dict.fromkeys(c.column for plan in (main, *variants.values()) for c in plan.where))
+    table = tidy(source, main.reading, replace(main.wanted, consulted=consulted))
+    made = {(main.reading, replace(main.wanted, consulted=consulted)): table}
+    tables = {}
+    for name, plan in variants.items():
+        wanted = replace(plan.wanted, consulted=consulted)
+        if (plan.reading, wanted) not in made:
+            with in_variant(name):
+                made[plan.reading, wanted] = tidy(source, pinned(plan.reading, main.reading, table), wanted)
+        tables[name] = made[plan.reading, wanted]
+    return table, tables
+
+
+def _analysed(table: Table, plan: Plan, second: Any = None) -> Result:
+    """second is a further table, of new samples."""
+    unusable: list[Decision] = []
+    while True:
+        try:
+            space = build_space(prepare(table, plan, unusable), plan.design.components)
+            break
+        except UnusableVariables as found:
+            unusable += found.decisions
+    if second is not None:
+        space = replace(space, dataset=with_second_table(space.dataset, second))
+    return Result.of(space, plan.design, [], space.dataset.files, data_options=plan.reading)
+
+
+def _workbook_of(data: Any) -> Any:
+    if not isinstance(data, str | os.PathLike) or os.fspath(data) == "-":
+        raise InputError("--supplementary-sheet needs a workbook. Name its file with --supplementary.")
+    return data
+
+
+def _columns_given_apart(data: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """Takes sequences out of the options, and leaves the names that they will go by."""
     columns = {}
-    for key in ("group", "id", "weights"):
+    for key in _COLUMN_OPTIONS:
         if _is_column_of(data, options.get(key)):
             options[key] = options[key].name
         elif options.get(key) is not None and not isinstance(options[key], str):
             columns[f"({key})"], options[key] = options[key], f"({key})"
-    reading, settings = validate(DataOptions, options), validate(AnalysisOptions, options)
-    selection = load(data, reading, reduced=settings.components is not None, names=names, extra=columns)
-    while True:
-        try:
-            space = build_space(selection.dataset(), settings.components)
-            break
-        except UnusableVariables as unusable:
-            selection = replace(selection, omissions=(*selection.omissions, *unusable.omissions))
-    new = [] if second is None else load_samples(second, space.dataset, reading)
-    files = [*space.dataset.files, *([Path(second)] if isinstance(second, str | os.PathLike) else [])]
-    return Result.of(space, settings, new, files, data_options=reading)
+    return columns
 
 
 def _is_column_of(frame: Any, series: Any) -> bool:
