@@ -1,15 +1,18 @@
-"""Publication-ready LaTeX reports of descriptive discriminant analysis."""
+"""Publication-ready LaTeX reports of descriptive discriminant analysis.
+
+    result = addreport.analyse("samples.csv", group="site")
+    addreport.write_report(result, "out", pdf=True)
+"""
 
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError, TexError
 
 if TYPE_CHECKING:
-    from .analysis.prediction import Prediction
-    from .api import Result, analyse, write_report
+    from .api import Prediction, Result, Settings, analyse, read_settings, write_report
 
 __version__ = "0.2.0"
-__all__ = ["InputError", "Prediction", "Result", "TexError", "analyse", "write_report"]
+__all__ = ["InputError", "Prediction", "Result", "Settings", "TexError", "analyse", "read_settings", "write_report"]
 
 
 def __getattr__(name: str) -> Any:
@@ -19,3 +22,7 @@ def __getattr__(name: str) -> Any:
     from . import api
 
     return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,8 +1,14 @@
 """The library: analyse data, then write its report."""
 
 from ..analysis.prediction import Prediction
+from ..options import AnalysisOptions, DataOptions, PreparingOptions, ReportOptions
+from ..options.settings import Settings, read_settings
 from .analysing import analyse
 from .result import Result
+from .signatures import show_keywords
 from .writing import write_files, write_report
 
-__all__ = ["Prediction", "Result", "analyse", "write_files", "write_report"]
+show_keywords(analyse, DataOptions, PreparingOptions, AnalysisOptions)
+show_keywords(write_report, ReportOptions)
+
+__all__ = ["Prediction", "Result", "Settings", "analyse", "read_settings", "write_files", "write_report"]

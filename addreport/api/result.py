@@ -1,19 +1,20 @@
 """What analyse returns."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
 from ..analysis.prediction import Prediction, predict
 from ..analysis.result import Analysis
 from ..common.arrays import Floats
+from ..document.model import Document
 from ..errors import InputError, suggestion
 from ..options import DataOptions, ReportOptions, check_names, validate
 from ..output.exports import score_frames
 from ..prepare.samples import load_samples
+from ..render.frames import as_frame
 from ..report.compose import compose
-from ..report.document import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,7 +22,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Analysis):
-    """An analysis, with the means to place new samples and to draw."""
+    """An analysis, with the means to place new samples and to show its tables and figures.
+
+    It is immutable. Matrices have a row for each variable, group or individual, and a column for each axis.
+    """
 
     data_options: DataOptions
 
@@ -34,17 +38,46 @@ class Result(Analysis):
         return predict(self.rule, load_samples(data, self.dataset, self.data_options), self.scale)
 
     def scores(self) -> pl.DataFrame:
-        """The table that the option scores exports."""
+        """Every individual's coordinates and allocation, as the option scores exports them."""
         return pl.concat(score_frames(self))
 
-    def figure(self, name: str | None = None, **options: Any) -> "Figure":
-        """A figure of the report, drawn by matplotlib: by default the first plane."""
-        from ..render.plotting import draw
+    def table(self, name: str, **options: Any) -> pl.DataFrame:
+        """A table of the report, such as "eigenvalues", with its row names and unrounded numbers.
 
-        document = compose(self, report_options(options))
+        Percentages are shares of 1. The keywords are the report's options.
+        """
+        document = self._document(report_options(options))
+        if name not in document.tables:
+            raise InputError(f'There is no table "{name}". {suggestion(name, document.tables)}')
+        return as_frame(document.tables[name], document.notation)
+
+    def latex(self, name: str, **options: Any) -> str:
+        """The fragment of a table, figure or text, as write_report would write it with these options."""
+        from ..render.latex.files import Renderer
+
+        settings = report_options(options)
+        return str(Renderer(self._document(settings), settings).fragment(name))
+
+    def figure(self, name: str | None = None, ax: Any = None, **options: Any) -> "Figure":
+        """A figure of the report, by default the first plane, on matplotlib axes in data units.
+
+        ax is the Axes to draw into, or one for each panel. The keywords are the report's options.
+        """
+        from ..render.plotting import plot
+
+        settings = report_options(options)
+        document = self._document(settings)
         if name and name not in document.figures:
             raise InputError(f'There is no figure "{name}". {suggestion(name, document.figures)}')
-        return draw((document.figures[name] if name else document.main_figure).figure)
+        chosen = document.figures[name] if name else document.main_figure
+        return plot(chosen, settings.width_of(chosen.name) or settings.line_width, ax)
+
+    def as_reported(self, options: ReportOptions) -> Self:
+        """In the scaling that the report's convention asks for, unless the user chose one."""
+        return self
+
+    def _document(self, options: ReportOptions) -> Document:
+        return compose(self.as_reported(options), options)
 
     def __repr__(self) -> str:
         eigenvalues = ", ".join(f"{value:.4f}" for value in self.eigenvalues)
@@ -54,11 +87,7 @@ class Result(Analysis):
     def _repr_html_(self) -> str:
         from ..render.html import notebook_view
 
-        document = compose(self, ReportOptions())
-        summary = " ".join(sentence.text for sentence in document.texts["summary"][0])
-        shown = ("eigenvalues", "barycentres", "correlations")
-        tables = [item for item in document.exhibits if isinstance(item, Table) and item.name in shown]
-        return notebook_view(summary, tables, document.main_figure)
+        return notebook_view(self._document(ReportOptions()))
 
 
 def report_options(given: dict[str, Any]) -> ReportOptions:

@@ -1,38 +1,113 @@
-"""The few lines that the command prints."""
+"""What the command prints: what it analysed, what it decided and how to undo that, and what it found."""
 
-from collections.abc import Sequence
+import math
+import re
+import shlex
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..analysis.result import Analysis
+from ..document.inline import plain
+from ..document.numbers import P_RELATION
 from ..options import ReportOptions
-from ..report.findings import left_out
-from ..report.language import language
+from ..report.language import Language
+from ..report.notices import notice
 
 _MOST_EIGENVALUES = 6
+# Every name is listed, so that a stray column shows, unless they are as many as a spectrum has.
+_MOST_NAMES = 200
+_MAIN_FILES = ("report.docx", "report.pdf", "report.tex", "results.json")
 
 
 def describe(
     analysis: Analysis, settings: Sequence[Path], written: Sequence[Path], options: ReportOptions
 ) -> str:
-    say, dataset = language("en"), analysis.dataset
+    say = Language("en")
+    lines = [
+        *_analysed(say, analysis, settings),
+        *_decided(say, analysis),
+        *_prepared(say, analysis),
+        *_found(say, analysis),
+        *_written(written, options),
+    ]
+    return "\n".join(lines).replace("\u00a0", " ")
+
+
+def _listed(say: Language, names: Sequence[str], most: int = _MOST_NAMES) -> str:
+    return plain(say.join(names, most), say.notation)
+
+
+def _analysed(say: Language, analysis: Analysis, settings: Sequence[Path]) -> Iterator[str]:
+    dataset = analysis.dataset
     source = "".join([dataset.name, *(f" with {path}" for path in settings)])
     sizes = [f"{name} ({size})" for name, size in zip(analysis.groups, analysis.group_sizes, strict=True)]
-    lines = [
-        f"Analysed {source}: {say.count(analysis.n)} individuals in "
-        f"{len(analysis.groups)} groups of {dataset.group_column}: {say.join(sizes, 8)}.",
-        f"Variables ({len(dataset.columns)}): {say.join(dataset.columns, 20)}.",
-        *(left_out(say, omission, dataset.line_word, {}) for omission in analysis.left_out),
-    ]
+    yield (
+        f"Analysed {source}: {analysis.n:,} individuals in {len(sizes)} groups of {dataset.group_column}: "
+        f"{_listed(say, sizes)}."
+    )
+    rest = " results.json lists them all." if len(dataset.columns) > _MOST_NAMES else ""
+    yield f"Variables ({len(dataset.columns)}): {_listed(say, dataset.columns)}.{rest}"
+
+
+def _decided(say: Language, analysis: Analysis) -> Iterator[str]:
+    dataset, design = analysis.dataset, analysis.design
+    for decision in dataset.decisions:
+        undo = f" To undo: {decision.undo}" if decision.undo else ""
+        yield plain(notice(say, decision, dataset.line_word), say.notation) + undo
+    if gaps := dataset.steps.costly_gaps:
+        groups = f" and all of {_listed(say, gaps.groups)}" if gaps.groups else ""
+        yield (
+            f"Gaps in {_listed(say, gaps.columns)} alone cost {gaps.rows:,} rows ({gaps.share:.0%}){groups}. "
+            f"To keep them: --drop {shlex.quote(','.join(gaps.columns))} or --impute median"
+        )
+    for grouping, meaning in (
+        (design.cluster, "sets of replicates"),
+        (design.block, "blocks across the groups"),
+    ):
+        if grouping and grouping.found:
+            yield (
+                f"The column {grouping.column} marks {grouping.count:,} {meaning}, which the tests and the "
+                "validation allow for. To undo: --independent"
+            )
+
+
+def _prepared(say: Language, analysis: Analysis) -> Iterator[str]:
+    steps = analysis.dataset.steps
+    for cells, done in ((steps.below_limit, "below the limit replaced"), (steps.imputed, "imputed")):
+        if cells and cells.count:
+            columns = [f"{name} ({count:,})" for name, count in cells.by_column.items() if count]
+            yield f"Cells {done}: {_listed(say, columns)}."
+    if mean := steps.averaged:
+        yield f"Averaged {mean.rows:,} rows into {mean.individuals:,} individuals by {mean.column}."
     if count := len(analysis.supplementary.lines):
-        far = int(analysis.supplementary.far.sum())
-        lines.append(f"Projected without a group: {say.count(count)}, of which far from every group: {far}.")
+        yield f"New samples projected: {count:,}, of which far from every group: {analysis.supplementary.far.sum():,}."
+
+
+def _found(say: Language, analysis: Analysis) -> Iterator[str]:
+    def relation(p: float) -> str:
+        return f"p {say.notation.spell(p, P_RELATION)}"
+
     pairs = zip(analysis.eigenvalues, analysis.inertia_shares, strict=True)
     eigenvalues = [f"{value:.4f} ({share:.1%})" for value, share in pairs]
-    lines.append(f"Eigenvalues: {say.join(eigenvalues, _MOST_EIGENVALUES)}.")
-    verdict = "" if analysis.significant_axes else " The groups are not shown to differ."
-    chance = f"; against chance, p {say.p_relation(analysis.chance.p)}" if analysis.chance else ""
-    lines.append(f"Wilks' test, p {say.p_relation(analysis.tests.wilks.p[0])}{chance}.{verdict}")
-    main = [path for path in written if path.name in ("report.pdf", "report.tex", "results.json")]
-    named = [*map(str, sorted(main)), *filter(None, [options.scores])]
-    lines.append(f"Wrote {', '.join(named)} and {len(written) - len(named)} more files in {options.out}.")
-    return "\n".join(lines).replace("\u00a0", " ")
+    yield f"Eigenvalues: {_listed(say, eigenvalues, _MOST_EIGENVALUES)}."
+    claims, hit_rate = analysis.claims, analysis.validation.hit_rate
+    verdict = "The groups differ" if claims.differ else "The groups are not shown to differ"
+    tested = f" ({relation(claims.p)})" if math.isfinite(claims.p) else ", for want of a valid test"
+    hits = (
+        ""
+        if hit_rate is None
+        else f" Cross-validated hit rate: {hit_rate:.1%}, against {analysis.validation.chance_rate:.1%} by chance."
+    )
+    yield f"{verdict}{tested}.{hits}"
+    if analysis.influential:
+        yield f"Leaving out {analysis.influential.label} alone changes the number of significant axes to {analysis.influential.axes}."
+
+
+def _written(written: Sequence[Path], options: ReportOptions) -> Iterator[str]:
+    main = {path.name: path for path in written if path.name in _MAIN_FILES}
+    with main["report.tex"].open(encoding="utf-8") as report:
+        engine = re.match(r"% !TeX program = (xelatex|lualatex)", report.readline())
+    if engine and not options.engine:
+        yield f"Some labels are in a script that pdflatex cannot print. Compile with {engine[1]}."
+    named = [*map(str, sorted(main.values())), *filter(None, [options.scores])]
+    yield f"Wrote {', '.join(named)} and {len(written) - len(named)} more files in {options.out}."

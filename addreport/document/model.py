@@ -1,11 +1,12 @@
 """The whole report, in the order in which it is read."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from .figure import Illustration
-from .inline import Text
+from .inline import Emphasis, Text, text
 from .numbers import Notation, Number
 from .table import Table
 
@@ -55,6 +56,27 @@ class Work:
     version: str = ""
     # How the text names it, as in "Castillo and Rodríguez, 1999".
     short: str = ""
+
+    def entry(self, and_word: str) -> Text:
+        """As the list of references prints it: authors, year, title and source."""
+        *others, last = map(_with_initials, self.authors)
+        start = f"{', '.join(others)} {and_word} {last}" if others else last
+        start += f" ({self.year}). " if self.year else ". "
+        if self.kind != "article":
+            version = f" ({self.version})" if self.version else ""
+            return text(
+                start, Emphasis((self.title,)), f"{version}.", f" {self.source}." if self.source else ""
+            )
+        number = f"({self.number})" if self.number else ""
+        place = ", ".join(filter(None, [f"{self.volume}{number}", self.pages]))
+        stop = "" if self.title.endswith(("?", "!")) else "."
+        return text(f"{start}{self.title}{stop} ", Emphasis((self.source,)), f", {place}." if place else ".")
+
+
+def _with_initials(author: str) -> str:
+    family, _, given = author.partition(", ")
+    initials = re.sub(r"(\w)[^\s.-]*\.?", r"\1.", given)
+    return f"{family}, {initials}" if given else family
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,63 @@
-"""Tables and a figure for a notebook."""
+"""The summary, the main tables and the key figure, for a notebook."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterable
 from html import escape
+from itertools import groupby
 
-from ..common.text import unmarked
-from ..report.document import Illustration, Table
-from .plotting import image_files
+from ..document.model import Document
+from ..document.table import Table, TextColumn
+from .plotting import render_image
+from .runs import Run, Speller
 
-
-def notebook_view(summary: str, tables: Sequence[Table], illustration: Illustration) -> str:
-    image = base64.b64encode(image_files(illustration.figure, ["svg"])["svg"]).decode()
-    caption = _text(illustration.caption)
-    figure = f'<img alt="{caption}" width="600" src="data:image/svg+xml;base64,{image}"><p>{caption}</p>'
-    return f"<div><p>{_text(summary)}</p>{''.join(map(_table, tables))}{figure}</div>"
-
-
-def _text(text: str) -> str:
-    return escape(unmarked(text))
+_TABLES = ("eigenvalues", "barycentres", "correlations")
+_FIGURE_WIDTH, _PIXELS_PER_POINT = 440, 1.6
+_TAGS = {"raised": "sup", "lowered": "sub"}
+# Notebooks typeset whatever stands between dollar signs, unless its element has one of these classes.
+_NO_MATHJAX = "tex2jax_ignore mathjax_ignore"
 
 
-def _table(table: Table) -> str:
+def notebook_view(document: Document) -> str:
+    # Nothing is numbered here, so nothing is referred to.
+    speller = Speller(document, numbered=())
+    sentences = (sentence for paragraph in document.texts["summary"] for sentence in paragraph.sentences)
+    summary = " ".join(_html(speller.runs(sentence.text)) for sentence in sentences)
+    tables = "".join(_table(document.tables[name], speller) for name in _TABLES)
+    key_figure = next(item for name, item in document.figures.items() if name.startswith("overview"))
+    image = render_image(key_figure, _FIGURE_WIDTH, "svg")
+    figure = (
+        f'<img alt="{escape(key_figure.description)}" width="{image.width * _PIXELS_PER_POINT:.0f}" '
+        f'src="data:image/svg+xml;base64,{base64.b64encode(image.data).decode()}">'
+        f"<p>{_html(speller.runs(image.caption))}</p>"
+    )
+    return f'<div class="{_NO_MATHJAX}"><p>{summary}</p>{figure}{tables}</div>'
+
+
+def _html(runs: Iterable[Run]) -> str:
+    pieces = []
+    for run in runs:
+        piece = escape(run.text)
+        for tag, applies in (("i", run.italic), ("b", run.bold), (_TAGS.get(run.position), True)):
+            piece = f"<{tag}>{piece}</{tag}>" if tag and applies else piece
+        pieces.append(piece)
+    return "".join(pieces)
+
+
+def _table(table: Table, speller: Speller) -> str:
     columns = [*table.stub, *table.columns]
-    heads = "".join(f"<th>{_text(column.spanner)}<br>{_text(column.head)}</th>" for column in columns)
-    rows = zip(*(column.cells for column in columns), strict=True)
-    body = "".join("<tr>" + "".join(f"<td>{_text(cell)}</td>" for cell in row) + "</tr>" for row in rows)
-    return f"<table><caption>{_text(table.caption)}</caption><tr>{heads}</tr>{body}</table>"
+    spanners = "".join(
+        f'<th colspan="{len(list(same))}" style="text-align:center">{_html(speller.runs(spanner))}</th>'
+        for spanner, same in groupby(columns, lambda column: column.spanner)
+    )
+    heads = "".join(f"<th>{_html(speller.runs(column.head))}</th>" for column in columns)
+    sides = ["left" if isinstance(column, TextColumn) else "right" for column in columns]
+    body = "".join(
+        "<tr>"
+        + "".join(
+            f'<td style="text-align:{side}">{_html(cell)}</td>' for side, cell in zip(sides, row, strict=True)
+        )
+        + "</tr>"
+        for row in zip(*map(speller.cells, columns), strict=True)
+    )
+    caption = _html(speller.runs(table.caption))
+    return f"<table><caption>{caption}</caption><tr>{spanners}</tr><tr>{heads}</tr>{body}</table>"

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
@@ -11,6 +11,7 @@ from ..document.figure import Illustration
 from ..document.inline import Citation, Emphasis, Inline, Maths, Reference, UserLatex, Value
 from ..document.model import Document, Exhibit
 from ..document.numbers import Number
+from ..document.table import Column, CompoundColumn, NumberColumn, TextColumn
 
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿ", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎"
 _SCRIPTS = re.compile(f"([{_RAISED}]+|[{_LOWERED}]+)")
@@ -29,21 +30,22 @@ class Run:
 
 
 class Speller:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, numbered: Sequence[Exhibit]) -> None:
         self._document, self._words = document, document.words
+        self.notation = document.notation
         self._works = {work.key: work for work in document.works}
         self.numbers: dict[str, int] = {}
         for kind in ("table", "figure"):
-            own = (item.name for item in document.printed if kind_of(item) == kind)
+            own = (item.name for item in numbered if kind_of(item) == kind)
             self.numbers |= {name: number for number, name in enumerate(own, 1)}
 
-    def runs(self, parts: Iterable[Inline], style: Run = Run()) -> Iterator[Run]:  # noqa: B008 (frozen)
+    def runs(self, parts: Iterable[Inline], style: Run = Run()) -> Iterator[Run]:
         for part in parts:
             match part:
                 case str():
                     yield from with_scripts(part, style)
                 case Number():
-                    yield from with_scripts(self._document.notation.spell(part.value, part.format), style)
+                    yield from with_scripts(self.notation.spell(part.value, part.format), style)
                 case Value(content=content):
                     yield from self.runs([content] if isinstance(content, Number) else content, style)
                 case Maths():
@@ -60,6 +62,29 @@ class Speller:
                     from .user_latex import latex_runs
 
                     yield from latex_runs(part.source, style)
+
+    def cells(self, column: Column) -> list[list[Run]]:
+        match column:
+            case TextColumn():
+                style = Run(position="raised" if column.raised else "normal")
+                return [list(self.runs(cell, style)) for cell in column.cells]
+            case NumberColumn():
+                numbers = (column.number(row) for row in range(len(column.numbers)))
+                return [
+                    list(self.runs([number], Run(bold=row in column.bold_rows))) if number else []
+                    for row, number in enumerate(numbers)
+                ]
+            case CompoundColumn():
+                marked = [
+                    [
+                        [Run(field.before), *cell, Run(field.after)] if cell else []
+                        for cell in self.cells(field.column)
+                    ]
+                    for field in column.fields
+                ]
+                return [
+                    [run for part in row for run in part if run.text] for row in zip(*marked, strict=True)
+                ]
 
     def _reference(self, reference: Reference, style: Run) -> Iterator[Run]:
         words, exhibits = self._words, self._document.exhibits

@@ -24,9 +24,13 @@ _BARE_SCRIPT = re.compile(r"(?<!\\)([_^])\s*(\\[A-Za-z]+|[^{\s])")
 
 def latex_runs(source: str, style: Run) -> list[Run]:
     commands = latexwalker.get_default_latex_context_db()
-    commands.add_context_category("styles", [macrospec.MacroSpec(name, "{") for name in _STYLES], prepend=True)
+    commands.add_context_category(
+        "styles", [macrospec.MacroSpec(name, "{") for name in _STYLES], prepend=True
+    )
     try:
-        walker = latexwalker.LatexWalker(_BARE_SCRIPT.sub(r"\1{\2}", source), commands, tolerant_parsing=False)
+        walker = latexwalker.LatexWalker(
+            _BARE_SCRIPT.sub(r"\1{\2}", source), commands, tolerant_parsing=False
+        )
         return list(_runs(walker.get_latex_nodes()[0], style, in_maths=False))
     except (latexwalker.LatexWalkerError, LookupError):
         raise InputError(

@@ -43,10 +43,11 @@ class DisplayNames:
         known = list(dict.fromkeys(name for v in variables for name in (v.column, v.name)))
         self._chosen = self._matched(options.variable_names, known, "--variable-names", "variable")
         self._units = self._matched(options.units, known, "--units", "variable")
-        named = _told_apart([self._variable(variable) for variable in variables])
+        measured = _told_apart([self._variable(variable) for variable in variables])
+        named = [_transformed(name, variable) for name, variable in zip(measured, variables, strict=True)]
         # As analysed. Descriptive tables, which stay in the original units, take measured instead.
         self.variables = named[: len(dataset.variables)]
-        self.measured = self.variables
+        self.measured = measured[: len(dataset.variables)]
         self.supplementary_variables = [
             replace(name, name=text("[", name.name, "]")) for name in named[len(dataset.variables) :]
         ]
@@ -54,7 +55,7 @@ class DisplayNames:
 
     def column(self, column: str) -> VariableName:
         """Any column of the file, analysed or not."""
-        shown = self._chosen.get(column, column)
+        shown = self._chosen.get(column) or self._analysis.dataset.table.display_names.get(column, column)
         if isinstance(shown, str) and (split := _NAME_AND_UNIT.fullmatch(clean(shown))):
             name = VariableName(text(split[1]), text(split[2] or split[3]))
         else:
@@ -82,8 +83,14 @@ class DisplayNames:
         self, chosen: Mapping[str, str | Markup], names: Sequence[str], option: str, kind: str
     ) -> dict[str, str | Markup]:
         # Settings may well name a column or a group that this run leaves out.
-        known = [*names, *(name for omission in self._analysis.left_out for name in omission.names)]
+        known = [*names, *(name for decision in self._analysis.dataset.decisions for name in decision.names)]
         return {match_name(name, known, option, kind): shown for name, shown in chosen.items()}
+
+
+def _transformed(measured: VariableName, variable: Variable) -> VariableName:
+    """The unit stays: the coefficients of log₁₀ Rb (ppm) hold for no other."""
+    before, after = variable.transformed("\0").split("\0")
+    return replace(measured, name=text(before, measured.name, after))
 
 
 def _told_apart(names: Sequence[VariableName]) -> list[VariableName]:

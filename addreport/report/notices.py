@@ -3,24 +3,24 @@
 from collections.abc import Callable
 
 from ..document.inline import Text, text
-from ..prepare.dataset import Omission
+from ..tidy import Decision
 from .language import Language
 
 _MOST_NAMED = 20
 
 
-def notice(say: Language, omission: Omission, line_word: str, shown: Callable[[str], Text] = text) -> Text:
+def notice(say: Language, decision: Decision, line_word: str, shown: Callable[[str], Text] = text) -> Text:
     """shown gives the display name of a column."""
-    labels = omission.names or [""] * len(omission.lines)
+    labels = decision.names or [""] * len(decision.lines)
     places = [
         f"{line}\u00a0[{label}]" if label else str(line)
-        for line, label in zip(omission.lines, labels, strict=False)
+        for line, label in zip(decision.lines, labels, strict=False)
     ]
-    numbers = say.join(places, _MOST_NAMED, omission.count)
+    numbers = say.join(places, _MOST_NAMED, decision.count)
     return say(
-        f"left_out.{omission.reason}",
-        count=omission.count,
-        names=say.join([shown(name) for name in omission.names], _MOST_NAMED),
-        rows=say(f"place.{line_word}", count=omission.count, numbers=numbers),
-        columns=say.join([shown(name) for name in omission.columns], _MOST_NAMED),
+        f"left_out.{decision.reason}",
+        count=decision.count,
+        names=say.join([shown(name) for name in decision.names], _MOST_NAMED),
+        rows=say(f"place.{line_word}", count=decision.count, numbers=numbers),
+        columns=say.join([shown(name) for name in decision.columns], _MOST_NAMED),
     )

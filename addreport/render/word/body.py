@@ -1,0 +1,142 @@
+"""The report from its title to its references."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+
+from docx.shared import Pt
+from docx.text.paragraph import Paragraph as WordParagraph
+
+from ... import __version__
+from ...document.figure import Illustration
+from ...document.inline import Reference, Text
+from ...document.model import Chapter, Document, Exhibit, Paragraph, Sentence
+from ...document.table import Table
+from ...options import ReportOptions
+from ..plotting import render_image
+from ..runs import Run, Speller, kind_of
+from .grid import lay_out
+from .markup import add_bookmark, add_field, bookmark_name, write
+from .styles import POINTS_PER_TEX_POINT, blank_file
+from .tables import add_table
+
+# The earliest date that a zip archive can hold. With no true date, the same input gives the same bytes.
+_NO_DATE = datetime(1980, 1, 1, tzinfo=UTC)
+
+
+def word_file(document: Document, options: ReportOptions) -> bytes:
+    return _Writer(document, options).written()
+
+
+class _Writer:
+    def __init__(self, document: Document, options: ReportOptions) -> None:
+        self._document, self._options, self._speller = document, options, Speller(document, document.printed)
+        self._file = blank_file(options)
+        self._is_apa = options.convention == "apa"
+
+    def written(self) -> bytes:
+        document, spell = self._document, self._speller.runs
+        self._add("Title", spell(document.title))
+        if document.author:
+            self._add("Subtitle", spell(document.author))
+        body = [chapter for chapter in document.chapters if chapter.name != "appendix"]
+        number = 0
+        for chapter in body:
+            if chapter.name != "summary":
+                number += 1
+                self._heading(str(number), chapter.heading)
+            self._blocks(chapter)
+        if document.works:
+            self._heading("", (document.words["references"],))
+        for work in document.works:
+            self._add("Bibliography", spell(work.entry(document.words["and"])))
+        for chapter in document.chapters[len(body) :]:
+            self._heading("A", chapter.heading)
+            self._blocks(chapter)
+        return self._bytes()
+
+    def _add(self, style: str, runs: Iterable[Run] = ()) -> WordParagraph:
+        paragraph = self._file.add_paragraph(style=style)
+        write(paragraph, runs)
+        return paragraph
+
+    def _heading(self, number: str, heading: Text) -> None:
+        prefix = f"{number}\u2003" if number and not self._is_apa else ""
+        self._add("Heading 1", self._speller.runs((prefix, *heading)))
+
+    def _blocks(self, chapter: Chapter) -> None:
+        is_summary = chapter.name == "summary"
+        for position, block in enumerate(chapter.blocks):
+            if isinstance(block, Table):
+                self._table(block)
+            elif isinstance(block, Illustration):
+                self._figure(block)
+            elif is_summary and position == 0:
+                lead = self._speller.runs((*chapter.heading, ". "), Run(bold=True))
+                self._add("Abstract", [*lead, *self._prose(block)])
+            elif runs := list(self._prose(block)):
+                self._add("Abstract" if is_summary else "Normal", runs)
+
+    def _prose(self, paragraph: Paragraph) -> Iterator[Run]:
+        for position, sentence in enumerate(filter(self._has_a_point, paragraph.sentences)):
+            yield from self._speller.runs((" " if position else "", *sentence.text))
+
+    def _has_a_point(self, sentence: Sentence) -> bool:
+        names = (name for part in sentence.text if isinstance(part, Reference) for name in part.names)
+        return not sentence.points or any(name in self._speller.numbers for name in names)
+
+    def _caption(self, exhibit: Exhibit, caption: Text) -> WordParagraph:
+        """Numbered by a field, so that Word renumbers when a co-author adds an exhibit."""
+        word, number = self._document.words[kind_of(exhibit)], self._speller.numbers[exhibit.name]
+        paragraph = self._add("Caption", [Run(f"{word}\u00a0", bold=True)])
+        field = add_field(paragraph, rf"SEQ {word} \* ARABIC", str(number), bold=True)
+        add_bookmark(field, bookmark_name(exhibit.name), self._document.printed.index(exhibit))
+        write(paragraph, [Run("\n" if self._is_apa else ". ", bold=True)])
+        write(paragraph, self._speller.runs(caption, Run(italic=self._is_apa)))
+        return paragraph
+
+    def _table(self, table: Table) -> None:
+        self._caption(table, table.caption).paragraph_format.keep_with_next = True
+        room = self._options.text_width * POINTS_PER_TEX_POINT
+        grids = lay_out(table, self._speller, room)
+        for grid in grids:
+            add_table(self._file, table, grid, self._speller)
+            # Word would join two tables with no paragraph between them.
+            note = self._add("Table Note")
+        if table.note and self._is_apa:
+            write(note, [Run(self._document.words["note"], italic=True), Run(" ")])
+        write(note, self._speller.runs(table.note))
+        note.paragraph_format.left_indent = note.paragraph_format.right_indent = Pt(
+            (room - sum(grids[0].widths)) / 2
+        )
+
+    def _figure(self, illustration: Illustration) -> None:
+        options = self._options
+        width = min(options.width_of(illustration.name) or options.text_width, options.text_width)
+        image = render_image(illustration, width, "png", resolution=options.resolution)
+        if self._is_apa:
+            self._caption(illustration, image.caption).paragraph_format.keep_with_next = True
+        paragraph = self._add("Figure")
+        picture = paragraph.add_run().add_picture(
+            io.BytesIO(image.data), Pt(image.width * POINTS_PER_TEX_POINT)
+        )
+        picture._inline.docPr.set("descr", illustration.description)
+        if not self._is_apa:
+            paragraph.paragraph_format.keep_with_next = True
+            self._caption(illustration, image.caption).paragraph_format.space_after = Pt(12)
+
+    def _bytes(self) -> bytes:
+        properties = self._file.core_properties
+        properties.title, properties.author = (
+            "".join(run.text for run in self._speller.runs(part))[:255]
+            for part in (self._document.title, self._document.author)
+        )
+        properties.comments, properties.last_modified_by = f"Written by addreport {__version__}", ""
+        properties.created = properties.modified = _NO_DATE
+        saved, undated = io.BytesIO(), io.BytesIO()
+        self._file.save(saved)
+        with zipfile.ZipFile(saved) as source, zipfile.ZipFile(undated, "w") as target:
+            for name in source.namelist():
+                target.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED, 1)
+        return undated.getvalue()
