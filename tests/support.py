@@ -63,9 +63,11 @@ def squeezed(text):
     return "".join(unicodedata.normalize("NFKC", text).split())
 
 
-def pdf_text(path):
+def pdf_text(path, without_page_numbers=False):
     """Without blanks, direction marks or differences of Unicode form."""
     text = subprocess.check_output(["pdftotext", "-raw", path, "-"], encoding="utf-8")
+    if without_page_numbers:
+        text = re.sub(r"\d+\n\f", "", text)
     return squeezed(re.sub("[\u202a-\u202e]", "", text))
 
 

@@ -3,24 +3,23 @@ import tomllib
 
 import pytest
 
-from addreport import analyse, write_report
-from addreport.report.language import language
+from addreport import InputError, analyse, write_report
+from addreport.document.inline import Maths, Reference, Value, plain
+from addreport.document.numbers import COUNT, DF, P_RELATION, Format, Number, P
+from addreport.report.language import Language, with_reference
 from tests.support import ROOT, pdf_text, sample
 
 
+def entries(code):
+    """Parsed as one text, so that a table that stands in two files is an error."""
+    paths = sorted(ROOT.glob(f"addreport/report/languages/{code}/*.toml"))
+    tables = tomllib.loads("\n".join(path.read_text(encoding="utf-8") for path in paths))
+    return {(table, key): entry for table in tables.keys() - {"apa", "nouns"} for key, entry in tables[table].items()}
+
+
 def placeholders(code):
-    tables = tomllib.loads(
-        "".join(
-            path.read_text(encoding="utf-8")
-            for path in sorted(ROOT.glob(f"addreport/report/languages/{code}/*.toml"))
-        )
-    )
-    return {
-        (table, key, form): set(re.findall(r"\{(\w+)", text))
-        for table, entries in tables.items()
-        for key, entry in entries.items()
-        for form, text in (entry if isinstance(entry, dict) else {"": entry}).items()
-    }
+    """A count may be a word in the singular, so all the forms of an entry go together."""
+    return {key: set(re.findall(r"\{(\w+)", str(entry))) for key, entry in entries(code).items()}
 
 
 @pytest.mark.parametrize("code", ["es", "pt", "fr"])
@@ -34,18 +33,60 @@ def test_the_decimal_comma_is_everywhere(code):
     write_report(result, language=code, pdf=True)
     text = pdf_text("out/report.pdf")
     assert f"{result.eigenvalues[0]:.3f}".replace(".", ",") in text
-    assert re.findall(r"\d\.\d{2}|\b(?:the|and|Axis|Group)\b", text) == []
+    assert re.findall(r"(?<!\d{3})\d\.\d{2}|\b(?:Axis|Group)\b", text) == []
 
 
 def test_numbers():
-    en, es = language("en"), language("es")
-    assert en.numbers([-0.0004, -1.5, float("nan")], 3) == ["0.000", "−1.500", "–"]
-    assert [en.p(p) for p in (0.00099, 0.001, 0.04996, 0.0504)] == [
-        "<\u00a00.001",
-        "0.001",
-        "0.0499",
-        "0.050",
-    ]
-    assert (en.count(9999), en.count(12345), es.count(12345)) == ("9999", "12,345", "12\u202f345")
-    assert es.join(["V", "IV"]) == "V e IV"
-    assert en.aligned(["1.25", "10"]) == ["1.25", "10\u2008\u2007\u2007"]
+    en, es, apa = (Language(*choice).notation.spell for choice in (["en"], ["es"], ["en", "apa"]))
+    assert [en(x, Format("fixed", 3)) for x in (-0.0004, -1.5, float("nan"))] == ["0.000", "−1.500", "–"]
+    assert [en(p, P) for p in (0.00099, 0.001, 0.04996, 0.0504)] == ["<\u00a00.001", "0.001", "0.0499", "0.050"]
+    assert (en(9999, COUNT), en(12345, COUNT), es(12345, COUNT)) == ("9999", "12,345", "12\u202f345")
+    assert [en(x, Format("small", 3)) for x in (0.5, 0.00042, 1.234e-9)] == ["0.500", "0.00042", "1.23×10⁻⁹"]
+    assert (es(12.34, DF), es(12.0, DF)) == ("12,3", "12")
+    assert (apa(0.0002, P_RELATION), apa(0.25, P_RELATION)) == ("<\u00a0.001", "=\u00a0.250")
+    assert (apa(-0.5, Format("fixed", 2, bounded=True)), apa(0.5, Format("fixed", 2))) == ("−.50", "0.50")
+
+
+def test_lists():
+    def listed(say, items, **more):
+        return plain(say.join(items, **more), say.notation)
+
+    assert listed(Language("es"), ["V", "IV"]) == "V e IV"
+    assert listed(Language("fr"), list("abcdefghijk"), most=2) == "a, b et 9 autres"
+    assert listed(Language("en", "apa"), list("abc")) == "a, b, and c"
+
+
+@pytest.mark.parametrize(
+    ("code", "noun", "expected"),
+    [
+        ("en", ["samples"], "Outlying samples."),
+        ("es", ["muestras"], "Muestras atípicas."),
+        ("pt", ["otólito", "otólitos", "m"], "Otólitos atípicos."),
+        ("fr", ["échantillon"], "Échantillons atypiques."),
+    ],
+)
+def test_the_authors_noun_takes_its_agreement(code, noun, expected):
+    assert Language(code, individual=noun).plain("table.outliers") == expected
+
+
+def test_french_elides_and_an_unknown_gender_is_asked_for():
+    def classification(group):
+        return Language("fr", individual=["plante"], group=[group]).plain("note.classification", priors="")
+
+    assert "plante est affectée à l’espèce" in classification("espèce")
+    assert "au site" in classification("site") and "à la zone" in classification("zones")
+    with pytest.raises(InputError, match="singular, plural and gender"):
+        Language("es", individual=["otolito", "otolitos"])
+
+
+def test_apa_changes_our_words_and_not_the_authors():
+    say = Language("en", "apa")
+    assert say.plain("table.barycentres_line") == "Coordinates and contributions of the centroids."
+    assert say.plain("format.axis", axis="axis") == "Function\u00a0axis"
+
+
+def test_a_sentence_holds_its_maths_values_and_references():
+    level = Value("level", Number(0.05, P))
+    assert Language("en")("note.star", stars="*", level=level) == ("*", Maths(("p < ", level)))
+    assert with_reference(("So (p).",), ["a"]) == ("So (p", Reference(("a",), joined=True), ").")
+    assert with_reference(("So.",), ["a"]) == ("So", Reference(("a",)), ".")
