@@ -1,9 +1,6 @@
 """Delimited text, streamed in blocks."""
 
-import csv
 import io
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,53 +15,88 @@ from ..common.parallel import in_parallel
 from ..common.progress import track
 from ..errors import InputError
 from ..options import DataOptions
-from .cells import ROWS_EXAMINED, HeaderFinder, looks_numeric
-from .encodings import as_utf8, decode
+from .cells import MOST_COLUMNS, ROWS_EXAMINED, HeaderFinder, looks_numeric
+from .decoding import Decoder
+from .dialects import ALIGNED, SEPARATORS, Record, choose_dialect, open_quote, records, single_separators
 from .source import Block, Hint, Source, head_rows
 
 _BLOCK_SIZE = 8 << 20
-# Of a very wide table, only this many lines are examined for its separator and header.
-_FEWEST_LINES = 15
-# In order of preference. "columns" is text aligned with two spaces or more, whose cells may hold one.
-_SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "columns": "\t"}
-Record = tuple[int, list[str]]
+# The separator and the header are sought in so many bytes, but in a wide table in no fewer lines than this.
+_SAMPLE_BYTES, _FEWEST_LINES = 1 << 18, 15
+# Room for the widest table that can be analysed, with numbers of full precision.
+_LONGEST_LINE = 4 << 20
+# A quotation mark that is still open after so many lines was not meant to open a cell.
+_LINES_IN_A_CELL = 200
+# Reading only some columns takes a check of its own, which is repaid if they are at most this share.
+_WORTH_SKIPPING = 0.85
 
 
 def read_delimited(
     path: Path, name: str, options: DataOptions, find_header: HeaderFinder, scratch: Path
 ) -> Source:
-    text_file = as_utf8(path, name, scratch)
+    decoder = Decoder(name, options.encoding)
+    text_file = decoder.with_line_feeds(path, scratch)
     with text_file.open("rb") as file:
-        lines = list(islice(file, _FEWEST_LINES + (options.header or 0)))
-        sample = decode(b"".join(lines + file.readlines(1 << 18)[: ROWS_EXAMINED - _FEWEST_LINES]), name)
-        choices: list[str] = [options.separator] if options.separator else list(_SEPARATORS)
-        dialect = max(choices, key=lambda choice: _fit(sample, choice))
-        top = list(_records(sample, dialect, 1, name))
+        lines = list(islice(_lines(file, name), _FEWEST_LINES + (options.header or 0)))
+        if file.tell() < _SAMPLE_BYTES:
+            more = io.BytesIO(file.read(_SAMPLE_BYTES) + file.readline(_LONGEST_LINE))
+            lines += islice(more, ROWS_EXAMINED - _FEWEST_LINES)
+        sample = decoder.text(decoder.utf8(b"".join(lines)))
+        dialect = options.separator or choose_dialect(sample)
+        top = list(_not_too_wide(records(sample, dialect, 1, name), name))
         header = find_header([row for _, row in top], [line for line, _ in top], options, name)
-        skipped = top[header.first_data_row][0] - 1 if header.first_data_row < len(top) else len(sample)
+        skipped = top[header.first_data_row][0] - 1 if header.first_data_row < len(top) else len(lines)
         file.seek(0)
-        first = _close_quotes(b"".join(islice(file, skipped, skipped + head_rows(len(header.names)))), file)
+        first = b"".join(islice(_lines(file, name), skipped, skipped + head_rows(len(header.names))))
+        first = decoder.utf8(_close_quotes(first, file))
         offset = file.tell()
-    parser = _Parser(name, dialect, header.names)
+    parser = _Parser(name, decoder, dialect, header.names)
     head, head_length = parser.parse_as_text(first, skipped + 1)
 
     def rest(hint: Hint) -> Iterator[Block]:
         line = skipped + 1 + head_length
         with text_file.open("rb") as file:
             file.seek(offset)
-            pieces = track(_pieces(file), "Reading", text_file.stat().st_size, len)
+            pieces = map(decoder.utf8, track(_pieces(file), "Reading", text_file.stat().st_size, len))
             for data, cells in in_parallel(lambda data: (data, parser.parse_regular(data, hint)), pieces):
                 if cells is None:
                     block, length = parser.parse_as_text(data, line)
                 else:
-                    block, length = (
-                        Block(np.arange(line, line + len(cells), dtype=np.int32), cells),
-                        len(cells),
-                    )
+                    length = cells.height
+                    block = Block(np.arange(line, line + length, dtype=np.int32), cells)
                 line += length
                 yield block
 
-    return Source(name, head, rest, (path,), unnamed=header.unnamed, point_is_decimal=dialect != "semicolon")
+    return Source(
+        name,
+        head,
+        rest,
+        (path,),
+        unnamed=header.unnamed,
+        point_is_decimal=dialect != "semicolon",
+        header=header,
+    )
+
+
+def _lines(file: BinaryIO, name: str) -> Iterator[bytes]:
+    """From the top of the file."""
+    for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
+        if len(line) == _LONGEST_LINE:
+            raise InputError(
+                f"{name}, line {number} is longer than {_LONGEST_LINE >> 20} MB, which is the limit. "
+                "Give a table with a line for each individual."
+            )
+        yield line
+
+
+def _not_too_wide(rows: Iterable[Record], name: str) -> Iterator[Record]:
+    for line, row in rows:
+        if len(row) > MOST_COLUMNS:
+            raise InputError(
+                f"{name}, line {line} has {len(row):,} cells, and the limit is {MOST_COLUMNS:,}. "
+                "Give a table with a line for each individual, and fewer columns."
+            )
+        yield line, row
 
 
 def _pieces(file: BinaryIO) -> Iterator[bytes]:
@@ -81,9 +113,9 @@ def _pieces(file: BinaryIO) -> Iterator[bytes]:
 
 def _close_quotes(data: bytes, file: BinaryIO) -> bytes:
     """Extends data to the end of a quoted cell that runs over several lines."""
-    if b'"' in data and data.count(b'"') % 2:
+    if b'"' in data and _count(data, '"') % 2:
         more = []
-        for line in islice(file, 200):
+        for line in islice(file, _LINES_IN_A_CELL):
             more.append(line)
             if line.count(b'"') % 2:
                 break
@@ -91,106 +123,81 @@ def _close_quotes(data: bytes, file: BinaryIO) -> bytes:
     return data
 
 
-def _single_separators(text: str, dialect: str) -> str:
-    """Aligned text with one separator between cells and none around a line."""
-    if dialect == "columns":
-        return re.sub(r"[ \t]{2,}", "\t", re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text))
-    if dialect == "space":
-        text = text.replace("\t", " ")
-        while "  " in text:
-            text = text.replace("  ", " ")
-        return text.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
-    return text
-
-
-def _records(text: str, dialect: str, first_line: int, name: str) -> Iterator[Record]:
-    lines = io.StringIO(_single_separators(text, dialect))
-    reader = csv.reader(lines, delimiter=_SEPARATORS[dialect], skipinitialspace=True)
-    start = 0
-    try:
-        for row in reader:
-            yield first_line + start, row
-            start = reader.line_num
-    except csv.Error:
-        raise _open_quote(name, first_line + start) from None
-
-
-def _open_quote(name: str, line: int) -> InputError:
-    return InputError(f"{name}, line {line}: a cell does not end. Close or remove its quotation mark.")
-
-
-def _fit(sample: str, dialect: str) -> tuple[int, int]:
-    """How table-like the sample becomes: rows of one width, then the numbers in them."""
-    try:
-        rows = [row for _, row in _records(sample, dialect, 1, "") if len(row) > 1]
-    except InputError:
-        return 0, 0
-    if not rows:
-        return 0, 0
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    even = [row for row in rows if len(row) == width]
-    numbers = sum(looks_numeric(cell) for row in even[-10:] for cell in row[-60:])
-    # Decimal commas also cut rows evenly, but leave the true separator inside the cells.
-    uncut = sum(any(mark in cell for mark in ";\t|") for row in even[-10:] for cell in row[-60:])
-    return max(0, numbers - 2 * uncut) * len(even), len(even)
+def _count(data: bytes, sign: str) -> int:
+    """Faster than bytes.count, and lets other threads run."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(sign)))
 
 
 @dataclass(frozen=True)
 class _Parser:
+    """Takes whole lines, in UTF-8."""
+
     name: str
+    decoder: Decoder
     dialect: str
     names: list[str]
 
-    @property
-    def aligned(self) -> bool:
-        return self.dialect in ("space", "columns")
-
     def parse_regular(self, data: bytes, hint: Hint) -> pl.DataFrame | None:
         """The rows, if each is one line that polars reads as the csv module would."""
-        if self.aligned:
-            data = _single_separators(decode(data, self.name), self.dialect).encode()
+        if self.dialect in ALIGNED:
+            data = single_separators(self.decoder.text(data), self.dialect).encode()
         # Polars reads 1.234 as a fraction even when told that the decimal mark is a comma.
         typed = frozenset() if hint.decimal_comma and b"." in data else hint.numeric
+        kept = [j for j, name in enumerate(self.names) if name not in hint.skip]
+        # Polars does not count the cells of a row that it reads in part.
+        may_skip = 0 < len(kept) <= _WORTH_SKIPPING * len(self.names) and self._has_even_rows(data)
         for numeric in dict.fromkeys([typed, typed - hint.whole, frozenset[str]()]):
             types = {name: pl.Int64 if name in hint.whole else pl.Float64 for name in numeric}
             with suppress(pl.exceptions.PolarsError):
                 cells = pl.read_csv(
                     data,
                     has_header=False,
-                    separator=_SEPARATORS[self.dialect],
+                    separator=SEPARATORS[self.dialect],
                     schema={name: types.get(name, pl.String) for name in self.names},
-                    null_values="NA",
+                    columns=kept if may_skip else None,
+                    # Looking for NA in every cell takes a tenth of the time.
+                    null_values=dict.fromkeys(numeric, "NA") if numeric and b"N" in data else None,
                     decimal_comma=hint.decimal_comma,
                 )
                 return cells if self._is_faithful(cells, data) else None
         return None
 
+    def _has_even_rows(self, data: bytes) -> bool:
+        signs = np.frombuffer(data, np.uint8)
+        is_separator = signs == ord(SEPARATORS[self.dialect])
+        starts = np.r_[0, np.flatnonzero(signs[:-1] == ord("\n")) + 1]
+        usual = len(self.names) - 1
+        # Sums of single bytes are several times faster, but are only known modulo 256.
+        in_each = np.add.reduceat(is_separator.view(np.uint8), starts, dtype=np.uint8)
+        return bool((in_each == usual % 256).all() and np.count_nonzero(is_separator) == usual * len(starts))
+
     def _is_faithful(self, cells: pl.DataFrame, data: bytes) -> bool:
-        if self.aligned and cells[:, -1].has_nulls():
+        separator = SEPARATORS[self.dialect]
+        if self.dialect in ALIGNED and cells[:, -1].has_nulls():
             return False
         if b'"' not in data:
             return True
-        padded_quotes = f'{_SEPARATORS[self.dialect]} "'.encode() in data
-        return not padded_quotes and cells.height == data.count(b"\n") + (not data.endswith(b"\n"))
+        padded_quotes = f'{separator} "'.encode() in data
+        return not padded_quotes and cells.height == _count(data, "\n") + (not data.endswith(b"\n"))
 
     def parse_as_text(self, data: bytes, first_line: int) -> tuple[Block, int]:
         """The rows, and how many lines they took."""
-        text = decode(data, self.name)
-        records = list(self._of_full_width(_records(text, self.dialect, first_line, self.name)))
-        columns = zip(*(row for _, row in records), strict=True) if records else [()] * len(self.names)
+        text = self.decoder.text(data)
+        rows = list(self._of_full_width(records(text, self.dialect, first_line, self.name)))
+        columns = zip(*(row for _, row in rows), strict=True) if rows else [()] * len(self.names)
         cells = [pl.Series(name, column, pl.String) for name, column in zip(self.names, columns, strict=True)]
-        lines = np.array([line for line, _ in records], dtype=np.int32)
+        lines = np.array([line for line, _ in rows], dtype=np.int32)
         return Block(lines, pl.DataFrame(cells)), text.count("\n")
 
-    def _of_full_width(self, records: Iterable[Record]) -> Iterator[Record]:
-        width, separator = len(self.names), _SEPARATORS[self.dialect]
-        for line, row in records:
+    def _of_full_width(self, rows: Iterable[Record]) -> Iterator[Record]:
+        width, separator = len(self.names), SEPARATORS[self.dialect]
+        for line, row in _not_too_wide(rows, self.name):
             joined = "".join(row)
             if not joined.strip():
                 continue
             if "\n" in joined and any("\n" in cell and cell.count(separator) >= width - 1 for cell in row):
-                raise _open_quote(self.name, line)
-            shifted = self.aligned and len(row) < width
+                raise open_quote(self.name, line)
+            shifted = self.dialect in ALIGNED and len(row) < width
             if shifted or "".join(row[width:]).strip():
                 if any(map(looks_numeric, row)):
                     remedy = "Write NA for a missing value" if shifted else "Quote cells with a separator in"

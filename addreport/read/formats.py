@@ -6,28 +6,23 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 from ..errors import InputError
 from ..options import DataOptions
-from .cells import HeaderFinder
+from .cells import HeaderFinder, first_full_row, sheet_option
 from .delimited import read_delimited
 from .four_files import companions, read_four_files
-from .frames import read_labelled, read_parquet
+from .signatures import identify
 from .source import Source
 
 STANDARD_INPUT = "-"
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @contextmanager
-def open_source(
-    path: Path, options: DataOptions, find_header: HeaderFinder | None = None
-) -> Iterator[Source]:
-    if find_header is None:
-        # Until every caller passes it.
-        find_header = import_module("addreport.tidy.header").find_header
+def open_source(path: Path, options: DataOptions, find_header: HeaderFinder) -> Iterator[Source]:
+    if options.transpose:
+        find_header = first_full_row
     piped = str(path) == STANDARD_INPUT
     if not piped and (path.is_dir() or not path.exists()):
         raise InputError(f"{path} is not a file. Check its name and the current folder.")
@@ -43,18 +38,32 @@ def open_source(
 
 
 def _read(path: Path, name: str, options: DataOptions, find_header: HeaderFinder, scratch: Path) -> Source:
-    with path.open("rb") as file:
-        signature = file.read(4)
-    if signature in _WORKBOOK_SIGNATURES:
-        from .workbook import read_workbook
+    """Each reader is imported only when it is needed, to keep the start of a run short."""
+    format_ = identify(path, name)
+    match format_:
+        case "xlsx" | "xlsb" | "xls" | "ods":
+            from .workbook import read_workbook
 
-        return read_workbook(path, name, options, find_header)
-    if options.sheet:
-        raise InputError(f"--sheet: {name} is not a workbook. Leave the option out.")
-    if signature == b"PAR1":
-        return read_parquet(path, name, options)
-    if signature in (b"$FL2", b"$FL3") or path.suffix.lower() == ".dta":
-        return read_labelled(path, name, options)
-    if beside := companions(path):
-        return read_four_files(path, beside)
-    return read_delimited(path, name, options, find_header, scratch)
+            return read_workbook(path, name, format_, options, find_header)
+        case "r":
+            from .r_data import read_r_data
+
+            return read_r_data(path, name, options)
+        case _ if options.sheet:
+            raise InputError(f"{sheet_option(options)}: {name} is not a workbook. Leave the option out.")
+        case "parquet":
+            from .parquet import read_parquet
+
+            return read_parquet(path, name)
+        case "sav" | "por" | "dta" | "sas7bdat" | "xpt":
+            from .labelled import read_labelled
+
+            return read_labelled(path, name, format_, options.encoding)
+        case "arff":
+            from .arff import read_arff
+
+            return read_arff(path, name, options.encoding, scratch)
+        case _ if beside := companions(path):
+            return read_four_files(path, beside, options.encoding, scratch)
+        case _:
+            return read_delimited(path, name, options, find_header, scratch)

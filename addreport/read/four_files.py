@@ -1,6 +1,5 @@
 """The paper's four files: values (TXT), labels of individuals (ETI) and variables (ETV), groups (CUA)."""
 
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +7,7 @@ import polars as pl
 
 from ..errors import InputError
 from .cells import name_columns
-from .encodings import as_utf8, decode
+from .decoding import read_text
 from .source import Block, Source
 
 _ENDINGS = (".eti", ".etv", ".cua")
@@ -26,17 +25,18 @@ def companions(path: Path) -> dict[str, Path]:
     }
 
 
-def read_four_files(path: Path, beside: dict[str, Path]) -> Source:
+def read_four_files(path: Path, beside: dict[str, Path], encoding: str | None, scratch: Path) -> Source:
     for ending in _ENDINGS:
         if ending not in beside:
             raise InputError(f"{path.stem}{ending.upper()} is missing. Put it beside {path.name}.")
     eti, etv, cua = (beside[ending] for ending in _ENDINGS)
-    (n, p), rows = _read(path, "the numbers of individuals and of variables", 2)
+    text = {file: read_text(file, file.name, encoding, scratch) for file in (path, eti, etv, cua)}
+    (n, p), rows = _read(path, text[path], "the numbers of individuals and of variables", 2)
     _check_length(path, rows, n, "individuals", path)
-    labels = _read_labels(eti, n, "individuals", path)
-    variables = _read_labels(etv, p, "variables", path)
+    labels = _read_labels(eti, text[eti], n, "individuals", path)
+    variables = _read_labels(etv, text[etv], p, "variables", path)
     *variables, label, group = name_columns([*variables, "ETI", "CUA"])
-    values = [text.split() for _, text in rows]
+    values = [row.split() for _, row in rows]
     for (line, _), cells in zip(rows, values, strict=True):
         if len(cells) != p:
             raise InputError(
@@ -44,14 +44,12 @@ def read_four_files(path: Path, beside: dict[str, Path]) -> Source:
                 f"values, and line 1 announces {p}. Give one for each variable."
             )
     columns = dict(zip(variables, zip(*values, strict=True), strict=True))
-    table = pl.DataFrame({**columns, label: labels, group: _read_groups(cua, n, path)})
+    table = pl.DataFrame({**columns, label: labels, group: _read_groups(cua, text[cua], n, path)})
     head = Block(np.array([line for line, _ in rows]), table)
     return Source(path.name, head, lambda _: (), (path, eti, etv, cua), group=group, label=label)
 
 
-def _read(path: Path, meaning: str, counts: int = 1) -> tuple[list[int], Lines]:
-    with tempfile.TemporaryDirectory() as scratch:
-        content = decode(as_utf8(path, path.name, Path(scratch)).read_bytes(), path.name)
+def _read(path: Path, content: str, meaning: str, counts: int = 1) -> tuple[list[int], Lines]:
     # DOS editors end a file with Ctrl-Z.
     numbered = enumerate(content.replace("\x1a", "").split("\n"), 1)
     lines = [(i, line.strip()) for i, line in numbered if line.strip()]
@@ -70,8 +68,8 @@ def _check_length(path: Path, lines: Lines, count: int, what: str, main: Path) -
         )
 
 
-def _read_labels(path: Path, count: int, what: str, main: Path) -> list[str]:
-    (announced,), lines = _read(path, f"the number of {what}")
+def _read_labels(path: Path, content: str, count: int, what: str, main: Path) -> list[str]:
+    (announced,), lines = _read(path, content, f"the number of {what}")
     if announced != count:
         raise InputError(
             f"{path.name}, line 1, column 1: it announces {announced} {what}, and {main.name} {count}. "
@@ -81,8 +79,8 @@ def _read_labels(path: Path, count: int, what: str, main: Path) -> list[str]:
     return [text for _, text in lines]
 
 
-def _read_groups(path: Path, n: int, main: Path) -> list[str]:
-    (r,), lines = _read(path, "the number of groups")
+def _read_groups(path: Path, content: str, n: int, main: Path) -> list[str]:
+    (r,), lines = _read(path, content, "the number of groups")
     _check_length(path, lines, n, "individuals", main)
     for line, text in lines:
         if not (text.isdecimal() and 1 <= int(text) <= r):

@@ -11,7 +11,7 @@ import polars as pl
 
 from ..common.arrays import Floats, Ints
 from ..common.progress import track
-from .cells import as_text
+from .cells import Header, as_text
 
 _BLOCK_CELLS, _BLOCKS_IN_A_CUT = 1_000_000, 8
 
@@ -32,12 +32,12 @@ class Block:
         """
         if self.matrix is not None and list(columns) == self.cells.columns[: len(self.matrix)]:
             return self.matrix
-        by_name = dict(zip(self.cells.columns, self.cells, strict=True))
-        values = np.empty((len(columns), self.cells.height))
-        for row, name in zip(values, columns, strict=True):
-            column = by_name[name]
-            row[:] = (column.cast(pl.Float64) if column.dtype.is_decimal() else column).to_numpy()
-        return values
+        if not columns:
+            return np.empty((0, self.cells.height))
+        chosen = self.cells[list(columns)]
+        if set(chosen.dtypes) != {pl.Float64()}:
+            chosen = chosen.cast(pl.Float64)
+        return chosen.to_numpy(order="fortran", writable=True).T
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Hint:
 
 Origin = Literal["file", "frame", "array"]
 Level = Literal["nominal", "ordinal", "scale"]
-UnusableType = Literal["duration", "nested", "binary", "object"]
+UnusableType = Literal["duration", "nested", "binary", "object", "varying"]
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class Source:
     head: Block
     rest: Callable[[Hint], Iterable[Block]]
     files: tuple[Path, ...] = ()
+    sheet: str | None = None
     # What Block.lines count: "line", "row" or, once transposed, "column".
     line_word: str = "line"
     unnamed: frozenset[str] = frozenset()
@@ -92,9 +93,14 @@ class Source:
     hidden_columns: tuple[str, ...] = ()
     # For each column, the lines of formulas saved without their value. Those cells are blank.
     uncomputed: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    # Columns that are not in the cells, because they hold neither numbers nor text.
+    # Columns that are not in the cells, because they hold neither numbers nor text or, in a long table,
+    # vary between the measurements of one individual.
     unusable: Mapping[str, UnusableType] = field(default_factory=dict)
 
+    # For text and workbooks. Once the table is transposed there is none.
+    header: Header | None = None
+    # For workbooks, the sheet's number for each column of the cells.
+    column_numbers: Sequence[int] = ()
     # Set where the table was rearranged, and a cell no longer stands at its row's line.
     locate: Callable[[int, str], str] | None = None
 
@@ -104,6 +110,11 @@ class Source:
 
     def blocks(self, hint: Hint) -> Iterator[Block]:
         return chain([self.head], self.rest(hint))
+
+    def whole(self) -> Block:
+        blocks = list(self.blocks(Hint()))
+        cells = pl.concat([block.cells for block in blocks])
+        return Block(np.concatenate([block.lines for block in blocks]), cells)
 
     def place(self, line: int, column: str) -> str:
         if self.locate:
@@ -121,14 +132,24 @@ def head_rows(columns: int) -> int:
     return max(20, min(1000, 50_000 // max(columns, 1)))
 
 
+def block_rows(columns: int) -> int:
+    return max(200, _BLOCK_CELLS // max(columns, 1))
+
+
 def split_rows(
-    rows: int, columns: int, cut: Callable[[int, int], pl.DataFrame], first_line: int = 1
+    rows: int, columns: int, cut: Callable[[int, int], pl.DataFrame], lines: Ints | None = None
 ) -> tuple[Block, Callable[[Hint], Iterator[Block]]]:
-    """The head and the rest of a table of known length, from which cut(start, count) takes rows."""
-    first, step = head_rows(columns), max(200, _BLOCK_CELLS // max(columns, 1))
+    """The head and the rest of a table of known length, from which cut(start, count) takes rows.
+
+    Without lines, the rows are numbered from 1.
+    """
+    first, step = head_rows(columns), block_rows(columns)
 
     def block(start: int, cells: pl.DataFrame) -> Block:
-        return Block(np.arange(cells.height, dtype=np.int32) + first_line + start, cells)
+        stop = start + cells.height
+        return Block(
+            np.arange(start + 1, stop + 1, dtype=np.int32) if lines is None else lines[start:stop], cells
+        )
 
     def rest(_: Hint) -> Iterator[Block]:
         # Parquet decodes whole row groups, so cuts are larger than blocks.

@@ -1,33 +1,99 @@
 """Workbooks: xlsx, xlsm, xlsb, xls and ods."""
 
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile
 
 import fastexcel
+import numpy as np
 import polars as pl
 
-from ..common.text import match_name
 from ..errors import InputError, listing
 from ..options import DataOptions
-from .cells import ROWS_EXAMINED, Header, HeaderFinder, as_text, looks_numeric
+from .cells import ROWS_EXAMINED, Header, HeaderFinder, as_digits, candidate_sheets, looks_numeric
 from .source import Source, split_rows
+from .survey import SheetSurvey, survey_ods, survey_xls
+from .survey_xlsx import survey_xlsx
+
+# A sheet with fewer rows of numbers than this holds notes.
+_FEWEST_ROWS = 3
+_DAMAGED = (fastexcel.FastExcelError, BadZipFile, zlib.error, EOFError, KeyError, ExpatError, ParseError)
 
 
-def read_workbook(path: Path, name: str, options: DataOptions, find_header: HeaderFinder) -> Source:
+@dataclass(frozen=True)
+class _Sheet:
+    name: str
+    texts: pl.DataFrame
+    # The sheet's own numbers for the columns of texts, from 1.
+    column_numbers: list[int]
+    header: Header
+
+
+def read_workbook(
+    path: Path, name: str, format_: str, options: DataOptions, find_header: HeaderFinder
+) -> Source:
     try:
+        content, surveys = _survey(path.read_bytes(), name, format_)
         # From bytes, so that the content decides the format and not the file's ending.
-        book = fastexcel.read_excel(path.read_bytes())
-        sheet, texts, header = _choose_sheet(book, name, options, find_header)
+        book = fastexcel.read_excel(content)
+        sheet = _choose_sheet(book, name, options, find_header)
+        title = f"{name} ({sheet.name})" if len(book.sheet_names) > 1 else name
+        survey = surveys.get(sheet.name, SheetSurvey())
+        survey.refuse_far_cell(title)
         # As text a number keeps only nine decimals, so the sheet is read a second time.
-        numbers = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="float").to_polars()
-    except fastexcel.FastExcelError as error:
-        reason = str(error).splitlines()[0]
+        numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+    except _DAMAGED as error:
+        reason = str(error).partition("\n")[0]
         raise InputError(f"{name} does not open as a workbook ({reason}). Save it again as xlsx.") from None
-    start = header.first_data_row
-    columns = zip(header.names, texts[start:], numbers[start:], strict=True)
-    cells = pl.DataFrame([_merge(text, number).alias(column) for column, text, number in columns])
-    head, rest = split_rows(cells.height, cells.width, cells.slice, start + 1)
-    title = f"{name} ({sheet})" if len(book.sheet_names) > 1 else name
-    return Source(title, head, rest, (path,), "row", header.unnamed)
+    return _source(path, title, sheet, numbers, survey)
+
+
+def _survey(content: bytes, name: str, format_: str) -> tuple[bytes, dict[str, SheetSurvey]]:
+    if format_ == "xlsx":
+        return survey_xlsx(content)
+    surveys = survey_ods(content) if format_ == "ods" else survey_xls(content) if format_ == "xls" else {}
+    # Fastexcel loads every sheet of these formats as it opens them.
+    for sheet, survey in surveys.items():
+        survey.refuse_far_cell(f"{name} ({sheet})")
+    return content, surveys
+
+
+def _source(path: Path, title: str, sheet: _Sheet, numbers: pl.DataFrame, survey: SheetSurvey) -> Source:
+    header, start = sheet.header, sheet.header.first_data_row
+    # The first row of a table to be transposed holds data too.
+    top = start - 1 if header.cells else start
+    uncomputed: dict[str, tuple[int, ...]] = {}
+    columns: dict[int, pl.Series] = {}
+    for name, number, text, value in zip(
+        header.names, sheet.column_numbers, sheet.texts, numbers, strict=False
+    ):
+        if lines := tuple(line for line in survey.uncomputed.get(number, ()) if line > start):
+            uncomputed[name] = lines
+        is_margin = name in header.unnamed and text[top:].count() == 0
+        if not is_margin or lines:
+            columns[number] = _merge(text[start:], value[start:]).alias(name)
+    cells = pl.DataFrame(list(columns.values()))
+    has_cells = sheet.texts[start:].select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    cells, rows = cells.filter(has_cells), has_cells.arg_true().to_numpy().astype(np.int32) + start + 1
+    return Source(
+        title,
+        *split_rows(cells.height, cells.width, cells.slice, rows),
+        files=(path,),
+        sheet=sheet.name,
+        line_word="row",
+        unnamed=header.unnamed & set(cells.columns),
+        hidden_lines=tuple(np.intersect1d(rows, survey.hidden_rows).astype(int).tolist()),
+        hidden_columns=tuple(
+            columns[number].name for number in sorted(columns.keys() & survey.hidden_columns)
+        ),
+        uncomputed=uncomputed,
+        header=header,
+        column_numbers=list(columns),
+    )
 
 
 def _merge(text: pl.Series, number: pl.Series) -> pl.Series:
@@ -36,32 +102,37 @@ def _merge(text: pl.Series, number: pl.Series) -> pl.Series:
     is_code = text.str.contains(r"^0[0-9]|[eE]").fill_null(False)
     if ((is_number & ~is_code) | text.is_null()).all():
         return number
-    # A fourth decimal shows that a stored 1.234 is not a thousand.
-    digits = as_text(number).str.replace(r"^(-?[1-9][0-9]{0,2}\.[0-9]{3})$", "${1}0")
-    return digits.zip_with(is_number & ~is_code, text.str.strip_suffix(" 00:00:00"))
+    # A date comes with a time of day, and a time of day with a date.
+    words = text.str.strip_prefix("1899-12-31 ").str.strip_suffix(" 00:00:00")
+    return as_digits(number).zip_with(is_number & ~is_code, words)
 
 
 def _choose_sheet(
     book: fastexcel.ExcelReader, name: str, options: DataOptions, find_header: HeaderFinder
-) -> tuple[str, pl.DataFrame, Header]:
-    sheets = [match_name(options.sheet, book.sheet_names, "--sheet", "sheet")] if options.sheet else None
-    found: dict[tuple[int, bool, bool], list[tuple[str, pl.DataFrame, Header]]] = {}
-    for sheet in sheets or book.sheet_names:
+) -> _Sheet:
+    """The sheet with most of the columns that the options name; then one with numbers; then a visible one."""
+    found: dict[tuple[int, bool, bool], list[_Sheet]] = {}
+    faults = []
+    for sheet in candidate_sheets(book.sheet_names, options, "sheet"):
         loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
         texts = loaded.to_polars()
-        grid = texts.head(ROWS_EXAMINED + (options.header or 0)).fill_null("").rows()
-        if not any(cell.strip() for row in grid for cell in row):
+        grid: Sequence[Sequence[str]] = texts.head(ROWS_EXAMINED + (options.header or 0)).fill_null("").rows()
+        try:
+            header = find_header(grid, range(1, len(grid) + 1), options, name)
+        except InputError as fault:
+            # An empty sheet, or one too short for --header, is not the data's.
+            faults.append(fault)
             continue
-        header = find_header(grid, range(1, len(grid) + 1), options, name)
-        held = getattr(header, "names_wanted", 0)
-        has_numbers = sum(any(map(looks_numeric, row)) for row in grid) > 2
-        found.setdefault((held, has_numbers, loaded.visible == "visible"), []).append((sheet, texts, header))
+        has_numbers = sum(any(map(looks_numeric, row)) for row in grid) >= _FEWEST_ROWS
+        column_numbers = [column.absolute_index + 1 for column in loaded.selected_columns]
+        merit = (header.names_wanted, has_numbers, loaded.visible == "visible")
+        found.setdefault(merit, []).append(_Sheet(sheet, texts, column_numbers, header))
     if not found:
-        raise InputError(f"{name} is empty. It needs a row for each individual.")
+        raise faults[0] if faults else InputError(f"{name} has no sheet. Save it again as xlsx.")
     best = found[max(found)]
     if len(best) > 1:
         raise InputError(
-            f"{name}: the data may be in any of the sheets {listing([sheet for sheet, _, _ in best])}. "
+            f"{name}: the data may be in any of the sheets {listing([sheet.name for sheet in best])}. "
             "Choose one with --sheet."
         )
     return best[0]

@@ -1,0 +1,110 @@
+"""What a sheet holds beside its values, which fastexcel does not tell. Rows and columns count from 1."""
+
+import io
+from dataclasses import dataclass, field
+from xml.parsers import expat
+from zipfile import ZipFile
+
+from ..errors import InputError
+
+# Fastexcel sets memory aside for every cell up to the farthest, some 60 bytes each. A sheet is refused
+# if that is more than so many cells, and so many times more than are filled.
+_ROOM_IN_CELLS, _EMPTIEST = 5_000_000, 20
+
+
+@dataclass
+class SheetSurvey:
+    hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: list[int] = field(default_factory=list)
+    # For each column, the rows of formulas with no stored value.
+    uncomputed: dict[int, list[int]] = field(default_factory=dict)
+    filled: int = 0
+    # The filled cells farthest down and farthest right, each as (row, column).
+    lowest: tuple[int, int] = (0, 0)
+    rightmost: tuple[int, int] = (0, 0)
+
+    def add_cells(self, count: int, *corners: tuple[int, int]) -> None:
+        self.filled += count
+        self.lowest = max(self.lowest, *corners)
+        self.rightmost = max(self.rightmost, *corners, key=lambda cell: cell[::-1])
+
+    @property
+    def has_far_cell(self) -> bool:
+        return self.lowest[0] * self.rightmost[1] > max(_ROOM_IN_CELLS, _EMPTIEST * self.filled)
+
+    def refuse_far_cell(self, title: str) -> None:
+        if self.has_far_cell:
+            corners = dict.fromkeys(f"{column_letters(j)}{i}" for i, j in (self.lowest, self.rightmost))
+            raise InputError(
+                f"{title} reaches to cell {' and to cell '.join(corners)}, with almost nothing in between. "
+                "Delete what stands far from the table, and save the workbook again."
+            )
+
+
+def column_letters(number: int) -> str:
+    """A for 1, and AA for 27."""
+    before, last = divmod(number - 1, 26)
+    return (column_letters(before) if before else "") + chr(ord("A") + last)
+
+
+def survey_xls(content: bytes) -> dict[str, SheetSurvey]:
+    """The format always stores a formula's value, and its sheets are too small for a cell to be far."""
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(
+            file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+        )
+    except Exception:  # xlrd has many, and fastexcel is the judge of what opens
+        return {}
+    return {
+        sheet.name: SheetSurvey(
+            [i + 1 for i, row in sheet.rowinfo_map.items() if row.hidden],
+            [j + 1 for j, column in sheet.colinfo_map.items() if column.hidden],
+        )
+        for sheet in book.sheets()
+    }
+
+
+def survey_ods(content: bytes) -> dict[str, SheetSurvey]:
+    walker = _OdsWalker()
+    parser = expat.ParserCreate(namespace_separator=" ")
+    parser.StartElementHandler = walker.start
+    with ZipFile(io.BytesIO(content)) as archive, archive.open("content.xml") as xml:
+        parser.ParseFile(xml)
+    return walker.surveys
+
+
+class _OdsWalker:
+    """OpenDocument gives no addresses: each element stands for a run of equal rows, columns or cells."""
+
+    def __init__(self) -> None:
+        self.surveys: dict[str, SheetSurvey] = {}
+        self._sheet = SheetSurvey()
+        self._rows = self._columns = range(1, 1)
+
+    def start(self, element: str, qualified: dict[str, str]) -> None:
+        tag = element.rpartition(" ")[2]
+        attributes = {key.rpartition(" ")[2]: value for key, value in qualified.items()}
+        is_hidden = attributes.get("visibility", "visible") != "visible"
+        if tag == "table":
+            self._sheet = self.surveys.setdefault(attributes.get("name", ""), SheetSurvey())
+            self._rows = self._columns = range(1, 1)
+        elif tag == "table-row":
+            self._rows = _following(self._rows, attributes.get("number-rows-repeated"))
+            self._columns = range(1, 1)
+            if is_hidden:
+                self._sheet.hidden_rows += self._rows[:_ROOM_IN_CELLS]
+        elif tag in ("table-column", "table-cell", "covered-table-cell"):
+            self._columns = _following(self._columns, attributes.get("number-columns-repeated"))
+            if is_hidden:
+                self._sheet.hidden_columns += self._columns[:_ROOM_IN_CELLS]
+            if "value-type" in attributes:
+                # A run counts once, so that a few bytes cannot pass for a billion values.
+                self._sheet.add_cells(1, (self._rows[-1], self._columns[-1]))
+            elif "formula" in attributes:
+                self._sheet.uncomputed.setdefault(self._columns[0], []).append(self._rows[0])
+
+
+def _following(run: range, repeats: str | None) -> range:
+    return range(run.stop, run.stop + max(1, int(repeats or 1)))

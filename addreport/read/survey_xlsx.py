@@ -1,0 +1,124 @@
+"""The survey of an xlsx workbook, by searching its XML: parsing it in Python would take ten times as long."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import IO
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+import polars as pl
+
+from .survey import SheetSurvey
+
+_PIECE_BYTES = 8 << 20
+_ROW_END = re.compile(rb"(?s).*</(?:\w+:)?row>")
+_HIDDEN = r"""\shidden=["'](?:1|true)["']"""
+_ADDRESS = r"""\sr=["']([A-Z]+)([0-9]+)["']"""
+# A cell's opening tag and the start of its value. One that is only formatted has none.
+_FILLED_CELL = rf"<(?:\w+:)?c(?:\s[^>]*)?{_ADDRESS}(?:[^>]*[^>/])?>\s*<[^/]"
+_FORMULA = r"<(?:\w+:)?f(?:\s[^>]*)?(?:/>|>[^<]*</(?:\w+:)?f>)"
+_FORMULA_CELL = rf"<(?:\w+:)?c\s[^>]*>\s*{_FORMULA}\s*(?:<(?:\w+:)?v(?:\s[^>]*)?>[^<]*)?"
+_ERROR_CELL = rf"""(\st=["']e["'][^>]*>\s*(?:{_FORMULA}\s*)?<(?:\w+:)?v>)"""
+# Fastexcel refuses a sheet with an error that is not one of these, such as #SPILL!.
+_OLD_ERRORS = r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)<"
+_NEW_ERROR = re.compile(rf"{_ERROR_CELL}(?!{_OLD_ERRORS})[^<]*".encode())
+_FAR_CELL = re.compile(
+    rb"""(?s)<((?:\w+:)?c)(?:\s[^>]*)?\sr=["'](?:[A-Z]{3}[0-9]+|[A-Z]+[0-9]{4,})["'](?:[^>]*/>|.*?</\1>)"""
+)
+_UNCOMPUTED_ZERO = re.compile(rf"({_FORMULA}\s*)<(?:\w+:)?v>0</(?:\w+:)?v>".encode())
+
+
+def survey_xlsx(content: bytes) -> tuple[bytes, dict[str, SheetSurvey]]:
+    """A workbook that fastexcel can open, and the survey of each sheet.
+
+    Far cells are cut off, so that their sheet can still be told from the others.
+    """
+    surveys, mended = {}, {}
+    with ZipFile(io.BytesIO(content)) as archive:
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        to_compute = any(item.get("fullCalcOnLoad") in ("1", "true") for item in book.iterfind("{*}calcPr"))
+        for sheet, member in _sheet_members(archive, book):
+            with archive.open(member) as xml:
+                survey, has_new_errors, has_zeros = _survey_sheet(xml, to_compute)
+            surveys[sheet] = survey
+            if survey.has_far_cell or has_new_errors or has_zeros:
+                markup = _NEW_ERROR.sub(rb"\1#N/A", archive.read(member))
+                markup = _UNCOMPUTED_ZERO.sub(rb"\1", markup) if has_zeros else markup
+                mended[member] = _FAR_CELL.sub(b"", markup) if survey.has_far_cell else markup
+        return _with_members(archive, mended) if mended else content, surveys
+
+
+def _sheet_members(archive: ZipFile, book: ElementTree.Element) -> Iterator[tuple[str, str]]:
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    members = {member.lower().removeprefix("xl/"): member for member in archive.namelist()}
+    for sheet in book.iterfind("{*}sheets/{*}sheet"):
+        link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
+        if member := members.get(targets.get(link, "").lower().removeprefix("/").removeprefix("xl/")):
+            yield sheet.get("name", ""), member
+
+
+def _survey_sheet(xml: IO[bytes], to_compute: bool) -> tuple[SheetSurvey, bool, bool]:
+    """Also whether it has errors that fastexcel refuses, and zeros that stand in for formulas' values."""
+    survey, formulas, has_new_errors = SheetSurvey(), [], False
+    for piece in _whole_rows(xml):
+        markup = pl.Series([piece.decode(errors="replace")])
+        cells = _addresses(_matches(markup, _FILLED_CELL))
+        if cells.height:
+            corners = (cells.row(cells[axis].arg_max() or 0) for axis in ("row", "column"))
+            survey.add_cells(cells.height, *((row, column) for row, column in corners))
+        for tag in _matches(markup, rf"<(?:\w+:)?(?:row|col)(?:\s[^>]*)?{_HIDDEN}[^>]*>"):
+            place = {key: int(value) for key, value in re.findall(r"""\s(r|min|max)=["']([0-9]+)""", tag)}
+            survey.hidden_rows += [place["r"]] if "r" in place else []
+            survey.hidden_columns += range(place.get("min", 1), min(place.get("max", 0), 1 << 14) + 1)
+        formulas.append(_matches(markup, _FORMULA_CELL))
+        errors = _matches(markup, rf"{_ERROR_CELL}[^<]*<")
+        has_new_errors |= not errors.str.contains(_OLD_ERRORS).all()
+    tags = pl.concat(formulas)
+    values = tags.str.extract(r"<(?:\w+:)?v(?:\s[^>]*)?>([^<]*)$").fill_null("")
+    # Some libraries store 0 for every formula, and ask the spreadsheet to compute them when it opens.
+    has_zeros = to_compute and len(tags) > 0 and (values == "0").all()
+    # A formula of text may well give none.
+    is_blank = (values == "") & ~tags.str.contains(r"""\st=["']str["']""")
+    for row, column in _addresses(tags if has_zeros else tags.filter(is_blank)).rows():
+        survey.uncomputed.setdefault(column, []).append(row)
+    return survey, has_new_errors, has_zeros
+
+
+def _whole_rows(xml: IO[bytes]) -> Iterator[bytes]:
+    rest = b""
+    while piece := xml.read(_PIECE_BYTES):
+        rest += piece
+        if match := _ROW_END.match(rest):
+            yield match[0]
+            rest = rest[match.end() :]
+    yield rest
+
+
+def _matches(markup: pl.Series, pattern: str) -> pl.Series:
+    # In ASCII, \w and \s are small enough for the fastest of the search engines.
+    pattern = pattern.replace(r"\w", "[0-9A-Za-z]").replace(r"\s", r"[ \t\r\n]")
+    found: pl.Series = markup.str.extract_all(pattern)[0]
+    return found
+
+
+def _addresses(tags: pl.Series) -> pl.DataFrame:
+    address = tags.str.extract(r"""["'][A-Z]+[0-9]+["']""", 0).drop_nulls().str.strip_chars("\"'")
+    letters = address.str.strip_chars_end("0123456789")
+    numbers = {text: _column_number(text) for text in letters.unique()}
+    rows = address.str.slice(letters.str.len_bytes()).cast(pl.Int64)
+    columns = letters.replace_strict(numbers, return_dtype=pl.Int64) if numbers else rows
+    return pl.DataFrame({"row": rows, "column": columns})
+
+
+def _column_number(letters: str) -> int:
+    return sum(26**power * (ord(letter) - ord("A") + 1) for power, letter in enumerate(reversed(letters)))
+
+
+def _with_members(archive: ZipFile, replaced: dict[str, bytes]) -> bytes:
+    copy = io.BytesIO()
+    with ZipFile(copy, "w") as target:
+        for member in archive.namelist():
+            target.writestr(member, replaced.get(member) or archive.read(member))
+    return copy.getvalue()
