@@ -28,7 +28,7 @@ _LONGEST_LINE = 4 << 20
 # A quotation mark that is still open after so many lines was not meant to open a cell.
 _LINES_IN_A_CELL = 200
 # Reading only some columns takes a check of its own, which is repaid if they are at most this share.
-_WORTH_SKIPPING = 0.85
+_WORTH_SKIPPING = 0.75
 
 
 def read_delimited(
@@ -166,10 +166,7 @@ class _Parser:
         signs = np.frombuffer(data, np.uint8)
         is_separator = signs == ord(SEPARATORS[self.dialect])
         starts = np.r_[0, np.flatnonzero(signs[:-1] == ord("\n")) + 1]
-        usual = len(self.names) - 1
-        # Sums of single bytes are several times faster, but are only known modulo 256.
-        in_each = np.add.reduceat(is_separator.view(np.uint8), starts, dtype=np.uint8)
-        return bool((in_each == usual % 256).all() and np.count_nonzero(is_separator) == usual * len(starts))
+        return bool((np.add.reduceat(is_separator, starts, dtype=np.int32) == len(self.names) - 1).all())
 
     def _is_faithful(self, cells: pl.DataFrame, data: bytes) -> bool:
         separator = SEPARATORS[self.dialect]
