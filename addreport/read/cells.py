@@ -15,7 +15,7 @@ from ..options import DataOptions
 # How many rows at the top of a file are searched for the column names.
 ROWS_EXAMINED = 100
 # The most variables that can be analysed, and room for other columns.
-MOST_COLUMNS = 2 * limits.VARIABLES_WITH_COMPONENTS
+MOST_COLUMNS = limits.VARIABLES_WITH_COMPONENTS + 1000
 _NUMBER = re.compile(r"[<>≤≥$€£]?\s*[-+−–]?[.,]?\d+(?:[.,]\d+|[\s'’]\d{3})*\.?(?:[eE][-+−]?\d+)?\s*[%‰°€]?")
 
 Grid = Sequence[Sequence[str]]

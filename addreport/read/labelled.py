@@ -5,6 +5,7 @@ import struct
 from dataclasses import replace
 from pathlib import Path
 
+import polars as pl
 import pyreadstat
 
 from ..errors import InputError
@@ -32,6 +33,9 @@ def read_labelled(path: Path, name: str, format_: str, encoding: str | None) -> 
             f"{name} does not open ({error}). Save it again or export it as CSV; if its text is at fault, "
             "give --encoding."
         ) from None
+    # Stata keeps 1.4 in single precision, as 1.39999998, which --where "x >= 1.4" would leave out.
+    singles = [column for column, kind in meta.readstat_variable_types.items() if kind == "float"]
+    frame = frame.with_columns(pl.col(singles).cast(pl.Float32).cast(pl.String).cast(pl.Float64))
     names = name_columns(frame.columns)
     renamed = dict(zip(frame.columns, names, strict=True))
     source = with_labels(

@@ -103,6 +103,11 @@ class _Walker:
             return pl.Series(self.attribute(node, "levels"), dtype=pl.String).gather(cells.cast(pl.Int32) - 1)
         if "Date" in classes or "POSIXct" in classes:
             return pl.from_epoch(cells.cast(pl.Int64, strict=False), "d" if "Date" in classes else "s")
+        # The missing values of SPSS, where haven was asked to keep them.
+        for code in self.attribute(node, "na_values"):
+            cells = cells.replace(code, None)
+        if ends := self.attribute(node, "na_range"):
+            cells = cells.set(cells.is_between(*ends), None)
         return cells
 
     def _values(self, node: RObject) -> Any:

@@ -14,10 +14,13 @@ _ROOM_IN_CELLS, _EMPTIEST = 5_000_000, 20
 
 @dataclass
 class SheetSurvey:
+    is_chart: bool = False
     hidden_rows: list[int] = field(default_factory=list)
     hidden_columns: list[int] = field(default_factory=list)
     # For each column, the rows of formulas with no stored value.
     uncomputed: dict[int, list[int]] = field(default_factory=dict)
+    # The columns with times in OpenDocument, which fastexcel reads as blank.
+    durations: set[int] = field(default_factory=set)
     filled: int = 0
     # The filled cells farthest down and farthest right, each as (row, column).
     lowest: tuple[int, int] = (0, 0)
@@ -48,7 +51,7 @@ def column_letters(number: int) -> str:
 
 
 def survey_xls(content: bytes) -> dict[str, SheetSurvey]:
-    """The format always stores a formula's value, and its sheets are too small for a cell to be far."""
+    """This format always stores a formula's value."""
     import xlrd
 
     try:
@@ -57,13 +60,16 @@ def survey_xls(content: bytes) -> dict[str, SheetSurvey]:
         )
     except Exception:  # xlrd has many, and fastexcel is the judge of what opens
         return {}
-    return {
-        sheet.name: SheetSurvey(
-            [i + 1 for i, row in sheet.rowinfo_map.items() if row.hidden],
-            [j + 1 for j, column in sheet.colinfo_map.items() if column.hidden],
+    surveys = {}
+    for sheet in book.sheets():
+        surveys[sheet.name] = survey = SheetSurvey(
+            hidden_rows=[i + 1 for i, row in sheet.rowinfo_map.items() if row.hidden],
+            hidden_columns=[j + 1 for j, column in sheet.colinfo_map.items() if column.hidden],
         )
-        for sheet in book.sheets()
-    }
+        for i in range(sheet.nrows):
+            if filled := [j for j, value in enumerate(sheet.row_values(i), 1) if value != ""]:
+                survey.add_cells(len(filled), (i + 1, filled[-1]))
+    return surveys
 
 
 def survey_ods(content: bytes) -> dict[str, SheetSurvey]:
@@ -99,11 +105,16 @@ class _OdsWalker:
             self._columns = _following(self._columns, attributes.get("number-columns-repeated"))
             if is_hidden:
                 self._sheet.hidden_columns += self._columns[:_ROOM_IN_CELLS]
+            if attributes.get("value-type") == "time":
+                self._sheet.durations.update(self._columns[:_ROOM_IN_CELLS])
             if "value-type" in attributes:
                 # A run counts once, so that a few bytes cannot pass for a billion values.
                 self._sheet.add_cells(1, (self._rows[-1], self._columns[-1]))
             elif "formula" in attributes:
                 self._sheet.uncomputed.setdefault(self._columns[0], []).append(self._rows[0])
+        elif tag == "p" and self._sheet.uncomputed.get(self._columns.start, [])[-1:] == [self._rows.start]:
+            # A formula that gave empty text has no type, but it does have a paragraph.
+            self._sheet.uncomputed[self._columns.start].pop()
 
 
 def _following(run: range, repeats: str | None) -> range:

@@ -41,7 +41,7 @@ def survey_xlsx(content: bytes) -> tuple[bytes, dict[str, SheetSurvey]]:
         for sheet, member in _sheet_members(archive, book):
             with archive.open(member) as xml:
                 survey, has_new_errors, has_zeros = _survey_sheet(xml, to_compute)
-            surveys[sheet] = survey
+            surveys[sheet], survey.is_chart = survey, "chartsheets/" in member
             if survey.has_far_cell or has_new_errors or has_zeros:
                 markup = _NEW_ERROR.sub(rb"\1#N/A", archive.read(member))
                 markup = _UNCOMPUTED_ZERO.sub(rb"\1", markup) if has_zeros else markup

@@ -15,7 +15,7 @@ import polars as pl
 from ..errors import InputError, listing
 from ..options import DataOptions
 from .cells import ROWS_EXAMINED, Header, HeaderFinder, as_digits, candidate_sheets, looks_numeric
-from .source import Source, split_rows
+from .source import Source, UnusableType, split_rows
 from .survey import SheetSurvey, survey_ods, survey_xls
 from .survey_xlsx import survey_xlsx
 
@@ -40,7 +40,8 @@ def read_workbook(
         content, surveys = _survey(path.read_bytes(), name, format_)
         # From bytes, so that the content decides the format and not the file's ending.
         book = fastexcel.read_excel(content)
-        sheet = _choose_sheet(book, name, options, find_header)
+        sheets = [sheet for sheet in book.sheet_names if not (sheet in surveys and surveys[sheet].is_chart)]
+        sheet = _choose_sheet(book, sheets, name, options, find_header)
         title = f"{name} ({sheet.name})" if len(book.sheet_names) > 1 else name
         survey = surveys.get(sheet.name, SheetSurvey())
         survey.refuse_far_cell(title)
@@ -67,6 +68,7 @@ def _source(path: Path, title: str, sheet: _Sheet, numbers: pl.DataFrame, survey
     # The first row of a table to be transposed holds data too.
     top = start - 1 if header.cells else start
     uncomputed: dict[str, tuple[int, ...]] = {}
+    unusable: dict[str, UnusableType] = {}
     columns: dict[int, pl.Series] = {}
     for name, number, text, value in zip(
         header.names, sheet.column_numbers, sheet.texts, numbers, strict=False
@@ -74,7 +76,9 @@ def _source(path: Path, title: str, sheet: _Sheet, numbers: pl.DataFrame, survey
         if lines := tuple(line for line in survey.uncomputed.get(number, ()) if line > start):
             uncomputed[name] = lines
         is_margin = name in header.unnamed and text[top:].count() == 0
-        if not is_margin or lines:
+        if number in survey.durations and text[start:].count() == 0 and not header.cells:
+            unusable[name] = "duration"
+        elif not is_margin or lines:
             columns[number] = _merge(text[start:], value[start:]).alias(name)
     cells = pl.DataFrame(list(columns.values()))
     has_cells = sheet.texts[start:].select(pl.any_horizontal(pl.all().is_not_null())).to_series()
@@ -91,6 +95,7 @@ def _source(path: Path, title: str, sheet: _Sheet, numbers: pl.DataFrame, survey
             columns[number].name for number in sorted(columns.keys() & survey.hidden_columns)
         ),
         uncomputed=uncomputed,
+        unusable=unusable,
         header=header,
         column_numbers=list(columns),
     )
@@ -108,12 +113,12 @@ def _merge(text: pl.Series, number: pl.Series) -> pl.Series:
 
 
 def _choose_sheet(
-    book: fastexcel.ExcelReader, name: str, options: DataOptions, find_header: HeaderFinder
+    book: fastexcel.ExcelReader, sheets: list[str], name: str, options: DataOptions, find_header: HeaderFinder
 ) -> _Sheet:
     """The sheet with most of the columns that the options name; then one with numbers; then a visible one."""
     found: dict[tuple[int, bool, bool], list[_Sheet]] = {}
     faults = []
-    for sheet in candidate_sheets(book.sheet_names, options, "sheet"):
+    for sheet in candidate_sheets(sheets, options, "sheet"):
         loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
         texts = loaded.to_polars()
         grid: Sequence[Sequence[str]] = texts.head(ROWS_EXAMINED + (options.header or 0)).fill_null("").rows()

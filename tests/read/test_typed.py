@@ -73,6 +73,11 @@ def test_sas_transport(version, opened):
     assert source.variable_labels == {"q1": "Pain"}
 
 
+def test_stata_singles_are_the_numbers_that_were_typed(opened):
+    pd.DataFrame({"x": np.float32([1.4, 5.1])}).to_stata("data.dta", write_index=False)
+    assert opened("data.dta").head.cells["x"].to_list() == [1.4, 5.1]
+
+
 def test_spss_portable(opened):
     pyreadstat.write_por(SURVEY, "data.por")
     assert_array_equal(opened("data.por").head.cells.to_numpy(), SURVEY)
@@ -121,7 +126,7 @@ def test_r_data(name, options, opened):
         "day": ["2020-01-02", "2020-01-03", None],
         "wet": ["true", None, "false"],
         "note": ["NA", None, "é"],
-        "pain": [1, 2, 1],
+        "pain": [1, None, None],
         "x": [1, 2, 3],
     }
     assert (source.category_orders["zone"], source.levels["zone"]) == (["low", "Cañas"], "ordinal")

@@ -46,6 +46,11 @@ def ods(hidden=False, far=False, formula=False):
         for j, value in enumerate(values):
             if formula and (i, j) == (3, 1):
                 row.addElement(table.TableCell(formula="of:=1+1"))
+            elif formula and (i, j) == (4, 1):
+                row.addElement(cell := table.TableCell(formula='of:=""'))
+                cell.addElement(text.P())
+            elif formula and i and j == 2:
+                row.addElement(table.TableCell(valuetype="time", timevalue="PT03H00M00S"))
             elif isinstance(value, str):
                 row.addElement(cell := table.TableCell(valuetype="string"))
                 cell.addElement(text.P(text=value))
@@ -69,13 +74,15 @@ def hidden_xlsx():
     return saved(workbook)
 
 
-def hidden_xls():
+def hidden_xls(far=False):
     workbook = xlwt.Workbook()
     sheet = workbook.add_sheet("Data")
     for i, row in enumerate(ROWS):
         for j, cell in enumerate(row):
             sheet.write(i + 2, j + 1, cell)
     sheet.row(4).hidden = sheet.col(3).hidden = True
+    if far:
+        sheet.write(65535, 255, "x")
     workbook.save("data.xls")
     return "data.xls"
 
@@ -110,8 +117,9 @@ def test_a_formula_may_give_empty_text(opened):
     assert not opened(saved(workbook, 'r="C3"', 'r="C3" t="str"')).uncomputed
 
 
-def test_a_formula_without_a_value_in_opendocument(opened):
-    assert opened(ods(formula=True)).uncomputed == {"x": (6,)}
+def test_formulas_and_times_in_opendocument(opened):
+    source = opened(ods(formula=True))
+    assert (source.uncomputed, source.unusable) == ({"x": (6,)}, {"y": "duration"})
 
 
 @pytest.mark.parametrize("error", ["#DIV/0!", "#SPILL!", "#CALC!", "#GETTING_DATA"])
@@ -132,6 +140,8 @@ def test_a_far_cell_is_named_unless_it_is_on_another_sheet(opened):
         opened(saved(workbook))
     with pytest.raises(InputError, match="AMJ1000000"):
         opened(ods(far=True))
+    with pytest.raises(InputError, match="IV65536"):
+        opened(hidden_xls(far=True))
 
 
 def test_the_blanks_before_a_stray_cell_are_not_rows_or_columns(opened):

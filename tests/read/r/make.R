@@ -8,8 +8,9 @@ plots <- data.frame(
   wait = as.difftime(1:3, units = "mins"),
   row.names = c("a", "b", "c")
 )
-plots$pain <- structure(c(1, 2, 1), label = "Pain at rest", labels = c(Mild = 1, Severe = 2),
-                        class = c("haven_labelled", "vctrs_vctr", "double"))
+plots$pain <- structure(c(1, 9, 98), label = "Pain at rest", labels = c(Mild = 1, Severe = 2),
+                        na_values = 9, na_range = c(90, 99),
+                        class = c("haven_labelled_spss", "haven_labelled", "vctrs_vctr", "double"))
 plots$spectrum <- matrix(1:6, 3)
 plots$x <- 1:3
 other <- data.frame(y = 1:4)
