@@ -13,6 +13,10 @@ class DataOptions(Options, frozen=True):
     group: Annotated[
         str | None, option("COLUMN", "Column of the groups; with A,B, one group for each combination.")
     ] = None
+    group_from_label: Annotated[
+        str | None,
+        option("PATTERN", "Take the group from the label. The first parenthesis of this regular expression."),
+    ] = None
     id: Annotated[str | None, option("COLUMN", "Column of the individuals' labels.")] = None
     weights: Annotated[str | None, option("COLUMN", "Column of the individuals' weights.")] = None
     variables: Annotated[
@@ -46,7 +50,12 @@ class DataOptions(Options, frozen=True):
         Literal["comma", "semicolon", "tab", "bar", "space"] | None, option("", "Separator of a text file.")
     ] = None
     decimal: Annotated[Literal["point", "comma"] | None, option("", "Decimal mark in the data.")] = None
-    missing: Annotated[Names, option("A,B", "Further spellings of a missing value, such as -999.")] = ()
+    brackets: Annotated[
+        Literal["negative", "plain"] | None, option("", "Whether (4.4) stands for -4.4 or for 4.4.")
+    ] = None
+    missing: Annotated[
+        Names, option("A,B", "Further spellings of a missing value. COLUMN=99 declares a code in one column.")
+    ] = ()
     group_case: Annotated[
         Literal["merge", "keep"] | None, option("", "Whether groups such as AA and Aa are one or two.")
     ] = None

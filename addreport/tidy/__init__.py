@@ -3,8 +3,8 @@
 from .categories import BLANK, Categories
 from .decisions import Decision, Reason, about
 from .header import find_header
-from .model import Chunk, Table, Wanted, about_rows
 from .store import Kept, Store
+from .table import Chunk, Table, Wanted, about_rows
 from .tidying import tidy, tidy_samples
 
 __all__ = [

@@ -1,108 +1,188 @@
-"""Rows and columns that keep a sheet's books and measure nothing: totals and counters."""
+"""Columns of numbers that measure nothing. A rule is proof when a column's name and values agree."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
-from ..common.arrays import Floats, Ints, Mask
-from .categories import BLANK
-from .spellings import SURELY, names_a_summary
-from .table import Table
+from ..common.arrays import Floats, Ints
+from . import words
+from .decisions import ColumnReason
+from .head import Column, Head, Kind
 
-_MOST_SUMMARIES, _COLUMNS_COMPARED = 1000, 10
-
-
-def summary_rows(table: Table, columns: list[int]) -> list[Mask]:
-    """For each chunk, its totals, means and the like. A name alone is no proof: "media" is also a group."""
-    assert table.groups
-    groups = np.concatenate([chunk.groups for chunk in table.chunks])
-    titles = np.concatenate([chunk.titles for chunk in table.chunks])
-    # The last entry of these two answers for BLANK.
-    sizes = np.append(np.bincount(groups + 1, minlength=len(table.groups.spellings) + 1)[1:], 0)
-    names = np.append(names_a_summary(pl.Series(table.groups.names(), dtype=pl.String)), np.int8(0))
-    alone = (sizes <= 1)[groups]
-    summary = (np.maximum(titles, names[groups]) == SURELY) & alone
-    # A small table of the groups' means may follow the data, under a header or a note of its own.
-    lines = np.concatenate([chunk.lines for chunk in table.chunks])
-    tail = np.arange(len(lines))[-np.count_nonzero(sizes > 2) :]
-    is_apart = 1 < len(tail) < len(lines) and lines[tail[0]] > lines[tail[0] - 1] + 1
-    if columns and is_apart and _match(table, columns, tail)[1].all():
-        summary[tail] = True
-    is_doubtful = summary | alone | (titles > 0) | ((names > 0) & (sizes <= _MOST_SUMMARIES / 4))[groups]
-    doubtful = np.flatnonzero(is_doubtful)[-_MOST_SUMMARIES:]
-    if doubtful.size and columns:
-        is_sum, is_mean, is_spread = _match(table, columns, doubtful)
-        restates = is_sum | is_mean | is_spread
-        summary[doubtful] |= (is_sum & alone[doubtful]) | ((titles[doubtful] == SURELY) & restates)
-        for code in np.flatnonzero(names == SURELY):
-            rows = groups[doubtful] == code
-            if rows.sum() == sizes[code] and restates[rows].all():
-                summary[doubtful[rows]] = True
-    # Statistics come in runs, so one that is proved vouches for a titled row right under it.
-    for row in doubtful[doubtful > 0].tolist():
-        if summary[row - 1] and not summary[row]:
-            always = names[groups[row]] and summary[np.flatnonzero(groups == groups[row]) - 1].all()
-            summary[row] = titles[row] or always
-    return np.split(summary, np.cumsum([len(chunk.lines) for chunk in table.chunks])[:-1])
+# More codes than this are rarely categories.
+_MOST_CATEGORIES = 12
+# A few rows may have been deleted or misnumbered since they were counted.
+_SHARE_IN_STEP = 0.8
+# A balance is proof, or a doubt, if chance would give it to one of a table's columns this rarely.
+_PROOF, _DOUBT = 0.001, 0.01
+_NUMBER_AND_MORE = re.compile(
+    r"[~≈><≥≤\[]? ?[-−]?[0-9]+(?P<fraction>[.,][0-9]+)?(?P<more>(?![0-9]|[-/.,:_][0-9A-Za-z]).*)"
+)
+_SCALE_LABEL = re.compile(
+    r"(?i)agree|never|always|satisf|very|acuerdo|nunca|siempre|muy |"
+    r"cord[oa]|sempre|muito|jamais|toujours|très"
+)
 
 
-def _match(table: Table, columns: list[int], rows: Ints) -> tuple[Mask, Mask, Mask]:
-    """Whether each of these rows is the sum, the mean, or a deviation or extreme, of one group or of all."""
-    assert table.groups
-    r, columns = len(table.groups.spellings), columns[:_COLUMNS_COMPARED]
-    # The last row of each of these is for all groups together.
-    counts, sums, squares = np.zeros((3, r + 1, len(columns)))
-    lows, highs = np.full((2, r + 1, len(columns)), np.nan)
-    picked, start = [], 0
-    for chunk in table.chunks:
-        values = chunk.values.get()[columns]
-        here = rows[(rows >= start) & (rows < start + len(chunk.lines))] - start
-        start += len(chunk.lines)
-        picked.append(values[:, here].T)
-        groups = chunk.groups.copy()
-        groups[here] = BLANK
-        for group in np.unique(groups[groups != BLANK]).tolist():
-            own, both = values.compress(groups == group, axis=1), [group, r]
-            counts[both] += (~np.isnan(own)).sum(1)
-            sums[both] += np.nansum(own, 1)
-            squares[both] += np.nansum(own**2, 1)
-            lows[both] = np.fmin(lows[both], np.fmin.reduce(own, 1))
-            highs[both] = np.fmax(highs[both], np.fmax.reduce(own, 1))
-    candidates, spread = np.vstack(picked), highs[r] - lows[r]
-    needed = np.maximum(1, 0.7 * (~np.isnan(candidates)).sum(1))
-    # A summary may be rounded to whole numbers.
-    rounding = 0.5 * (np.nan_to_num(candidates) % 1 == 0).all(1, keepdims=True)
-
-    def near(targets: Floats, tolerance: Floats) -> Mask:
-        found = np.zeros(len(candidates), dtype=bool)
-        for target, count in zip(targets, counts, strict=True):
-            found |= ((np.abs(candidates - target) <= tolerance) & (count >= 2)).sum(1) >= needed
-        return found
-
-    means = sums / np.maximum(counts, 1)
-    deviations = np.sqrt(np.maximum(squares - sums * means, 0) / np.maximum(counts - 1, 1))
-    # With centred data a sum is also a mean, and an ordinary row may lie there.
-    is_sum = near(sums, 0.002 * spread) & ~near(means[r:].repeat(r + 1, 0), 2 * spread)
-    is_spread = near(deviations, 0.02 * spread) | near(lows, 0 * spread) | near(highs, 0 * spread)
-    return is_sum, near(means, np.maximum(0.02 * spread, rounding)), is_spread
+@dataclass(frozen=True)
+class Guess:
+    reason: ColumnReason
+    is_proved: bool = True
 
 
-def counts_rows(table: Table, column: int, kept: list[Mask]) -> bool:
-    """Whether a column of whole numbers merely numbers the rows, overall or within each group."""
-    pieces = []
-    for chunk, keep in zip(table.chunks, kept, strict=True):
-        values = chunk.values.get()[column]
-        present = keep & ~np.isnan(values)
-        pieces.append((values[present], chunk.groups[present]))
-        # Most measurements repeat at once, which spares reading the rest.
-        if len(pieces) == 1 and len(set(zip(*pieces[0], strict=True))) < 0.9 * present.sum():
-            return False
-    values, groups = (np.concatenate(parts) for parts in zip(*pieces, strict=True))
-    # A few rows may have been deleted or misnumbered since.
-    steps = np.diff(np.sort(values))
-    if len(steps) >= 3 and (steps == 1).mean() >= (0.8 if len(steps) >= 9 else 1):
-        return len(steps) >= 9 or values.min() in (0, 1) or bool((np.diff(values) == 1).all())
-    runs = [np.sort(values[groups == code]) for code in np.unique(groups) if code != BLANK]
-    steps = np.concatenate([np.diff(run) for run in runs] or [np.zeros(0)])
-    if len(steps) < 4 or (steps == 0).mean() > 0.02 or (steps == 1).mean() < 0.8:
-        return False
-    return len(steps) >= 18 or all(run[0] in (0, 1) for run in runs)
+def guess_column(column: Column, head: Head, groups: Ints) -> Guess | None:
+    """groups has a code for each of the head's plain rows."""
+    if column.kind is Kind.EMPTY or column.has_unit:
+        return None
+    if column.name in head.source.value_labels:
+        return _labelled(column, head)
+    rules: list[Callable[[], Guess | None]] = [lambda: _coordinate(column, head), lambda: _date(column)]
+    rules += [lambda: _counter(column, groups), lambda: _code(column, head), lambda: _category(column)]
+    return next(filter(None, (rule() for rule in rules)), None)
+
+
+def _labelled(column: Column, head: Head) -> Guess | None:
+    """Codes that all have labels are categories, unless they are the steps of a rating scale."""
+    source = head.source
+    labels, level = source.value_labels[column.name], source.levels.get(column.name)
+    if not head.counts(column.name).keys() <= set(labels.values()):
+        return None
+    # The items of a questionnaire share their labels.
+    is_shared = sum(other == labels for other in source.value_labels.values()) > 1
+    if is_shared and level != "nominal":
+        return None
+    if len(labels) > 2 and (
+        level == "ordinal" or is_shared or _SCALE_LABEL.search(" ".join(labels.values()))
+    ):
+        return None
+    return Guess("category", level == "nominal" or len(labels) == 2 or _category(column) is not None)
+
+
+def _coordinate(column: Column, head: Head) -> Guess | None:
+    """Longitud is also a length and lat a latency, so most of these names need their partner."""
+
+    def is_axis(other: Column, names: frozenset[str], bound: float) -> bool:
+        own = set(other.words) - words.PLACE_WORDS
+        return len(own) == 1 and own <= names and other.lies_within(-bound, bound)
+
+    axes = [(words.LATITUDES, 90), (words.LONGITUDES, 360)]
+    for axis, partner in (axes, axes[::-1]):
+        if is_axis(column, *axis):
+            is_plain = bool({"latitude", "latitud", "longitude"} & set(column.words))
+            if is_plain or any(is_axis(other, *partner) for other in head.columns.values()):
+                return Guess("coordinate")
+    if named := words.GRID_AXES & set(column.words):
+        # Map grids count metres in hundreds of thousands; a plain x or y may be a landmark.
+        is_plain = bool(named & {"utm", "utmx", "utmy", "easting", "northing"})
+        is_only = set(column.words) <= words.GRID_AXES | words.PLACE_WORDS
+        if is_plain or (is_only and column.lies_within(1e5, 1e7)):
+            return Guess("coordinate")
+    return None
+
+
+def _date(column: Column) -> Guess | None:
+    named, is_whole = set(column.words), column.kind is Kind.WHOLE
+    # Spreadsheets count days from 1900, and clocks seconds from 1970. A flowering date of 140 is a trait.
+    if named & words.DATES and (column.lies_within(20_000, 60_000) or column.lies_within(1e9, 3e12)):
+        return Guess("date", named != {"data"})
+    if not is_whole:
+        return None
+    if column.lies_within(1900_01_01, 2100_12_31):
+        months, days = column.levels // 100 % 100, column.levels % 100
+        if ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
+            return Guess("date")
+    if (len(named) == 1 and named <= words.CALENDAR) or (
+        named & words.YEARS and column.lies_within(1000, 2100)
+    ):
+        return Guess("date")
+    # Few measurements would stay so close to the present year.
+    return Guess("date", False) if column.lies_within(1970, 2040) and len(column.levels) > 1 else None
+
+
+def _counter(column: Column, groups: Ints) -> Guess | None:
+    """Whole numbers that rise by one down the file or down each group, as ranks and ages do not."""
+    if column.kind is not Kind.WHOLE or words.ORDERED_MEASURES & set(column.words):
+        return None
+    # Numbers that were counted before the rows were sorted by group still rise, and leave no gap.
+    is_full_run = len(column.numbers) == len(column.levels) == np.ptp(column.levels) + 1
+    present = groups[~np.isnan(column.values)]
+    for runs in (np.zeros_like(present), present):
+        order = np.argsort(runs, kind="stable")
+        values, same_run = column.numbers[order], np.diff(runs[order]) == 0
+        steps, starts = np.diff(values)[same_run], values[np.append(True, ~same_run)]
+        # A short run is proof only from 0 or 1, and a broken one only if it is long.
+        from_one = bool((starts <= 1).all() and (starts >= 0).all())
+        exact, broken = (4, 9) if from_one else (9, 18)
+        if len(steps) >= exact and ((steps == 1).all() or (is_full_run and (steps > 0).all())):
+            return Guess("counter")
+        if len(steps) >= broken and (steps == 1).mean() >= _SHARE_IN_STEP and (steps == 0).mean() <= 0.02:
+            return Guess("counter")
+    return None
+
+
+def _code(column: Column, head: Head) -> Guess | None:
+    """Numbers given to samples, subjects, judges, batches and the like."""
+    named = [word for word in column.words if word not in words.LINKS and not word.isdecimal()]
+    nouns = set(named) - words.NUMBERINGS - words.IDENTIFIERS
+    # "ID (mm)" is an inner diameter.
+    is_identifier = bool(words.IDENTIFIERS & {*named[:1], *named[-1:]}) and "(" not in column.name
+    is_numbered = bool(nouns) and nouns <= words.NUMBERED
+    if column.kind is Kind.REAL:
+        # Sample 1.2 is a label, but a Tube ID of 3.66 may be a measurement.
+        is_label = is_numbered and len(column.levels) == len(column.numbers) and len(named) > 1
+        return Guess("code", is_label) if is_identifier or (is_numbered and nouns != {"obs"}) else None
+    if column.levels[0] < 0:
+        return None
+    if is_identifier or is_numbered:
+        return Guess("code")
+    is_first_unnamed = column.name in head.source.unnamed and column.name == next(iter(head.columns))
+    if is_first_unnamed and len(column.levels) == len(column.numbers):
+        return Guess("code")
+    # Plants may be numbered or counted, but counts do not use each value equally often.
+    if nouns <= words.MAYBE_NUMBERED and len(column.numbers) >= 8:
+        uses = np.unique_counts(column.numbers).counts
+        is_dense = len(column.levels) >= _SHARE_IN_STEP * (np.ptp(column.levels) + 1)
+        if is_dense and np.ptp(uses) <= 1 and column.levels[0] <= 1:
+            return Guess("code")
+    return None
+
+
+def _category(column: Column) -> Guess | None:
+    """A few codes under a name such as sex, treatment or soil type."""
+    named = column.words
+    is_named = bool(named) and (set(named) <= words.CATEGORIES or bool(words.KINDS & {named[0], named[-1]}))
+    if not is_named or column.kind is not Kind.WHOLE or len(column.levels) > _MOST_CATEGORIES:
+        return None
+    is_numbered = column.lies_within(0, len(column.levels) + 1)
+    return Guess("category") if is_numbered or len(column.levels) <= len(column.numbers) / 4 else None
+
+
+def guess_disguised(cells: Counter[str]) -> Guess | None:
+    """Text that is mostly a fraction with something after it, or any number with the same word after it."""
+    found = [match for cell in cells if (match := _NUMBER_AND_MORE.fullmatch(cell))]
+    if len(found) < max(3, 0.8 * len(cells)):
+        return None
+    has_fractions = sum(bool(match["fraction"]) for match in found) > len(found) / 2
+    shares_word = len({match["more"] for match in found}) == 1 and found[0]["more"].startswith(" ")
+    return Guess("text", False) if has_fractions or shares_word else None
+
+
+def guess_design(runs: Floats, columns: int) -> Guess | None:
+    """Whole numbers that occur equally often in every group, where chance cannot explain it.
+
+    runs is groups × their rows. Any of the table's columns of whole numbers might balance by chance.
+    """
+    if not (np.sort(runs) == np.sort(runs[0])).all() or np.ptp(runs) == 0:
+        return None
+    uses, size = np.unique_counts(runs[0]).counts, runs.shape[1]
+    # The chance that a group drawn with these frequencies gives this very sequence, and then any order of it.
+    log_chance = float(uses @ np.log(uses / size))
+    if not (runs == runs[0]).all():
+        log_chance += math.lgamma(size + 1) - sum(math.lgamma(count + 1) for count in uses)
+    # Unless they are all equal, the frequencies were taken from the first group, which then proves nothing.
+    chance = columns * math.exp(log_chance * (len(runs) if np.ptp(uses) == 0 else len(runs) - 1))
+    return Guess("design", chance < _PROOF) if chance < _DOUBT else None

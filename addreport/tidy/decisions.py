@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from .guesses import typed
+
 ColumnReason = Literal[
     "dropped", "unchosen", "unusable", "text", "empty", "sparse", "counter", "code", "date", "coordinate",
-    "design", "category", "filter", "constant", "dependent", "restates", "unselected",
+    "design", "category", "filter", "weight", "constant", "dependent", "restates", "unselected",
 ]  # fmt: skip
 RowReason = Literal[
     "skipped", "note", "summary", "missing", "weightless", "filtered", "excluded", "incomplete"
@@ -14,7 +16,8 @@ RowReason = Literal[
 GroupReason = Literal["emptied", "respelt"]
 # These leave nothing out.
 ReadingReason = Literal[
-    "label", "unit", "ungrouped", "weighted", "counted", "hidden_rows", "hidden_columns", "headless"
+    "above", "headless", "label", "unit", "error", "ungrouped", "weighted", "counted", "hidden_rows",
+    "hidden_columns",
 ]  # fmt: skip
 Reason = ColumnReason | RowReason | GroupReason | ReadingReason
 Subject = Literal["columns", "rows", "groups", "reading"]
@@ -46,3 +49,9 @@ class Decision:
 
 def about(reason: Reason, names: Sequence[str], undo: str = "") -> list[Decision]:
     return [Decision(reason, tuple(names), len(names), undo=undo)] if names else []
+
+
+def about_lines(reason: Reason, lines: Sequence[int], flag: str = "") -> list[Decision]:
+    """flag is the option that undoes it, given those lines."""
+    named = tuple(lines[:ROWS_NAMED])
+    return [Decision(reason, (), len(lines), named, undo=flag and typed(flag, named))] if lines else []

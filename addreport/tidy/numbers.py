@@ -1,157 +1,121 @@
-"""Cells to numbers, with either decimal mark, and without ever guessing between them."""
+"""Columns to numbers. Each column has one decimal mark and one unit, and neither is ever guessed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
-import polars as pl
 
 from ..common.arrays import Floats, Mask
-from ..errors import InputError
 from ..options import DataOptions
 from ..read.source import Block, Hint, Source
-from .spellings import MISSING_NUMBERS
+from .guesses import Doubt
+from .spelling import Spelled, spell
+from .table import Decimal
 
-_TYPOGRAPHY = {"−": "-", "–": "-", "‐": "-", "‑": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"}
-_UNIT_SIGN = r"^[$€£] ?| ?[%‰°$€£]$"
-_POINT, _COMMA = 1, -1
-# Squares of larger values overflow.
-_LARGEST = 1e140
-_USUAL_CODES = (-999, -999.9, -999.99, -9999, -9999.9, -99999)
+_POINT, _COMMA, _UNKNOWN = 1, -1, 0
+_MARKS: dict[Decimal | None, int] = {"point": _POINT, "comma": _COMMA, None: _UNKNOWN}
 
 
 @dataclass(frozen=True)
-class Spelled:
-    """Text cells read both ways. Each array has a row for each column of the table."""
+class Numbers:
+    """Arrays with a row for each column. A mask is None if it would be all False."""
 
-    texts: pl.Series
-    with_point: Floats
-    with_comma: Floats
-    missing: Mask
-    signed: Mask
+    values: Floats
+    # Cells that are neither numbers nor missing; their value is NaN.
+    stray: Mask | None = None
+    below: Mask | None = None
 
-    @property
-    def is_number(self) -> Mask:
-        return ~(np.isnan(self.with_point) & np.isnan(self.with_comma)) & ~self.missing
-
-    def holding(self, pattern: str) -> Mask:
-        return self.texts.str.contains(pattern).to_numpy().reshape(self.missing.shape)
-
-
-def spell(columns: Sequence[pl.Series], missing: Sequence[str]) -> Spelled:
-    # One long series costs the same for 20 columns as for 20,000.
-    cell = pl.col("cell")
-    texts = pl.concat(columns, rechunk=True).cast(pl.String).fill_null("").alias("cell").to_frame()
-    texts = texts.select(cell.str.replace_many(_TYPOGRAPHY).str.strip_chars(" \t\r\n\u200b\ufeff"))
-    absent = [*MISSING_NUMBERS, *(word.strip().lower() for word in missing)]
-    flags = texts.select(
-        cell.str.replace(_UNIT_SIGN, ""),
-        missing=cell.str.to_lowercase().is_in(absent),
-        signed=cell.str.contains(_UNIT_SIGN),
-    )
-    read = flags.select(point=_number(cell, ".", ","), comma=_number(cell, ",", "."))
-    arrays = [column.to_numpy().reshape(len(columns), -1) for column in (*read, *flags[:, 1:])]
-    return Spelled(texts.to_series(), *arrays)
-
-
-def _number(cell: pl.Expr, mark: str, thousands: str) -> pl.Expr:
-    digits = f"([0-9]+|[1-9][0-9]{{0,2}}([{thousands} '][0-9]{{3}})+)?"
-    is_number = cell.str.contains(f"^[+-]?{digits}([{mark}][0-9]*)?([eE][+-]?[0-9]+)?$")
-    bare = cell.str.replace_many({thousands: "", " ": "", "'": "", mark: "."})
-    return pl.when(is_number).then(bare.cast(pl.Float64, strict=False))
+    def of_rows(self, rows: Mask) -> "Numbers":
+        stray, below = (None if mask is None else mask[:, rows] for mask in (self.stray, self.below))
+        return Numbers(self.values[:, rows], stray, below)
 
 
 class NumberReader:
     """Reads the numeric columns of one source, and remembers each column's conventions."""
 
-    def __init__(self, source: Source, columns: Sequence[str], options: DataOptions) -> None:
+    def __init__(
+        self, source: Source, columns: Sequence[str], options: DataOptions, usual: Decimal | None
+    ) -> None:
+        """usual is the mark to assume where the source gives no evidence."""
         self._source, self._columns, self._options = source, list(columns), options
-        given = {None: 0, "point": _POINT, "comma": _COMMA}[options.decimal]
-        self._marks = np.full(len(columns), given)
-        self._signed = np.zeros(len(columns), dtype=int)
-        self._codes = pl.Series(options.missing, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
+        self._marks = np.full(len(columns), _MARKS[options.decimal])
+        self._file_mark = self._usual_mark = _MARKS[options.decimal or usual]
         self._whole = np.zeros(len(columns), dtype=bool)
-        self._file_mark = given
+        self.units: dict[str, str] = {}
+        self.with_errors: set[str] = set()
+        self.doubts: dict[str, Doubt] = {}
 
-    def hint(self) -> Hint:
+    @property
+    def decimal(self) -> Decimal | None:
+        return next(name for name, mark in _MARKS.items() if mark == self._file_mark)
+
+    def hint(self, skip: frozenset[str]) -> Hint:
         """Valid once the head is read."""
         comma = self._file_mark == _COMMA
-        plain = (self._marks != (_POINT if comma else _COMMA)) & (self._signed <= 0)
-        numeric, whole = (frozenset(compress(self._columns, mask)) for mask in (plain, plain & self._whole))
-        return Hint(numeric, whole, comma)
+        dressed = self.with_errors | {name for name, unit in self.units.items() if unit}
+        plain = frozenset(compress(self._columns, self._marks != (_POINT if comma else _COMMA))) - dressed
+        return Hint(plain, plain & frozenset(compress(self._columns, self._whole)), comma, skip)
 
-    def read(self, block: Block) -> tuple[Floats, Mask | None]:
-        """Values with a row for each column, NaN where there is none; and any cells that are not numbers."""
-        by_name = dict(zip(block.cells.columns, block.cells, strict=True))
-        columns = [by_name[name] for name in self._columns]
-        values = np.empty((len(columns), block.cells.height))
-        stray: Mask | None = None
-        written = []
-        for j, column in enumerate(columns):
-            if column.dtype.is_numeric():
-                values[j] = (column.cast(pl.Float64) if column.dtype.is_decimal() else column).to_numpy()
-            else:
-                written.append(j)
-        if written and values.size:
-            spelled = spell([columns[j] for j in written], self._options.missing)
-            values[written] = self._settle(spelled, written, block)
-            stray = np.zeros(values.shape, dtype=bool)
-            stray[written] = np.isnan(values[written]) & ~spelled.missing
-        if len(self._codes):
-            values[np.isin(values, self._codes.to_numpy())] = np.nan
-        if values.size:
-            lows = np.fmin.reduce(values, 1)
-            self._refuse_codes(values, lows, block)
-            if max(np.fmax.reduce(values, None), -np.fmin.reduce(lows)) > _LARGEST:
-                stray = (np.abs(values) > _LARGEST) | (False if stray is None else stray)
-                values[stray] = np.nan
-        return values, stray if stray is not None and stray.any() else None
+    def read(self, block: Block, spelled: Spelled | None = None) -> Numbers:
+        """spelled saves spelling the block's text columns again."""
+        schema = block.cells.schema
+        is_typed = np.array([schema[name].is_numeric() for name in self._columns], dtype=bool)
+        if is_typed.all():
+            return Numbers(block.floats(self._columns))
+        written = np.flatnonzero(~is_typed).tolist()
+        spelled = spelled or spell(
+            block.cells[[self._columns[j] for j in written]].get_columns(), self._options
+        )
+        values = np.empty((len(self._columns), len(block.lines)))
+        values[is_typed] = block.floats(list(compress(self._columns, is_typed)))
+        values[written] = self._by_mark(spelled, written, block)
+        values[written] = np.where(self._is_unlike_others(spelled, written), np.nan, values[written])
+        stray, below = np.zeros((2, *values.shape), dtype=bool)
+        stray[written] = np.isnan(values[written]) & ~spelled.missing
+        below[written] = spelled.below & ~stray[written]
+        return Numbers(values, stray if stray.any() else None, below if below.any() else None)
 
-    def _refuse_codes(self, values: Floats, lows: Floats, block: Block) -> None:
-        """A -999 far below all else in its column is a code that would pass for a measurement."""
-        for j in np.flatnonzero(np.isin(lows, _USUAL_CODES)) if "NA" not in self._options.missing else ():
-            others = values[j, values[j] > lows[j]]
-            if others.size and others.min() > lows[j] / 5:
-                place = self._source.place(block.lines[(values[j] == lows[j]).argmax()], self._columns[j])
-                raise InputError(
-                    f"{place}: {lows[j]:g} looks like a code for a missing value. "
-                    f"Give --missing={lows[j]:g} if it is, or --missing NA if it is not."
-                )
-
-    def _settle(self, cells: Spelled, columns: list[int], block: Block) -> Floats:
+    def _by_mark(self, cells: Spelled, columns: list[int], block: Block) -> Floats:
+        """A column's mark is the one that its cells prove, or else the one that all other columns do."""
         by_point, by_comma = ~np.isnan(cells.with_point), ~np.isnan(cells.with_comma)
-        point_only, comma_only = by_point & ~by_comma, by_comma & ~by_point
-        either = by_point & by_comma & (cells.with_point != cells.with_comma) & ~cells.missing
-        evidence = np.sign(point_only.sum(1) - comma_only.sum(1))
-        marks = np.where(self._marks[columns] == 0, evidence, self._marks[columns])
-        self._marks[columns] = marks
-        self._whole[columns] = (marks == 0) & ~either.any(1)
-        seen = set(self._marks.tolist()) - {0}
-        self._file_mark = next(iter(seen)) if len(seen) == 1 else 0
-        marks = np.where(marks == 0, self._file_mark, marks)[:, None]
-        has_comma = cells.holding(",")
-        unsettled = either & (marks == 0) & (has_comma | (not self._source.point_is_decimal))
-        if self._options.decimal is None:
-            # Among 8.81 and 7.92, a lone 8,875 is more likely a slip than a thousand.
-            as_thousands = either & (has_comma == (marks != _COMMA))
-            fractions = (point_only | comma_only).sum(1) > as_thousands.sum(1)
-            unsettled |= as_thousands & fractions[:, None]
-            # Among 512 and 870, a lone 1.234 is as likely a thousand as a fraction.
-            whole = by_point & by_comma & ~either
-            large = (whole & (np.abs(cells.with_point) >= 100)).sum(1) > either.sum(1)
-            unsettled |= either & ~as_thousands & (large & (self._marks[columns] == 0))[:, None]
-        if unsettled.any():
-            j, i = np.argwhere(unsettled)[0].tolist()
-            raise InputError(
-                f"{self._source.place(block.lines[i], self._columns[columns[j]])}: "
-                f'"{cells.texts[j * len(block.lines) + i]}" may be {cells.with_point[j, i]:g} or '
-                f"{cells.with_comma[j, i]:g}. Give --decimal point or --decimal comma."
-            )
+        whole = cells.with_point == cells.with_comma
+        either = by_point & by_comma & ~whole
+        evidence = np.sign((by_point & ~by_comma).sum(1) - (by_comma & ~by_point).sum(1))
+        own = self._marks[columns] = np.where(self._marks[columns], self._marks[columns], evidence)
+        self._whole[columns] = (own == _UNKNOWN) & ~either.any(1)
+        proved = set(self._marks.tolist()) - {_UNKNOWN} or {self._usual_mark}
+        self._file_mark = proved.pop() if len(proved) == 1 else _UNKNOWN
+        marks = np.where(own, own, self._file_mark)[:, None]
         values = np.where(marks == _COMMA, cells.with_comma, cells.with_point)
-        # 12% and 0.12 in one column are not on one scale.
-        numbers = cells.is_number & (values != 0)
-        usual = np.sign((numbers & cells.signed).sum(1) - (numbers & ~cells.signed).sum(1))
-        self._signed[columns] = np.where(self._signed[columns] == 0, usual, self._signed[columns])
-        odd = numbers & (cells.signed != (self._signed[columns] > 0)[:, None])
-        return np.where(odd | cells.missing, np.nan, values)
+        if self._options.decimal is None and either.any():
+            as_thousands = np.abs(values) > np.minimum(np.abs(cells.with_point), np.abs(cells.with_comma))
+            no_evidence = (marks == _UNKNOWN) & (as_thousands | (not self._source.point_is_decimal))
+            # Among 8.81 and 7.92, a lone 8,875 is as likely a slip as a thousand.
+            among_fractions = (by_point != by_comma).sum(1) > (either & as_thousands).sum(1)
+            # Beside 870, and with no fraction such as 8.81, 1.234 may well be a thousand.
+            among_hundreds = (own == _UNKNOWN) & (whole & (np.abs(values) >= 100)).any(1)
+            out_of_place = np.where(as_thousands, among_fractions[:, None], among_hundreds[:, None])
+            self._doubt_marks(either & (no_evidence | out_of_place), cells, columns, block)
+        return values
+
+    def _doubt_marks(self, unsettled: Mask, cells: Spelled, columns: list[int], block: Block) -> None:
+        for j in np.flatnonzero(unsettled.any(1)).tolist():
+            i, name = int(unsettled[j].argmax()), self._columns[columns[j]]
+            readings = f"{cells.with_point[j, i]:g} or {cells.with_comma[j, i]:g}"
+            cause = f'"{block.cells[i, name].strip()}" may be {readings}'
+            remedy = "Give --decimal point or --decimal comma"
+            self.doubts.setdefault(name, Doubt(self._source.place(block.lines[i], name), cause, remedy))
+
+    def _is_unlike_others(self, cells: Spelled, columns: list[int]) -> Mask:
+        """12% and 0.12, or 20 g and 0.3 kg, are not on one scale. Zero and "<L" need no unit."""
+        unlike = cells.bracketed & (self._options.brackets is None)
+        counted = cells.is_number & ((cells.units > 0) | ((cells.with_point != 0) & ~cells.below))
+        for j in np.flatnonzero(counted.any(1)).tolist():
+            name = self._columns[columns[j]]
+            if name not in self.units:
+                self.units[name] = cells.unit_names[int(np.bincount(cells.units[j, counted[j]]).argmax())]
+            is_other = np.array([unit != self.units[name] for unit in cells.unit_names])
+            unlike[j] |= counted[j] & is_other[cells.units[j]]
+        self.with_errors.update(self._columns[columns[j]] for j in np.flatnonzero(cells.has_error.any(1)))
+        return unlike

@@ -1,157 +1,130 @@
 """Which column is the group, which the label, and which are variables."""
 
 import re
-from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import polars as pl
-
-from ..common import limits
-from ..common.text import clean, match_name, match_names
 from ..errors import InputError, listing
 from ..options import DataOptions
-from ..read.source import Hint, Source
-from .columns import Kind, column_kinds
-from .spellings import MISSING_TEXT, as_text
-
-_UNIT = (
-    "sample|specimen|subject|individual|ind|case|caso|obs|observa\\w+|objeto|muestra|amostra|[eé]chantillon|"
-    "individu|indiv[ií]duo|sujeto|sujet|lab|row"
-)
-_NUMBER = r"id|identifi\w+|number|num|n[uú]m[eé]ro|no|nr|n[°º]|#|code|c[oó]digo"
-_IDENTIFIER = re.compile(
-    rf"(?i:({_UNIT})\.?([ _-]?({_NUMBER})\.?)?|({_NUMBER})\.?[ _-]?(de |d['’])?({_UNIT})|"
-    rf"(?!no$)({_NUMBER})\.?|"
-    r".*[ ._-]id|id[ ._-].*|unnamed: 0|index)|No|.*[a-z]I[dD]"
-)
-# These label rows too, though they repeat.
-_REPEATING = re.compile(r"(?i)rep\.?|repl?icate|r[eé]plica|r[eé]p[eé]ti\w+|date|fecha")
+from .bookkeeping import Guess, guess_column, guess_disguised
+from .declared import name_parts
+from .groups import possible_groups
+from .head import Head, Kind
+from .table import Wanted
 
 
 @dataclass(frozen=True)
 class Roles:
-    group: str | None
+    groups: Sequence[str]
     label: str | None
-    variables: list[str]
+    variables: Sequence[str]
+    # Variables and covariates that are read as categories.
     qualitative: frozenset[str]
-    kinds: dict[str, Kind]
-    # Whether the user or the format named the variables, so that none may be set aside as a counter.
-    chosen: bool = True
     weights: str | None = None
-    supplementary: list[str] = field(default_factory=list)
-    unused_text: list[str] = field(default_factory=list)
-    identifiers: list[str] = field(default_factory=list)
+    has_file_weight: bool = False
+    counts: str | None = None
+    supplementary: Sequence[str] = ()
+    # The variables that no option asked for, which may still be set aside.
+    by_default: frozenset[str] = frozenset()
+    # The columns without a part, and why.
+    aside: Mapping[str, Guess] = field(default_factory=dict)
+    # Where there is no group yet, the columns that could be it.
+    rivals: Sequence[str] = ()
 
 
-def assign_roles(source: Source, options: DataOptions) -> Roles:
-    kinds = column_kinds(source, options)
-    columns = list(kinds)
+def assign_roles(head: Head, options: DataOptions, wanted: Wanted) -> Roles:
+    source, named = head.source, name_parts(head.source, options, wanted)
+    free = [name for name in head.columns if name not in named.everything]
+    groups, rivals = named.groups, []
+    if not groups and not options.group_from_label:
+        rivals = possible_groups(head, free)
+        groups, free = (rivals if len(rivals) == 1 else []), [name for name in free if name not in rivals]
+    aside = set_aside(head, free, groups)
+    by_default = frozenset(() if options.variables else free) - aside.keys()
+    label = named.label or find_label(head, [*aside, *wanted.factors], aside)
+    if options.group_from_label:
+        if groups or not label:
+            raise InputError("--group-from-label replaces --group, and needs labels. Name them with --id.")
+        groups = [label]
+    file_weight = (
+        None if named.weights or wanted.counts or source.weight_column not in free else source.weight_column
+    )
+    if options.variables:
+        aside = {name: Guess("unchosen") for name in free if name != label}
+    # A label of numbers stays among the columns set aside, so that --keep is offered.
+    aside = {
+        name: guess
+        for name, guess in aside.items()
+        if name != file_weight and (name, guess.reason) != (label, "text")
+    }
+    aside |= {name: Guess("unusable") for name in source.unusable} | {
+        name: Guess("dropped") for name in named.dropped
+    }
+    analysed = by_default | set(named.variables)
+    qualitative = [
+        name for name in (*named.variables, *wanted.measured) if _is_qualitative(head, name, named.kept)
+    ]
+    return Roles(
+        groups=groups,
+        label=label,
+        variables=named.variables
+        if options.variables
+        else [name for name in head.columns if name in analysed],
+        qualitative=frozenset(qualitative),
+        weights=named.weights or file_weight,
+        has_file_weight=file_weight is not None,
+        counts=wanted.counts,
+        supplementary=named.supplementary,
+        by_default=by_default,
+        aside=aside,
+        rivals=() if groups else rivals,
+    )
 
-    def one(name: str | None, option: str) -> str | None:
-        return None if name is None else match_name(name, columns, f"{source.name}, {option}", "column")
 
-    def several(names: tuple[str, ...], option: str) -> list[str]:
-        return match_names(names, columns, f"{source.name}, {option}", "column")
-
-    group, label = one(options.group, "--group") or source.group, one(options.id, "--id") or source.label
-    weights, dropped = one(options.weights, "--weights"), set(several(options.drop, "--drop"))
-    extra = several(options.supplementary_variables, "--supplementary-variables")
-    chosen = [name for name in several(options.variables, "--variables") if name not in dropped]
-    given = [name for name in (group, weights, *extra, *chosen) if name]
-    if twice := [name for name, count in Counter(given).items() if count > 1]:
-        raise InputError(f'{source.name}: the options give column "{twice[0]}" two parts. Give it one.')
-    taken = {label, *given, *dropped}
-    free = [name for name in columns if name not in taken]
-    group = group or _find_group(source, free, kinds)
-    free = [name for name in free if name != group]
-    identifiers = [] if source.group else [name for name in free if _is_identifier(source, name, kinds[name])]
-    label = label or find_label(source, free, kinds)
-    free = [name for name in free if name != label and name not in identifiers]
-    if options.variables or source.group:
-        variables = chosen if options.variables else free
-        qualitative = frozenset(name for name in chosen if kinds[name] is Kind.TEXT)
-        return Roles(group, label, variables, qualitative, kinds, True, weights, extra)
-    variables = [name for name in free if kinds[name] is not Kind.TEXT]
-    unused = [name for name in free if kinds[name] is Kind.TEXT]
-    return Roles(group, label, variables, frozenset(), kinds, False, weights, extra, unused, identifiers)
-
-
-def find_label(source: Source, free: list[str], kinds: dict[str, Kind]) -> str | None:
-    """The short text column that tells most rows apart, or else a column of identifiers."""
-    shares = {}
+def set_aside(head: Head, free: list[str], groups: list[str]) -> dict[str, Guess]:
+    source, codes = head.source, head.codes(groups)
+    # An array holds only measurements, and so do the formats that say which column is the group.
+    if source.origin == "array" or source.group:
+        return {}
+    stated = {source.filter_column: Guess("filter"), source.weight_column: Guess("weight")}
+    guesses = {}
     for name in free:
-        if kinds[name] is Kind.TEXT:
-            cells = source.head.cells[name].drop_nulls().str.strip_chars()
-            cells = cells.filter(~cells.is_in(list(MISSING_TEXT)))
-            is_date = cells.str.contains(r"^[0-9]+[-/.][0-9]+[-/.][0-9]+").all()
-            is_prose = (cells.str.len_chars() > 60).sum() > len(cells) / 2
-            is_complete = len(cells) >= 0.8 * source.head.cells.height
-            if is_complete and not (is_date or is_prose):
-                shares[name] = round(cells.n_unique() / source.head.cells.height, 1)
-    if shares and shares[best := max(shares, key=shares.__getitem__)] > 0.5:
-        return best
-    return next(
-        (
-            name
-            for name in free
-            if _is_identifier(source, name, kinds[name]) and not _REPEATING.fullmatch(name)
-        ),
-        None,
+        column = head.columns[name]
+        if column.kind is Kind.TEXT:
+            guesses[name] = guess_disguised(head.counts(name)) or Guess("text")
+        elif name in source.indexed:
+            guesses[name] = Guess("code")
+        elif guess := stated.get(name) or guess_column(column, head, codes):
+            guesses[name] = guess
+    return guesses
+
+
+def _is_qualitative(head: Head, name: str, kept: Sequence[str]) -> bool:
+    column = head.columns[name]
+    if name in head.source.value_labels and column.kind is not Kind.TEXT and name not in kept:
+        return guess_column(column, head, head.codes([])) is not None
+    return column.kind is Kind.TEXT
+
+
+def find_label(head: Head, free: Sequence[str], guesses: Mapping[str, Guess]) -> str | None:
+    """The short text column that tells most rows apart, or else a column of codes that does."""
+    rows, shares = len(head.block.lines), {}
+    for name in free:
+        guess, is_text = guesses.get(name, Guess("code")), head.columns[name].kind is Kind.TEXT
+        if guess.is_proved and guess.reason in ("text", "code", "counter"):
+            counts = head.counts(name)
+            is_date = all(re.match(r"[0-9]+[-/.][0-9]+[-/.][0-9]+", cell) for cell in counts)
+            is_prose = sum(len(cell) > 60 for cell in counts) > len(counts) / 2
+            if counts.total() >= 0.8 * rows and len(counts) > 0.55 * rows and not (is_date or is_prose):
+                shares[name] = (is_text, round(len(counts) / rows, 1))
+    return max(shares, key=shares.__getitem__, default=None)
+
+
+def no_group(head: Head, roles: Roles) -> tuple[str, str]:
+    """The cause and the remedy, where the group is not settled."""
+    if roles.rivals:
+        return f"the groups may be in {listing(roles.rivals)}", "Choose with --group"
+    return (
+        f"none of the columns {listing(list(head.columns))} looks like groups",
+        "Name one with --group, or give --transpose if the individuals are in columns",
     )
-
-
-def _is_identifier(source: Source, name: str, kind: Kind) -> bool:
-    """Numbers that are mostly distinct, under a name such as "ID" or, if whole, under no name at all."""
-    if name in source.indexed:
-        return kind is not Kind.TEXT
-    if name in source.unnamed:
-        cells = source.head.cells[:, 0]
-        return kind is Kind.INTEGER and cells.name == name and cells.n_unique() > 0.9 * len(cells)
-    if kind is Kind.INTEGER and _REPEATING.fullmatch(name):
-        return True
-    # An "Index" or an "Obs" with decimals may be a measurement, but a sample 1.2 is not.
-    fits = kind is Kind.INTEGER or (kind is Kind.REAL and not re.fullmatch("(?i)index|ind|obs.*|no", name))
-    if not (fits and _IDENTIFIER.fullmatch(name)):
-        return False
-    return source.head.cells[name].n_unique() > source.head.cells.height / 2
-
-
-def _find_group(source: Source, free: list[str], kinds: dict[str, Kind]) -> str:
-    # The whole file counts: in a sorted one, the first rows are all of one group.
-    seen: dict[str, set[str]] = {name: set() for name in free if kinds[name] in (Kind.TEXT, Kind.INTEGER)}
-    filled: Counter[str] = Counter()
-    rows = 0
-    for block in source.blocks(Hint(frozenset(name for name in kinds if kinds[name] is Kind.REAL))):
-        rows += block.cells.height
-        for name in list(seen):
-            counts = as_text(block.cells[name]).alias("cell").drop_nulls().value_counts(name="rows")
-            for cell, count in counts.head(5 * limits.GROUPS).rows():
-                if (text := clean(cell)) not in MISSING_TEXT:
-                    seen[name].add(text.casefold())
-                    filled[name] += count
-            if len(seen[name]) > limits.GROUPS:
-                del seen[name]
-    possible = [name for name in seen if 2 <= len(seen[name]) <= filled[name] / 2 and filled[name] > rows / 4]
-    texts = [name for name in possible if kinds[name] is Kind.TEXT]
-    codes = [name for name in possible if name not in texts and _are_codes(seen[name])]
-    likely = texts + [name for name in codes if not any(_follows(source, name, text) for text in texts)]
-    if len(likely) == 1:
-        return likely[0]
-    if candidates := likely or possible:
-        raise InputError(f"{source.name}: the groups may be in {listing(candidates)}. Choose with --group.")
-    raise InputError(
-        f"{source.name}: no column looks like groups. Name one with --group; the columns are {listing(free)}."
-    )
-
-
-def _follows(source: Source, codes: str, text: str) -> bool:
-    """Whether the codes only restate the text, or count the rows within each of its values."""
-    pairs = source.head.cells[codes, text]
-    distinct = pairs.n_unique()
-    return distinct > 0.9 * len(pairs) or 1 < distinct == pairs[codes].n_unique() == pairs[text].n_unique()
-
-
-def _are_codes(values: set[str]) -> bool:
-    """0, 1, 2 or 1, 2, 3: how groups are numbered."""
-    numbers = sorted(pl.Series(list(values)).cast(pl.Float64, strict=False).drop_nulls())
-    return 1 < len(numbers) <= 20 and numbers[0] in (0, 1) and numbers[-1] - numbers[0] == len(numbers) - 1

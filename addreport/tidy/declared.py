@@ -1,0 +1,113 @@
+"""The columns, lines and missing codes that the options declare."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..common.arrays import Floats, Ints, Mask
+from ..common.text import match_columns, match_name, match_names
+from ..errors import InputError
+from ..options import DataOptions
+from ..read.source import Source
+from .table import Wanted
+
+
+@dataclass(frozen=True)
+class NamedParts:
+    groups: list[str]
+    label: str | None
+    weights: str | None
+    supplementary: list[str]
+    # Those of --variables and then of --keep.
+    variables: list[str]
+    kept: list[str]
+    dropped: list[str]
+    everything: frozenset[str]
+
+
+def name_parts(source: Source, options: DataOptions, wanted: Wanted) -> NamedParts:
+    columns = [*source.head.cells.columns, *source.unusable]
+
+    def one(name: str | None, flag: str) -> str | None:
+        return name and match_name(name, columns, f"{source.name}, {flag}", "column")
+
+    def several(names: Sequence[str], flag: str) -> list[str]:
+        return match_columns(names, columns, f"{source.name}, {flag}")
+
+    groups = _group_columns(options.group or source.group, columns, f"{source.name}, --group")
+    label, weights = one(options.id or source.label, "--id"), one(options.weights, "--weights")
+    supplementary = several(options.supplementary_variables, "--supplementary-variables")
+    dropped, kept = several(options.drop, "--drop"), several(options.keep, "--keep")
+    parts = [name for name in (*groups, weights, wanted.counts, *supplementary) if name]
+    not_variables = {*dropped, *wanted.measured, *wanted.factors, wanted.counts}
+    # A range may run over columns that have another part.
+    if any(":" in name for name in options.variables):
+        not_variables |= {*parts, label, *source.unusable}
+    chosen = dict.fromkeys([*several(options.variables, "--variables"), *kept])
+    variables = [name for name in chosen if name not in not_variables]
+    for name, count in Counter([*parts, *variables]).items():
+        if count > 1:
+            raise InputError(f'{source.name}: the options give column "{name}" two parts. Give it one.')
+    used = frozenset(filter(None, [*parts, label, *variables, *wanted.measured, *wanted.factors]))
+    for name in sorted(used & source.unusable.keys()):
+        raise InputError(
+            f'{source.name}: column "{name}" holds {source.unusable[name]} values. '
+            "Give it one number or text for each individual."
+        )
+    dropped = [name for name in dropped if name not in used]
+    return NamedParts(groups, label, weights, supplementary, variables, kept, dropped, used.union(dropped))
+
+
+def _group_columns(option: str | None, columns: list[str], origin: str) -> list[str]:
+    """A column that is really called "A,B" wins."""
+    if option is None:
+        return []
+    is_one = option.strip().casefold() in {column.casefold() for column in columns}
+    return match_names([option] if is_one else option.split(","), columns, origin, "column")
+
+
+@dataclass(frozen=True)
+class LineSet:
+    ranges: tuple[tuple[int, float], ...]
+
+    @classmethod
+    def parse(cls, items: Sequence[str], flag: str) -> "LineSet":
+        """Each item is a line, a range such as 30:32, or 30: for all from there on."""
+        ranges = []
+        for item in items:
+            if not (match := re.fullmatch(r"([0-9]+)(:([0-9]*))?", item.strip())):
+                raise InputError(
+                    f'{flag}: "{item}" is not a line. Write 7, 30:32, or 30: for all from there on.'
+                )
+            last = float(match[3] or "inf") if match[2] else int(match[1])
+            ranges.append((int(match[1]), last))
+        return cls(tuple(ranges))
+
+    def holds(self, lines: Ints) -> Mask:
+        held = np.zeros(len(lines), dtype=bool)
+        for first, last in self.ranges:
+            held |= (lines >= first) & (lines <= last)
+        return held
+
+
+class MissingCodes:
+    """The numbers among --missing. COLUMN=99 holds for that column only."""
+
+    def __init__(self, spellings: Sequence[str], columns: Sequence[str]) -> None:
+        self._codes: list[tuple[slice, float]] = []
+        folded = [name.casefold() for name in columns] if spellings else []
+        for spelling in spellings:
+            column, _, code = spelling.strip().rpartition("=")
+            if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?", code):
+                if not column:
+                    self._codes.append((slice(None), float(code)))
+                elif column.casefold() in folded:
+                    j = folded.index(column.casefold())
+                    self._codes.append((slice(j, j + 1), float(code)))
+
+    def blank_out(self, values: Floats) -> None:
+        for columns, code in self._codes:
+            values[columns][values[columns] == code] = np.nan

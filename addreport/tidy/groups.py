@@ -1,0 +1,172 @@
+"""Where the groups are, and which of their names may not mean what they seem to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from ..common import limits
+from ..common.arrays import Ints
+from ..errors import InputError, listing, suggestion
+from ..options import DataOptions
+from ..read.source import Hint, Source
+from . import words
+from .categories import BLANK, Categories
+from .guesses import Doubt, typed
+from .head import Column, Head, Kind
+
+# Groups are rarely numbered beyond this.
+_MOST_CODES = 20
+
+
+def possible_groups(head: Head, free: Sequence[str]) -> list[str]:
+    """The columns that are most likely to hold the groups. Only a single one settles it."""
+    columns = [head.columns[name] for name in free if head.columns[name].kind in (Kind.TEXT, Kind.WHOLE)]
+    columns = [column for column in columns if len(head.counts(column.name)) <= limits.GROUPS]
+    if named := [
+        c.name for c in columns if set(c.words) <= words.GROUPS and c.words and head.repeats(c.name)
+    ]:
+        return named
+    columns = _that_divide_rows(head, columns)
+    texts = [column for column in columns if column.kind is Kind.TEXT or _is_named_as_category(column, head)]
+    codes = [column for column in columns if column not in texts and _are_group_codes(column)]
+    # Beside a column of names, codes are rivals only if the file is sorted by them and they say more.
+    rivals = [
+        c for c in codes if not texts or (_is_sorted(c) and not any(_restates(head, c, t) for t in texts))
+    ]
+    if [column for column in texts if not set(column.words) & words.NUMBERED] or rivals:
+        return [column.name for column in (*texts, *rivals)]
+    # An operator or a site is the group only for want of any other.
+    return [column.name for column in columns if not texts or column in texts or _is_sorted(column)]
+
+
+def _that_divide_rows(head: Head, columns: list[Column]) -> list[Column]:
+    """The whole file counts: in a sorted one, the first rows are all of one group."""
+    if len(columns) == 1 and head.repeats(columns[0].name):
+        return columns
+    seen = {column.name: head.counts(column.name) for column in columns}
+    rows, source = len(head.block.lines), head.source
+    reals = frozenset(name for name, column in head.columns.items() if column.kind is Kind.REAL)
+    for block in source.rest(Hint(reals, skip=frozenset(head.columns.keys() - seen))) if seen else ():
+        rows += len(block.lines)
+        for name in [name for name in seen if len(seen[name]) <= limits.GROUPS]:
+            counts = source.categories(block.cells[name]).str.strip_chars().alias("cell").value_counts()
+            seen[name].update(
+                {cell: n for cell, n in counts.rows() if cell and cell not in words.MISSING_TEXT}
+            )
+
+    def divides(counts: Counter[str]) -> bool:
+        distinct = len({cell.casefold() for cell in counts})
+        return 2 <= distinct <= min(limits.GROUPS, counts.total() / 2) and counts.total() > rows / 4
+
+    return [column for column in columns if divides(seen[column.name])]
+
+
+def _is_named_as_category(column: Column, head: Head) -> bool:
+    is_named = bool(set(column.words) & (words.CATEGORIES | words.KINDS))
+    return is_named or column.has_unit or column.name in head.source.value_labels
+
+
+def _are_group_codes(column: Column) -> bool:
+    """0, 1, 2 or 1, 2, 3."""
+    levels = column.levels
+    return len(levels) <= _MOST_CODES and levels[0] in (0, 1) and np.ptp(levels) == len(levels) - 1
+
+
+def _is_sorted(column: Column) -> bool:
+    return bool(np.count_nonzero(np.diff(column.numbers)) < len(column.levels))
+
+
+def _restates(head: Head, codes: Column, names: Column) -> bool:
+    pairs = set(zip(head.text(codes.name), head.text(names.name), strict=True))
+    return 1 < len(pairs) == len(head.counts(codes.name)) == len(head.counts(names.name))
+
+
+def group_cells(
+    source: Source, cells: pl.DataFrame, columns: Sequence[str], pattern: str | None
+) -> pl.Series:
+    """Each row's group: one column, a combination of several, or a part of the label."""
+    if pattern is not None:
+        labels = source.categories(cells[columns[0]]).str.strip_chars()
+        try:
+            return labels.str.extract(pattern, min(1, re.compile(pattern).groups))
+        except (re.error, pl.exceptions.PolarsError):
+            raise InputError(
+                f'--group-from-label: "{pattern}" is not a regular expression, or looks ahead or behind. '
+                'Write one such as "^([A-Z]+)-".'
+            ) from None
+    if len(columns) == 1:
+        return cells[columns[0]]
+    parts = pl.DataFrame([source.categories(cells[name]).str.strip_chars().fill_null("") for name in columns])
+    each = [pl.nth(k) for k in range(len(columns))]
+    # A combination that lacks a part is as unknown as that part.
+    lacking = [pl.when(part.is_in(list(words.MISSING_TEXT))).then(part) for part in each]
+    return parts.select(pl.coalesce(*lacking, pl.concat_str(each, separator=" / "))).to_series()
+
+
+def doubt_case(categories: Categories, place: str) -> Iterator[Doubt]:
+    """North and north are one word, and a lone variant is a slip. AA and Aa may be two genotypes."""
+    for seen in categories.spellings:
+        common = sorted({text.removesuffix(".") for text in seen if seen[text] > 1})
+        if (
+            len(common) > 1
+            and len({text.casefold() for text in common}) == 1
+            and not all(map(_is_word, common))
+        ):
+            remedy = "Give --group-case keep if they are distinct, or --group-case merge if they are one"
+            yield Doubt(place, f"{listing(common)} differ only in case", remedy)
+            return
+
+
+def _is_word(text: str) -> bool:
+    usual_case = text in (text.lower(), text.upper(), text.title(), text.capitalize())
+    is_genotype = re.fullmatch(r"(([a-z])\2\W?)+", text.lower())
+    return usual_case and not is_genotype and re.search(r"[^\W\d_]{3}", text) is not None
+
+
+def doubt_names(groups: Categories, sizes: Ints, options: DataOptions, place: str) -> Iterator[Doubt]:
+    """A group may be called NA or null, and "unassigned" may be no group. sizes has the rows of each code."""
+    names = [name for name, size in zip(groups.names(), sizes, strict=True) if size]
+    settled = {groups.key(name) for name in (*options.known, *options.unknown, *options.missing)}
+    smallest = min(sizes[sizes > 0], default=0)
+    among_codes = all(re.fullmatch("[A-Z]{2,4}", name) for name in names)
+    # Gaps are usually few. A null mutant is about as common as the other genotypes.
+    least = {
+        "NA": 2 if among_codes else max(3, smallest),
+        "null": max(2, smallest / 2),
+        "NULL": max(3, smallest),
+    }
+    doubtful = {name: groups.blanks[name] for name in least if groups.blanks[name] >= least[name]}
+    for name, size in zip(groups.names(), sizes.tolist(), strict=True):
+        if size and words.UNKNOWN_GROUP.fullmatch(" ".join(words.words_of(name))):
+            doubtful[name] = size
+    for name, size in doubtful.items():
+        if groups.key(name) not in settled:
+            cause = f'"{name}" may be a group, or mark {size} {"row" if size == 1 else "rows"} without one'
+            remedy = (
+                f"Give {typed('--known', [name])} if it is a group, or {typed('--unknown', [name])} if not"
+            )
+            yield Doubt(place, cause, remedy)
+
+
+def doubt_misspelt_unknown(groups: Categories, options: DataOptions, source: Source) -> Iterator[Doubt]:
+    codes = source.value_labels.get(groups.column, {})
+    seen = {groups.key(name) for name in groups.blanks}
+    for name in options.unknown:
+        if groups.key(codes.get(name, name).strip()) not in seen and name not in words.MISSING_TEXT:
+            remedy = suggestion(name, groups.names()).removesuffix(".")
+            yield Doubt(f"{source.name}, --unknown", f'there is no group "{name}"', remedy)
+
+
+def doubt_merged_cells(groups: Categories, codes: Ints, lines: Ints, source: Source) -> Iterator[Doubt]:
+    """A group written once for each run of rows would leave the others to pass for new samples."""
+    named = codes != BLANK
+    once_a_run = named.sum() > 1 and named[0] and named.mean() <= 0.5 and not (named[1:] & named[:-1]).any()
+    if once_a_run and not any(groups.blanks.keys() - {""}):
+        yield Doubt(
+            source.place(lines[1], groups.column),
+            "the group is written only on the first row of each run, as with merged cells",
+            "Fill it down, or write NA for the rows that have none",
+        )

@@ -1,0 +1,50 @@
+"""What a rule can conclude, and the one place where doubts become questions."""
+
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..errors import InputError
+
+_MOST_QUESTIONS = 20
+
+
+@dataclass(frozen=True)
+class Doubt:
+    place: str
+    cause: str
+    remedy: str
+
+
+def ask(doubts: Iterable[Doubt]) -> None:
+    """Stops the run with every question at once. Doubts that one answer settles make one question."""
+    by_remedy: dict[str, list[Doubt]] = {}
+    for doubt in doubts:
+        by_remedy.setdefault(doubt.remedy, []).append(doubt)
+    questions = [_question(alike) for alike in by_remedy.values()]
+    if len(questions) == 1:
+        raise InputError(questions[0])
+    if questions:
+        lines = [f"{k}. {question}" for k, question in enumerate(questions[:_MOST_QUESTIONS], 1)]
+        rest = f" The first {len(lines)} are:" if len(lines) < len(questions) else ""
+        raise InputError("\n".join([f"{len(questions)} questions need an answer.{rest}", *lines]))
+
+
+def _question(alike: Sequence[Doubt]) -> str:
+    others = {1: "", 2: " (likewise in one more column)"}.get(
+        len(alike), f" (likewise in {len(alike) - 1} more columns)"
+    )
+    first = alike[0]
+    return f"{first.place}: {first.cause}{others}. {first.remedy}{'' if first.remedy.endswith('?') else '.'}"
+
+
+def typed(flag: str, values: Iterable[object]) -> str:
+    """An option as it would be typed in a shell."""
+    text = ",".join(map(str, values))
+    if re.search(r'["`\\!]|\$.', text):
+        text = shlex.quote(text)
+    elif not re.fullmatch(r"[\w.,:/=+-]+", text):
+        # Unlike single quotes, these also work on Windows.
+        text = f'"{text}"'
+    return f"{flag}={text}" if text.lstrip("\"'").startswith("-") else f"{flag} {text}"

@@ -1,0 +1,127 @@
+"""The first rows of a source, which decide what each column is."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+
+from ..common.arrays import Floats, Ints, Mask
+from ..options import DataOptions
+from ..read.source import Block, Source
+from .spelling import Spelled, spell
+from .words import ANY_TITLE, BELOW_DETECTION, MISSING_TEXT, words_of
+
+# Titles such as "Mean" stand at the left, in one of this many text columns.
+_TITLE_COLUMNS = 3
+
+
+class Kind(Enum):
+    EMPTY = auto()
+    TEXT = auto()
+    WHOLE = auto()
+    REAL = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    # One for each of Head.plain_rows, NaN where there is no number.
+    values: Floats
+    has_unit: bool
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words_of(self.name)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return self.values[~np.isnan(self.values)]
+
+    @cached_property
+    def levels(self) -> Floats:
+        return np.unique(self.numbers)
+
+    def lies_within(self, low: float, high: float) -> bool:
+        return bool(self.levels.size and low <= self.levels[0] and self.levels[-1] <= high)
+
+
+class Head:
+    def __init__(self, source: Source, block: Block, options: DataOptions) -> None:
+        self.source, self.block = source, block
+        self._series = dict(zip(block.cells.columns, block.cells, strict=True))
+        self._texts: dict[str, list[str]] = {}
+        written = [name for name, cells in self._series.items() if not cells.dtype.is_numeric()]
+        self._written = {name: j for j, name in enumerate(written)}
+        self._spelled = spell([self._series[name] for name in written], options) if written else None
+        typed = [name for name in self._series if name not in self._written]
+        values, texts, with_units = block.floats(typed), set[str](), set[str]()
+        if cells := self._spelled:
+            values = np.vstack(
+                [values, np.where(np.isnan(cells.with_point), cells.with_comma, cells.with_point)]
+            )
+            has_words = (~cells.is_number & ~cells.missing).any(1)
+            texts = {written[j] for j in np.flatnonzero(has_words) if self._is_text(written[j], cells)}
+            with_units = {written[j] for j in np.flatnonzero(cells.units.any(1))}
+        # A mean of years is no year, so rows that may be summaries do not count here.
+        self.plain_rows = self._untitled_rows([name for name in written if name in texts])
+        values = values[:, self.plain_rows]
+        is_empty = np.count_nonzero(~np.isnan(values), 1) == 0
+        is_whole = np.count_nonzero(np.isfinite(values) & (values != values.round()), 1) == 0
+        columns = {}
+        for j, name in enumerate([*typed, *written]):
+            numeric = Kind.EMPTY if is_empty[j] else Kind.WHOLE if is_whole[j] else Kind.REAL
+            columns[name] = Column(
+                name, Kind.TEXT if name in texts else numeric, values[j], name in with_units
+            )
+        self.columns = {name: columns[name] for name in self._series}
+
+    def spelled(self, names: list[str]) -> Spelled | None:
+        """Those of these columns that hold text."""
+        return self._spelled and self._spelled.of_columns(
+            [self._written[n] for n in names if n in self._written]
+        )
+
+    def text(self, name: str) -> list[str]:
+        """Every row's cell, as a category."""
+        if name not in self._texts:
+            self._texts[name] = [(cell or "").strip() for cell in self.source.categories(self._series[name])]
+        return self._texts[name]
+
+    def counts(self, name: str) -> Counter[str]:
+        return Counter(cell for cell in self.text(name) if cell not in MISSING_TEXT)
+
+    def repeats(self, name: str) -> bool:
+        """Whether a value stands twice on average, as those of groups do."""
+        counts = self.counts(name)
+        return 0 < len(counts) <= counts.total() / 2
+
+    def codes(self, names: list[str]) -> Ints:
+        """For each plain row, a number that stands for its cells in these columns."""
+        seen: dict[tuple[str, ...], int] = {}
+        rows = zip(*map(self.text, names), strict=True) if names else [()] * len(self.plain_rows)
+        return np.array([seen.setdefault(row, len(seen)) for row in rows])[self.plain_rows]
+
+    def _is_text(self, name: str, cells: Spelled) -> bool:
+        """A measurement with some words is still one, and its words are faults, even if most say ND."""
+        j, texts = self._written[name], self._series[name]
+        is_word = ~cells.is_number[j] & ~cells.missing[j]
+        if not cells.is_number[j].any():
+            return True
+        words = [word.strip() for word in texts.filter(is_word)]
+        plain = cells.is_number[j] & ~cells.below[j]
+        # Beside the labels 1f and 2f, 3m is not three metres.
+        if any(re.fullmatch(r"[0-9]+[A-Za-z]", word) for word in words):
+            plain &= cells.units[j] == 0
+        if len(words) < plain.sum() or all(map(BELOW_DETECTION.fullmatch, words)):
+            return False
+        return texts.filter(plain).n_unique() <= max(2, len(set(words)))
+
+    def _untitled_rows(self, texts: list[str]) -> Mask:
+        plain = np.ones(len(self.block.lines), dtype=bool)
+        for name in texts[:_TITLE_COLUMNS] if self.source.origin == "file" else ():
+            plain &= ~self._series[name].str.contains(ANY_TITLE).fill_null(False).to_numpy()
+        return plain if plain.mean() >= 0.5 else np.ones_like(plain)

@@ -1,0 +1,162 @@
+"""The rules that need the whole table, applied once it is read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..options import DataOptions
+from .bookkeeping import Guess, guess_design
+from .categories import BLANK
+from .decisions import Decision
+from .groups import doubt_case, doubt_merged_cells, doubt_misspelt_unknown, doubt_names
+from .guesses import Doubt, typed
+from .head import Head, Kind
+from .scan import HAND_MADE_ROWS, Scan
+from .summaries import Rows, guess_summaries
+from .table import about_rows
+from .words import ANY_TITLE, is_surely_a_statistic, statistic_named
+
+_COLUMNS_COMPARED = 10
+# A column of notes may hold this many numbers.
+_A_FEW = 20
+# A column that lacks this share of its values would cost almost every row.
+_ALMOST_EMPTY = 0.8
+
+
+def remove_summaries(scan: Scan) -> tuple[list[Decision], list[Doubt]]:
+    if scan.source.origin != "file" or scan.source.group or not scan.groups:
+        return [], []
+    lines, groups, names = scan.lines, scan.group_codes, scan.groups.names()
+    if scan.rows > HAND_MADE_ROWS:
+        alone = [
+            code
+            for code, name in enumerate(names)
+            if is_surely_a_statistic(name) and (groups == code).sum() == 1
+        ]
+        titles = {int((groups == code).argmax()): names[code] for code in alone}
+        found = dict.fromkeys(titles, False)
+    else:
+        rows = _whole_table(scan)
+        titles, found = dict(rows.titles), guess_summaries(rows)
+    found = {
+        i: is_proved for i, is_proved in sorted(found.items()) if not scan.kept_lines.holds(lines[[i]])[0]
+    }
+    doubts = []
+    if doubtful := [i for i, is_proved in found.items() if not is_proved]:
+        place = f"{scan.source.name}, {scan.source.line_word} {lines[doubtful[0]]}"
+        more = f" and {len(doubtful) - 1} more like it" if len(doubtful) > 1 else ""
+        drop, keep = typed("--drop-rows", lines[doubtful]), typed("--keep-rows", lines[doubtful])
+        cause = f'the row "{titles[doubtful[0]]}"{more} may summarise others'
+        doubts.append(Doubt(place, cause, f"Give {drop} if so, or {keep} if not"))
+    if not found:
+        return [], []
+    # Rows in doubt go too, so that they raise no other question.
+    masks = [np.isin(chunk.lines, lines[list(found)]) for chunk in scan.chunks]
+    (decision,) = about_rows("summary", scan.chunks, masks)
+    scan.remove(masks)
+    return [replace(decision, undo=typed("--keep-rows", decision.lines))], doubts
+
+
+def _whole_table(scan: Scan) -> Rows:
+    assert scan.groups
+    groups, names = scan.group_codes, scan.groups.names()
+    by_group = np.isin(groups, [code for code, name in enumerate(names) if statistic_named(name)])
+    titles = {i: names[groups[i]] for i in np.flatnonzero(by_group).tolist()}
+    nameless, start = np.zeros(len(groups), dtype=bool), 0
+    for chunk, columns in zip(scan.chunks, scan.title_cells, strict=True):
+        for cells in columns:
+            for i in cells.str.contains(ANY_TITLE).arg_true():
+                titles[start + i], by_group[start + i] = cells[i].strip(), False
+        if chunk.labels:
+            nameless[start : start + len(chunk.lines)] = (
+                chunk.labels.get().fill_null("").str.strip_chars() == ""
+            )
+        start += len(chunk.lines)
+    measured = [name for name in scan.roles.variables if name not in scan.categories]
+    values = scan.values(measured[:_COLUMNS_COMPARED])
+    return Rows(values, scan.lines, groups, dict(sorted(titles.items())), by_group, nameless)
+
+
+def doubt_second_table(scan: Scan) -> Iterator[Doubt]:
+    last = max(chunk.lines.max(initial=0) for chunk in scan.chunks)
+    for line in [line for line, note in scan.notes.items() if note == "heading" and line < last][:1]:
+        yield Doubt(
+            f"{scan.source.name}, {scan.source.line_word} {line}",
+            "a second table seems to start here, under other names or in another order",
+            f"Give it the same header, leave it out with --drop-rows {line}:, "
+            f"or give --drop-rows {line} if its columns are the same",
+        )
+
+
+def guess_late_columns(scan: Scan, head: Head) -> dict[str, Guess]:
+    """Default variables that turn out to be text, empty, or a part of the design."""
+    rows, gaps, roles = scan.rows, scan.extent.gaps, scan.roles
+    guesses = {}
+    for name in roles.by_default:
+        present, strays = rows - gaps[scan.position[name]], len(scan.strays.get(name, ()))
+        if strays and head.columns[name].kind is Kind.EMPTY and present <= min(strays, _A_FEW):
+            guesses[name] = Guess("text")
+        elif strays or name in scan.source.uncomputed:
+            continue
+        elif not present:
+            guesses[name] = Guess("empty")
+        elif present < (1 - _ALMOST_EMPTY) * rows and scan.source.origin != "array":
+            # In a text file, its few numbers may have been pushed there by a separator too many.
+            guesses[name] = Guess("sparse", scan.source.line_word != "line")
+    return guesses | _design_codes(scan, head)
+
+
+def constant_columns(scan: Scan, head: Head) -> dict[str, Guess]:
+    """One value throughout is a plainer reason than any guess, and --keep would not undo it."""
+    if scan.rows_read > len(scan.source.head.lines):
+        return {}
+    guessed = [
+        name for name, guess in scan.roles.aside.items() if guess.reason in ("code", "date", "category")
+    ]
+    return {name: Guess("constant") for name in guessed if len(head.counts(name)) == 1}
+
+
+def _design_codes(scan: Scan, head: Head) -> dict[str, Guess]:
+    roles, source = scan.roles, scan.source
+    # A table of counts lists every combination of its variables in every group.
+    if (
+        scan.rows > HAND_MADE_ROWS
+        or roles.weights
+        or roles.counts
+        or source.origin == "array"
+        or source.group
+    ):
+        return {}
+    groups = scan.group_codes
+    sizes = np.unique_counts(groups[groups != BLANK]).counts
+    whole = [
+        name for name in roles.variables if name in roles.by_default and head.columns[name].kind is Kind.WHOLE
+    ]
+    if len(sizes) < 2 or np.ptp(sizes) or not whole:
+        return {}
+    order = np.argsort(groups, kind="stable")[-sizes.sum() :]
+    runs = scan.values(whole)[:, order].reshape(len(whole), len(sizes), -1)
+    has_equal_sums = np.ptp(runs.sum(2), 1) == 0
+    guesses = {whole[j]: guess_design(runs[j], len(whole)) for j in np.flatnonzero(has_equal_sums)}
+    return {name: guess for name, guess in guesses.items() if guess}
+
+
+def doubt_categories(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
+    source, groups = scan.source, scan.groups
+    if groups:
+        yield from doubt_misspelt_unknown(groups, options, source)
+        for line, label in list(scan.unmatched_labels.items())[:1]:
+            cause = f'"{label}" does not match --group-from-label'
+            yield Doubt(source.place(line, groups.column), cause, "Correct the label or the pattern")
+    if source.origin == "array":
+        return
+    for column in filter(None, [groups, *scan.categories.values()]) if options.group_case is None else ():
+        yield from doubt_case(column, f'{source.name}, column "{column.column}"')
+    if groups:
+        sizes = sum(
+            np.bincount(chunk.groups + 1, minlength=len(groups.spellings) + 1)[1:] for chunk in scan.chunks
+        )
+        yield from doubt_names(groups, np.asarray(sizes), options, f'{source.name}, column "{groups.column}"')
+    if groups and source.origin == "file":
+        yield from doubt_merged_cells(groups, scan.chunks[0].groups, scan.chunks[0].lines, source)

@@ -1,0 +1,251 @@
+"""One pass over a source, which leaves its used columns as numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from ..common.arrays import Floats, Ints, Mask
+from ..options import DataOptions
+from ..read.source import Block
+from .categories import BLANK, Categories
+from .declared import LineSet, MissingCodes
+from .groups import group_cells
+from .head import Head
+from .notes import Note, guess_note
+from .numbers import NumberReader, Numbers
+from .roles import Roles
+from .store import Kept, Store
+from .table import Chunk, Decimal
+
+# Longer tables were written by programs, which add no totals, and in them a code weighs nothing.
+HAND_MADE_ROWS = 100_000
+_MOST_EXAMINED = 1000
+
+
+@dataclass(frozen=True)
+class Extent:
+    """For each column: its least and greatest value, and how many it lacks."""
+
+    lows: Floats
+    highs: Floats
+    gaps: Ints
+
+    @classmethod
+    def of(cls, values: Floats) -> "Extent":
+        lows, highs = values.min(1, initial=np.inf), values.max(1, initial=-np.inf)
+        gaps = np.zeros(len(values), dtype=int)
+        if (gappy := np.isnan(lows)).any():
+            some = values[gappy]
+            lows[gappy] = np.fmin.reduce(some, 1, initial=np.inf)
+            highs[gappy] = np.fmax.reduce(some, 1, initial=-np.inf)
+            gaps[gappy] = np.isnan(some).sum(1)
+        return cls(lows, highs, gaps)
+
+
+class Scan:
+    def __init__(
+        self,
+        head: Head,
+        roles: Roles,
+        options: DataOptions,
+        numeric: Sequence[str],
+        carried: Sequence[str],
+        usual_mark: Decimal | None = None,
+        *,
+        keeps_labelled: bool = False,
+    ) -> None:
+        """The columns in numeric become numbers, and those in carried are kept as they are."""
+        self.source, self.roles, self.numeric = head.source, roles, list(numeric)
+        self._head, self._options, self._carried = head, options, carried
+        self._keeps_labelled = keeps_labelled
+        self.reader = NumberReader(self.source, numeric, options, usual_mark)
+        self._codes = MissingCodes(options.missing, self.numeric)
+        self._dropped = LineSet.parse(options.drop_rows, "--drop-rows")
+        self.kept_lines = LineSet.parse(options.keep_rows, "--keep-rows")
+        self.groups = (
+            Categories(self.source, " × ".join(roles.groups), options, is_group=True)
+            if roles.groups
+            else None
+        )
+        self.categories = {
+            name: Categories(self.source, name, options, is_group=False) for name in sorted(roles.qualitative)
+        }
+        self.position = {name: j for j, name in enumerate([*numeric, *self.categories])}
+        self._store = Store(in_memory=self.source.in_memory)
+        self.chunks: list[Chunk] = []
+        self._extents: list[Extent] = []
+        self.rows_read = 0
+        self.skipped: list[int] = []
+        self.notes: dict[int, Note] = {}
+        # For each column, the lines and text of its first cells that are not numbers.
+        self.strays: dict[str, dict[int, str]] = {}
+        self.unmatched_labels: dict[int, str] = {}
+        # For each chunk of a hand-made table, the cells in which a summary would have its title.
+        self.title_cells: list[list[pl.Series]] = []
+        self._title_columns = list(dict.fromkeys(filter(None, [roles.label, next(iter(head.columns))])))
+
+    def run(self) -> None:
+        self.skipped += np.setdiff1d(self.source.head.lines, self._head.block.lines).tolist()
+        self._add(self._head.block, is_head=True)
+        needed = {*self.position, *self._carried, *self.roles.groups, *self._title_columns}
+        for block in self.source.rest(self.reader.hint(frozenset(self._head.columns.keys() - needed))):
+            if (dropped := self._dropped.holds(block.lines)).any():
+                self.skipped += block.lines[dropped].tolist()
+                block = rows_of(block, ~dropped)
+            if len(block.lines):
+                self._add(block, is_head=False)
+        self.rows_read = self.rows + len(self.skipped) + len(self.notes)
+
+    @property
+    def rows(self) -> int:
+        return sum(len(chunk.lines) for chunk in self.chunks)
+
+    @property
+    def lines(self) -> Ints:
+        return np.concatenate([chunk.lines for chunk in self.chunks])
+
+    @property
+    def group_codes(self) -> Ints:
+        return np.concatenate([chunk.groups for chunk in self.chunks])
+
+    @property
+    def extent(self) -> Extent:
+        return Extent(
+            np.min([extent.lows for extent in self._extents], 0),
+            np.max([extent.highs for extent in self._extents], 0),
+            np.sum([extent.gaps for extent in self._extents], 0),
+        )
+
+    def values(self, columns: Sequence[str]) -> Floats:
+        """Some columns of the whole table."""
+        positions = [self.position[name] for name in columns]
+        return np.hstack([chunk.values.get()[positions] for chunk in self.chunks])
+
+    def remove(self, masks: Sequence[Mask]) -> None:
+        """Takes rows out of the chunks, and forgets their faults."""
+        for k, (chunk, rows) in enumerate(zip(self.chunks, masks, strict=True)):
+            if rows.any():
+                for faults in (*self.strays.values(), self.unmatched_labels):
+                    for line in chunk.lines[rows].tolist():
+                        faults.pop(line, None)
+                values = chunk.values.get()[:, ~rows]
+                self._extents[k] = Extent.of(values)
+                self.chunks[k] = Chunk(
+                    chunk.lines[~rows],
+                    chunk.groups[~rows],
+                    self._store.keep(values, values.nbytes),
+                    chunk.labels and self._keep(chunk.labels.get().filter(~rows)),
+                    chunk.below and self._store.keep(chunk.below.get()[:, ~rows], values.size),
+                    {name: self._keep(cells.get().filter(~rows)) for name, cells in chunk.others.items()},
+                )
+
+    def carry(self, name: str) -> None:
+        """Keeps a numeric column's cells too, as a possible factor."""
+        for k, chunk in enumerate(self.chunks):
+            cells = self._keep(pl.Series(name, chunk.values.get()[self.position[name]]))
+            self.chunks[k] = replace(chunk, others={name: cells, **chunk.others})
+
+    def _keep(self, cells: pl.Series) -> Kept[pl.Series]:
+        return self._store.keep(cells, 16 * len(cells))
+
+    def _add(self, block: Block, *, is_head: bool) -> None:
+        numbers = self.reader.read(block, self._head.spelled(self.numeric) if is_head else None)
+        self._codes.blank_out(numbers.values)
+        if (
+            self.source.origin == "file"
+            and (unwanted := self._not_individuals(block, numbers, is_head)).any()
+        ):
+            block, numbers = rows_of(block, ~unwanted), numbers.of_rows(~unwanted)
+        values, below, roles = numbers.values, numbers.below, self.roles
+        if numbers.stray is not None:
+            self._note_strays(block, numbers.stray)
+        if self.categories:
+            codes = np.array([column.encode(block.cells[name]) for name, column in self.categories.items()])
+            values = np.vstack([values, np.where(codes == BLANK, np.nan, codes)])
+            below = None if below is None else np.vstack([below, np.zeros(codes.shape, dtype=bool)])
+        labels = self._keep(self.source.categories(block.cells[roles.label])) if roles.label else None
+        chunk = Chunk(
+            block.lines,
+            self._encode_groups(block),
+            self._store.keep(values, values.nbytes),
+            labels,
+            None if below is None else self._store.keep(below, below.size),
+            {
+                name: labels if labels and name == roles.label else self._keep(block.cells[name])
+                for name in self._carried
+            },
+        )
+        self.chunks.append(chunk)
+        self._extents.append(Extent.of(values))
+        if self.rows <= HAND_MADE_ROWS:
+            cells = [
+                block.cells[name]
+                for name in self._title_columns
+                if name not in roles.groups or name == roles.label
+            ]
+            self.title_cells.append([column for column in cells if column.dtype == pl.String])
+
+    def _encode_groups(self, block: Block) -> Ints:
+        if not self.groups:
+            return np.full(len(block.lines), BLANK, np.int16)
+        pattern = self._options.group_from_label
+        cells = group_cells(self.source, block.cells, self.roles.groups, pattern)
+        for i in cells.is_null().arg_true()[:_MOST_EXAMINED] if pattern else ():
+            self.unmatched_labels[int(block.lines[i])] = str(block.cells[i, self.roles.groups[0]] or "")
+        return self.groups.encode(cells)
+
+    def _note_strays(self, block: Block, stray: Mask) -> None:
+        for j in np.flatnonzero(stray.any(1)).tolist():
+            cells = self.strays.setdefault(self.numeric[j], {})
+            rows = np.flatnonzero(stray[j])[: _MOST_EXAMINED + 1 - len(cells)]
+            texts = block.cells[self.numeric[j]].gather(rows).str.strip_chars()
+            cells.update(zip(block.lines[rows].tolist(), texts, strict=True))
+
+    def _not_individuals(self, block: Block, numbers: Numbers, is_head: bool) -> Mask:
+        """Blank rows, and those that hold no number and are notes. The notes are recorded."""
+        if self.numeric:
+            bare = np.isnan(numbers.values[0])
+            bare[bare] = np.isnan(numbers.values[:, bare]).all(0)
+        else:
+            first = next(iter(self.categories), block.cells.columns[0])
+            bare = self.source.categories(block.cells[first]).fill_null("").is_in(["", first]).to_numpy()
+        unwanted = np.zeros(len(bare), dtype=bool)
+        if not bare.any():
+            return unwanted
+        is_filled = pl.all().cast(pl.String).str.strip_chars().fill_null("") != ""
+        filled = np.zeros(len(bare), dtype=int)
+        filled[bare] = block.cells.filter(bare).select(pl.sum_horizontal(is_filled)).to_series()
+        unwanted |= bare & (filled == 0)
+        for i in np.flatnonzero((filled > 0) & ~self.kept_lines.holds(block.lines))[:_MOST_EXAMINED].tolist():
+            row = {name: str(cell or "").strip() for name, cell in block.cells.row(i, named=True).items()}
+            if (
+                self._keeps_labelled
+                and self.roles.label
+                and row[self.roles.label] not in ("", self.roles.label)
+            ):
+                continue
+            strays = [] if numbers.stray is None else np.flatnonzero(numbers.stray[:, i]).tolist()
+            words = [self.numeric[j] for j in strays] if self.numeric else list(self.categories)
+            note = guess_note(
+                int(filled[i]),
+                {name: row[name] for name in words if row[name]},
+                width=len(self._head.columns),
+                is_on_top=is_head and bool(bare[: i + 1].all()),
+                has_group=self._has_group(block, row, bare),
+            )
+            if note:
+                unwanted[i], self.notes[int(block.lines[i])] = True, note
+        return unwanted
+
+    def _has_group(self, block: Block, row: dict[str, str], bare: Mask) -> bool:
+        """Whether a row that has numbers names the same group."""
+        for name in self.roles.groups[:1]:
+            cells = block.cells[name].filter(~bare).cast(pl.String).str.strip_chars()
+            return bool(row[name]) and (row[name] in cells or self._head.counts(name)[row[name]] > 2)
+        return False
+
+
+def rows_of(block: Block, rows: Mask) -> Block:
+    return Block(block.lines[rows], block.cells.filter(rows))

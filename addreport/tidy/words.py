@@ -1,0 +1,142 @@
+"""The words that people and programs put in cells and column names, in the four languages."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Literal, cast
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a name, in lower case and without accents: "NºMuestra_2" has no, muestra and 2."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\b[Nn]\.?[º°]|#", " no ", name))
+    letters = unicodedata.normalize("NFD", spaced.casefold())
+    return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters))
+
+
+# Missing values
+
+_ERROR_CELLS = _set(
+    "#N/A #N/D #NA #DIV/0! #¡DIV/0! #VALUE! #¡VALOR! #VALOR! #VALEUR! #REF! #¡REF! #NAME? #¿NOMBRE? "
+    "#NOME? #NOM? #NUM! #¡NUM! #NÚM! #NOMBRE! #NULL! #¡NULO! #NULO! #NUL! #SPILL! #CALC! Err:502 Err:503"
+)
+# What numpy and pandas make of a gap.
+GAPS = frozenset({"", "nan", "<NA>"})
+# Matched exactly, because Na, None and - can be groups.
+MISSING_TEXT = GAPS | _ERROR_CELLS | _set(r"NA N/A n/a NaN NULL null \N . ?")
+# Matched in lower case. ND is absent on purpose: to a chemist it is a value below detection.
+MISSING_NUMBERS = {word.casefold() for word in MISSING_TEXT} | _set(
+    "n.a. n.a none missing - -- --- – — − .. ... … * s/d"
+)
+BELOW_DETECTION = re.compile(
+    r"(?i)[<≤].*|n\.?[dq]\.?|n/d|b\.?d\.?l?\.?|l\.?o?\.?[dq]\.?|tr\.?|tra[cz][eao]s?"
+)
+UNKNOWN_GROUP = re.compile(
+    r"unk|unknowns?|un(assigned|classified|identified|determined|grouped|labell?ed|sourced)|"
+    r"not (assigned|classified|identified|determined|known)|missing|indet(ermin\w+)?|"
+    r"(desconocid|desconhecid|incognit)[oa]s?|inconnue?s?|"
+    r"(sin|sem|sans|no|nao|non) (grupo|groupe|group|dato|(asig|atrib|attrib|clas|identif|determin)\w+)"
+)
+
+# Units that may follow a number. Lone capitals need a space, since 1A and 2L are usually labels.
+_BASE_UNIT = (
+    r"[kcdmµμunp]?(?:g|m|s|l|mol|eq)|[kcdmµμunp](?:L|M|V|S|W|J|N|Pa|Hz)|Kg|Pa|hPa|MPa|Hz|dB|mmHg|bar|atm|"
+    r"ppm|ppb|ppt|psu|PSU|NTU|ha|h|hrs?|min|sec|seg|d|days?|d[ií]as?|jours?|yrs?|years?|años?|anos?|ans?|"
+    r"months?|meses|mois|weeks?|semanas?|semaines?|in|ft|lbs?|oz|gr|kcal|cal|bpm|rpm|Da|kDa|bp|kb|USD|EUR"
+)
+UNIT = rf"(?:[%‰$€£]|[°º] ?[CF]|°|(?:{_BASE_UNIT}| [LMVWJNKUt]|IU|UI)[²³23]?)(?:[/·][\pL0-9²³⁻¹/.-]+)?"
+
+# Rows that summarise others
+
+Statistic = Literal["sum", "mean", "median", "deviation", "least", "greatest", "other"]
+# These name nothing else.
+_SURE = {
+    "sum": r"(?:sub|sous)?tota(?:l|ls|les|le|ux|is)",
+    "mean": r"means?|averages?|avg|promedios?|moyennes?",
+    "median": r"median|m[eé]diane",
+    "deviation": r"st(?:an)?d(?:ard)?\.? ?dev[a-z]*|desviaci[oó]n|desvio|[eé]cart",
+}
+# These are also people, places, sizes and standards.
+_POSSIBLE = {
+    "sum": r"sums?|sumas?|somas?|sommes?",
+    "mean": r"m[eé]dias?|moy|overall",
+    "median": r"mediana",
+    "deviation": r"s\.?d|std|desv|d\.?[ep]|e\.?t",
+    "least": r"min|m[ií]nimo|minimum",
+    "greatest": r"m[aá]x|m[aá]ximo|maximum",
+    "other": r"s\.?e\.?m?|e\.?[ep]|c\.?v|rsd|var|varian(?:ce|za)|variância|n|count|range",
+}
+
+
+def _title(words: Iterable[str]) -> str:
+    return rf"(?i)(?:^|[ _:/(%-])(?:{'|'.join(words)})(?:$|[ _.:/(%±-])"
+
+
+_SURE_TITLE = _title(f"(?P<{statistic}>{words})" for statistic, words in _SURE.items())
+_POSSIBLE_TITLE = _title(f"(?P<{statistic}>{words})" for statistic, words in _POSSIBLE.items())
+ANY_TITLE = _title([*_SURE.values(), *_POSSIBLE.values()])
+
+
+def statistic_named(cell: str) -> Statistic | None:
+    """The statistic in a title such as "Total", "A mean" or "SD (n = 12)"."""
+    found = re.search(_SURE_TITLE, cell) or re.search(_POSSIBLE_TITLE, cell)
+    return cast(Statistic, found.lastgroup) if found else None
+
+
+def is_surely_a_statistic(cell: str) -> bool:
+    """True of "Total" and "Mean (n = 12)", but not of "Max" or of the sample "Total RNA 3"."""
+    return bool(re.search(_SURE_TITLE, cell)) and not re.match(r"[^(]*[0-9]", cell)
+
+
+# Column names, as words_of gives them
+
+LINKS = _set("of the de del do da du d la le el l")
+IDENTIFIERS = _set("id identifier identificador identifiant identificacion code codigo cod barcode")
+NUMBERINGS = _set("no nr nro num number numero ref")
+# Things that are numbered and, in the singular, never counted or scored.
+NUMBERED = _set(
+    "sample specimen subject subj individual participant respondent patient case obs observation record row "
+    "judge assessor panelist panellist taster rater observer operator batch lot block plot rep replicate "
+    "replication site station transect quadrat tank cage lab laboratory session accession serial "
+    "muestra ejemplar especimen sujeto individuo participante paciente caso objeto observacion registro fila "
+    "juez catador evaluador observador operador lote bloque parcela replica repeticion sitio estacion "
+    "transecto cuadrante tanque laboratorio sesion "
+    "amostra sujeito observacao juiz provador julgador avaliador bloco repeticao estacao sessao "
+    "echantillon sujet individu juge degustateur observateur operateur bloc parcelle placette repetition "
+    "laboratoire seance"
+)
+# Things that may be numbered, or counted, or scored.
+MAYBE_NUMBERED = _set(
+    "index indice ind run trial plate well tube item unit animal plant tree fish bird mouse rat nest colony "
+    "student school planta arbol arvore arbre plante pez peixe poisson ensayo ensaio essai unnamed"
+)
+CATEGORIES = _set(
+    "sex gender treatment treat trt species variety cultivar breed race ethnicity religion occupation "
+    "habitat region zone country province season origin genotype strain diet location "
+    "sexo genero tratamiento trat especie variedad raza zona pais provincia origen genotipo localidad "
+    "tratamento variedade raca regiao origem sexe genre traitement espece variete pays saison origine"
+)
+KINDS = _set("type category class group tipo categoria clase classe grupo categorie groupe")
+GROUPS = _set("group groups grupo grupos groupe groupes grp class clase classe target")
+# A table may be sorted by these, and they are still measurements.
+ORDERED_MEASURES = _set(
+    "rank ranking rango rang posto ranque position age edad idade score puntaje puntuacion pontuacao note "
+    "dominance depth profundidad profundidade profondeur"
+)
+YEARS = _set("year yr ano anio annee vintage millesime")
+DATES = _set("date fecha data dt timestamp datetime")
+CALENDAR = YEARS | _set("date fecha month mes mois day dia jour week semana semaine")
+LATITUDES = _set("latitude latitud lat")
+LONGITUDES = _set("longitude longitud long lon lng")
+GRID_AXES = _set("utm easting northing utmx utmy coord coords coordinate coordenada coordonnee x y")
+PLACE_WORDS = LINKS | _set("decimal dec dd deg degrees grados graus degres gps wgs84 site n s e w o")
+# The two columns of a long table.
+MEASURE_NAMES = _set(
+    "variable var trait parameter parametro parametre element elemento analyte analito compound compuesto "
+    "composto compose measure measurement medida mesure attribute atributo attribut feature metric item "
+    "indicator indicador indicateur variavel caracter caractere key"
+)
+MEASURE_VALUES = _set("value values val valor valeur result resultado resultat concentration conc")
