@@ -54,6 +54,7 @@ def prepare(table: Table, plan: Plan, unusable: Sequence[Decision] = ()) -> Data
         where=wanted.where,
         excluded=wanted.excluded,
         pooled=grouping.pooled,
+        cells=account.analysed * (len(numeric) + len(recipe.supplementary)),
         below_limit=screening.below.changed(options.below_limit) if options.below_limit else None,
         imputed=screening.filled.changed(options.impute) if options.impute else None,
         transforms={v.column: v.transform for v in (*recipe.needed, *recipe.supplementary) if v.transform},

@@ -74,6 +74,8 @@ class Steps:
     excluded: tuple[str, ...]
     # Each pooled group, with its members.
     pooled: dict[str, tuple[str, ...]]
+    # How many numeric cells the analysed rows have.
+    cells: int
     below_limit: ChangedCells | None
     imputed: ChangedCells | None
     # By column.

@@ -1,0 +1,50 @@
+"""What the terminal says of the preparing steps and of the variants."""
+
+from collections.abc import Iterator
+
+from ..analysis.result import Analysis
+from ..errors import listing
+from ..prepare.steps import CostlyGaps, Steps
+
+_CHANGES = {
+    "groups": "whether the groups differ",
+    "axes": "the number of significant axes",
+    "pairs": "which pairs differ",
+    "directions": "the direction of an axis",
+}
+
+
+def step_lines(steps: Steps) -> Iterator[str]:
+    """Rows that were left out are told with the other decisions."""
+    if steps.costly_gaps:
+        yield _costly_gaps(steps.costly_gaps, imputing=steps.imputed is not None)
+    for kind, changed in (("below the limit", steps.below_limit), ("missing", steps.imputed)):
+        if changed and changed.count:
+            counts = ", ".join(f"{name} {count}" for name, count in list(changed.by_column.items())[:12])
+            more = ", …" if len(changed.by_column) > 12 else ""
+            yield f"Cells {kind} that were replaced ({changed.method}): {changed.count} ({counts}{more})."
+    if averaged := steps.averaged:
+        yield f"Averaged {averaged.rows} rows into {averaged.individuals} individuals by {averaged.column}."
+    if steps.second_table and (others := steps.second_table.other_groups):
+        yield (
+            f"New samples of groups that were not analysed, {listing(others)}, are placed but not counted "
+            "as hits or misses. If a name is misspelt, correct it."
+        )
+
+
+def variant_lines(analysis: Analysis) -> Iterator[str]:
+    if standing := [variant.name for variant in analysis.variants if variant.stands]:
+        yield f"Variants in which the conclusions stand: {listing(standing)}."
+    for variant in analysis.variants:
+        if variant.changed:
+            yield f'Variant "{variant.name}" changes {", and ".join(_CHANGES[c] for c in variant.changed)}.'
+
+
+def _costly_gaps(gaps: CostlyGaps, imputing: bool) -> str:
+    groups = f", among them every row of {listing(gaps.groups)}" if gaps.groups else ""
+    # Medians cannot stand in for a whole group's values.
+    impute = "" if imputing or gaps.groups else ", or fill the gaps with --impute median"
+    return (
+        f"Gaps in {listing(gaps.columns)} alone cost {gaps.rows} rows ({gaps.share:.0%}){groups}. "
+        f'To keep those rows, give --drop "{",".join(gaps.columns)}"{impute}.'
+    )
