@@ -21,7 +21,16 @@ from .survey_xlsx import survey_xlsx
 
 # A sheet with fewer rows of numbers than this holds notes.
 _FEWEST_ROWS = 3
-_DAMAGED = (fastexcel.FastExcelError, BadZipFile, zlib.error, EOFError, KeyError, ExpatError, ParseError)
+_DAMAGED = (
+    fastexcel.FastExcelError,
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    NotImplementedError,
+    ExpatError,
+    ParseError,
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,10 @@ def read_workbook(
         survey.refuse_far_cell(title)
         # As text a number keeps only nine decimals, so the sheet is read a second time.
         numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float").to_polars()
-    except _DAMAGED as error:
+    except BaseException as error:
+        # A damaged xls can make fastexcel panic, with an exception that cannot be imported.
+        if not isinstance(error, _DAMAGED) and type(error).__name__ != "PanicException":
+            raise
         reason = str(error).partition("\n")[0]
         raise InputError(f"{name} does not open as a workbook ({reason}). Save it again as xlsx.") from None
     return _source(path, title, sheet, numbers, survey)
