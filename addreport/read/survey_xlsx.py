@@ -1,4 +1,4 @@
-"""The survey of an xlsx workbook, by searching its XML: parsing it in Python would take ten times as long."""
+"""The survey of an xlsx workbook. Its XML is searched, since parsing it in Python would be slow."""
 
 import io
 import re
@@ -12,8 +12,10 @@ import polars as pl
 from .survey import SheetSurvey
 
 _PIECE_BYTES = 8 << 20
+_LAST_COLUMN = 16_384
+# Any tag may carry a prefix, as in <x:row>.
 _ROW_END = re.compile(rb"(?s).*</(?:\w+:)?row>")
-_HIDDEN = r"""\shidden=["'](?:1|true)["']"""
+_HIDDEN_TAG = r"""<(?:\w+:)?(?:row|col)(?:\s[^>]*)?\shidden=["'](?:1|true)["'][^>]*>"""
 _ADDRESS = r"""\sr=["']([A-Z]+)([0-9]+)["']"""
 # A cell's opening tag and the start of its value. One that is only formatted has none.
 _FILLED_CELL = rf"<(?:\w+:)?c(?:\s[^>]*)?{_ADDRESS}(?:[^>]*[^>/])?>\s*<[^/]"
@@ -68,22 +70,35 @@ def _survey_sheet(xml: IO[bytes], to_compute: bool) -> tuple[SheetSurvey, bool, 
         if cells.height:
             corners = (cells.row(cells[axis].arg_max() or 0) for axis in ("row", "column"))
             survey.add_cells(cells.height, *((row, column) for row, column in corners))
-        for tag in _matches(markup, rf"<(?:\w+:)?(?:row|col)(?:\s[^>]*)?{_HIDDEN}[^>]*>"):
-            place = {key: int(value) for key, value in re.findall(r"""\s(r|min|max)=["']([0-9]+)""", tag)}
-            survey.hidden_rows += [place["r"]] if "r" in place else []
-            survey.hidden_columns += range(place.get("min", 1), min(place.get("max", 0), 1 << 14) + 1)
-        formulas.append(_matches(markup, _FORMULA_CELL))
-        errors = _matches(markup, rf"{_ERROR_CELL}[^<]*<")
-        has_new_errors |= not errors.str.contains(_OLD_ERRORS).all()
-    tags = pl.concat(formulas)
-    values = tags.str.extract(r"<(?:\w+:)?v(?:\s[^>]*)?>([^<]*)$").fill_null("")
-    # Some libraries store 0 for every formula, and ask the spreadsheet to compute them when it opens.
-    has_zeros = to_compute and len(tags) > 0 and (values == "0").all()
-    # A formula of text may well give none.
-    is_blank = (values == "") & ~tags.str.contains(r"""\st=["']str["']""")
-    for row, column in _addresses(tags if has_zeros else tags.filter(is_blank)).rows():
-        survey.uncomputed.setdefault(column, []).append(row)
+        # Most sheets have none of the following, and are spared the searches.
+        if b"hidden" in piece:
+            _add_hidden(survey, _matches(markup, _HIDDEN_TAG))
+        if b"<f" in piece or b":f>" in piece:
+            formulas.append(_matches(markup, _FORMULA_CELL))
+        if b"#" in piece:
+            has_new_errors |= not _matches(markup, rf"{_ERROR_CELL}[^<]*<").str.contains(_OLD_ERRORS).all()
+    has_zeros = bool(formulas) and _add_uncomputed(survey, pl.concat(formulas), to_compute)
     return survey, has_new_errors, has_zeros
+
+
+def _add_hidden(survey: SheetSurvey, tags: pl.Series) -> None:
+    for tag in tags:
+        place = {key: int(value) for key, value in re.findall(r"""\s(r|min|max)=["']([0-9]+)""", tag)}
+        if "r" in place:
+            survey.hidden_rows.append(place["r"])
+        elif "min" in place and "max" in place:
+            survey.hidden_columns += range(place["min"], min(place["max"], _LAST_COLUMN) + 1)
+
+
+def _add_uncomputed(survey: SheetSurvey, formulas: pl.Series, to_compute: bool) -> bool:
+    """Whether zeros stand in: some libraries store 0 for every formula, and ask for them to be computed."""
+    values = formulas.str.extract(r"<(?:\w+:)?v(?:\s[^>]*)?>([^<]*)$").fill_null("")
+    has_zeros = to_compute and len(formulas) > 0 and (values == "0").all()
+    # A formula of text may well give none.
+    is_blank = (values == "") & ~formulas.str.contains(r"""\st=["']str["']""")
+    for row, column in _addresses(formulas if has_zeros else formulas.filter(is_blank)).rows():
+        survey.uncomputed.setdefault(column, []).append(row)
+    return has_zeros
 
 
 def _whole_rows(xml: IO[bytes]) -> Iterator[bytes]:
