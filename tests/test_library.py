@@ -19,7 +19,9 @@ def test_a_table_is_a_frame_of_unrounded_numbers_with_its_row_names(iris):
     rows = [iris.variables.index(name) for name in frame["variable"]]
     assert_allclose(frame.select("correlation.1", "correlation.2"), iris.correlations[rows], rtol=1e-15)
     confusion = iris.table("confusion")
-    assert confusion["allocated.virginica"].to_list() == [0, 2, 49, 51] and confusion["total"].dtype == pl.Int64
+    assert (
+        confusion["allocated.virginica"].to_list() == [0, 2, 49, 51] and confusion["total"].dtype == pl.Int64
+    )
     assert iris.table("descriptives").row(1, named=True)["mean.setosa"] == pytest.approx(5.006)
     with pytest.raises(InputError, match='Did you mean "eigenvalues"'):
         iris.table("eigenvalue")

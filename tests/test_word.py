@@ -28,7 +28,11 @@ def comparable(text):
 @pytest.fixture(scope="module")
 def study():
     frame = sample(3, 24, 3, 3)
-    return analyse(pl.concat([frame, frame[:2].with_columns(zone=None, site="new" + pl.col("site"))], how="vertical_relaxed"))
+    return analyse(
+        pl.concat(
+            [frame, frame[:2].with_columns(zone=None, site="new" + pl.col("site"))], how="vertical_relaxed"
+        )
+    )
 
 
 @pytest.mark.parametrize(
@@ -61,7 +65,7 @@ def test_it_is_built_as_word_users_expect(study):
     styles = [paragraph.style.name for paragraph in word.paragraphs]
     assert styles.count("Heading 1") >= 7 and styles.count("Caption") >= len(word.tables)
     xml = zipfile.ZipFile("out/report.docx").read("word/document.xml").decode()
-    targets = set(re.findall(r'REF (\w+)', xml))
+    targets = set(re.findall(r"REF (\w+)", xml))
     assert targets and targets <= set(re.findall(r'bookmarkStart[^>]*name="(\w+)"', xml))
     assert "SEQ Tabla" in xml and "insideV" not in xml and "\\delta" not in xml
     runs = [run for row in word.tables[0].rows for run in row.cells[0].paragraphs[0].runs]

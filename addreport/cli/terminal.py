@@ -2,7 +2,6 @@
 
 import math
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from ..document.numbers import P_RELATION
 from ..options import ReportOptions
 from ..report.language import Language
 from ..report.notices import notice
+from .steps import step_lines, variant_lines
 
 _MOST_EIGENVALUES = 6
 # Every name is listed, so that a stray column shows, unless they are as many as a spectrum has.
@@ -26,8 +26,10 @@ def describe(
     lines = [
         *_analysed(say, analysis, settings),
         *_decided(say, analysis),
-        *_prepared(say, analysis),
+        *step_lines(analysis.dataset.steps),
+        *_new_samples(analysis),
         *_found(say, analysis),
+        *variant_lines(analysis),
         *_written(written, options),
     ]
     return "\n".join(lines).replace("\u00a0", " ")
@@ -54,12 +56,6 @@ def _decided(say: Language, analysis: Analysis) -> Iterator[str]:
     for decision in dataset.decisions:
         undo = f" To undo: {decision.undo}" if decision.undo else ""
         yield plain(notice(say, decision, dataset.line_word), say.notation) + undo
-    if gaps := dataset.steps.costly_gaps:
-        groups = f" and all of {_listed(say, gaps.groups)}" if gaps.groups else ""
-        yield (
-            f"Gaps in {_listed(say, gaps.columns)} alone cost {gaps.rows:,} rows ({gaps.share:.0%}){groups}. "
-            f"To keep them: --drop {shlex.quote(','.join(gaps.columns))} or --impute median"
-        )
     for grouping, meaning in (
         (design.cluster, "sets of replicates"),
         (design.block, "blocks across the groups"),
@@ -71,14 +67,7 @@ def _decided(say: Language, analysis: Analysis) -> Iterator[str]:
             )
 
 
-def _prepared(say: Language, analysis: Analysis) -> Iterator[str]:
-    steps = analysis.dataset.steps
-    for cells, done in ((steps.below_limit, "below the limit replaced"), (steps.imputed, "imputed")):
-        if cells and cells.count:
-            columns = [f"{name} ({count:,})" for name, count in cells.by_column.items() if count]
-            yield f"Cells {done}: {_listed(say, columns)}."
-    if mean := steps.averaged:
-        yield f"Averaged {mean.rows:,} rows into {mean.individuals:,} individuals by {mean.column}."
+def _new_samples(analysis: Analysis) -> Iterator[str]:
     if count := len(analysis.supplementary.lines):
         yield f"New samples projected: {count:,}, of which far from every group: {analysis.supplementary.far.sum():,}."
 

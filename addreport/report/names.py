@@ -37,12 +37,14 @@ class DisplayNames:
     def __init__(self, analysis: Analysis, options: ReportOptions, say: Language) -> None:
         self._analysis, self._say = analysis, say
         dataset = analysis.dataset
-        groups = self._matched(options.group_names, analysis.groups, "--group-names", "group")
+        # Settings may well name a group or a column that this run leaves out.
+        in_file = dataset.table.groups.names() if dataset.table.groups else []
+        groups = _matched(options.group_names, [*analysis.groups, *in_file], "--group-names", "group")
         self.groups = [display(groups.get(name, name)) for name in analysis.groups]
         variables = (*dataset.variables, *dataset.supplementary_variables)
-        known = list(dict.fromkeys(name for v in variables for name in (v.column, v.name)))
-        self._chosen = self._matched(options.variable_names, known, "--variable-names", "variable")
-        self._units = self._matched(options.units, known, "--units", "variable")
+        known = [*(variable.name for variable in variables), *dataset.table.columns]
+        self._chosen = _matched(options.variable_names, known, "--variable-names", "variable")
+        self._units = {**dataset.table.units} | _matched(options.units, known, "--units", "variable")
         measured = _told_apart([self._variable(variable) for variable in variables])
         named = [_transformed(name, variable) for name, variable in zip(measured, variables, strict=True)]
         # As analysed. Descriptive tables, which stay in the original units, take measured instead.
@@ -79,12 +81,11 @@ class DisplayNames:
             return self.column(variable.name)
         return VariableName(text(self.column(variable.column).with_unit, f": {variable.category}"))
 
-    def _matched(
-        self, chosen: Mapping[str, str | Markup], names: Sequence[str], option: str, kind: str
-    ) -> dict[str, str | Markup]:
-        # Settings may well name a column or a group that this run leaves out.
-        known = [*names, *(name for decision in self._analysis.dataset.decisions for name in decision.names)]
-        return {match_name(name, known, option, kind): shown for name, shown in chosen.items()}
+
+def _matched(
+    chosen: Mapping[str, str | Markup], known: Sequence[str], option: str, kind: str
+) -> dict[str, str | Markup]:
+    return {match_name(name, known, option, kind): shown for name, shown in chosen.items()}
 
 
 def _transformed(measured: VariableName, variable: Variable) -> VariableName:

@@ -14,7 +14,11 @@ def entries(code):
     """Parsed as one text, so that a table that stands in two files is an error."""
     paths = sorted(ROOT.glob(f"addreport/report/languages/{code}/*.toml"))
     tables = tomllib.loads("\n".join(path.read_text(encoding="utf-8") for path in paths))
-    return {(table, key): entry for table in tables.keys() - {"apa", "nouns"} for key, entry in tables[table].items()}
+    return {
+        (table, key): entry
+        for table in tables.keys() - {"apa", "nouns"}
+        for key, entry in tables[table].items()
+    }
 
 
 def placeholders(code):
@@ -39,7 +43,12 @@ def test_the_decimal_comma_is_everywhere(code):
 def test_numbers():
     en, es, apa = (Language(*choice).notation.spell for choice in (["en"], ["es"], ["en", "apa"]))
     assert [en(x, Format("fixed", 3)) for x in (-0.0004, -1.5, float("nan"))] == ["0.000", "−1.500", "–"]
-    assert [en(p, P) for p in (0.00099, 0.001, 0.04996, 0.0504)] == ["<\u00a00.001", "0.001", "0.0499", "0.050"]
+    assert [en(p, P) for p in (0.00099, 0.001, 0.04996, 0.0504)] == [
+        "<\u00a00.001",
+        "0.001",
+        "0.0499",
+        "0.050",
+    ]
     assert (en(9999, COUNT), en(12345, COUNT), es(12345, COUNT)) == ("9999", "12,345", "12\u202f345")
     assert [en(x, Format("small", 3)) for x in (0.5, 0.00042, 1.234e-9)] == ["0.500", "0.00042", "1.23×10⁻⁹"]
     assert (es(12.34, DF), es(12.0, DF)) == ("12,3", "12")

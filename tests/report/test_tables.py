@@ -40,7 +40,9 @@ def words(text, of):
 def numbers(of, name):
     """{(spanner, head): {row: numbers in the cell}}, as a reader would look them up."""
     table, found = of.tables[name], {}
-    rows = [" ".join(words(cell, of) for cell in row) for row in zip(*(c.cells for c in table.stub), strict=True)]
+    rows = [
+        " ".join(words(cell, of) for cell in row) for row in zip(*(c.cells for c in table.stub), strict=True)
+    ]
     for column in table.columns:
         parts = [field.column for field in column.fields] if isinstance(column, CompoundColumn) else [column]
         if parts := [part.numbers for part in parts if isinstance(part, NumberColumn)]:
@@ -105,8 +107,17 @@ def expected(study):
     )
     pairs, pick = [f"{a} {b}" for a, b in combinations(ZONES, 2)], np.triu_indices(4, 1)
     onwards, sites, sizes = ["1–3", "2–3", "3"], stored["labels"], np.bincount(GROUPS)
-    criteria = dict(zip(["Wilks", "Pillai", "Hotelling–Lawley", "Roy"], stored["multivariate"].values(), strict=True))
-    heads = {"Value": "statistic", "F": "f", "df₁": "df1", "df₂": "df2", "p": "p", "Partial η²": "effect_size"}
+    criteria = dict(
+        zip(["Wilks", "Pillai", "Hotelling–Lawley", "Roy"], stored["multivariate"].values(), strict=True)
+    )
+    heads = {
+        "Value": "statistic",
+        "F": "f",
+        "df₁": "df1",
+        "df₂": "df2",
+        "p": "p",
+        "Partial η²": "effect_size",
+    }
     box, outliers, new, mardia = stored["box_m"], stored["outliers"], stored["supplementary"], study.normality
     constants = -0.5 * np.einsum("gi,ij,gj->g", means, inverse, means) + np.log(sizes / 70)
     assert not np.array_equal(stored["loo_confusion"], np.transpose(stored["loo_confusion"]))
@@ -131,7 +142,10 @@ def expected(study):
         },
         "wilks": {
             ("", "Λ"): column(onwards, [np.prod(1 - lam[k:]) for k in range(3)]),
-            **{("Rao", head): column(onwards, stored[f"wilks_{heads[head]}"]) for head in ("F", "df₁", "df₂", "p")},
+            **{
+                ("Rao", head): column(onwards, stored[f"wilks_{heads[head]}"])
+                for head in ("F", "df₁", "df₂", "p")
+            },
             ("Bartlett", "χ²"): column(onwards, stored["bartlett_chi2"]),
             ("Bartlett", "p"): column(onwards, stored["bartlett_p"]),
             ("", "Robust p"): column(onwards, claims.axis_tests.p),
@@ -162,11 +176,15 @@ def expected(study):
             **by_axis("Between groups", VARIABLES, between),
         },
         "coefficients": {
-            **by_axis("Raw", [*VARIABLES, "Constant"], [*stored["raw_coefficients"], stored["raw_constants"]]),
+            **by_axis(
+                "Raw", [*VARIABLES, "Constant"], [*stored["raw_coefficients"], stored["raw_constants"]]
+            ),
             **by_axis("Standardised", VARIABLES, stored["standardized_coefficients"]),
         },
         "correlation-intervals": {
-            ("95% CI", f"Axis {k + 1}"): column(VARIABLES, *np.array(stored["bootstrap"]["correlations"])[:, k].T)
+            ("95% CI", f"Axis {k + 1}"): column(
+                VARIABLES, *np.array(stored["bootstrap"]["correlations"])[:, k].T
+            )
             for k in range(3)
         },
         "variable-tests": {
@@ -217,7 +235,9 @@ def test_every_number_stands_under_its_own_head(study, expected):
         for head, cells in columns.items():
             assert found[head].keys() == cells.keys(), (name, head)
             for row, values in cells.items():
-                assert_allclose(found[head][row], values, rtol=1e-7, atol=1e-12, err_msg=f"{name} {head} {row}")
+                assert_allclose(
+                    found[head][row], values, rtol=1e-7, atol=1e-12, err_msg=f"{name} {head} {row}"
+                )
 
 
 def test_the_p_values_under_the_holm_note_are_adjusted(study):
@@ -241,10 +261,13 @@ def test_iris_is_described_as_the_textbooks_do(iris):
         "2.77 ± 0.31c",
         "2.97 ± 0.32b",
     ]
-    assert printed(document(iris, descriptives="median", language="fr"), "descriptives")["Petal length (cm)"][1] == (
-        "4,35 [4,00 ; 4,60]b"
-    )
-    assert printed(document(iris, convention="apa"), "descriptives")["Sepal width (cm)"][:2] == ["3.43a", "0.38"]
+    assert printed(document(iris, descriptives="median", language="fr"), "descriptives")["Petal length (cm)"][
+        1
+    ] == ("4,35 [4,00 ; 4,60]b")
+    assert printed(document(iris, convention="apa"), "descriptives")["Sepal width (cm)"][:2] == [
+        "3.43a",
+        "0.38",
+    ]
 
 
 def test_descriptives_keep_the_units_and_loadings_name_the_transform():
@@ -271,7 +294,9 @@ def test_loadings_are_sorted_and_the_salient_ones_bold(iris):
 def test_digits_sets_the_decimals_of_every_table(study, digits):
     for table in document(study, digits=digits).tables.values():
         for whole in table.columns:
-            for part in [field.column for field in whole.fields] if isinstance(whole, CompoundColumn) else [whole]:
+            for part in (
+                [field.column for field in whole.fields] if isinstance(whole, CompoundColumn) else [whole]
+            ):
                 if isinstance(part, NumberColumn) and part.key != "line":
                     forms = {number.format for row in range(table.rows) if (number := part.number(row))}
                     wanted = {"p": max(3, digits), "count": 0, "df": 1}
@@ -281,9 +306,13 @@ def test_digits_sets_the_decimals_of_every_table(study, digits):
 @pytest.mark.parametrize(("factor", "digits"), [(1e-9, None), (1e12, None), (1e-4, 2)])
 def test_no_unit_is_too_small_or_too_large_to_show(factor, digits):
     result = analyse(FRAME.with_columns(pl.col("x1") * factor))
-    name, cells = next(row for row in printed(document(result, digits=digits), "descriptives").items() if "x1" in row[0])
+    name, cells = next(
+        row for row in printed(document(result, digits=digits), "descriptives").items() if "x1" in row[0]
+    )
     power = int(name.removeprefix("x1 (×10").removesuffix(")").replace("−", "-"))
-    assert_allclose(float(cells[0].split()[0]) * 10.0**power, factor * VALUES[GROUPS == 0, 0].mean(), rtol=0.03)
+    assert_allclose(
+        float(cells[0].split()[0]) * 10.0**power, factor * VALUES[GROUPS == 0, 0].mean(), rtol=0.03
+    )
 
 
 def test_the_settings_choose_and_mix_columns(iris):
