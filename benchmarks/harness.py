@@ -22,9 +22,9 @@ class Cost:
         return f"{self.seconds:.2f} s, {self.mebibytes:,.0f} MiB"
 
 
-def table(rows: int, variables: int, groups: int, ending: str = "csv") -> Path:
+def table(rows: int, variables: int, groups: int, kind: str = "csv") -> Path:
     """Made in a process of its own: a child's peak memory starts from its parent's."""
-    path = WORK / f"{rows}x{variables}-{groups}.{ending}"
+    path = WORK / f"{rows}x{variables}-{groups}.{kind}"
     if not path.exists():
         WORK.mkdir(parents=True, exist_ok=True)
         maker = Path(__file__).with_name("make_table.py")
@@ -36,9 +36,9 @@ def build(data: Path, *options: str) -> list[object]:
     return [COMMAND, "build", data, "--group", "group", "--out", WORK / "out", *options]
 
 
-def measure(command: Sequence[object]) -> Cost:
+def measure(command: Sequence[object], folder: Path | None = None) -> Cost:
     start = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([str(word) for word in command], cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
@@ -48,13 +48,17 @@ def measure(command: Sequence[object]) -> Cost:
     )
 
 
-def alternate(commands: Sequence[Sequence[object]], rounds: int) -> list[Cost]:
+def alternate(commands: Sequence[Sequence[object]], rounds: int, folder: Path | None = None) -> list[Cost]:
     """Median time and greatest memory of each command, run in turn so that drift hits all alike."""
-    runs = [[measure(command) for command in commands] for _ in range(rounds)]
+    runs = [[measure(command, folder) for command in commands] for _ in range(rounds)]
     return [
         Cost(statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
         for costs in zip(*runs, strict=True)
     ]
+
+
+def shape(rows: int, variables: int, groups: int, *_: str) -> str:
+    return f"{rows:,} × {variables:,}, {groups}"
 
 
 def print_row(*cells: object) -> None:

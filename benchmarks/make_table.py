@@ -1,4 +1,7 @@
-"""make_table.py ROWS VARIABLES GROUPS FILE writes correlated normal data with shifted group means."""
+"""make_table.py ROWS VARIABLES GROUPS FILE writes correlated normal data with shifted group means.
+
+The file's name ends in .csv, .parquet or .xlsx. Before that may stand .clusters, .blocks, .gaps or .transposed.
+"""
 
 import sys
 import tempfile
@@ -13,6 +16,7 @@ random = np.random.default_rng(2027)
 shifts = random.normal(10, 0.9, (groups, variables))
 loadings = random.normal(0, 0.5, (4, variables))
 names = pl.Series([f"G{g + 1}" for g in range(groups)])
+REPLICATES, SHARE_OF_GAPS = 4, 0.02
 step = max(1, 10_000_000 // variables)
 
 with tempfile.TemporaryDirectory(dir=target.parent) as folder:
@@ -22,14 +26,27 @@ with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         members = (start + np.arange(count)) % groups
         values = shifts[members] + random.normal(size=(count, 4)) @ loadings
         values += random.normal(size=values.shape)
-        part = pl.DataFrame(values.round(4), [f"v{j + 1}" for j in range(variables)], orient="row")
+        # A round gives each group one row. A block is one round, and a cluster a group's part of a few.
+        rounds = (start + np.arange(count)) // groups
+        units = rounds if ".blocks" in target.suffixes else rounds // REPLICATES * groups + members
+        has_units = bool({".clusters", ".blocks"} & set(target.suffixes))
+        if has_units:
+            values += random.normal(size=(np.ptp(units) + 1, variables))[units - units.min()]
+        if ".gaps" in target.suffixes:
+            values[random.random(values.shape) < SHARE_OF_GAPS] = np.nan
+        columns = [f"v{j + 1}" for j in range(variables)]
+        part = pl.DataFrame(values.round(4), columns, orient="row").fill_nan(None)
+        if has_units:
+            part = part.with_columns(unit="U" + pl.Series(units).cast(pl.String))
         part = part.with_columns(group=names.gather(members))
         if rows <= 10_000:
             part = part.with_columns(id=pl.Series([f"S{start + i + 1}" for i in range(count)]))
         parts.append(Path(folder, f"{start}.arrow"))
         part.write_ipc(parts[-1])
     whole, draft = pl.scan_ipc(parts), Path(folder, target.name)
-    if target.suffix == ".xlsx":
+    if ".transposed" in target.suffixes:
+        whole.collect().transpose(include_header=True, header_name="id", column_names="id").write_csv(draft)
+    elif target.suffix == ".xlsx":
         whole.collect().to_pandas().to_excel(draft, index=False)
     else:
         (whole.sink_csv if target.suffix == ".csv" else whole.sink_parquet)(draft)

@@ -1,20 +1,15 @@
-"""time_library.py DATA OPTIONS prints the time of the two library calls, on their second use."""
+"""time_library.py SETTINGS prints the time of the two library calls, on their second use."""
 
-import ast
 import sys
 import time
 
-from harness import WORK
+from addreport import analyse, read_settings, write_report
 
-from addreport import analyse, write_report
-from addreport.options import ReportOptions
-
-options = ast.literal_eval(sys.argv[2])
-for_report = {key: options.pop(key) for key in list(options) if key in ReportOptions.__struct_fields__}
+settings = read_settings(sys.argv[1])
 for _ in range(2):
     start = time.perf_counter()
-    result = analyse(sys.argv[1], "group", **options)
+    result = analyse(settings.data, **settings.analysis)
     middle = time.perf_counter()
-    write_report(result, WORK / "out", **for_report)
+    write_report(result, **settings.report)
     end = time.perf_counter()
 print(f"{middle - start:.2f} s + {end - middle:.2f} s")
