@@ -1,72 +1,50 @@
 """Puts the sections together."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 
 from ..analysis.result import Analysis
+from ..document.inline import Inline, values_in
+from ..document.model import Document, Exhibit, Paragraph
 from ..options import ReportOptions
-from .context import Context, display
-from .document import Document, Exhibit, Section, Table
+from .context import Context
+from .figures import all_figures
+from .names import display
+from .placing import chapters, citing_only
 from .sections import allocation, axes, data, groups, method, summary, supplementary, variables
-from .values import live_values
+from .tables import all_tables
+from .works import cited_works
 
 _SECTIONS = (summary, data, axes, groups, variables, allocation, supplementary, method)
-_WORDS = (
-    "table",
-    "figure",
-    "tables",
-    "figures",
-    "references",
-    "citation",
-    "continued",
-    "and",
-    "methods",
-    "results",
-)
-# A table with more rows would interrupt the findings, so it goes to the appendix.
-_LONGEST_IN_BODY = 26
+# The fragment in text/ that holds a section's paragraphs, if it is not results.
+_FRAGMENTS = {"summary": "summary", "method": "methods"}
 
 
 def compose(analysis: Analysis, options: ReportOptions) -> Document:
     context = Context(analysis, options)
-    say = context.say
-    sections: dict[str, Section] = {}
-    for module in _SECTIONS:
-        section = module.build(context)
-        sections[section.name] = replace(section, paragraphs=list(filter(None, section.paragraphs)))
-    exhibits = [item for section in sections.values() for item in (*section.exhibits, *section.details)]
-    printed = [
-        section for name, section in sections.items() if name in options.sections and section.paragraphs
-    ]
-    if "appendix" in options.sections:
-        # Asked for alone, the appendix serves every section.
-        served = [section for section in printed if section.exhibits] or list(sections.values())
-        tables = [item for s in served for item in (*filter(_is_long, s.exhibits), *s.details)]
-        printed = [replace(s, exhibits=[item for item in s.exhibits if not _is_long(item)]) for s in printed]
-        printed.append(
-            Section("appendix", exhibits=sorted(tables, key=lambda table: table.name == "individuals"))
-        )
-    findings = [name for name in sections if name not in ("summary", "method")]
+    drafts = [section.build(context) for section in _SECTIONS]
+    exhibits: dict[str, Exhibit] = {**all_tables(context), **all_figures(context)}
+    values = context.live.catalogue()
+    texts: dict[str, list[Paragraph]] = {"summary": [], "methods": [], "results": []}
+    for draft in drafts:
+        exhibits |= {table.name: table for table in draft.tables}
+        values |= draft.values
+    for draft in drafts:
+        paragraphs = (citing_only(paragraph, exhibits) for paragraph in draft.paragraphs)
+        texts[_FRAGMENTS.get(draft.name, "results")] += [p for p in paragraphs if p.sentences]
+    written = _parts(texts.values())
     return Document(
-        title=display(options.title or say("word.title")),
+        title=display(options.title) if options.title else context.say("section.title"),
         author=display(options.author or ""),
-        words={word: say(f"word.{word}") for word in _WORDS}
-        | {word: say(f"format.{word}") for word in ("hyphenation", "semicolon")},
-        printed=printed,
-        headings={section.name: say(f"section.{section.name}") for section in printed},
+        notation=context.say.notation,
+        words=context.say.words("writer"),
+        chapters=chapters(context, drafts, exhibits),
+        works=cited_works(written, context.say),
         exhibits=exhibits,
-        texts={
-            "summary": sections["summary"].paragraphs,
-            "methods": sections["method"].paragraphs,
-            "results": [
-                kept
-                for name in findings
-                for p in sections[name].paragraphs
-                if (kept := [s for s in p if not s.points])
-            ],
-        },
-        values={**live_values(context), **{f"caption.{item.name}": item.caption for item in exhibits}},
+        texts=texts,
+        values=values | {value.key: value.content for value in values_in(written)},
     )
 
 
-def _is_long(item: Exhibit) -> bool:
-    return isinstance(item, Table) and item.rows > _LONGEST_IN_BODY
+def _parts(texts: Iterable[Sequence[Paragraph]]) -> list[Inline]:
+    sentences = (sentence for paragraphs in texts for p in paragraphs for sentence in p.sentences)
+    return [part for sentence in sentences for part in sentence.text]

@@ -6,25 +6,30 @@ from functools import cached_property
 import numpy as np
 
 from ..analysis.result import Analysis
-from ..common.arrays import Ints, largest
+from ..common.arrays import Floats, Ints, largest
 from ..document.inline import Text
-from ..document.numbers import Format, Number
+from ..document.numbers import Format
 from ..errors import InputError
 from ..options import ReportOptions
+from ..prepare.dataset import clean_labels
 from ..prepare.selection import check_length
+from .interim import with_claims
 from .language import Language
 from .names import DisplayNames
+from .values import LiveValues
 
 MOST_AXES = 6
 # The axes that are described hold this share of the separation.
 _ENOUGH = 0.9
 # Up to the first number, tables list every variable; past it, the second number of them.
 _ALL_VARIABLES, _SOME_VARIABLES = 100, 50
+# A sentence names at most this many individuals.
+_MOST_MENTIONED = 5
 
 
 class Context:
     def __init__(self, analysis: Analysis, options: ReportOptions) -> None:
-        self.analysis, self.options = analysis, options
+        self.analysis, self.options = with_claims(analysis), options
         self.say = Language(options.language, options.convention, options.individual_noun, options.group_noun)
         self.names = DisplayNames(analysis, options, self.say)
         self.t = len(analysis.eigenvalues)
@@ -34,9 +39,20 @@ class Context:
         self.small = Format("small", options.digits, bounded=True)
 
     @cached_property
+    def live(self) -> LiveValues:
+        return LiveValues(self)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each axis's share of Σλ, or of Σμ under within-group scaling."""
+        analysis = self.analysis
+        sizes = analysis.within_eigenvalues if analysis.options.scaling == "within" else analysis.eigenvalues
+        return sizes / float(sizes.sum())
+
+    @cached_property
     def leading_axes(self) -> int:
-        """The axes that matter: those that are significant, until they hold most of the inertia."""
-        enough = int(np.searchsorted(self.analysis.inertia_shares.cumsum(), _ENOUGH)) + 1
+        """The axes that matter: those that are significant, until they hold most of the separation."""
+        enough = int(np.searchsorted(self.shares.cumsum(), _ENOUGH)) + 1
         return min(self.analysis.significant_axes, max(enough, 2), MOST_AXES)
 
     @cached_property
@@ -70,6 +86,23 @@ class Context:
             return np.arange(count)
         return np.sort(largest((self.analysis.correlations**2) @ self.analysis.eigenvalues, _SOME_VARIABLES))
 
+    @property
+    def named_outliers(self) -> Sequence[str]:
+        """None where variables are skewed: their long tails are the finding then."""
+        return () if self.analysis.skewed else self.analysis.validation.outliers.labels[:_MOST_MENTIONED]
+
+    @property
+    def named_far(self) -> Sequence[str]:
+        """The first of the new samples that resemble no group."""
+        samples = self.analysis.supplementary
+        return clean_labels(samples.names.gather(np.flatnonzero(samples.far)[:_MOST_MENTIONED]))
+
+    @cached_property
+    def mentioned(self) -> frozenset[str]:
+        """The labels of the individuals that the prose names."""
+        influential = [self.analysis.influential.label] if self.analysis.influential else []
+        return frozenset([*self.named_outliers, *influential, *self.named_far])
+
     def labels(self, labels: Sequence[str]) -> list[Text]:
         """Individuals' labels that are about to be printed."""
         for label in labels:
@@ -80,6 +113,8 @@ class Context:
         choice, say = self.analysis.options.priors, self.say
         if isinstance(choice, str):
             return say(f"method.{choice}")
-        pairs = zip(self.names.groups, self.analysis.rule.priors, strict=True)
-        listed = [say("format.valued", name=Number(prior, self.bounded), value=name) for name, prior in pairs]
-        return say("method.given", priors=say.join(listed))
+        listed = [
+            say("format.valued", name=self.live.of_group(g)["prior"], value=name)
+            for g, name in enumerate(self.names.groups)
+        ]
+        return say("method.given", priors=say.join(listed, len(listed)))

@@ -1,120 +1,207 @@
-"""The numbers that an author can quote by key."""
+"""The numbers that an author can quote by key. The prose quotes them in the same way."""
 
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..analysis.inference import FTests
-from .context import Context
-from .findings import wilks_lambda
+from .. import __version__
+from ..document.inline import Text, Value, values_in
+from ..document.numbers import COUNT, DF, PERCENT, Number
+from .named_values import STATISTIC, NamedValues, evidence_entries, p_entries
 
-Entries = Iterator[tuple[str, str]]
+if TYPE_CHECKING:
+    from .context import Context
+
+Entries = Iterator[tuple[str, Number | Text]]
+# The key of each multivariate criterion, and its name in the analysis.
+_CRITERIA = {"wilks": "wilks", "pillai": "pillai", "hotelling": "hotelling_lawley", "roy": "roy"}
 
 
-def live_values(context: Context) -> dict[str, str]:
-    parts = (_sizes, _axes, _tests, _allocation, _named)
-    return {key: text for part in parts for key, text in part(context)}
+class LiveValues(NamedValues):
+    """live["loo.rate"] is a value of the whole analysis. The methods give those of a group or variable."""
+
+    def __init__(self, context: "Context") -> None:
+        super().__init__(context)
+        self._counts = _counts(context)
+        self._overall: dict[str, Number | Text] = {key: Number(n, COUNT) for key, n in self._counts.items()}
+        for part in (_settings, _axes, _claims, _classical_tests, _checks, _allocation):
+            self._overall.update(part(context))
+
+    def __getitem__(self, key: str) -> Value:
+        return Value(key, self._overall[key])
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._overall
+
+    def count(self, key: str) -> int:
+        return self._counts[key]
+
+    def catalogue(self) -> dict[str, Number | Text]:
+        """Counts come in words too, quoted or not, so that a copied paragraph outlives a change of data."""
+        spelt = (self._context.say("phrase.spelt", count=self[key]) for key in self._counts)
+        more = [*(value for words in spelt for value in values_in(words)), *self.all_named()]
+        return self._overall | {value.key: value.content for value in more}
 
 
-def _sizes(context: Context) -> Entries:
+def _counts(context: "Context") -> dict[str, int]:
     analysis = context.analysis
+    claims, design, r = analysis.claims, analysis.design, len(analysis.groups)
+
+    def left_out(*reasons: str) -> int:
+        return sum(decision.count for decision in analysis.left_out if decision.reason in reasons)
+
     counts = {
         "n": analysis.n,
+        "rows": analysis.rows,
+        "smallest": min(analysis.group_sizes),
+        "largest": max(analysis.group_sizes),
+        "groups": r,
         "variables": len(analysis.dataset.columns),
-        "groups": len(analysis.groups),
+        "variables.tested": len(analysis.variables),
+        "variables.significant": len(claims.variables),
+        "variables.disputed": int(claims.variable_tests.disagrees.sum()),
         "axes": context.t,
         "axes.significant": analysis.significant_axes,
-        "missing": sum(omission.count for omission in analysis.left_out if omission.reason == "missing"),
+        "pairs": r * (r - 1) // 2,
+        "pairs.significant": len(claims.pairs),
+        "pairs.untested": int(np.triu(np.isnan(claims.pair_tests.p), 1).sum()),
+        "pairs.disputed": int(np.triu(claims.pair_tests.disagrees, 1).sum()),
+        "missing": left_out("missing"),
+        "excluded": left_out("filtered", "excluded", "weightless"),
+        "redundant": left_out("constant", "dependent", "restates"),
+        "emptied": left_out("emptied"),
         "outliers": analysis.validation.outliers.count,
+        "skewed": len(analysis.skewed),
         "supplementary": len(analysis.supplementary.lines),
+        "supplementary.far": int(analysis.supplementary.far.sum()),
+        "supplementary.skipped": left_out("incomplete"),
     }
-    yield from ((key, context.say.count(count)) for key, count in counts.items())
-    if analysis.options.components:
-        yield "components", str(analysis.options.components)
-        yield "components.variance", context.say.percent(analysis.space.variance_kept)
+    optional = {
+        "clusters": design.cluster and design.cluster.count,
+        "blocks": design.block and design.block.count,
+        "components": analysis.options.components,
+        "candidates": analysis.selection and len(analysis.selection.candidates),
+        "loo.folds": analysis.validation.folds,
+        "testset.n": analysis.test_set and analysis.test_set.n,
+    }
+    return counts | {key: count for key, count in optional.items() if count}
 
 
-def _axes(context: Context) -> Entries:
-    analysis, number, percent = context.analysis, context.number, context.say.percent
-    ratios = analysis.within_eigenvalues
-    series = [
-        ("eigenvalue", analysis.eigenvalues, number),
-        ("inertia", analysis.inertia_shares, percent),
-        ("cumulative", analysis.inertia_shares.cumsum(), percent),
-        ("mu", ratios, number),
-        ("mu.share", ratios / ratios.sum(), percent),
-        ("canonical", analysis.canonical_correlations, number),
-    ]
-    if chance := analysis.chance:
-        series += [("chance", chance.mean, number), ("chance.upper", chance.upper, number)]
-    if bootstrap := analysis.bootstrap:
-        low, high = bootstrap.eigenvalues.T
-        series += [("eigenvalue.low", low, number), ("eigenvalue.high", high, number)]
-    for key, values, write in series:
-        yield from ((f"{key}.{k}", write(value)) for k, value in enumerate(values, 1))
-
-
-def _p(context: Context, key: str, value: float) -> Entries:
-    yield f"{key}.p", context.say.p(value)
-    yield f"{key}.p.relation", context.say.p_relation(value)
-
-
-def _f_test(context: Context, key: str, tests: FTests, k: int) -> Entries:
-    value = tests.statistic[k]
-    yield key, wilks_lambda(context, value) if key.startswith("wilks") else context.number(value)
-    yield f"{key}.f", context.say.number(tests.f[k], 2)
-    yield f"{key}.df1", context.say.df(tests.df1[k])
-    yield f"{key}.df2", context.say.df(tests.df2[k])
-    yield from _p(context, key, tests.p[k])
-
-
-def _tests(context: Context) -> Entries:
-    tests, say = context.analysis.tests, context.say
-    for k, key in enumerate(("wilks", "pillai", "hotelling", "roy")):
-        yield from _f_test(context, key, tests.multivariate, k)
-        yield f"{key}.effect", context.number(tests.effect_sizes[k])
-    for k in context.table_axes:
-        yield from _f_test(context, f"wilks.{k + 1}", tests.wilks, k)
-    yield "bartlett.chi2", say.number(tests.bartlett_chi2[0], 2)
-    yield from _p(context, "bartlett", tests.bartlett_p[0])
-    if box := tests.box_m:
-        yield from {
-            "box": say.number(box.m, 2),
-            "box.chi2": say.number(box.chi2, 2),
-            "box.df": str(box.df),
-        }.items()
-        yield from _p(context, "box", box.p)
-    if chance := context.analysis.chance:
-        yield "permutations", say.count(chance.draws)
-        yield from _p(context, "permutation", chance.p)
-
-
-def _allocation(context: Context) -> Entries:
-    validation, say = context.analysis.validation, context.say
-    if validation.loo_confusion is not None and validation.hit_rate is not None:
-        yield "loo.hits", say.count(int(np.trace(validation.loo_confusion)))
-        yield "loo.rate", say.percent(validation.hit_rate)
-        yield "loo.chance", say.percent(validation.chance_rate)
-
-
-def _named(context: Context) -> Entries:
+def _settings(context: "Context") -> Entries:
     analysis = context.analysis
-    for g, name in _keys(analysis.groups, range(len(analysis.groups))):
-        yield f"size.{name}", context.say.count(analysis.group_sizes[g])
-        for k in context.table_axes:
-            yield f"barycentre.{name}.{k + 1}", context.number(analysis.barycentre_coordinates[g, k])
-    for j, name in _keys(analysis.variables, context.table_variables.tolist()):
-        yield f"eta2.{name}", context.number(analysis.tests.univariate.statistic[j])
-        for k in context.table_axes:
-            yield f"correlation.{name}.{k + 1}", context.number(analysis.correlations[j, k])
+    yield "version", (__version__,)
+    yield "seed", (str(analysis.options.seed),)
+    if analysis.options.components:
+        yield "components.variance", Number(analysis.space.variance_kept, PERCENT)
+    if bootstrap := analysis.bootstrap:
+        yield "bootstrap.resamples", Number(bootstrap.resamples, COUNT)
+    if gaps := analysis.dataset.steps.costly_gaps:
+        yield "gaps.rows", Number(gaps.rows, COUNT)
+        yield "gaps.share", Number(gaps.share, PERCENT)
 
 
-def _keys(names: Sequence[str], rows: Sequence[int]) -> list[tuple[int, str]]:
-    """Names in ASCII letters, digits and hyphens. Those that would share a key get none."""
-    bare = [unicodedata.normalize("NFKD", names[row]).encode("ascii", "ignore").decode() for row in rows]
-    keys = [re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-") for name in bare]
-    uses = Counter(key.lower() for key in keys)
-    return [(row, key) for row, key in zip(rows, keys, strict=True) if key and uses[key.lower()] == 1]
+def _axes(context: "Context") -> Entries:
+    analysis, bounded = context.analysis, context.bounded
+    mu = analysis.within_eigenvalues
+    low, high = analysis.eigenvalue_intervals.T
+    series = {
+        "eigenvalue": (analysis.eigenvalues, bounded),
+        "eigenvalue.low": (low, bounded),
+        "eigenvalue.high": (high, bounded),
+        "inertia": (analysis.inertia_shares, PERCENT),
+        "cumulative": (analysis.inertia_shares.cumsum(), PERCENT),
+        "mu": (mu, context.fixed),
+        "mu.share": (mu / mu.sum(), PERCENT),
+        "mu.cumulative": (mu.cumsum() / mu.sum(), PERCENT),
+        "canonical": (analysis.canonical_correlations, bounded),
+        "strongest": (np.abs(analysis.correlations).max(0), bounded),
+    }
+    if chance := analysis.chance:
+        series |= {"chance": (chance.mean, bounded), "chance.upper": (chance.upper, bounded)}
+    for key, (numbers, form) in series.items():
+        yield from ((f"{key}.{k}", Number(number, form)) for k, number in enumerate(numbers.tolist(), 1))
+
+
+def _claims(context: "Context") -> Entries:
+    """The tests that the claims rest on."""
+    analysis, say, names = context.analysis, context.say, context.names
+    claims = analysis.claims
+    yield from evidence_entries("test", claims.axis_tests, 0)
+    for k in context.table_axes:
+        yield from evidence_entries(f"test.{k + 1}", claims.axis_tests, k)
+    if claims.draws:
+        yield "test.draws", Number(claims.draws, COUNT)
+    yield "claim", say("phrase.claim_differ" if claims.differ else "phrase.claim_same")
+    differing = [names.variables[analysis.variables.index(name)].name for name in claims.variables[:12]]
+    yield "claim.variables", say.join(differing, total=len(claims.variables))
+    yield "distance", Number(analysis.tests.distances.statistic.max(), context.fixed)
+    if influential := analysis.influential:
+        yield "influential.axes", Number(influential.axes, COUNT)
+        yield from p_entries("influential", influential.p)
+
+
+def _f_test(key: str, f: float, df1: float, df2: float, p: float) -> Entries:
+    yield f"{key}.f", Number(f, STATISTIC)
+    yield f"{key}.df1", Number(df1, DF)
+    yield f"{key}.df2", Number(df2, DF)
+    yield from p_entries(key, p)
+
+
+def _classical_tests(context: "Context") -> Entries:
+    tests = context.analysis.tests
+    for key, name in _CRITERIA.items():
+        test = tests.criteria[name]
+        yield key, Number(test.statistic, context.small if key == "wilks" else context.fixed)
+        yield f"{key}.effect", Number(test.effect_size, context.bounded)
+        yield from _f_test(key, test.f, test.df1, test.df2, test.p)
+    wilks = tests.wilks
+    for k in context.table_axes:
+        yield f"wilks.{k + 1}", Number(wilks.statistic[k], context.small)
+        yield from _f_test(f"wilks.{k + 1}", wilks.f[k], wilks.df1[k], wilks.df2[k], wilks.p[k])
+    yield "bartlett.chi2", Number(tests.bartlett_chi2[0], STATISTIC)
+    yield from p_entries("bartlett", tests.bartlett_p[0])
+    if chance := context.analysis.chance:
+        yield "permutations", Number(chance.draws, COUNT)
+        yield from p_entries("permutation", chance.p)
+
+
+def _checks(context: "Context") -> Entries:
+    if box := context.analysis.tests.box_m:
+        yield "box", Number(box.m, STATISTIC)
+        yield "box.chi2", Number(box.chi2, STATISTIC)
+        yield "box.df", Number(box.df, DF)
+        yield from p_entries("box", box.p)
+    if mardia := context.analysis.normality:
+        yield "mardia.rows", Number(mardia.rows, COUNT)
+        yield "mardia.skewness", Number(mardia.skewness, STATISTIC)
+        yield "mardia.skewness.chi2", Number(mardia.skewness_chi2, STATISTIC)
+        yield "mardia.skewness.df", Number(mardia.skewness_df, DF)
+        yield from p_entries("mardia.skewness", mardia.skewness_p)
+        yield "mardia.kurtosis", Number(mardia.kurtosis, STATISTIC)
+        yield "mardia.kurtosis.z", Number(mardia.kurtosis_z, STATISTIC)
+        yield from p_entries("mardia.kurtosis", mardia.kurtosis_p)
+
+
+def _allocation(context: "Context") -> Entries:
+    validation, test_set = context.analysis.validation, context.analysis.test_set
+    scored = {
+        "loo": (validation.loo_confusion, validation),
+        "testset": (test_set.table if test_set else None, test_set),
+    }
+    for key, (table, scores) in scored.items():
+        if table is None or scores is None:
+            continue
+        yield f"{key}.hits", Number(np.trace(table), COUNT)
+        for name, rate in (
+            ("rate", scores.hit_rate),
+            ("chance", scores.chance_rate),
+            ("balanced", scores.balanced_rate),
+        ):
+            yield f"{key}.{name}", Number(np.nan if rate is None else rate, PERCENT)
+        yield f"{key}.kappa", Number(np.nan if scores.kappa is None else scores.kappa, context.bounded)
+    yield "loo.majority", Number(validation.majority_rate, PERCENT)
+    if validation.hit_interval:
+        low, high = validation.hit_interval
+        yield "loo.low", Number(low, PERCENT)
+        yield "loo.high", Number(high, PERCENT)

@@ -1,101 +1,128 @@
-"""The eigenvalues, and whether they exceed chance."""
+"""Whether the groups differ, along how many axes, and how much of that chance would give."""
 
-from dataclasses import replace
+import numpy as np
 
-from ...figures.scree import scree
-from .. import findings
+from ...analysis.inference import LEVEL
+from ...document.model import Paragraph, Sentence
+from .. import findings, phrases
 from ..context import Context
-from ..document import Column, Exhibit, Illustration, Section, Sentence, Table
-
-_CRITERIA = ("Wilks", "Pillai", "Hotelling–Lawley", "Roy")
+from .draft import Draft
 
 
-def build(context: Context) -> Section:
+def build(context: Context) -> Draft:
+    paragraphs = [
+        Paragraph("test", [*_verdict(context), *_classical(context), *_strength(context)]),
+        Paragraph("axes", [*_first_eigenvalue(context), *_number_of_axes(context), *_close_axes(context)]),
+        Paragraph("influence", _influence(context)),
+    ]
+    # For a single axis the sentences hold all that a plot of one bar and tables of one row would.
+    shown = ["wilks", "eigenvalues", "scree"] if context.t > 1 else []
+    return Draft("axes", paragraphs, shown, details=["multivariate"] if context.t > 1 else [])
+
+
+def _verdict(context: Context) -> list[Sentence]:
+    claims, say = context.analysis.claims, context.say
+    if claims.axis_tests.method == "untested":
+        return [say.sentence("verdict.untested", "wilks")]
+    return [
+        say.sentence(
+            "verdict.differ" if claims.differ else "verdict.same",
+            "wilks",
+            test=say(f"test.the_{claims.axis_tests.method}"),
+            statistics=phrases.aside(context, phrases.overall_test(context, "test")),
+        )
+    ]
+
+
+def _classical(context: Context) -> list[Sentence]:
+    """Readers compare these tests with other packages. Where they are void, only a disagreement is told."""
     analysis, say = context.analysis, context.say
-    first, *others = findings.verdict(context)
-    overall = [replace(first, see=("wilks",)), *others]
-    if chance := analysis.chance:
-        test = context.sentence(f"verdict.{chance.method}", draws=chance.draws, p=say.p_relation(chance.p))
-        mean, observed = context.number(chance.mean[0]), context.number(analysis.eigenvalues[0])
-        overall.insert(1, test)
-        overall.insert(2, context.sentence("verdict.by_chance", "scree", mean=mean, observed=observed))
-    exhibits: list[Exhibit] = [_wilks(context), _scree(context), _eigenvalues(context)]
-    return Section("axes", [overall, _number_of_axes(context)], exhibits, [_multivariate(context)])
+    evidence, chance = analysis.claims.axis_tests, analysis.chance
+    if not np.isfinite(analysis.tests.wilks.p[0]) or evidence.method == "untested":
+        return []
+    # So few permutations could never reach significance.
+    can_permute = chance is not None and chance.draws >= 1 / LEVEL
+    permutation_disagrees = chance is not None and can_permute and (chance.p < LEVEL) != analysis.claims.differ
+    disagrees = evidence.disagrees[0] or permutation_disagrees
+    if (analysis.dataset.weights or analysis.selection) and not disagrees:
+        return []
+    wilks = phrases.series(
+        context, say("statistic.wilks", wilks=context.live["wilks"]), phrases.overall_test(context, "wilks")
+    )
+    compared = say.sentence("verdict.wilks", wilks=wilks)
+    if chance and can_permute:
+        compared = say.sentence(
+            f"verdict.wilks_and_{chance.method}", wilks=wilks, p=phrases.p_value(context, "permutation")
+        )
+    return [compared, phrases.trusted(context, "groups", evidence)] if disagrees else [compared]
+
+
+def _strength(context: Context) -> list[Sentence]:
+    analysis, say = context.analysis, context.say
+    if not analysis.claims.differ:
+        return [say.sentence("verdict.not_interpreted", count=context.t)]
+    if findings.is_weak(analysis):
+        return [say.sentence("verdict.weak", distance=context.live["distance"])]
+    return []
+
+
+def _first_eigenvalue(context: Context) -> list[Sentence]:
+    analysis, say, live = context.analysis, context.say, context.live
+    low, high = analysis.eigenvalue_intervals[0]
+    estimate = say("statistic.eigenvalue", eigenvalue=live["eigenvalue.1"])
+    if np.isfinite(low):
+        ends = phrases.interval(context, live["eigenvalue.low.1"], live["eigenvalue.high.1"])
+        estimate = say(f"statistic.with_interval_{context.options.convention}", estimate=estimate, interval=ends)
+    key = f"axes.power_{analysis.options.scaling}"
+    sentences = [say.sentence(key, "eigenvalues", count=context.t, estimate=estimate, mu=live["mu.1"])]
+    if analysis.chance:
+        by_chance = {"mean": live["chance.1"], "upper": live["chance.upper.1"]}
+        sentences.append(say.sentence("axes.by_chance", "scree", **by_chance))
+    else:
+        sentences.append(say.pointer("axes.scree", "scree"))
+    if high < analysis.eigenvalues[0]:
+        sentences.append(say.sentence("axes.biased"))
+    return sentences
 
 
 def _number_of_axes(context: Context) -> list[Sentence]:
-    analysis = context.analysis
-    sentences = findings.axes_that_matter(context, "wilks", "eigenvalues")
-    if analysis.significant_axes > 2 or not sentences:
-        share = context.say.percent(analysis.inertia_shares[:2].sum())
-        sentences.append(
-            context.sentence("axes.first_plane", *["eigenvalues"] * (not sentences), share=share)
+    analysis, say, live, t = context.analysis, context.say, context.live, context.t
+    count, evidence = analysis.significant_axes, analysis.claims.axis_tests
+    if t == 1 or not count:
+        return []
+    key = "some" if count < t else "both" if t == 2 else "all"
+    # Two axes hold it all if there are two, so then it is the first that is worth a figure.
+    last = count - 1 if count < t else min(t - 2, 1)
+    share = phrases.share(context, last, cumulative=True, in_full=True)
+    sentences = [say.sentence(f"axes.{key}", count=live["axes.significant"], total=live["axes"], share=share)]
+    if count < t and np.isnan(evidence.p[count]):
+        sentences.append(say.sentence("axes.untested"))
+    # Axes past the first that fails decide nothing.
+    if evidence.disagrees[1 : count + 1].any() and not evidence.disagrees[0]:
+        sentences.append(phrases.trusted(context, "axes", evidence))
+    return sentences
+
+
+def _close_axes(context: Context) -> list[Sentence]:
+    axis = findings.close_axes(context.analysis, context.leading_axes)
+    if axis is None:
+        return []
+    names = {"first": context.names.axis(axis), "second": context.names.axis(axis + 1)}
+    larger, smaller = context.live[f"mu.{axis + 1}"], context.live[f"mu.{axis + 2}"]
+    return [context.say.sentence("axes.close", larger=larger, smaller=smaller, **names)]
+
+
+def _influence(context: Context) -> list[Sentence]:
+    analysis, influential = context.analysis, context.analysis.influential
+    if not influential:
+        return []
+    key = "axes" if influential.axes and analysis.claims.differ else "lost" if analysis.claims.differ else "gained"
+    return [
+        context.say.sentence(
+            f"influence.{key}",
+            name=phrases.individuals(context, [influential.label]),
+            group=context.names.groups[analysis.groups.index(influential.group)],
+            count=context.live["influential.axes"],
+            p=phrases.p_value(context, "influential"),
         )
-    return sentences + findings.close_axes(context)
-
-
-def _eigenvalues(context: Context) -> Table:
-    analysis, say = context.analysis, context.say
-    total, within = say("word.total_scale"), say("word.within_scale")
-    ratios = analysis.within_eigenvalues
-    columns = [
-        context.column("λ", analysis.eigenvalues, spanner=total),
-        context.column("%", 100 * analysis.inertia_shares, 1, total),
-        context.column(say("word.cumulative"), 100 * analysis.inertia_shares.cumsum(), 1, total),
-        context.column("μ", ratios, spanner=within),
-        context.column("%", 100 * ratios / ratios.sum(), 1, within),
-        context.column(say("word.canonical"), analysis.canonical_correlations),
     ]
-    notes = [say("note.eigenvalues")]
-    if analysis.bootstrap:
-        columns.insert(
-            1, Column(say("word.interval"), context.intervals(analysis.bootstrap.eigenvalues), total)
-        )
-        notes += [say("note.intervals"), say("note.eigenvalue_bias")]
-    stub = context.text_column("axis", [str(k + 1) for k in range(context.t)])
-    return context.table("eigenvalues", [stub], columns, *notes)
-
-
-def _wilks(context: Context) -> Table:
-    tests, say, t = context.analysis.tests, context.say, context.t
-    rao, bartlett = say("word.rao"), say("word.bartlett")
-    lambdas = [findings.wilks_lambda(context, value) for value in tests.wilks.statistic]
-    columns = [
-        Column("Λ", say.aligned(lambdas)),
-        *context.f_columns(tests.wilks, rao),
-        context.column("χ²", tests.bartlett_chi2, 2, bartlett),
-        context.p_column(tests.bartlett_p, bartlett),
-    ]
-    stub = context.text_column("axes", [f"{k}–{t}" if k < t else str(t) for k in range(1, t + 1)])
-    return context.table("wilks", [stub], columns, say("note.wilks"))
-
-
-def _multivariate(context: Context) -> Table:
-    tests, say = context.analysis.tests, context.say
-    wilks, *others = tests.multivariate.statistic
-    is_exact = len(context.groups) == 2 or context.analysis.space.dimension == 1
-    columns = [
-        Column(
-            say("word.value"),
-            say.aligned([findings.wilks_lambda(context, wilks), *map(context.number, others)]),
-        ),
-        *context.f_columns(tests.multivariate),
-        context.column(say("word.effect"), tests.effect_sizes),
-    ]
-    return context.table(
-        "multivariate",
-        [context.text_column("criterion", _CRITERIA)],
-        columns,
-        say("note.exact" if is_exact else "note.multivariate"),
-    )
-
-
-def _scree(context: Context) -> Illustration:
-    say, chance = context.say, context.analysis.chance
-    lines = (
-        [(say("word.chance_mean"), chance.mean), (say("word.chance_upper"), chance.upper)] if chance else []
-    )
-    figure = scree(
-        context.look, (say("word.axis"), say("word.eigenvalue")), context.analysis.eigenvalues, lines
-    )
-    return Illustration(figure, say("caption.scree_chance" if chance else "caption.scree"))

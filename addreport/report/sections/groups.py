@@ -1,127 +1,103 @@
-"""Where the groups and the individuals lie, and what each axis opposes."""
-
-from dataclasses import replace
+"""What each axis opposes and measures, and which groups differ from which."""
 
 import numpy as np
 
-from ...analysis.individuals import LEADERS, cos2
-from ...analysis.inference import LEVEL
-from ...common.arrays import Floats, Ints, largest
-from .. import findings
+from ...common.arrays import largest
+from ...document.inline import Text
+from ...document.model import Paragraph, Sentence
+from .. import findings, phrases
 from ..context import Context
-from ..document import Column, Exhibit, Section, Sentence, Table
-from ..individual_figures import IndividualFigures
+from .draft import Draft, on_axes
 
-_ALL_INDIVIDUALS = 200
-_MOST_PAIRS = 30
-
-
-def build(context: Context) -> Section:
-    figures = IndividualFigures(context)
-    drawn = context.draw_each(figures.draw, context.views)
-    key = "groups.shown" if context.planes else "groups.shown_line"
-    opening = [
-        context.pointer(key, *(item.name for item in drawn), "barycentres", "individuals", count=len(drawn))
-    ]
-    meanings = [findings.axis_meaning(context, axis) for axis in range(context.leading_axes)]
-    if context.analysis.significant_axes > context.leading_axes:
-        meanings[-1].append(context.sentence("axes.further", axis=context.leading_axes))
-    paragraphs = [[*opening, *(meanings[0] if meanings else [])], *meanings[1:], _pairs(context)]
-    exhibits: list[Exhibit] = [*drawn, _barycentres(context), _distances(context)]
-    return Section("groups", paragraphs, exhibits, [_individuals(context)])
+# A longer list of pairs is easier to read in their table.
+_MOST_PAIRS = 3
 
 
-def _closest_first(context: Context) -> tuple[Ints, Ints]:
-    first, second = np.triu_indices(len(context.groups), 1)
-    order = largest(-context.analysis.tests.distances.statistic[first, second], len(first))
-    return first[order], second[order]
+def build(context: Context) -> Draft:
+    say, described = context.say, context.leading_axes
+    overviews = on_axes("overview", *context.views)
+    see = [*overviews, *on_axes("plane" if context.planes else "axis", *context.views), "barycentres"]
+    opening = say.pointer("groups.planes" if context.planes else "groups.line", *see, count=len(context.views))
+    paragraphs = [Paragraph("positions", [opening])]
+    for axis in range(described):
+        sentences = [_opposition(context, axis), _meaning(context, axis)]
+        if axis == described - 1 and context.analysis.significant_axes > described:
+            sentences.append(say.sentence("axes.further", axis=context.names.axis(axis)))
+        paragraphs.append(Paragraph(f"axis-{axis + 1}", sentences))
+    paragraphs.append(Paragraph("pairs", _pairs(context)))
+    shown = [*overviews, "barycentres", "correlations"]
+    if len(context.analysis.groups) > 2:
+        shown.append("distances")
+    return Draft("groups", paragraphs, shown, details=["individuals"])
+
+
+def _opposition(context: Context, axis: int) -> Sentence:
+    ends = findings.opposed_groups(context.analysis, axis)
+    return context.say.sentence(
+        "axes.opposes" if context.t > 1 else "axes.single_opposes",
+        axis=context.names.axis(axis),
+        share=phrases.share(context, axis),
+        positive=phrases.groups(context, ends.positive),
+        negative=phrases.groups(context, ends.negative),
+    )
+
+
+def _meaning(context: Context, axis: int) -> Sentence:
+    say, meaning = context.say, findings.meaning(context.analysis, axis)
+
+    def listed(variables: list[int]) -> Text:
+        names = context.names.variables
+        key = f"phrase.{meaning.basis}"
+        return say.join([say(key, name=names[j].name, **context.live.on_axis(j, axis)) for j in variables])
+
+    rising, falling = listed(meaning.sides.positive), listed(meaning.sides.negative)
+    strongest = context.live[f"strongest.{axis + 1}"]
+    if meaning.basis == "contrast":
+        return say.sentence("axes.contrast", "coefficients", rising=rising, falling=falling, strongest=strongest)
+    key = "rises_falls" if rising and falling else "rises" if rising else "falls" if falling else "diffuse"
+    # The table serves every axis, so it is cited once.
+    see = ["correlations"] if axis == 0 else []
+    return say.sentence(f"axes.{key}", *see, rising=rising, falling=falling, strongest=strongest)
 
 
 def _pairs(context: Context) -> list[Sentence]:
-    tests, say = context.analysis.tests, context.say
-    first, second = _closest_first(context)
-    distances = say.numbers(tests.distances.statistic[first, second][[0, -1]], 2)
-    if len(first) == 1:
-        return [context.sentence("groups.two", "distances", distance=distances[0])]
-    alike = int((tests.adjusted_p[first, second] >= LEVEL).sum())
-    key = (
-        "groups.all_differ"
-        if not alike
-        else "groups.all_alike"
-        if alike == len(first)
-        else "groups.some_alike"
+    analysis, say, live = context.analysis, context.say, context.live
+    if len(analysis.groups) == 2:
+        return [say.sentence("groups.two", "distances", distance=live["distance"])]
+    if not analysis.claims.differ:
+        return [say.pointer("groups.not_compared", "distances")]
+    firsts, seconds = np.triu_indices(len(analysis.groups), 1)
+    order = largest(-analysis.tests.distances.statistic[firsts, seconds], len(firsts))
+    closest_first = list(zip(firsts[order].tolist(), seconds[order].tolist(), strict=True))
+    sentences = _pairs_that_differ(context, closest_first)
+    if live.count("pairs.untested"):
+        sentences.append(say.sentence("groups.untested", count=live["pairs.untested"]))
+    if live.count("pairs.disputed"):
+        sentences.append(phrases.trusted(context, "pairs", analysis.claims.pair_tests, count=live["pairs.disputed"]))
+    closest, farthest = closest_first[0], closest_first[-1]
+    extremes = say.sentence(
+        "groups.extremes",
+        closest=say.join([context.names.groups[g] for g in closest]),
+        farthest=say.join([context.names.groups[g] for g in farthest]),
+        least=live.of_pair(*closest)["distance"],
+        most=live.of_pair(*farthest)["distance"],
     )
-    sentences = [context.sentence(key, "distances", count=alike, pairs=len(first))]
-    if context.analysis.significant_axes:
-        closest, farthest = (say.join([context.groups[first[k]], context.groups[second[k]]]) for k in (0, -1))
-        sentences.append(
-            context.sentence(
-                "groups.extremes", closest=closest, farthest=farthest, least=distances[0], most=distances[1]
-            )
-        )
+    return [*sentences, extremes]
+
+
+def _pairs_that_differ(context: Context, pairs: list[tuple[int, int]]) -> list[Sentence]:
+    analysis, say, live = context.analysis, context.say, context.live
+    claimed = {frozenset(pair) for pair in analysis.claims.pairs}
+    differing = [(a, b) for a, b in pairs if {analysis.groups[a], analysis.groups[b]} in claimed]
+    alike = sorted(set(pairs) - set(differing))
+    key = "all_differ" if not alike else "some_differ" if differing else "none_differ"
+    sentences = [say.sentence(f"groups.{key}", "distances", count=live["pairs.significant"], total=live["pairs"])]
+    # Whichever list is shorter says it all, unless some pairs had no test.
+    are_exceptions = len(alike) < len(differing) and not live.count("pairs.untested")
+    named = alike if are_exceptions else sorted(differing)
+    if alike and differing and len(named) <= _MOST_PAIRS:
+        names = context.names.groups
+        listed = say.join([say("phrase.pair", first=names[a], second=names[b]) for a, b in named])
+        key = "groups.exceptions" if are_exceptions else "groups.differing"
+        sentences.append(say.sentence(key, count=len(named), pairs=listed))
     return sentences
-
-
-def _position_columns(
-    context: Context, coordinates: Floats, cosines: Floats, contributions: Floats
-) -> list[Column]:
-    """On a single axis every cos² is 1, so it is not shown."""
-    return [
-        *context.axis_columns(context.say("word.coordinates"), coordinates),
-        *(context.axis_columns("cos²", cosines) if context.t > 1 else []),
-        *context.axis_columns(
-            context.say("word.contribution"), 100 * contributions, _percent_decimals(contributions)
-        ),
-    ]
-
-
-def _percent_decimals(shares: Floats) -> int:
-    return max(1, -int(np.floor(np.log10(shares.max()))) - 1)
-
-
-def _table(context: Context, name: str, stub: Column, columns: list[Column], *notes: str) -> Table:
-    cosines = context.say("note.cos2") if context.t > 1 else ""
-    table = context.table(name, [stub], columns, context.scaling_note, cosines, context.axes_note, *notes)
-    return table if context.t > 1 else replace(table, caption=context.say(f"caption.{name}_line"))
-
-
-def _barycentres(context: Context) -> Table:
-    analysis = context.analysis
-    columns = _position_columns(
-        context, analysis.barycentre_coordinates, analysis.barycentre_cos2, analysis.barycentre_contributions
-    )
-    return _table(context, "barycentres", context.text_column("group", context.groups), columns)
-
-
-def _individuals(context: Context) -> Table:
-    analysis, say = context.analysis, context.say
-    sample = analysis.sample
-    rows: Ints = np.arange(analysis.n if analysis.n <= _ALL_INDIVIDUALS else 0)
-    if not rows.size:
-        inertia = np.einsum("ij,ij->i", sample.coordinates, sample.coordinates) * sample.weights
-        rows = largest(inertia * analysis.n, LEADERS)
-    z = sample.coordinates[rows]
-    columns = [
-        context.text_column("group", [context.groups[g] for g in sample.groups[rows]]),
-        *_position_columns(context, z * analysis.scale, cos2(z), sample.weights[rows, None] * z**2),
-        context.column(say("word.held"), 100 * cos2(z, sample.norms[rows]).sum(1), 1),
-    ]
-    stub = context.text_column("individual", context.checked(sample.labels(rows)))
-    part = context.part_note("note.some_individuals", len(rows), analysis.n)
-    return _table(context, "individuals", stub, columns, say("note.held"), part)
-
-
-def _distances(context: Context) -> Table:
-    tests, say = context.analysis.tests, context.say
-    first, second = _closest_first(context)
-    pairs = (first[:_MOST_PAIRS], second[:_MOST_PAIRS])
-    stub = [context.text_column("group", [context.groups[g] for g in side]) for side in pairs]
-    columns = [
-        context.column("𝐷²", tests.distances.statistic[pairs], max(2, context.options.digits - 1)),
-        context.column("𝐹", tests.distances.f[pairs], 2),
-        context.p_column(tests.adjusted_p[pairs]),
-    ]
-    note = say("note.distances", df1=say.df(tests.distances.df1[0, 1]), df2=say.df(tests.distances.df2[0, 1]))
-    return context.table(
-        "distances", stub, columns, note, context.part_note("note.some_pairs", _MOST_PAIRS, len(first))
-    )

@@ -1,15 +1,99 @@
-"""The findings in one paragraph."""
+"""The findings in a few sentences, with no statistic but those that carry them."""
 
-from .. import findings
+from ...document.inline import Text
+from ...document.model import Paragraph, Sentence
+from .. import findings, phrases
 from ..context import Context
-from ..document import Section
+from .draft import Draft, on_axes
+
+# The key figure shows two axes, and three variables are enough to give each a sense.
+_AXES, _VARIABLES = 2, 3
 
 
-def build(context: Context) -> Section:
-    sentences = [findings.size(context, "data.size"), *findings.verdict(context)]
-    if context.analysis.significant_axes:
-        sentences += findings.axes_that_matter(context)
-        for axis in range(min(2, context.leading_axes)):
-            sentences += findings.axis_meaning(context, axis)
-        sentences += findings.close_axes(context)
-    return Section("summary", [[*sentences, *findings.hit_rate(context)]])
+def build(context: Context) -> Draft:
+    view = context.views[0]
+    key_figure = on_axes("overview", view)
+    see = [*key_figure, *on_axes("plane" if context.planes else "axis", view)]
+    described = range(min(_AXES, context.leading_axes))
+    sentences = [
+        _scope(context),
+        *_heavy_loss(context),
+        _verdict(context, see),
+        *(_axis(context, axis) for axis in described),
+        *_hit_rate(context),
+        *_influence(context),
+    ]
+    return Draft("summary", [Paragraph("summary", sentences)], shown=key_figure)
+
+
+def _scope(context: Context) -> Sentence:
+    say, live, design = context.say, context.live, context.analysis.design
+    units = {key: live[key] for key in ("clusters", "blocks") if key in live}
+    size = say(f"summary.size_{design.kind}", n=live["n"], **units)
+    variables = say("phrase.variable_count", count=live["variables"])
+    if context.analysis.selection:
+        variables = say("summary.chosen", count=live["variables"], candidates=live["candidates"])
+    return say.sentence("summary.scope", groups=live["groups"], size=size, variables=variables)
+
+
+def _heavy_loss(context: Context) -> list[Sentence]:
+    say, live, gaps = context.say, context.live, context.analysis.dataset.steps.costly_gaps
+    if not gaps:
+        return []
+    columns = say.join([context.names.column(column).name for column in gaps.columns])
+    values = {"columns": columns, "count": live["gaps.rows"], "share": live["gaps.share"]}
+    if not gaps.groups:
+        return [say.sentence("summary.gaps", **values)]
+    names = phrases.some(context, [(name,) for name in gaps.groups], "groups")
+    lost = say("phrase.groups", count=len(gaps.groups), names=names)
+    return [say.sentence("summary.gaps_and_groups", groups=lost, **values)]
+
+
+def _verdict(context: Context, see: list[str]) -> Sentence:
+    analysis, say = context.analysis, context.say
+    if analysis.claims.axis_tests.method == "untested":
+        return say.sentence("summary.untested", *see)
+    p = phrases.p_value(context, "test")
+    if not analysis.claims.differ:
+        return say.sentence("summary.same", *see, p=p, count=context.t)
+    key = "summary.differ_weakly" if findings.is_weak(analysis) else "summary.differ"
+    along: Text = say("summary.along", count=context.live["axes.significant"]) if context.t > 1 else ()
+    return say.sentence(key, *see, p=p, along=along)
+
+
+def _axis(context: Context, axis: int) -> Sentence:
+    say = context.say
+    ends, meaning = findings.opposed_groups(context.analysis, axis), findings.meaning(context.analysis, axis)
+    positive, negative = meaning.sides.positive, meaning.sides.negative
+    if meaning.basis == "contrast":
+        raised, lowered = (phrases.variables(context, side[:_VARIABLES]) for side in (positive, negative))
+        by = say("summary.by_contrast", positive=raised, negative=lowered)
+    elif meaning.ranked:
+        by = say("summary.by_variables", names=phrases.variables(context, meaning.ranked[:_VARIABLES]))
+    else:
+        by = ()
+    return say.sentence(
+        "summary.single_axis" if context.t == 1 else "summary.second_axis" if axis else "summary.first_axis",
+        share=phrases.share(context, axis, in_full=axis == 0),
+        positive=phrases.groups(context, ends.positive),
+        negative=phrases.groups(context, ends.negative),
+        by=by,
+    )
+
+
+def _hit_rate(context: Context) -> list[Sentence]:
+    live = context.live
+    if "loo.rate" not in live:
+        return []
+    if "testset.rate" in live:
+        rates = {"rate": live["loo.rate"], "chance": live["loo.chance"], "tested": live["testset.rate"]}
+        return [context.say.sentence("summary.rate_and_test_set", **rates)]
+    return [context.say.sentence("summary.rate", rate=live["loo.rate"], chance=live["loo.chance"])]
+
+
+def _influence(context: Context) -> list[Sentence]:
+    """Only if the overall verdict hangs on it."""
+    influential = context.analysis.influential
+    if not influential or bool(influential.axes) == context.analysis.claims.differ:
+        return []
+    return [context.say.sentence("summary.influence", name=phrases.individuals(context, [influential.label]))]

@@ -1,50 +1,60 @@
-"""Samples without a group: where they fall, and which group they resemble."""
+"""New samples: which group each resembles, and how well the rule does on those whose group is known."""
 
-import numpy as np
-
-from ...analysis.allocation import FAR_LEVEL
-from ...prepare.dataset import clean_labels
+from ...document.model import Paragraph, Sentence
+from .. import phrases
 from ..context import Context
-from ..document import Section, Table
+from .draft import Draft
 
-_MOST_ROWS = 200
+# A longer list is easier to read in the table.
+_MOST_GROUPS = 12
 
 
-def build(context: Context) -> Section:
-    samples, say = context.analysis.supplementary, context.say
+def build(context: Context) -> Draft:
+    paragraphs = [
+        Paragraph("supplementary", [*_allocated(context), *_far(context), *_skipped(context)]),
+        Paragraph("test-set", _test_set(context)),
+    ]
+    return Draft("supplementary", paragraphs, shown=["supplementary", "supplementary-confusion"])
+
+
+def _allocated(context: Context) -> list[Sentence]:
+    analysis, say, live = context.analysis, context.say, context.live
+    samples = analysis.supplementary
     if not len(samples.lines):
-        return Section("supplementary")
-    sentences = [context.sentence("supplementary.projected", "supplementary", count=len(samples.lines))]
-    counts = np.bincount(samples.allocation[~samples.far])
-    if counts.any() and context.analysis.significant_axes:
-        shares = [
-            say("supplementary.share", count=int(counts[g]), name=context.groups[g])
-            for g in np.flatnonzero(counts)
-        ]
-        sentences.append(context.sentence("supplementary.allocated", shares=say.join(shares)))
-    if (far := np.flatnonzero(samples.far)).size:
-        names = say.join(clean_labels(samples.names.gather(far[:5])), 5, len(far))
-        sentences.append(context.sentence("supplementary.far", count=len(far), names=names))
-    return Section("supplementary", [sentences], [_table(context)])
+        return []
+    projected = say.sentence("supplementary.projected", "supplementary", count=live["supplementary"], axes=say("phrase.the_axes", count=context.t))
+    if not analysis.claims.differ:
+        return [projected, say.sentence("supplementary.meaningless", count=len(samples.lines))]
+    receiving = sorted(set(samples.allocation[~samples.far].tolist()))
+    if not 0 < len(receiving) <= _MOST_GROUPS:
+        return [projected]
+    shares = [
+        say("supplementary.share", count=live.of_group(g)["allocated"], name=context.names.groups[g])
+        for g in receiving
+    ]
+    rule = say(f"phrase.{analysis.options.rule}")
+    key = "supplementary.allocated" if len(samples.lines) > 1 else "supplementary.allocated_alone"
+    return [projected, say.sentence(key, rule=rule, shares=say.join(shares), name=context.names.groups[receiving[0]])]
 
 
-def _table(context: Context) -> Table:
-    samples, say, rows = context.analysis.supplementary, context.say, slice(_MOST_ROWS)
-    allocated = [
-        say("format.valued", name=context.groups[g], value=say("word.far")) if far else context.groups[g]
-        for g, far in zip(samples.allocation[rows], samples.far[rows], strict=True)
-    ]
-    columns = [
-        *context.axis_columns(say("word.coordinates"), samples.coordinates[rows]),
-        context.text_column("allocated", allocated),
-        context.column(say("word.posterior"), samples.posteriors[rows].max(1)),
-        context.p_column(samples.typicality[rows], head=say("word.typicality")),
-    ]
-    return context.table(
-        "supplementary",
-        [context.text_column("individual", context.checked(clean_labels(samples.names[rows])))],
-        columns,
-        say("note.supplementary", priors=context.priors_phrase(), level=say.number(FAR_LEVEL, 3)),
-        context.axes_note,
-        context.part_note("note.first_rows", _MOST_ROWS, len(samples.lines)),
-    )
+def _far(context: Context) -> list[Sentence]:
+    named, count = context.named_far, context.live["supplementary.far"]
+    if not named:
+        return []
+    key = "far" if len(named) == context.live.count(count.key) else "many_far"
+    return [context.say.sentence(f"supplementary.{key}", count=count, names=phrases.individuals(context, named))]
+
+
+def _skipped(context: Context) -> list[Sentence]:
+    """The appendix names them."""
+    if not context.live.count("supplementary.skipped"):
+        return []
+    return [context.say.sentence("supplementary.skipped", count=context.live["supplementary.skipped"])]
+
+
+def _test_set(context: Context) -> list[Sentence]:
+    live = context.live
+    if not context.analysis.test_set:
+        return []
+    scores = {key: live[f"testset.{key}"] for key in ("hits", "rate", "chance", "kappa")}
+    return [context.say.sentence("supplementary.test_set", "supplementary-confusion", count=live["testset.n"], **scores)]

@@ -1,0 +1,164 @@
+"""The live values of each group, pair, variable and new sample, whose keys hold its name."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, product
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .interim import Evidence
+from ..document.inline import Text, Value
+from ..document.numbers import COUNT, DF, P_RELATION, PERCENT, Format, Number, P
+from ..prepare.dataset import clean_labels
+
+if TYPE_CHECKING:
+    from .context import Context
+
+# F, χ² and z are printed to two decimals, whatever --digits says of estimates.
+STATISTIC = Format("fixed", 2)
+# TeX reads every key on every run, so past these numbers only what the prose quotes has one.
+_MOST_PAIRS, _MOST_MEANS, _MOST_SAMPLES = 200, 1500, 200
+Values = dict[str, Value]
+
+
+class NamedValues:
+    """Each method gives values by the first word of their key, such as "correlation"."""
+
+    def __init__(self, context: "Context") -> None:
+        self._context, self._analysis = context, context.analysis
+        self._groups = key_names(self._analysis.groups)
+        self._variables = key_names(self._analysis.variables)
+        samples = self._analysis.supplementary
+        self._allocated = np.bincount(samples.allocation[~samples.far], minlength=len(self._groups))
+
+    def of_group(self, g: int) -> Values:
+        analysis = self._analysis
+        size = analysis.group_sizes[g]
+        numbers = {"size": Number(size, COUNT), "prior": Number(analysis.rule.priors[g], self._context.bounded)}
+        if (table := analysis.validation.loo_confusion) is not None:
+            numbers |= {"hits": Number(table[g, g], COUNT), "rate": Number(table[g, g] / size, PERCENT)}
+        if len(analysis.supplementary.lines):
+            numbers["allocated"] = Number(self._allocated[g], COUNT)
+        return _keyed(numbers, self._groups[g])
+
+    def of_pair(self, a: int, b: int) -> Values:
+        first, second = sorted((a, b))
+        name = f"{self._groups[first]}.{self._groups[second]}"
+        distance = Number(self._analysis.tests.distances.statistic[a, b], self._context.fixed)
+        test = p_entries(f"pair.{name}", self._analysis.claims.pair_tests.p[a, b])
+        return _keyed({"distance": distance}, name) | {key: Value(key, number) for key, number in test}
+
+    def mistaken(self, true: int, allocated: int) -> Value:
+        """A cell of the cross-validated confusion table."""
+        table = self._analysis.validation.loo_confusion
+        assert table is not None
+        key = f"confusion.{self._groups[true]}.{self._groups[allocated]}"
+        return Value(key, Number(table[true, allocated], COUNT))
+
+    def of_variable(self, j: int) -> Values:
+        eta2 = self._analysis.tests.univariate.statistic[j]
+        numbers = {"eta2": Number(eta2, self._context.bounded), "between": Number(eta2, PERCENT)}
+        return _keyed(numbers, self._variables[j])
+
+    def test_of_variable(self, kind: str, j: int) -> Values:
+        """kind is "alone" or "removal". The values go by the end of their key: f, df1, df2, p, p.relation."""
+        claims, start = self._analysis.claims, f"{kind}.{self._variables[j]}"
+        entries = evidence_entries(start, claims.variable_tests if kind == "alone" else claims.removal_tests, j)
+        return {key.removeprefix(f"{start}."): Value(key, number) for key, number in entries}
+
+    def skewness(self, j: int, skewness: float) -> Value:
+        return Value(f"skewness.{self._variables[j]}", Number(skewness, STATISTIC))
+
+    def on_axis(self, j: int, k: int) -> Values:
+        context, coefficients = self._context, self._analysis.coefficients
+        numbers = {
+            "correlation": Number(self._analysis.correlations[j, k], context.bounded),
+            "structure": Number(coefficients.within_correlations[j, k], context.bounded),
+            "coefficient": Number(coefficients.raw[j, k], Format("small", context.options.digits)),
+            "standardised": Number(coefficients.standardized[j, k], context.fixed),
+        }
+        return _keyed(numbers, f"{self._variables[j]}.{k + 1}")
+
+    def all_named(self) -> Iterator[Value]:
+        context, analysis = self._context, self._analysis
+        groups, variables = range(len(self._groups)), context.table_variables.tolist()
+        centres = analysis.barycentre_coordinates
+        for g in groups:
+            yield from self.of_group(g).values()
+            for k in context.table_axes:
+                yield Value(f"barycentre.{self._groups[g]}.{k + 1}", Number(centres[g, k], context.fixed))
+        if len(groups) * (len(groups) - 1) // 2 <= _MOST_PAIRS:
+            for pair in combinations(groups, 2):
+                yield from self.of_pair(*pair).values()
+            if analysis.validation.loo_confusion is not None:
+                yield from (self.mistaken(*cell) for cell in product(groups, groups))
+        for j in variables:
+            for values in (
+                self.of_variable(j),
+                self.test_of_variable("alone", j),
+                self.test_of_variable("removal", j),
+                *(self.on_axis(j, k) for k in context.table_axes),
+            ):
+                yield from values.values()
+        for k in context.table_axes:
+            yield Value(f"constant.{k + 1}", Number(analysis.coefficients.constants[k], context.fixed))
+        yield from self._descriptives(variables)
+        yield from self._new_samples()
+
+    def _descriptives(self, variables: Sequence[int]) -> Iterator[Value]:
+        described = self._analysis.descriptives
+        rows = [("", described.overall_means, described.overall_deviations)]
+        if len(self._groups) * len(variables) <= _MOST_MEANS:
+            starts = (f"{name}." for name in self._groups)
+            rows += zip(starts, described.means, described.deviations, strict=True)
+        for j in variables:
+            form = self._format_like(described.overall_deviations[j])
+            for start, means, deviations in rows:
+                numbers = {"mean": Number(means[j], form), "sd": Number(deviations[j], form)}
+                yield from _keyed(numbers, start + self._variables[j]).values()
+
+    def _format_like(self, deviation: float) -> Format:
+        """A variable's means get the decimals that show its standard deviation to --digits figures."""
+        digits = self._context.options.digits
+        decimals = digits - 1 - int(np.floor(np.log10(deviation))) if deviation > 0 else digits
+        return Format("fixed", max(decimals, 0)) if decimals <= digits + 4 else Format("scientific", digits - 1)
+
+    def _new_samples(self) -> Iterator[Value]:
+        context, samples = self._context, self._analysis.supplementary
+        for i, name in enumerate(key_names(clean_labels(samples.names[:_MOST_SAMPLES]))):
+            yield Value(f"new.{name}.group", context.names.groups[samples.allocation[i]])
+            yield Value(f"new.{name}.posterior", Number(samples.posteriors[i].max(), context.bounded))
+            yield Value(f"new.{name}.typicality", Number(samples.typicality[i], P))
+            for k in context.table_axes:
+                yield Value(f"new.{name}.{k + 1}", Number(samples.coordinates[i, k], context.fixed))
+
+
+def p_entries(key: str, p: float) -> list[tuple[str, Number]]:
+    return [(f"{key}.p", Number(p, P)), (f"{key}.p.relation", Number(p, P_RELATION))]
+
+
+def evidence_entries(key: str, evidence: Evidence, index: int) -> list[tuple[str, Number]]:
+    """A test by resampling has a p value alone."""
+    entries = p_entries(key, evidence.p[index])
+    if np.isfinite(evidence.f[index]):
+        entries += [
+            (f"{key}.f", Number(evidence.f[index], STATISTIC)),
+            (f"{key}.df1", Number(evidence.df1[index], DF)),
+            (f"{key}.df2", Number(evidence.df2[index], DF)),
+        ]
+    return entries
+
+
+def key_names(names: Iterable[str]) -> list[str]:
+    """Names in ASCII letters, digits and hyphens. One that is then empty or shared goes by its position."""
+    bare = (unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode() for name in names)
+    keys = [re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-") for name in bare]
+    uses = Counter(key.lower() for key in keys)
+    return [key if key and uses[key.lower()] == 1 else f"nr.{i}" for i, key in enumerate(keys, 1)]
+
+
+def _keyed(contents: Mapping[str, Number | Text], name: str) -> Values:
+    return {word: Value(f"{word}.{name}", content) for word, content in contents.items()}

@@ -1,0 +1,82 @@
+"""Parts of sentences that several sections use."""
+
+from collections.abc import Mapping, Sequence
+
+from .interim import Evidence
+from ..document.inline import Text, Value, joined, text
+from ..document.model import Sentence
+from .context import Context
+from .language import Filling
+
+_MOST_NAMED = 6
+
+
+def some(context: Context, items: Sequence[Text], kind: str, most: int = _MOST_NAMED) -> Text:
+    """A list, cut short if it is long. kind is "groups" or "variables", for the agreement of "others"."""
+    if len(items) <= most:
+        return context.say.join(items, most)
+    return context.say(f"phrase.other_{kind}", names=joined(", ", items[:most]))
+
+
+def groups(context: Context, positions: Sequence[int]) -> Text:
+    """As in "groups A and B"."""
+    names = some(context, [context.names.groups[g] for g in positions], "groups")
+    return context.say("phrase.groups", count=len(positions), names=names)
+
+
+def variables(context: Context, positions: Sequence[int]) -> Text:
+    return some(context, [context.names.variables[j].name for j in positions], "variables")
+
+
+def individuals(context: Context, labels: Sequence[str]) -> Text:
+    """Labels that are bare numbers would read as counts."""
+    listed = context.say.join(context.labels(labels))
+    if all(label.isdigit() for label in labels):
+        return context.say("phrase.numbered", count=len(labels), numbers=listed)
+    return listed
+
+
+def aside(context: Context, *statistics: Text) -> Text:
+    """Statistics that end a sentence. APA style sets them off by a comma, since they hold brackets."""
+    listed = series(context, *statistics)
+    return text(", ", listed) if context.options.convention == "apa" else text(" (", listed, ")")
+
+
+def series(context: Context, *statistics: Text) -> Text:
+    return joined(context.say.pattern("format.between_numbers"), statistics)
+
+
+def p_value(context: Context, key: str) -> Text:
+    return context.say("statistic.p", p=context.live[f"{key}.p.relation"])
+
+
+def f_test(context: Context, test: Mapping[str, Value]) -> Text:
+    """F with its degrees of freedom, if the test has one, and p."""
+    p = context.say("statistic.p", p=test["p.relation"])
+    if "f" not in test:
+        return p
+    return series(context, context.say("statistic.f", f=test["f"], df1=test["df1"], df2=test["df2"]), p)
+
+
+def overall_test(context: Context, key: str) -> Text:
+    ends = (end for end in ("f", "df1", "df2", "p.relation") if f"{key}.{end}" in context.live)
+    return f_test(context, {end: context.live[f"{key}.{end}"] for end in ends})
+
+
+def interval(context: Context, low: Value, high: Value) -> Text:
+    return context.say(f"statistic.interval_{context.options.convention}", low=low, high=high)
+
+
+def share(context: Context, axis: int, *, cumulative: bool = False, in_full: bool = False) -> Text:
+    """An axis's share of the separation, on the scale in force, which it names."""
+    scaling = context.analysis.options.scaling
+    alone, so_far = ("mu.share", "mu.cumulative") if scaling == "within" else ("inertia", "cumulative")
+    value = context.live[f"{so_far if cumulative else alone}.{axis + 1}"]
+    return context.say(f"phrase.share_{scaling}" + ("_in_full" if in_full else ""), share=value)
+
+
+def trusted(context: Context, key: str, evidence: Evidence, **values: Filling) -> Sentence:
+    """Says which of two tests that disagree is believed, and why."""
+    say = context.say
+    reason = say(f"reason.{evidence.reason or 'borderline'}")
+    return say.sentence(f"trust.{key}", test=say(f"test.the_{evidence.method}"), reason=reason, **values)

@@ -1,0 +1,20 @@
+"""Which rows and columns were left out, and the detailed tables."""
+
+from collections.abc import Sequence
+
+from ...document.inline import Reference, text
+from ...document.model import Paragraph, Sentence
+from ..context import Context
+from ..notices import notice
+from .draft import Draft
+
+
+def build(context: Context, tables: Sequence[str]) -> Draft:
+    analysis, say = context.analysis, context.say
+    notices = [
+        Sentence(notice(say, decision, analysis.dataset.line_word, lambda name: context.names.column(name).name))
+        for decision in analysis.left_out
+    ]
+    listed = [text(say(f"contents.{name}"), Reference((name,))) for name in tables]
+    contents = [say.sentence("appendix.contents", tables=say.join(listed, len(listed)))] if listed else []
+    return Draft("appendix", [Paragraph("notices", notices), Paragraph("contents", contents)])

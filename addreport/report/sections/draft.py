@@ -1,0 +1,29 @@
+"""What a section says, before its exhibits are placed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ...document.inline import Text
+from ...document.model import Paragraph
+from ...document.numbers import Number
+from ...document.table import Table
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Exhibits are named, and a name that the analysis has no exhibit for is passed over."""
+
+    name: str
+    paragraphs: Sequence[Paragraph] = ()
+    # Printed in the body, after the paragraph that first cites each.
+    shown: Sequence[str] = ()
+    # Printed in the appendix.
+    details: Sequence[str] = ()
+    # What the section adds to the common stock of tables and live values.
+    tables: Sequence[Table] = ()
+    values: Mapping[str, Number | Text] = field(default_factory=dict)
+
+
+def on_axes(kind: str, *views: Sequence[int]) -> list[str]:
+    """The names of figures, such as plane-1-2, for axes counted from 0."""
+    return ["-".join([kind, *(str(axis + 1) for axis in view)]) for view in views]
