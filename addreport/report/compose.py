@@ -10,11 +10,11 @@ from .context import Context
 from .figures import all_figures
 from .names import display
 from .placing import chapters, citing_only
-from .sections import allocation, axes, data, groups, method, summary, supplementary, variables
+from .sections import allocation, axes, data, groups, method, robustness, summary, supplementary, variables
 from .tables import all_tables
 from .works import cited_works
 
-_SECTIONS = (summary, data, axes, groups, variables, allocation, supplementary, method)
+_SECTIONS = (summary, data, axes, groups, variables, allocation, supplementary, robustness, method)
 # The fragment in text/ that holds a section's paragraphs, if it is not results.
 _FRAGMENTS = {"summary": "summary", "method": "methods"}
 

@@ -6,14 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from ..analysis.result import Analysis
-from ..common.arrays import Floats, Ints, largest
+from ..common.arrays import Ints, largest
 from ..document.inline import Text
 from ..document.numbers import Format
 from ..errors import InputError
 from ..options import ReportOptions
 from ..prepare.dataset import clean_labels
 from ..prepare.selection import check_length
-from .interim import with_claims
 from .language import Language
 from .names import DisplayNames
 from .values import LiveValues
@@ -29,30 +28,25 @@ _MOST_MENTIONED = 5
 
 class Context:
     def __init__(self, analysis: Analysis, options: ReportOptions) -> None:
-        self.analysis, self.options = with_claims(analysis), options
+        self.analysis, self.options = analysis, options
         self.say = Language(options.language, options.convention, options.individual_noun, options.group_noun)
         self.names = DisplayNames(analysis, options, self.say)
         self.t = len(analysis.eigenvalues)
         # For any estimate; for one that cannot pass 1, such as λ or a correlation; and for Wilks' Λ.
-        self.fixed = Format("fixed", options.digits)
-        self.bounded = Format("fixed", options.digits, bounded=True)
-        self.small = Format("small", options.digits, bounded=True)
+        self.fixed = Format("fixed", options.decimals())
+        self.bounded = Format("fixed", options.decimals(), bounded=True)
+        self.small = Format("small", options.decimals(), bounded=True)
+        # For F, χ², z and D².
+        self.statistic = Format("fixed", options.decimals(2))
 
     @cached_property
     def live(self) -> LiveValues:
         return LiveValues(self)
 
     @cached_property
-    def shares(self) -> Floats:
-        """Each axis's share of Σλ, or of Σμ under within-group scaling."""
-        analysis = self.analysis
-        sizes = analysis.within_eigenvalues if analysis.options.scaling == "within" else analysis.eigenvalues
-        return sizes / float(sizes.sum())
-
-    @cached_property
     def leading_axes(self) -> int:
         """The axes that matter: those that are significant, until they hold most of the separation."""
-        enough = int(np.searchsorted(self.shares.cumsum(), _ENOUGH)) + 1
+        enough = int(np.searchsorted(self.analysis.shares.cumsum(), _ENOUGH)) + 1
         return min(self.analysis.significant_axes, max(enough, 2), MOST_AXES)
 
     @cached_property

@@ -9,18 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .interim import Evidence
 from ..document.inline import Text, Value
 from ..document.numbers import COUNT, DF, P_RELATION, PERCENT, Format, Number, P
 from ..prepare.dataset import clean_labels
 
 if TYPE_CHECKING:
+    from ..analysis.claims import Evidence
     from .context import Context
 
-# F, χ² and z are printed to two decimals, whatever --digits says of estimates.
-STATISTIC = Format("fixed", 2)
 # TeX reads every key on every run, so past these numbers only what the prose quotes has one.
-_MOST_PAIRS, _MOST_MEANS, _MOST_SAMPLES = 200, 1500, 200
+_MOST_PAIRS, _MOST_SAMPLES = 200, 200
 Values = dict[str, Value]
 
 
@@ -47,7 +45,7 @@ class NamedValues:
     def of_pair(self, a: int, b: int) -> Values:
         first, second = sorted((a, b))
         name = f"{self._groups[first]}.{self._groups[second]}"
-        distance = Number(self._analysis.tests.distances.statistic[a, b], self._context.fixed)
+        distance = Number(self._analysis.tests.distances.statistic[a, b], self._context.statistic)
         test = p_entries(f"pair.{name}", self._analysis.claims.pair_tests.p[a, b])
         return _keyed({"distance": distance}, name) | {key: Value(key, number) for key, number in test}
 
@@ -66,18 +64,18 @@ class NamedValues:
     def test_of_variable(self, kind: str, j: int) -> Values:
         """kind is "alone" or "removal". The values go by the end of their key: f, df1, df2, p, p.relation."""
         claims, start = self._analysis.claims, f"{kind}.{self._variables[j]}"
-        entries = evidence_entries(start, claims.variable_tests if kind == "alone" else claims.removal_tests, j)
+        entries = evidence_entries(start, claims.variable_tests if kind == "alone" else claims.removal_tests, j, self._context.statistic)
         return {key.removeprefix(f"{start}."): Value(key, number) for key, number in entries}
 
     def skewness(self, j: int, skewness: float) -> Value:
-        return Value(f"skewness.{self._variables[j]}", Number(skewness, STATISTIC))
+        return Value(f"skewness.{self._variables[j]}", Number(skewness, self._context.statistic))
 
     def on_axis(self, j: int, k: int) -> Values:
         context, coefficients = self._context, self._analysis.coefficients
         numbers = {
             "correlation": Number(self._analysis.correlations[j, k], context.bounded),
             "structure": Number(coefficients.within_correlations[j, k], context.bounded),
-            "coefficient": Number(coefficients.raw[j, k], Format("small", context.options.digits)),
+            "coefficient": Number(coefficients.raw[j, k], Format("small", context.options.decimals())),
             "standardised": Number(coefficients.standardized[j, k], context.fixed),
         }
         return _keyed(numbers, f"{self._variables[j]}.{k + 1}")
@@ -105,26 +103,7 @@ class NamedValues:
                 yield from values.values()
         for k in context.table_axes:
             yield Value(f"constant.{k + 1}", Number(analysis.coefficients.constants[k], context.fixed))
-        yield from self._descriptives(variables)
         yield from self._new_samples()
-
-    def _descriptives(self, variables: Sequence[int]) -> Iterator[Value]:
-        described = self._analysis.descriptives
-        rows = [("", described.overall_means, described.overall_deviations)]
-        if len(self._groups) * len(variables) <= _MOST_MEANS:
-            starts = (f"{name}." for name in self._groups)
-            rows += zip(starts, described.means, described.deviations, strict=True)
-        for j in variables:
-            form = self._format_like(described.overall_deviations[j])
-            for start, means, deviations in rows:
-                numbers = {"mean": Number(means[j], form), "sd": Number(deviations[j], form)}
-                yield from _keyed(numbers, start + self._variables[j]).values()
-
-    def _format_like(self, deviation: float) -> Format:
-        """A variable's means get the decimals that show its standard deviation to --digits figures."""
-        digits = self._context.options.digits
-        decimals = digits - 1 - int(np.floor(np.log10(deviation))) if deviation > 0 else digits
-        return Format("fixed", max(decimals, 0)) if decimals <= digits + 4 else Format("scientific", digits - 1)
 
     def _new_samples(self) -> Iterator[Value]:
         context, samples = self._context, self._analysis.supplementary
@@ -140,12 +119,12 @@ def p_entries(key: str, p: float) -> list[tuple[str, Number]]:
     return [(f"{key}.p", Number(p, P)), (f"{key}.p.relation", Number(p, P_RELATION))]
 
 
-def evidence_entries(key: str, evidence: Evidence, index: int) -> list[tuple[str, Number]]:
+def evidence_entries(key: str, evidence: "Evidence", index: int, form: Format) -> list[tuple[str, Number]]:
     """A test by resampling has a p value alone."""
     entries = p_entries(key, evidence.p[index])
     if np.isfinite(evidence.f[index]):
         entries += [
-            (f"{key}.f", Number(evidence.f[index], STATISTIC)),
+            (f"{key}.f", Number(evidence.f[index], form)),
             (f"{key}.df1", Number(evidence.df1[index], DF)),
             (f"{key}.df2", Number(evidence.df2[index], DF)),
         ]

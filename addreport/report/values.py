@@ -8,7 +8,7 @@ import numpy as np
 from .. import __version__
 from ..document.inline import Text, Value, values_in
 from ..document.numbers import COUNT, DF, PERCENT, Number
-from .named_values import STATISTIC, NamedValues, evidence_entries, p_entries
+from .named_values import NamedValues, evidence_entries, p_entries
 
 if TYPE_CHECKING:
     from .context import Context
@@ -68,7 +68,7 @@ def _counts(context: "Context") -> dict[str, int]:
         "pairs.untested": int(np.triu(np.isnan(claims.pair_tests.p), 1).sum()),
         "pairs.disputed": int(np.triu(claims.pair_tests.disagrees, 1).sum()),
         "missing": left_out("missing"),
-        "excluded": left_out("filtered", "excluded", "weightless"),
+        "ineligible": left_out("filtered", "excluded", "weightless"),
         "redundant": left_out("constant", "dependent", "restates"),
         "emptied": left_out("emptied"),
         "outliers": analysis.validation.outliers.count,
@@ -127,22 +127,22 @@ def _claims(context: "Context") -> Entries:
     """The tests that the claims rest on."""
     analysis, say, names = context.analysis, context.say, context.names
     claims = analysis.claims
-    yield from evidence_entries("test", claims.axis_tests, 0)
+    yield from evidence_entries("test", claims.axis_tests, 0, context.statistic)
     for k in context.table_axes:
-        yield from evidence_entries(f"test.{k + 1}", claims.axis_tests, k)
+        yield from evidence_entries(f"test.{k + 1}", claims.axis_tests, k, context.statistic)
     if claims.draws:
         yield "test.draws", Number(claims.draws, COUNT)
     yield "claim", say("phrase.claim_differ" if claims.differ else "phrase.claim_same")
     differing = [names.variables[analysis.variables.index(name)].name for name in claims.variables[:12]]
     yield "claim.variables", say.join(differing, total=len(claims.variables))
-    yield "distance", Number(analysis.tests.distances.statistic.max(), context.fixed)
+    yield "distance", Number(analysis.tests.distances.statistic.max(), context.statistic)
     if influential := analysis.influential:
         yield "influential.axes", Number(influential.axes, COUNT)
         yield from p_entries("influential", influential.p)
 
 
-def _f_test(key: str, f: float, df1: float, df2: float, p: float) -> Entries:
-    yield f"{key}.f", Number(f, STATISTIC)
+def _f_test(context: "Context", key: str, f: float, df1: float, df2: float, p: float) -> Entries:
+    yield f"{key}.f", Number(f, context.statistic)
     yield f"{key}.df1", Number(df1, DF)
     yield f"{key}.df2", Number(df2, DF)
     yield from p_entries(key, p)
@@ -154,12 +154,12 @@ def _classical_tests(context: "Context") -> Entries:
         test = tests.criteria[name]
         yield key, Number(test.statistic, context.small if key == "wilks" else context.fixed)
         yield f"{key}.effect", Number(test.effect_size, context.bounded)
-        yield from _f_test(key, test.f, test.df1, test.df2, test.p)
+        yield from _f_test(context, key, test.f, test.df1, test.df2, test.p)
     wilks = tests.wilks
     for k in context.table_axes:
         yield f"wilks.{k + 1}", Number(wilks.statistic[k], context.small)
-        yield from _f_test(f"wilks.{k + 1}", wilks.f[k], wilks.df1[k], wilks.df2[k], wilks.p[k])
-    yield "bartlett.chi2", Number(tests.bartlett_chi2[0], STATISTIC)
+        yield from _f_test(context, f"wilks.{k + 1}", wilks.f[k], wilks.df1[k], wilks.df2[k], wilks.p[k])
+    yield "bartlett.chi2", Number(tests.bartlett_chi2[0], context.statistic)
     yield from p_entries("bartlett", tests.bartlett_p[0])
     if chance := context.analysis.chance:
         yield "permutations", Number(chance.draws, COUNT)
@@ -168,18 +168,18 @@ def _classical_tests(context: "Context") -> Entries:
 
 def _checks(context: "Context") -> Entries:
     if box := context.analysis.tests.box_m:
-        yield "box", Number(box.m, STATISTIC)
-        yield "box.chi2", Number(box.chi2, STATISTIC)
+        yield "box", Number(box.m, context.statistic)
+        yield "box.chi2", Number(box.chi2, context.statistic)
         yield "box.df", Number(box.df, DF)
         yield from p_entries("box", box.p)
     if mardia := context.analysis.normality:
         yield "mardia.rows", Number(mardia.rows, COUNT)
-        yield "mardia.skewness", Number(mardia.skewness, STATISTIC)
-        yield "mardia.skewness.chi2", Number(mardia.skewness_chi2, STATISTIC)
+        yield "mardia.skewness", Number(mardia.skewness, context.statistic)
+        yield "mardia.skewness.chi2", Number(mardia.skewness_chi2, context.statistic)
         yield "mardia.skewness.df", Number(mardia.skewness_df, DF)
         yield from p_entries("mardia.skewness", mardia.skewness_p)
-        yield "mardia.kurtosis", Number(mardia.kurtosis, STATISTIC)
-        yield "mardia.kurtosis.z", Number(mardia.kurtosis_z, STATISTIC)
+        yield "mardia.kurtosis", Number(mardia.kurtosis, context.statistic)
+        yield "mardia.kurtosis.z", Number(mardia.kurtosis_z, context.statistic)
         yield from p_entries("mardia.kurtosis", mardia.kurtosis_p)
 
 

@@ -1,15 +1,22 @@
 """What was analysed, and how much was left out. The appendix says which rows and columns."""
 
 from ...document.model import Paragraph, Sentence
+from ...document.numbers import Format, Number
 from .. import phrases
 from ..context import Context
+from ..named_values import key_names
+from ..tables import descriptives
+from ..tables.builder import Builder
 from .draft import Draft
+
+# TeX reads every key on every run, so past this many only the overall means have one.
+_MOST_MEANS = 1500
 
 
 def build(context: Context) -> Draft:
     described = [_sizes(context), *_coding(context), *_reduction(context)]
     paragraphs = [Paragraph("data", described), Paragraph("left-out", _left_out(context))]
-    return Draft("data", paragraphs, shown=["descriptives"])
+    return Draft("data", paragraphs, shown=["descriptives"], values=_means(context))
 
 
 def _sizes(context: Context) -> Sentence:
@@ -57,10 +64,28 @@ def _left_out(context: Context) -> list[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
     # With counts or averages, a row of the file is not one individual.
     unit = "records" if analysis.design.counts or analysis.dataset.steps.averaged else "individuals"
-    counted = {"missing": unit, "excluded": unit, "emptied": "groups", "redundant": "variables"}
+    counted = {"missing": unit, "ineligible": unit, "emptied": "groups", "redundant": "variables"}
     parts = [
         say(f"data.{key}", what=say(f"data.{kind}", count=live[key]), count=live[key])
         for key, kind in counted.items()
         if live.count(key)
     ]
     return [say.sentence("data.left_out", parts=say.join(parts))] if parts else []
+
+
+def _means(context: Context) -> dict[str, Number]:
+    """Live means and standard deviations, rounded as their table is."""
+    analysis, described = context.analysis, context.analysis.descriptives
+    rows = [("", described.overall_means, described.overall_deviations)]
+    if len(analysis.groups) * len(context.table_variables) <= _MOST_MEANS:
+        starts = (f"{name}." for name in key_names(analysis.groups))
+        rows += zip(starts, described.means, described.deviations, strict=True)
+    values, names, build = {}, key_names(analysis.variables), Builder(context)
+    for j in context.table_variables.tolist():
+        form = descriptives._format(build, j)
+        # A table can put a power of ten beside the unit, but a sentence cannot.
+        form = Format("scientific", 2) if form.unit_power else form
+        for start, means, deviations in rows:
+            values[f"mean.{start}{names[j]}"] = Number(means[j], form)
+            values[f"sd.{start}{names[j]}"] = Number(deviations[j], form)
+    return values

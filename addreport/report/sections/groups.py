@@ -28,7 +28,7 @@ def build(context: Context) -> Draft:
     shown = [*overviews, "barycentres", "correlations"]
     if len(context.analysis.groups) > 2:
         shown.append("distances")
-    return Draft("groups", paragraphs, shown, details=["individuals"])
+    return Draft("groups", paragraphs, shown, details=["pairs", "individuals"])
 
 
 def _opposition(context: Context, axis: int) -> Sentence:

@@ -1,0 +1,199 @@
+"""How the table was prepared: a sentence of the methods for each step, and the account of its rows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import get_args
+
+from ...document.inline import Citation, Text, Value, joined, text
+from ...document.model import Sentence
+from ...document.numbers import COUNT, PERCENT, Number
+from ...document.table import NumberColumn, Table, TextColumn
+from ...prepare.steps import ChangedCells, Condition
+from ...tidy.decisions import RowReason
+from ..context import Context
+
+_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
+# The lines of the account, in the order of the steps. Any other reason is a row that is no individual.
+_LOSSES = ("filtered", "excluded", "missing", "weightless", "incomplete")
+_NOT_INDIVIDUALS = tuple(reason for reason in get_args(RowReason) if reason not in _LOSSES)
+# More columns than this are counted instead of named.
+_COLUMNS_NAMED = 6
+
+
+def values(context: Context) -> dict[str, Number | Text]:
+    """Every key exists on every run, so that a paper still builds when a step has nothing to do."""
+    dataset = context.analysis.dataset
+    steps, rows = dataset.steps, dataset.steps.rows
+    counts = {
+        "rows.file": rows.in_file,
+        "rows.other": sum(rows.left_out.get(reason, 0) for reason in _NOT_INDIVIDUALS),
+        **{f"rows.{reason}": rows.left_out.get(reason, 0) for reason in _LOSSES},
+        "rows.new": rows.new_samples,
+        "rows.analysed": rows.analysed,
+        "limit.new": steps.new_below_limit,
+        "imputed.new": steps.new_imputed,
+        "averaged.individuals": dataset.row_count,
+        "averaged.fewest": steps.averaged.fewest if steps.averaged else 1,
+        "averaged.most": steps.averaged.most if steps.averaged else 1,
+    }
+    live: dict[str, Number | Text] = {key: Number(count, COUNT) for key, count in counts.items()}
+    for key, changed in (("limit", steps.below_limit), ("imputed", steps.imputed)):
+        count = changed.count if changed else 0
+        live[f"{key}.cells"] = Number(count, COUNT)
+        live[f"{key}.share"] = Number(count / steps.cells if count else 0, PERCENT)
+    live["excluded"] = context.say.join(context.labels(steps.excluded), most=20)
+    return live
+
+
+def sentences(context: Context) -> list[Sentence]:
+    live = {key: Value(key, content) for key, content in values(context).items()}
+    return [
+        *_groups(context),
+        *_rows(context, live),
+        *_cells(context, live),
+        *_transforms(context),
+        *_averaging(context, live),
+        *_new_samples(context, live),
+        *_account(context, live),
+    ]
+
+
+def tables(context: Context) -> list[Table]:
+    say, dataset = context.say, context.analysis.dataset
+    account, averaged = dataset.steps.rows, dataset.steps.averaged
+    losses = {
+        "other": sum(account.left_out.get(reason, 0) for reason in _NOT_INDIVIDUALS),
+        **{reason: account.left_out.get(reason, 0) for reason in _LOSSES},
+        "new": account.new_samples,
+    }
+    names = [say("preparation.row_file")]
+    removed: list[float | None] = [None]
+    remaining = [account.in_file]
+    for reason, count in losses.items():
+        if count:
+            names.append(say(f"preparation.row_{reason}"))
+            removed.append(count)
+            remaining.append(remaining[-1] - count)
+    if averaged:
+        names.append(say("preparation.row_averaged", column=context.names.column(averaged.column).name))
+        removed.append(None)
+        remaining.append(averaged.individuals)
+    names.append(say("preparation.row_counted" if dataset.counts else "preparation.row_analysed"))
+    columns = [
+        NumberColumn(key="removed", head=say("preparation.removed"), numbers=[*removed, None], format=COUNT),
+        NumberColumn(
+            key="remaining", head=say("preparation.remaining"), numbers=[*remaining, dataset.n], format=COUNT
+        ),
+    ]
+    stub = TextColumn(key="step", head=say("preparation.step"), cells=names)
+    return [Table("rows", say("preparation.caption"), [stub], columns, rules=(len(names) - 1,))]
+
+
+def _groups(context: Context) -> Iterator[Sentence]:
+    say, dataset = context.say, context.analysis.dataset
+    if dataset.plan.reading.group_from_label:
+        yield say.sentence("preparation.from_label")
+    for pool, members in dataset.steps.pooled.items():
+        if len(members) > 1:
+            name = context.names.groups[dataset.groups.index(pool)]
+            yield say.sentence("preparation.pooled", members=say.join(members), name=name)
+
+
+def _rows(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
+    say, steps = context.say, context.analysis.dataset.steps
+    if steps.where:
+        conditions = say.join([_condition(context, condition) for condition in steps.where])
+        key = "where" if steps.rows.left_out.get("filtered") else "where_all"
+        yield say.sentence(f"preparation.{key}", conditions=conditions, count=live["rows.filtered"])
+    if steps.excluded:
+        yield say.sentence("preparation.excluded", count=len(steps.excluded), names=live["excluded"])
+
+
+def _condition(context: Context, condition: Condition) -> Text:
+    """As in "depth ≥ 10 m" and "season = wet or dry"."""
+    say, column = context.say, context.names.column(condition.column)
+    *others, last = (_as_printed(context, value) for value in condition.values)
+    listed = text(last)
+    if others:
+        key = "preparation.nor" if condition.operator == "!=" else "preparation.or"
+        listed = say(key, first=joined(say.plain("format.between_numbers"), others), last=last)
+    sign = _SIGNS.get(condition.operator, condition.operator)
+    return joined("\u00a0", [column.name, sign, listed, column.unit])
+
+
+def _as_printed(context: Context, value: str) -> Text:
+    if re.fullmatch(r"-?[0-9]+([.,][0-9]+)?", value):
+        return text(re.sub("[.,]", context.say.notation.decimal, value).replace("-", "−"))
+    groups = context.analysis.groups
+    return context.names.groups[groups.index(value)] if value in groups else text(value)
+
+
+def _cells(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
+    say, steps = context.say, context.analysis.dataset.steps
+    for key, changed in (("limit", steps.below_limit), ("imputed", steps.imputed)):
+        if changed and changed.count:
+            yield say.sentence(
+                f"preparation.{key}",
+                count=live[f"{key}.cells"],
+                share=live[f"{key}.share"],
+                columns=_changed_columns(context, changed),
+                substitute=say(f"preparation.by_{changed.method}"),
+            )
+
+
+def _changed_columns(context: Context, changed: ChangedCells) -> Text:
+    if len(changed.by_column) > _COLUMNS_NAMED:
+        return context.say("preparation.many_variables", count=len(changed.by_column))
+    return _names(context, changed.by_column)
+
+
+def _transforms(context: Context) -> Iterator[Sentence]:
+    say, dataset = context.say, context.analysis.dataset
+    transforms = dataset.steps.transforms
+    for transform in dict.fromkeys(transforms.values()):
+        columns = [column for column in transforms if transforms[column] == transform]
+        result = say(f"preparation.to_{transform}")
+        if transform == "clr":
+            source = Citation(("aitchison1986",))
+            yield say.sentence("preparation.clr", count=len(columns), result=result, source=source)
+        elif isinstance(dataset.plan.options.transform, str) and len(columns) > 1:
+            key = "all_numeric" if dataset.qualitative or dataset.covariates else "all"
+            yield say.sentence(f"preparation.transformed_{key}", result=result)
+        else:
+            names = _names(context, columns)
+            yield say.sentence("preparation.transformed", count=len(columns), names=names, result=result)
+
+
+def _averaging(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
+    if averaged := context.analysis.dataset.steps.averaged:
+        yield context.say.sentence(
+            "preparation.averaged_evenly" if averaged.fewest == averaged.most else "preparation.averaged",
+            column=context.names.column(averaged.column).name,
+            individuals=live["averaged.individuals"],
+            count=live["averaged.most"],
+            fewest=live["averaged.fewest"],
+        )
+
+
+def _new_samples(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
+    say, steps = context.say, context.analysis.dataset.steps
+    if steps.new_below_limit:
+        substitute = say(f"preparation.by_{steps.below_limit.method}") if steps.below_limit else ()
+        yield say.sentence("preparation.new_limit", count=live["limit.new"], substitute=substitute)
+    if steps.new_imputed:
+        yield say.sentence("preparation.new_imputed", count=live["imputed.new"])
+
+
+def _account(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
+    """A single kind of loss that nobody asked for is told well enough with the results."""
+    steps = context.analysis.dataset.steps
+    kinds = steps.rows.left_out.keys()
+    if steps.averaged or len(kinds) > 1 or kinds & {"filtered", "excluded"}:
+        key = "account" if steps.rows.analysed < steps.rows.in_file else "account_all"
+        yield context.say.sentence(
+            f"preparation.{key}", "rows", rows=live["rows.file"], analysed=live["rows.analysed"]
+        )
+
+
+def _names(context: Context, columns: Iterable[str]) -> Text:
+    return context.say.join([context.names.column(column).name for column in columns])
