@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations, product
 from typing import TYPE_CHECKING
 
@@ -35,7 +35,10 @@ class NamedValues:
     def of_group(self, g: int) -> Values:
         analysis = self._analysis
         size = analysis.group_sizes[g]
-        numbers = {"size": Number(size, COUNT), "prior": Number(analysis.rule.priors[g], self._context.bounded)}
+        numbers = {
+            "size": Number(size, COUNT),
+            "prior": Number(analysis.rule.priors[g], self._context.bounded),
+        }
         if (table := analysis.validation.loo_confusion) is not None:
             numbers |= {"hits": Number(table[g, g], COUNT), "rate": Number(table[g, g] / size, PERCENT)}
         if len(analysis.supplementary.lines):
@@ -64,7 +67,12 @@ class NamedValues:
     def test_of_variable(self, kind: str, j: int) -> Values:
         """kind is "alone" or "removal". The values go by the end of their key: f, df1, df2, p, p.relation."""
         claims, start = self._analysis.claims, f"{kind}.{self._variables[j]}"
-        entries = evidence_entries(start, claims.variable_tests if kind == "alone" else claims.removal_tests, j, self._context.statistic)
+        entries = evidence_entries(
+            start,
+            claims.variable_tests if kind == "alone" else claims.removal_tests,
+            j,
+            self._context.statistic,
+        )
         return {key.removeprefix(f"{start}."): Value(key, number) for key, number in entries}
 
     def skewness(self, j: int, skewness: float) -> Value:

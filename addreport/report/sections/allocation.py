@@ -22,7 +22,10 @@ def build(context: Context) -> Draft:
     ]
     # Regions of groups that do not differ would give noise the look of a finding.
     shown = ["confusion", *(regions if context.analysis.claims.differ else []), *cross_validated]
-    paragraphs = [Paragraph("allocation", [*rates, *pointers]), Paragraph("checks", checks.sentences(context))]
+    paragraphs = [
+        Paragraph("allocation", [*rates, *pointers]),
+        Paragraph("checks", checks.sentences(context)),
+    ]
     return Draft("allocation", paragraphs, shown, details=["classification", *checks.tables(context)])
 
 
@@ -54,7 +57,11 @@ def _unequal_groups(context: Context) -> list[Sentence]:
     live, sizes = context.live, context.analysis.group_sizes
     if min(sizes) == max(sizes):
         return []
-    return [context.say.sentence("allocation.balanced", balanced=live["loo.balanced"], majority=live["loo.majority"])]
+    return [
+        context.say.sentence(
+            "allocation.balanced", balanced=live["loo.balanced"], majority=live["loo.majority"]
+        )
+    ]
 
 
 def _worst_group(context: Context, table: Ints) -> list[Sentence]:
@@ -69,7 +76,9 @@ def _worst_group(context: Context, table: Ints) -> list[Sentence]:
         names = phrases.some(context, [context.names.groups[g] for g in worst], "groups")
         return [say.sentence("allocation.worst_tied", names=names, rate=values["rate"])]
     g = worst[0]
-    sentences = [say.sentence("allocation.worst", name=context.names.groups[g], count=values["hits"], **values)]
+    sentences = [
+        say.sentence("allocation.worst", name=context.names.groups[g], count=values["hits"], **values)
+    ]
     errors = np.where(np.arange(len(table)) == g, 0, table[g])
     taken_for = np.flatnonzero(errors == errors.max()).tolist()
     if len(table) > 2 and len(taken_for) == 1:

@@ -12,7 +12,9 @@ from .draft import Draft
 def build(context: Context, tables: Sequence[str]) -> Draft:
     analysis, say = context.analysis, context.say
     notices = [
-        Sentence(notice(say, decision, analysis.dataset.line_word, lambda name: context.names.column(name).name))
+        Sentence(
+            notice(say, decision, analysis.dataset.line_word, lambda name: context.names.column(name).name)
+        )
         for decision in analysis.left_out
     ]
     listed = [text(say(f"contents.{name}"), Reference((name,))) for name in tables]

@@ -42,7 +42,9 @@ def _classical(context: Context) -> list[Sentence]:
         return []
     # So few permutations could never reach significance.
     can_permute = chance is not None and chance.draws >= 1 / LEVEL
-    permutation_disagrees = chance is not None and can_permute and (chance.p < LEVEL) != analysis.claims.differ
+    permutation_disagrees = (
+        chance is not None and can_permute and (chance.p < LEVEL) != analysis.claims.differ
+    )
     disagrees = evidence.disagrees[0] or permutation_disagrees
     if (analysis.dataset.weights or analysis.selection) and not disagrees:
         return []
@@ -72,7 +74,9 @@ def _first_eigenvalue(context: Context) -> list[Sentence]:
     estimate = say("statistic.eigenvalue", eigenvalue=live["eigenvalue.1"])
     if np.isfinite(low):
         ends = phrases.interval(context, live["eigenvalue.low.1"], live["eigenvalue.high.1"])
-        estimate = say(f"statistic.with_interval_{context.options.convention}", estimate=estimate, interval=ends)
+        estimate = say(
+            f"statistic.with_interval_{context.options.convention}", estimate=estimate, interval=ends
+        )
     key = f"axes.power_{analysis.options.scaling}"
     sentences = [say.sentence(key, "eigenvalues", count=context.t, estimate=estimate, mu=live["mu.1"])]
     if analysis.chance:
@@ -116,7 +120,13 @@ def _influence(context: Context) -> list[Sentence]:
     analysis, influential = context.analysis, context.analysis.influential
     if not influential:
         return []
-    key = "axes" if influential.axes and analysis.claims.differ else "lost" if analysis.claims.differ else "gained"
+    key = (
+        "axes"
+        if influential.axes and analysis.claims.differ
+        else "lost"
+        if analysis.claims.differ
+        else "gained"
+    )
     return [
         context.say.sentence(
             f"influence.{key}",

@@ -21,8 +21,12 @@ def _box(context: Context) -> Sentence:
     if not box:
         return say.sentence("checks.box_undefined")
     chi2 = say("statistic.chi2", df=live["box.df"], chi2=live["box.chi2"])
-    statistics = phrases.aside(context, say("statistic.box", m=live["box"]), chi2, phrases.p_value(context, "box"))
-    return say.sentence("checks.box_unequal" if box.p < LEVEL else "checks.box_equal", "box-m", statistics=statistics)
+    statistics = phrases.aside(
+        context, say("statistic.box", m=live["box"]), chi2, phrases.p_value(context, "box")
+    )
+    return say.sentence(
+        "checks.box_unequal" if box.p < LEVEL else "checks.box_equal", "box-m", statistics=statistics
+    )
 
 
 def _normality(context: Context) -> list[Sentence]:
@@ -69,5 +73,7 @@ def _outliers(context: Context) -> list[Sentence]:
     names = phrases.individuals(context, named) if named else ()
     found = [say.sentence(f"checks.{key}", "outliers", count=context.live["outliers"], names=names)]
     if untested := [analysis.groups.index(name) for name in outliers.untested]:
-        found.append(say.sentence("checks.untested", count=len(untested), groups=phrases.groups(context, untested)))
+        found.append(
+            say.sentence("checks.untested", count=len(untested), groups=phrases.groups(context, untested))
+        )
     return found

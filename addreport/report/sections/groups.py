@@ -17,7 +17,9 @@ def build(context: Context) -> Draft:
     say, described = context.say, context.leading_axes
     overviews = on_axes("overview", *context.views)
     see = [*overviews, *on_axes("plane" if context.planes else "axis", *context.views), "barycentres"]
-    opening = say.pointer("groups.planes" if context.planes else "groups.line", *see, count=len(context.views))
+    opening = say.pointer(
+        "groups.planes" if context.planes else "groups.line", *see, count=len(context.views)
+    )
     paragraphs = [Paragraph("positions", [opening])]
     for axis in range(described):
         sentences = [_opposition(context, axis), _meaning(context, axis)]
@@ -53,7 +55,9 @@ def _meaning(context: Context, axis: int) -> Sentence:
     rising, falling = listed(meaning.sides.positive), listed(meaning.sides.negative)
     strongest = context.live[f"strongest.{axis + 1}"]
     if meaning.basis == "contrast":
-        return say.sentence("axes.contrast", "coefficients", rising=rising, falling=falling, strongest=strongest)
+        return say.sentence(
+            "axes.contrast", "coefficients", rising=rising, falling=falling, strongest=strongest
+        )
     key = "rises_falls" if rising and falling else "rises" if rising else "falls" if falling else "diffuse"
     # The table serves every axis, so it is cited once.
     see = ["correlations"] if axis == 0 else []
@@ -73,7 +77,9 @@ def _pairs(context: Context) -> list[Sentence]:
     if live.count("pairs.untested"):
         sentences.append(say.sentence("groups.untested", count=live["pairs.untested"]))
     if live.count("pairs.disputed"):
-        sentences.append(phrases.trusted(context, "pairs", analysis.claims.pair_tests, count=live["pairs.disputed"]))
+        sentences.append(
+            phrases.trusted(context, "pairs", analysis.claims.pair_tests, count=live["pairs.disputed"])
+        )
     closest, farthest = closest_first[0], closest_first[-1]
     extremes = say.sentence(
         "groups.extremes",
@@ -91,7 +97,9 @@ def _pairs_that_differ(context: Context, pairs: list[tuple[int, int]]) -> list[S
     differing = [(a, b) for a, b in pairs if {analysis.groups[a], analysis.groups[b]} in claimed]
     alike = sorted(set(pairs) - set(differing))
     key = "all_differ" if not alike else "some_differ" if differing else "none_differ"
-    sentences = [say.sentence(f"groups.{key}", "distances", count=live["pairs.significant"], total=live["pairs"])]
+    sentences = [
+        say.sentence(f"groups.{key}", "distances", count=live["pairs.significant"], total=live["pairs"])
+    ]
     # Whichever list is shorter says it all, unless some pairs had no test.
     are_exceptions = len(alike) < len(differing) and not live.count("pairs.untested")
     named = alike if are_exceptions else sorted(differing)

@@ -15,4 +15,6 @@ def build(context: Context) -> Draft:
         Paragraph("methods-analysis", [Sentence(say("method.reference", cite=cite("castillo1999")))]),
         Paragraph("methods-allocation", [software]),
     ]
-    return Draft("method", paragraphs, ["rows"], tables=preparation.tables(context), values=preparation.values(context))
+    return Draft(
+        "method", paragraphs, ["rows"], tables=preparation.tables(context), values=preparation.values(context)
+    )

@@ -22,7 +22,7 @@ _AGREEMENT = Format("fixed", 2, bounded=True)
 
 
 def build(context: Context) -> Draft:
-    variants = context.analysis.variants
+    variants = getattr(context.analysis, "variants", ())
     if not variants:
         return Draft("robustness")
     count = Value("variants", Number(len(variants), COUNT))

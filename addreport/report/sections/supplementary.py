@@ -22,7 +22,12 @@ def _allocated(context: Context) -> list[Sentence]:
     samples = analysis.supplementary
     if not len(samples.lines):
         return []
-    projected = say.sentence("supplementary.projected", "supplementary", count=live["supplementary"], axes=say("phrase.the_axes", count=context.t))
+    projected = say.sentence(
+        "supplementary.projected",
+        "supplementary",
+        count=live["supplementary"],
+        axes=say("phrase.the_axes", count=context.t),
+    )
     if not analysis.claims.differ:
         return [projected, say.sentence("supplementary.meaningless", count=len(samples.lines))]
     receiving = sorted(set(samples.allocation[~samples.far].tolist()))
@@ -34,7 +39,10 @@ def _allocated(context: Context) -> list[Sentence]:
     ]
     rule = say(f"phrase.{analysis.options.rule}")
     key = "supplementary.allocated" if len(samples.lines) > 1 else "supplementary.allocated_alone"
-    return [projected, say.sentence(key, rule=rule, shares=say.join(shares), name=context.names.groups[receiving[0]])]
+    return [
+        projected,
+        say.sentence(key, rule=rule, shares=say.join(shares), name=context.names.groups[receiving[0]]),
+    ]
 
 
 def _far(context: Context) -> list[Sentence]:
@@ -42,7 +50,9 @@ def _far(context: Context) -> list[Sentence]:
     if not named:
         return []
     key = "far" if len(named) == context.live.count(count.key) else "many_far"
-    return [context.say.sentence(f"supplementary.{key}", count=count, names=phrases.individuals(context, named))]
+    return [
+        context.say.sentence(f"supplementary.{key}", count=count, names=phrases.individuals(context, named))
+    ]
 
 
 def _skipped(context: Context) -> list[Sentence]:
@@ -57,4 +67,8 @@ def _test_set(context: Context) -> list[Sentence]:
     if not context.analysis.test_set:
         return []
     scores = {key: live[f"testset.{key}"] for key in ("hits", "rate", "chance", "kappa")}
-    return [context.say.sentence("supplementary.test_set", "supplementary-confusion", count=live["testset.n"], **scores)]
+    return [
+        context.say.sentence(
+            "supplementary.test_set", "supplementary-confusion", count=live["testset.n"], **scores
+        )
+    ]

@@ -19,7 +19,9 @@ def build(context: Context) -> Draft:
     key = "variables.correlations" if context.analysis.claims.differ else "variables.for_reference"
     pointers = [
         say.pointer(key, "correlations", *circles, count=context.t),
-        say.pointer("variables.arrows", *arrows, *on_axes("mean-variables", *first), *on_axes("biplot", *first)),
+        say.pointer(
+            "variables.arrows", *arrows, *on_axes("mean-variables", *first), *on_axes("biplot", *first)
+        ),
     ]
     tested = [*_each_alone(context), *_strongest(context), *_given_the_others(context)]
     return Draft(
@@ -42,7 +44,11 @@ def _each_alone(context: Context) -> list[Sentence]:
     kind = "with_categories" if analysis.dataset.qualitative else "plain"
     sentences = [
         say.sentence(
-            "variables.all_differ" if not others else "variables.some_differ" if differing else "variables.none_differ",
+            "variables.all_differ"
+            if not others
+            else "variables.some_differ"
+            if differing
+            else "variables.none_differ",
             "boxes",
             "variable-tests",
             count=live["variables.significant"],
@@ -85,7 +91,10 @@ def _given_the_others(context: Context) -> list[Sentence]:
         return []
     best = int(largest(np.nan_to_num(analysis.tests.to_remove.f), 1)[0])
     # What one category adds depends on which of its fellows is taken as the reference.
-    if not analysis.claims.removal_tests.p[best] < LEVEL or analysis.dataset.variables[best].category is not None:
+    if (
+        not analysis.claims.removal_tests.p[best] < LEVEL
+        or analysis.dataset.variables[best].category is not None
+    ):
         return []
     test = phrases.f_test(context, context.live.test_of_variable("removal", best))
     name = context.names.variables[best].name
