@@ -1,5 +1,6 @@
 """The Jinja environment, in which every string is escaped unless it is trusted."""
 
+import re
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,8 +10,12 @@ from typing import Any
 
 import jinja2
 
+from ...document.inline import Inline, Text, UserLatex, plain, text
+from ...document.numbers import Notation
 from ...errors import InputError
+from .cache import TemplateCache
 from .escape import Escaper, Latex, pdf_string
+from .spelling import Speller
 
 BUILT_IN = Path(str(files("addreport.templates")))
 SUFFIX = ".j2"
@@ -38,8 +43,9 @@ def pairs(points: Any, decimals: int = 2) -> Latex:
 
 
 class Templates:
-    def __init__(self, folder: str | None) -> None:
+    def __init__(self, folder: str | None, notation: Notation | None = None) -> None:
         self.escape = Escaper()
+        self.spell = Speller(self.escape, notation or Notation())
         self._folder = Path(folder) if folder else None
         if self._folder and not self._folder.is_dir():
             raise InputError(
@@ -61,10 +67,10 @@ class Templates:
             undefined=jinja2.StrictUndefined,
             finalize=self._finalize,
             auto_reload=False,
-            bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="addreport-1-%s.cache"),
+            bytecode_cache=TemplateCache(),
         )
         self._environment.filters.update(
-            fixed=fixed, pairs=pairs, each_pair=each_pair, latex=Latex, pdf_string=pdf_string
+            fixed=fixed, pairs=pairs, each_pair=each_pair, latex=Latex, pdf_string=self._pdf_string
         )
 
     # Asking for a context stops Jinja from escaping constants once, into its cache of compiled templates.
@@ -74,9 +80,19 @@ class Templates:
             return value
         if isinstance(value, str):
             return self.escape(value)
+        parts = value if isinstance(value, tuple) else (value,)
+        if all(isinstance(part, Inline) for part in parts):
+            return self.spell(parts)
         raise TypeError(
             f"cannot print a {type(value).__name__}; give text, or a number through the filter fixed"
         )
+
+    def _pdf_string(self, content: str | Text) -> Latex:
+        parts = (
+            re.sub(r"[\\${}^_]", "", part.source) if isinstance(part, UserLatex) else part
+            for part in text(content)
+        )
+        return pdf_string(plain(parts, self.spell.notation))
 
     def render(self, name: str, /, **values: Any) -> Latex:
         with self._blaming_the_template():

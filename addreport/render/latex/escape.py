@@ -5,18 +5,21 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
 
-from ...common.text import split_latex
 from ...errors import InputError
 from ..fonts import Font, font_with
 from . import symbols
 
 _CLUSTER = re.compile("(?s).[\u0300-\u036f]*")
 _SCRIPTS = re.compile(f"([{symbols.RAISED}]+|[{symbols.LOWERED}]+)")
-_LIGATURE = re.compile(r"(?<=[-–‐])(?=[-‐])|(?<=,)(?=,)|(?<=<)(?=<)|(?<=>)(?=>)|(?<=[!?‘])(?=‘)|(?<=’)(?=’)")
+_LIGATURE = re.compile(r"(?<=[-–—‐])(?=[-–—‐])|(?<=,)(?=,)|(?<=<)(?=<)|(?<=>)(?=>)|(?<=[!?‘])(?=‘)|(?<=’)(?=’)")
 # Most cells are numbers or plain words, whose characters do not affect each other.
-_SIMPLE = re.compile(r"[A-Za-z0-9 .()%−=\u00a0\u2007\u2008]*(,[0-9\u2007]+)?")
+_SIMPLE = re.compile(r"(?:[A-Za-z0-9 .:;()%−=\u00a0À-ÏÑ-ÖÙ-Ýà-ïñ-öù-ý]|,(?!,))*")
 _SIMPLE_SPELLINGS = str.maketrans(symbols.SPELLINGS)
 _RIGHT_TO_LEFT = ("R", "AL")
+# TeX does not hyphenate names such as bill_length_mm. One of this length may break after its separators,
+# and any run longer than real words may break anywhere.
+_LONG_WORD = re.compile(r"(\S{20,})")
+_PIECE = re.compile(r"(?:[^_/.:;|+]{1,24}[_/.:;|+]*(?![^_/.:;|+])|.{1,12})[\u0300-\u036f]*")
 
 
 class Latex(str):
@@ -34,11 +37,14 @@ class Escaper:
 
     def __call__(self, text: str) -> Latex:
         if text not in self._known:
-            pieces = split_latex(text)
+            pieces = _LONG_WORD.split(text)
             pieces[0::2] = map(self._plain, pieces[0::2])
-            pieces[1::2] = ["{" + source + "}" for source in pieces[1::2]]
+            pieces[1::2] = map(self._long_word, pieces[1::2])
             self._known[text] = Latex("".join(pieces))
         return self._known[text]
+
+    def _long_word(self, word: str) -> str:
+        return symbols.ALLOW_BREAK.join(map(self._plain, unbreakable_pieces(word)))
 
     def _plain(self, text: str) -> str:
         if _SIMPLE.fullmatch(text):
@@ -73,7 +79,7 @@ class Escaper:
             # A run can start with an ASCII character that bears an unusual accent.
             body = "".join(symbols.SPELLINGS.get(char, char) if char.isascii() else char for char in run)
             form = symbols.IN_FONT_RIGHT_TO_LEFT if _reads_leftwards(run) else symbols.IN_FONT
-            return form % (font.family, body)
+            return form % (font.family, font.face, body)
         if len(run) > 1:
             return "".join(self._in_font(char, whole) for char in run)
         label = whole if len(whole) < 80 else next(word for word in whole.split(" ") if run in word)
@@ -83,13 +89,16 @@ class Escaper:
         )
 
 
+def unbreakable_pieces(word: str) -> list[str]:
+    is_long = _LONG_WORD.fullmatch(word) and not _reads_leftwards(word)
+    return _PIECE.findall(word) if is_long else [word]
+
+
 def _reads_leftwards(text: str) -> bool:
     return unicodedata.bidirectional(text[0]) in _RIGHT_TO_LEFT
 
 
 def pdf_string(text: str) -> Latex:
     """For the PDF's title and bookmarks, which hold characters and not glyphs."""
-    pieces = split_latex(text)
-    pieces[1::2] = [re.sub(r"[\\${}^_]", "", source) for source in pieces[1::2]]
-    plain = "".join(pieces)
-    return Latex("".join(c if c.isascii() and c.isalnum() else symbols.IN_PDF_STRING % ord(c) for c in plain))
+    is_safe = re.compile(r"[A-Za-z0-9 .,()]").match
+    return Latex("".join(char if is_safe(char) else symbols.IN_PDF_STRING % ord(char) for char in text))

@@ -1,47 +1,49 @@
 """A Document as the files of the output folder."""
 
 import hashlib
-import math
 import shutil
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 
-from ...errors import InputError
-from ...figures import model
+from ... import __version__
+from ...document.figure import Illustration
+from ...document.inline import Text
+from ...document.model import Document, Exhibit, Paragraph
+from ...document.table import Table
+from ...errors import InputError, suggestion
 from ...options import ReportOptions
-from ...report.document import Document, Illustration, Table
-from ..images import png
+from ..drawing import Drawn, draw
+from .bibliography import entries
 from .environment import Templates
 from .escape import Latex
-from .panels import lay_out
+from .pages import Numbered, PrintedSection, Prose, room_for, title_and_note
+from .prose import FragmentSpeller, ReportSpeller, kind_of, label_of
+from .tabular import SpeltTable, Tabular
+from .values import quotables
 
 # The narrowest column among the usual journal classes: that of article in two columns.
-_NARROW = 229.0
-
-
-@dataclass(frozen=True)
-class Placed:
-    """A table or figure as the report prints it."""
-
-    name: str
-    kind: str
-    number: int
-    caption: str
-    body: Latex
-    height: float
+_NARROW_COLUMN = 229.0
 
 
 class Renderer:
     def __init__(self, document: Document, options: ReportOptions) -> None:
         self._document, self._options = document, options
-        self.templates = Templates(options.templates)
-        self._images: dict[str, bytes] = {}
-        self._figures: dict[str, Latex] = {}
+        self.templates = Templates(options.templates, document.notation)
+        self._settled = ReportSpeller(self.templates.escape, document)
+        self._live = FragmentSpeller(self.templates.escape, document, options.name)
+        self._tables: dict[str, SpeltTable] = {}
+        self._figures: dict[str, Drawn] = {}
+
+    @property
+    def foreign_labels(self) -> list[str]:
+        """What pdflatex cannot print, of the text rendered so far."""
+        return list(self.templates.escape.fonts)
 
     @property
     def engine(self) -> str:
         """The engine for the text rendered so far."""
-        foreign, chosen = list(self.templates.escape.fonts), self._options.engine
+        foreign, chosen = self.foreign_labels, self._options.engine
         if foreign and chosen == "pdflatex":
             raise InputError(f'--engine: pdflatex cannot print "{foreign[0]}". Give xelatex or lualatex.')
         if chosen or not foreign:
@@ -50,62 +52,110 @@ class Renderer:
 
     def report(self) -> dict[str, bytes]:
         """report.tex and the images that it needs."""
-        placed: dict[str, Placed] = {}
+        images: dict[str, bytes] = {}
         numbers: Counter[str] = Counter()
-        options = self._options
-        width = min(options.line_width, options.text_width) if options.width else options.text_width
-        for item in (item for section in self._document.printed for item in section.exhibits):
-            kind = "table" if isinstance(item, Table) else "figure"
-            body, height = self._table(item, width) if isinstance(item, Table) else (self._figure(item), 0)
-            numbers[kind] += 1
-            placed[item.name] = Placed(item.name, kind, numbers[kind], item.caption, body, height)
+        sections = []
+        for chapter in self._document.chapters:
+            blocks: list[Prose | Numbered] = []
+            for block in chapter.blocks:
+                if isinstance(block, Paragraph):
+                    blocks.append(Prose(self._settled.sentences(block)))
+                else:
+                    numbers[kind_of(block)] += 1
+                    blocks.append(self._numbered(block, numbers[kind_of(block)], chapter.name, images))
+            sections.append(PrintedSection(chapter.name, chapter.heading, blocks))
         engine = self.engine
-        text = self._render("report.tex", engine=engine, placed=placed)
-        if self.engine != engine:
-            text = self._render("report.tex", engine=self.engine, placed=placed)
-        return {"report.tex": text.encode(), **self._images}
+        source = self._render("report.tex", engine=engine, sections=sections)
+        if self.engine != engine:  # A title or a template may need another font too.
+            source = self._render("report.tex", engine=self.engine, sections=sections)
+        return {"report.tex": source.encode(), **images}
 
     def fragments(self) -> dict[str, bytes]:
-        document, options = self._document, self._options
-        widths = [options.line_width] if options.width else [options.line_width, _NARROW]
-        texts = {}
-        for item in document.exhibits:
-            if isinstance(item, Table):
-                texts[f"tables/{item.name}.tex"], _ = self._table(item, *widths)
-            else:
-                texts[f"figures/{item.name}.tex"] = self._figure(item)
-        for name, paragraphs in document.texts.items():
-            texts[f"text/{name}.tex"] = self._render("text.tex", paragraphs=paragraphs)
-        fingerprint = hashlib.sha256(ascii(document.values).encode()).hexdigest()[:16]
-        for name in ("values.tex", "preamble.tex", "references.bib"):
-            texts[name] = self._render(name, fingerprint=fingerprint)
-        return {name: text.encode() for name, text in texts.items()} | self._images
+        files = {path: write().encode() for path, write in self._writers().items()}
+        for drawn in self._figures.values():
+            files |= drawn.files
+        return files
 
-    def _render(self, name: str, **values: object) -> Latex:
+    def fragment(self, name: str) -> str:
+        """By its name, such as "eigenvalues", or by its path in the output folder."""
+        writers = self._writers()
+        # A table comes before a paragraph of the same name.
+        for folder in ("", "tables/", "figures/", "text/"):
+            if write := writers.get(folder + name) or writers.get(f"{folder}{name}.tex"):
+                return str(write())
+        names = [path.rpartition("/")[2].removesuffix(".tex") for path in writers]
+        raise InputError(f'There is no fragment "{name}". {suggestion(name, names)}')
+
+    def _writers(self) -> dict[str, Callable[[], Latex]]:
+        document = self._document
+        paragraphs = {paragraph.name: [paragraph] for some in document.texts.values() for paragraph in some}
+        texts = {**paragraphs, **document.texts}
+        return {
+            **{f"tables/{name}.tex": partial(self._table, table) for name, table in document.tables.items()},
+            **{f"figures/{name}.tex": partial(self._figure, item) for name, item in document.figures.items()},
+            **{f"text/{name}.tex": partial(self._text, some) for name, some in texts.items()},
+            "values.tex": lambda: self._values,
+            "preamble.tex": lambda: self._render("preamble.tex", values=self._values),
+            "references.bib": lambda: self._render(
+                "references.bib", entries=entries(document.works, self.templates.escape)
+            ),
+        }
+
+    def _render(self, name: str, /, **values: object) -> Latex:
         document = self._document
         return self.templates.render(
-            name, document=document, options=self._options, words=document.words, **values
+            name, document=document, options=self._options, words=document.words, version=__version__, **values
         )
 
-    def _table(self, table: Table, width: float, *narrower: float) -> tuple[Latex, float]:
-        """The table and its height. It gets a second layout if it exceeds a narrower width."""
-        first = lay_out(table, width)
-        layouts = [first, *(lay_out(table, other) for other in narrower if first.width > other)]
-        return self._render("table.tex", table=table, layouts=layouts), first.height
+    def _numbered(self, exhibit: Exhibit, number: int, chapter: str, images: dict[str, bytes]) -> Numbered:
+        options, spell, room = self._options, self._settled, 0
+        if isinstance(exhibit, Table):
+            panels = self._panels(exhibit, options.text_width)
+            caption = exhibit.caption
+            body = self._render("table.tex", table=exhibit, panels=panels, note=spell(exhibit.note))
+            room = room_for([panel.height for panel in panels], chapter == "appendix")
+        else:
+            drawn = draw(exhibit, options.text_width, options.figures or "picture", self._render, suffix="-report")
+            caption, body = drawn.caption, drawn.latex
+            images |= drawn.files
+        note: Text = ()
+        if options.convention == "apa":
+            title, rest = title_and_note(caption)
+            if not (rest and isinstance(exhibit, Table)):
+                caption, note = title, rest
+        label = Latex(label_of(exhibit))
+        return Numbered(kind_of(exhibit), label, number, spell(caption), spell(note), body, room)
 
-    def _figure(self, item: Illustration) -> Latex:
-        figure, back_end = item.figure, self._options.figures
-        if item.name in self._figures:
-            return self._figures[item.name]
-        if back_end == "matplotlib":
-            from ..plotting import image_files
+    def _panels(self, table: Table, width: float) -> list[Tabular]:
+        if table.name not in self._tables:
+            self._tables[table.name] = SpeltTable(table, self.templates.spell)
+        return self._tables[table.name].panels(width)
 
-            self._images |= {
-                f"figures/{item.name}.{kind}": data for kind, data in image_files(figure).items()
-            }
-        elif figure.raster:
-            self._images[f"figures/{item.name}-points.png"] = png(figure.raster)
-        # Enough decimals of a data coordinate to fix a hundredth of a point.
-        decimals = max(0, math.ceil(math.log10(figure.frame.scale.max())) + 2)
-        text = self._render(f"figures/{back_end}.tex", figure=figure, decimals=decimals, spacing=model)
-        return self._figures.setdefault(item.name, text)
+    def _table(self, table: Table) -> Latex:
+        panels = self._panels(table, self._options.width_of(table.name) or _NARROW_COLUMN)
+        return self._render("table.tex", table=table, panels=panels, note=self._live(table.note))
+
+    def _drawn(self, figure: Illustration) -> Drawn:
+        if figure.name not in self._figures:
+            options = self._options
+            width = options.width_of(figure.name) or options.line_width
+            self._figures[figure.name] = draw(figure, width, options.figures or "pgfplots", self._render)
+        return self._figures[figure.name]
+
+    def _figure(self, figure: Illustration) -> Latex:
+        return self._drawn(figure).latex
+
+    def _text(self, paragraphs: Sequence[Paragraph]) -> Latex:
+        return self._render("text.tex", paragraphs=[self._live.sentences(item) for item in paragraphs])
+
+    @cached_property
+    def _values(self) -> Latex:
+        captions = {
+            name: exhibit.caption if isinstance(exhibit, Table) else self._drawn(exhibit).caption
+            for name, exhibit in self._document.exhibits.items()
+        }
+        values = quotables(self._document, captions, self.templates.spell)
+        # It tells two analyses of one name apart.
+        printed = "".join(value.printed for value in values)
+        fingerprint = hashlib.sha256(printed.encode()).hexdigest()[:16]
+        return self._render("values.tex", values=values, fingerprint=fingerprint)

@@ -3,8 +3,6 @@
 import unicodedata
 from functools import cache
 
-from ...common.text import DIGIT_SPACE, MARK_SPACE
-
 
 def _named(pairs: str, form: str) -> dict[str, str]:
     return {pair[0]: form % pair[1:] for pair in pairs.split()}
@@ -14,7 +12,7 @@ _TEXT = _named(
     "\\textbackslash ~textasciitilde ^textasciicircum \"textquotedbl 'textquotesingle `textasciigrave "
     "<textless >textgreater |textbar ¡textexclamdown ¿textquestiondown «guillemotleft »guillemotright "
     "‹guilsinglleft ›guilsinglright ‘textquoteleft “textquotedblleft ”textquotedblright „quotedblbase "
-    "‚quotesinglbase –textendash —textemdash …textellipsis °textdegree ±textpm ×texttimes ÷textdiv µtextmu "
+    "‚quotesinglbase …textellipsis °textdegree ±textpm ×texttimes ÷textdiv µtextmu "
     "‰textperthousand €texteuro £textsterling ¥textyen ¢textcent §textsection ¶textparagraph "
     "©textcopyright ®textregistered ™texttrademark ·textperiodcentered •textbullet †textdagger "
     "‡textdaggerdbl ªtextordfeminine ºtextordmasculine ¼textonequarter ½textonehalf ¾textthreequarters "
@@ -28,7 +26,7 @@ _MATHS = _named(
     "ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega ≥geq ≤leq ≠neq ≈approx ≡equiv ∼sim ≃simeq "
     "≪ll ≫gg ∝propto ∞infty ∂partial ∇nabla √surd ∓mp ⋅cdot ∗ast ∈in ∩cap ∪cup ⊂subset →rightarrow "
     "←leftarrow ↔leftrightarrow ↑uparrow ↓downarrow ⇒Rightarrow ⇌rightleftharpoons ℓell ⊥perp ∑Sigma",
-    "\\ensuremath{\\%s}",
+    "\\%s",
 )
 _OTHERS = {
     **{char: "\\" + char for char in "#$%&_{}"},
@@ -43,11 +41,12 @@ _OTHERS = {
     "″": "\\ensuremath{{}^{\\prime\\prime}}",
     "ÿ": '\\"y',
     "Đ": "\\DJ{}",
-    "\u00a0": "\\nobreakspace{}",
+    "–": "--",
+    "—": "---",
+    "♀": "\\addreportfemale{}",
+    "♂": "\\addreportmale{}",
+    "\u00a0": "~",
     "\u202f": "\\,",
-    DIGIT_SPACE: "\\hphantom{0}",
-    MARK_SPACE: "\\hphantom{.}",
-    **{char: f"\\ensuremath{{{unicodedata.normalize('NFKC', char)}}}" for char in "𝐵𝐷𝐹𝑀𝑉𝑊𝑛𝑝𝑟"},
 }
 _LOOKALIKES = {
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)),
@@ -59,13 +58,39 @@ _ACCENTS = dict(
 _BELOW = {"\u0323": "d", "\u0326": "textcommabelow", "\u0327": "c", "\u0328": "k", "\u0331": "b"}
 _MATHS_ACCENTS = {"\u0301": "acute", "\u0304": "bar", "\u0308": "ddot"}
 # Glyphs that a PDF reader would copy as another character, unless told.
-_MISREAD = "ΑΒΕΖΗΙΚΜΝΟΡΤΧοΔĐ‐‑′″ℓ∑≠⇌⋅≃≪≫∝∼∇√∓⇒↔∂ϵϑςϕφ"
+_MISREAD = "ΑΒΕΖΗΙΚΜΝΟΡΤΧοΔĐ‐‑′″ℓ∑≠⇌⋅≃≪≫∝∼∇√∓⇒↔∂ϵϑςϕφ♀♂"
 
-SPELLINGS = {**_TEXT, **_MATHS, **_OTHERS, **_LOOKALIKES}
+SPELLINGS = {
+    **_TEXT,
+    **{char: f"\\ensuremath{{{command}}}" for char, command in _MATHS.items()},
+    **_OTHERS,
+    **_LOOKALIKES,
+}
+# Within a formula.
+MATHS_SPELLINGS = {
+    **_MATHS,
+    **_named("±pm ×times ·cdot …ldots µmu %% ## && {{ }}", "\\%s"),
+    **{char: char for char in "0123456789 ()[]+=<>/|.,;:!*'"},
+    "−": "-",
+    "-": "-",
+    "′": "'",
+    "\u00a0": " ",
+    "\u202f": "\\,",
+}
+MATHS_FUNCTIONS = ("cos", "ln", "log", "max", "min", "exp", "det")
+MATHS_FUNCTION, MATHS_WORD, MATHS_TEXT = "\\%s", "\\mathit{%s}", "\\textnormal{%s}"
+MATHS_RAISED, MATHS_LOWERED, MATHS_COMMA = "^", "_", "{,}"
 RAISED, LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿ", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎"
 SUPERSCRIPT, SUBSCRIPT = "\\textsuperscript{%s}", "\\textsubscript{%s}"
 LIGATURE_BREAK = "\\kern0pt{}"
-IN_FONT, IN_FONT_RIGHT_TO_LEFT = "\\addreportscript{%s}{%s}", "\\addreportscriptrtl{%s}{%s}"
+ALLOW_BREAK = "\\allowbreak{}"
+IN_FONT, IN_FONT_RIGHT_TO_LEFT = "\\addreportscript{%s}{%s}{%s}", "\\addreportscriptrtl{%s}{%s}{%s}"
+FORMULA, GROUP, EMPHASIS, BOLD = "$%s$", "{%s}", "\\emph{%s}", "\\textbf{%s}"
+REF, CITE, CITE_IN_BRACKETS = "\\ref{%s}", " \\cite{%s}", "~\\citep{%s}"
+VALUE, NAMED_VALUE = "\\addvalue{%s}", "\\addvalue[%s]{%s}"
+SEE, SEE_JOINED, IF_LABELLED = "\\addreportsee{%s}", "\\addreportsee*{%s}", "\\addreportif{%s}{%s}"
+# In a column of type N, which knows a minus sign and a thousands mark in braces.
+IN_NUMBER_COLUMN = {"−": "-", ",": "{,}", ".": "{.}", "\u00a0": "{\\,}", "\u202f": "{\\,}"}
 IN_PDF_STRING = "\\unichar{%d}"
 _COPIED_AS = "\\addreportchar{%s}{%s}"
 
@@ -80,13 +105,13 @@ def spelling(cluster: str) -> str | None:
     elif len(cluster) == 1 and (cluster.isascii() or "À" <= cluster <= "þ"):
         return cluster
     else:
-        latex = _accented(unicodedata.normalize("NFD", cluster))
+        latex = accented(unicodedata.normalize("NFD", cluster))
     return latex and _COPIED_AS % (cluster.encode("utf-16-be").hex().upper(), latex)
 
 
-def _accented(letters: str) -> str | None:
+def accented(letters: str) -> str | None:
     base, marks = letters[0], letters[1:]
-    if not marks or not base.isalpha():
+    if not marks or not base.isalpha() or marks.isascii():
         return None
     # Latin Modern has these two only as part of whole letters.
     if {"\u0327", "\u0328"} & set(marks) and unicodedata.normalize("NFC", letters)[-1] > "ž":

@@ -1,0 +1,137 @@
+"""The cells of a table, spelt and measured once for all its layouts. Widths are per point of type size."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+
+from ...document.inline import Text, text
+from ...document.metrics import text_width
+from ...document.numbers import UNDEFINED, Format
+from ...document.table import Column, CompoundColumn, Field, NumberColumn, TextColumn
+from . import symbols
+from .escape import Latex
+from .spelling import Speller
+
+_AS_ZEROS = str.maketrans("123456789", "000000000")
+_IN_NUMBER_COLUMN = str.maketrans(symbols.IN_NUMBER_COLUMN)
+_OPENING, _CLOSING = "[(", "])"
+_RAISED_SIZE = 0.8
+
+
+@dataclass(frozen=True)
+class Strip:
+    """One column of a tabular. A compound column has one for each of its numbers."""
+
+    # "decimal" aligns on the decimal mark, within the room that the model takes.
+    alignment: Literal["left", "right", "decimal"]
+    cells: Sequence[Latex]
+    width: float
+    model: Latex = Latex("")
+    # What stands between it and the strip before, in place of a gap.
+    separator: str = ""
+
+
+@dataclass(frozen=True)
+class _Numbers:
+    """A field, with the raised marks that follow it."""
+
+    column: NumberColumn
+    opening: str = ""
+    closing: str = ""
+    raised: Sequence[Text] = ()
+
+
+def strips_of(column: Column, spell: Speller) -> list[Strip]:
+    match column:
+        case TextColumn():
+            return [_texts(column.cells, spell)]
+        case NumberColumn():
+            return [_aligned(_Numbers(column), spell)]
+        case CompoundColumn():
+            return _compound(column.fields, spell)
+
+
+def _texts(cells: Sequence[Text], spell: Speller) -> Strip:
+    width = max(text_width(cell, 1, notation=spell.notation) for cell in cells)
+    return Strip("left", [spell(cell) for cell in cells], width)
+
+
+def _compound(fields: Sequence[Field], spell: Speller) -> list[Strip]:
+    """Brackets and raised letters go into the cell of their number, and other marks between the cells."""
+    parts: list[_Numbers] = []
+    for field in fields:
+        if isinstance(field.column, TextColumn):
+            parts[-1] = replace(parts[-1], raised=field.column.cells)
+        else:
+            opening = field.before.removeprefix(field.before.rstrip(_OPENING))
+            closing = field.after.removesuffix(field.after.lstrip(_CLOSING))
+            parts.append(_Numbers(field.column, opening, closing))
+    if len(parts) == 1 or all(_has_one_precision(part.column) for part in parts):
+        first, *others = [_aligned(part, spell) for part in parts]
+    else:
+        # Aligned decimal marks would tear 3701 ± 459 apart to make room for 5.01 ± 0.35.
+        first, *others = [_flush(part, spell, "left" if part is parts[-1] else "right") for part in parts]
+    numeric = [field for field in fields if isinstance(field.column, NumberColumn)]
+    marks = [left.after.lstrip(_CLOSING) + right.before.rstrip(_OPENING) for left, right in pairwise(numeric)]
+    return [first, *(replace(strip, separator=mark or " ") for strip, mark in zip(others, marks, strict=True))]
+
+
+def _has_one_precision(column: NumberColumn) -> bool:
+    return isinstance(column.format, Format) or len({form.decimals for form in column.format}) == 1
+
+
+def _digits(field: _Numbers, spell: Speller) -> list[str]:
+    column = field.column
+    forms = [column.format] * len(column.numbers) if isinstance(column.format, Format) else column.format
+    return [
+        "" if value is None else field.opening + spell.notation.spell(value, form) + field.closing
+        for value, form in zip(column.numbers, forms, strict=True)
+    ]
+
+
+def _finished(cells: list[str], field: _Numbers, spell: Speller) -> list[Latex]:
+    for row in field.column.bold_rows:
+        cells[row] = cells[row] and symbols.BOLD % cells[row]
+    for row, mark in enumerate(field.raised):
+        if mark:
+            cells[row] += symbols.SUPERSCRIPT % spell(mark)
+    return [Latex(cell) for cell in cells]
+
+
+def _widest_mark(field: _Numbers) -> Text:
+    return max(field.raised, key=lambda mark: text_width(mark, 1), default=text())
+
+
+def _flush(field: _Numbers, spell: Speller, side: Literal["left", "right"]) -> Strip:
+    digits = _digits(field, spell)
+    width = max(text_width(cell, 1) for cell in digits) + text_width(_widest_mark(field), _RAISED_SIZE)
+    return Strip(side, _finished([spell.escape(cell) for cell in digits], field, spell), width)
+
+
+def _aligned(field: _Numbers, spell: Speller) -> Strip:
+    # Signs, digits and thousands marks; then the decimal mark and whatever follows.
+    thousands = re.escape(spell.notation.thousands)
+    whole_and_rest = re.compile(rf"([\[(<−\u00a0]*(?:[0-9]+(?:{thousands}[0-9]{{3}})*)?)(.*)")
+
+    def halves(number: str) -> tuple[str, str]:
+        match = whole_and_rest.fullmatch(number)
+        assert match
+        return match[1], match[2]
+
+    def cell(whole: str, rest: str) -> str:
+        bare = whole.replace("<\u00a0", "<")
+        return bare.translate(_IN_NUMBER_COLUMN) + (rest if rest[1:].isdecimal() else spell.escape(rest))
+
+    digits = _digits(field, spell)
+    shapes = [halves(shape) for shape in sorted({number.translate(_AS_ZEROS) for number in digits})]
+    whole, rest = (max(half, key=lambda piece: text_width(piece, 1)) for half in zip(*shapes, strict=True))
+    mark = _widest_mark(field)
+    cells = [
+        symbols.GROUP % spell.escape(number) if UNDEFINED in number else cell(*halves(number))
+        for number in digits
+    ]
+    model = cell(whole or "0", rest) + (symbols.SUPERSCRIPT % spell(mark) if mark else "")
+    width = text_width((whole or "0") + rest, 1) + text_width(mark, _RAISED_SIZE)
+    return Strip("decimal", _finished(cells, field, spell), width, Latex(model))

@@ -1,0 +1,182 @@
+"""Fitting a table to a width: wrapping heads and long names, and then splitting its columns into panels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+from ...document.inline import Text
+from ...document.metrics import text_width, wrap
+from ...document.table import Column, Table, TextColumn
+from .cells import Strip
+from .escape import unbreakable_pieces
+
+
+class Setting(NamedTuple):
+    """TeX picks the size and the gaps for the real line. These are what a layout may count on."""
+
+    # In points, as the size at which the measured face is as wide as the real one.
+    size: float
+    gap: float
+    wraps_tightly: bool
+
+
+_NINE_POINT, _EIGHT_POINT, _SEVEN_POINT = 8.25, 7.55, 7.0
+_ON_A_PAGE = (Setting(_NINE_POINT, 8, False), Setting(_NINE_POINT, 7, True), Setting(_EIGHT_POINT, 6, True))
+_IN_A_COLUMN = (Setting(_EIGHT_POINT, 6, False), Setting(_EIGHT_POINT, 6, True), Setting(_SEVEN_POINT, 4, True))
+_WIDEST_COLUMN = 300
+# The shares of the line at which names wrap, loosely and tightly.
+_STUB_SHARE, _NAME_SHARE = (0.5, 0.36), (0.3, 0.24)
+# In type sizes: a head or a spanner this narrow stays on one line, unless room is short.
+_SHORT_HEAD = 9.0
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A column with its lines broken. Widths are per point of type size."""
+
+    column: Column
+    strips: Sequence[Strip]
+    head: Sequence[Text]
+    # Of the cells. If it is less than the strip's own, they wrap.
+    body_width: float
+    is_turned: bool = False
+
+    @property
+    def width(self) -> float:
+        return max(self.body_width, len(self.head) * 1.2 if self.is_turned else _widest(self.head))
+
+
+@dataclass(frozen=True)
+class Run:
+    """The columns under one spanner, or one column under none."""
+
+    columns: Sequence[Fitted]
+    spanner: Sequence[Text]
+    # How much wider the spanner is than the columns.
+    excess: float
+    width: float
+
+
+def fit(table: Table, strips: Sequence[Sequence[Strip]], width: float) -> list[list[Run]]:
+    """The panels, each starting with the stub. strips has an item for each column, the stub included."""
+    for setting in _IN_A_COLUMN if width < _WIDEST_COLUMN else _ON_A_PAGE:
+        fitter = _Fitter(table, strips, width, setting)
+        if fitter.fits(fitter.columns):
+            return [fitter.runs(fitter.columns)]
+    if table.shape == "matrix":
+        return [fitter.runs(fitter.with_turned_heads())]
+    return [fitter.runs(part) for part in fitter.split()]
+
+
+class _Fitter:
+    def __init__(self, table: Table, strips: Sequence[Sequence[Strip]], width: float, setting: Setting) -> None:
+        self._line, self._gap = width / setting.size, setting.gap / setting.size
+        self._is_tight = setting.wraps_tightly
+        count = len(table.stub)
+        stub_room = self._line * _STUB_SHARE[self._is_tight] / count**0.7
+        name_room = self._line * _NAME_SHARE[self._is_tight]
+        fitted = [
+            self._fitted(column, own, stub_room if position < count else name_room)
+            for position, (column, own) in enumerate(zip([*table.stub, *table.columns], strips, strict=True))
+        ]
+        self._stub, self.columns = fitted[:count], fitted[count:]
+
+    def _fitted(self, column: Column, strips: Sequence[Strip], room: float) -> Fitted:
+        body = sum(strip.width + text_width(strip.separator, 1) for strip in strips)
+        if isinstance(column, TextColumn) and body > room:
+            body = min(body, max(room, *map(_widest_piece, column.cells)))
+        return Fitted(column, strips, self._wrapped(column.head, body), body)
+
+    def _wrapped(self, head: Text, below: float) -> Sequence[Text]:
+        room = max(below, min(_widest_piece(head), self._line / 4), 0 if self._is_tight else _SHORT_HEAD)
+        return wrap(head, room + 0.01, 1) if head else ()
+
+    def runs(self, columns: Sequence[Fitted]) -> list[Run]:
+        return [self._run(run) for run in _under_spanners([*self._stub, *columns])]
+
+    def _run(self, columns: Sequence[Fitted]) -> Run:
+        below = sum(fitted.width + self._gap for fitted in columns) - self._gap
+        spanner = self._wrapped(columns[0].column.spanner, below)
+        excess = max(0, _widest(spanner) - below)
+        return Run(columns, spanner, excess, below + excess)
+
+    def _width(self, columns: Sequence[Fitted]) -> float:
+        return sum(run.width + self._gap for run in self.runs(columns)) - self._gap
+
+    def fits(self, columns: Sequence[Fitted]) -> bool:
+        return self._width(columns) <= self._line
+
+    def with_turned_heads(self) -> list[Fitted]:
+        """Heads that are wider than their numbers read upwards."""
+        return [
+            Fitted(fitted.column, fitted.strips, wrap(fitted.column.head, 12, 1), fitted.body_width, True)
+            if not fitted.column.is_total and _widest(self.columns[i].head) > fitted.body_width
+            else fitted
+            for i, fitted in enumerate(self.columns)
+        ]
+
+    def split(self) -> list[Sequence[Fitted]]:
+        """As few panels and cut spanners as can be, and then panels as even as can be."""
+        columns = self.columns
+
+        @cache
+        def best(start: int) -> _Split:
+            """For the columns from start on."""
+            if start == len(columns):
+                return _Split(0, 0, ())
+            candidates: list[_Split] = []
+            for end in range(start + 1, len(columns) + 1):
+                width = self._width(columns[start:end])
+                if candidates and width > self._line:
+                    break
+                if end < len(columns) and columns[end].column.is_total:
+                    continue
+                rest = best(end)
+                cost = 1 + _cost_of_cut(columns, end) + (_TOO_WIDE if width > self._line else 0)
+                candidates.append(_Split(rest.cost + cost, rest.squares + width**2, (end, *rest.ends)))
+            return min(candidates)
+
+        ends = best(0).ends
+        return [columns[start:end] for start, end in zip((0, *ends), ends, strict=False)]
+
+
+class _Split(NamedTuple):
+    # In panels.
+    cost: float
+    # The sum of the squared widths, which is least when they are equal.
+    squares: float
+    ends: tuple[int, ...]
+
+
+_TOO_WIDE, _CUT_SPANNER = 100, 1.5
+
+
+def _cost_of_cut(columns: Sequence[Fitted], place: int) -> float:
+    spanner = columns[place - 1].column.spanner
+    return _CUT_SPANNER if spanner and place < len(columns) and columns[place].column.spanner == spanner else 0
+
+
+def _under_spanners(columns: Sequence[Fitted]) -> Iterator[list[Fitted]]:
+    for spanner, same in groupby(columns, key=lambda fitted: fitted.column.spanner):
+        run = list(same)
+        yield from [run] if spanner else ([fitted] for fitted in run)
+
+
+def _widest(lines: Sequence[Text]) -> float:
+    return max((text_width(line, 1) for line in lines), default=0)
+
+
+def _widest_piece(content: Text) -> float:
+    """Of what cannot break. Whatever is not plain text clings to its neighbours."""
+    widest = current = 0.0
+    for part in content:
+        if not isinstance(part, str):
+            current += text_width((part,), 1)
+            continue
+        first, *others = [piece for word in part.split(" ") for piece in unbreakable_pieces(word)]
+        current += text_width(first, 1)
+        for piece in others:
+            widest, current = max(widest, current), text_width(piece, 1)
+    return max(widest, current)

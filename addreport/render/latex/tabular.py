@@ -1,0 +1,139 @@
+"""A fitted table, in the form that table.tex loops over."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ...document.inline import Text
+from ...document.metrics import text_width
+from ...document.table import Table, TextColumn
+from .cells import strips_of
+from .escape import Latex
+from .fitting import Fitted, Run, fit
+from .spelling import Speller
+
+# Two digits make an em, in every usual face.
+_DIGIT = text_width("0", 1)
+_EM = 2 * _DIGIT
+# Cells are padded so that the ampersands line up in the source, but for those longer than this.
+_MOST_PADDING = 32
+# In the report, in points: a line, and the rules of a panel.
+_LINE_HEIGHT, _RULES_HEIGHT = 11.6, 20
+
+
+@dataclass(frozen=True)
+class ColumnType:
+    kind: Literal["left", "right", "decimal", "left-decimal", "wrapped"]
+    model: Latex
+    # In ems: the width of a wrapped column, or the space before a right-aligned one.
+    width: float
+    separator: str
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Over the tabular's columns from first to last, counted from 1."""
+
+    lines: Sequence[Text]
+    first: int
+    last: int
+    is_left: bool = False
+    is_turned: bool = False
+    # In ems, if it must be wider than its lines.
+    width: float = 0
+
+
+@dataclass(frozen=True)
+class Tabular:
+    types: Sequence[ColumnType]
+    # Empty, or one for each run of columns.
+    spanners: Sequence[Heading]
+    heads: Sequence[Heading]
+    # Each with its cells, and over how many columns each stands.
+    rows: Sequence[Sequence[tuple[Latex, int]]]
+    # Roughly, in the report.
+    height: float
+
+
+class SpeltTable:
+    def __init__(self, table: Table, spell: Speller) -> None:
+        self._table = table
+        self._strips = [strips_of(column, spell) for column in (*table.stub, *table.columns)]
+
+    def panels(self, width: float) -> list[Tabular]:
+        return [_tabular(runs) for runs in fit(self._table, self._strips, width)]
+
+
+def _tabular(runs: Sequence[Run]) -> Tabular:
+    types: list[ColumnType] = []
+    spanners: list[Heading] = []
+    heads: list[Heading] = []
+    for run in runs:
+        start = len(types) + 1
+        for fitted in run.columns:
+            # TeX would give all of a wide spanner's excess to its last column.
+            width = fitted.width + run.excess / len(run.columns)
+            is_left = isinstance(fitted.column, TextColumn)
+            first, last = len(types) + 1, len(types) + len(fitted.strips)
+            forced = width / _EM if run.excess and len(run.columns) > 1 and not is_left else 0
+            heads.append(Heading(fitted.head, first, last, is_left, fitted.is_turned, forced))
+            types += _types(fitted, width)
+        spanners.append(Heading(run.spanner, start, len(types)))
+    columns = [fitted for run in runs for fitted in run.columns]
+    rows = list(zip(*map(_cells, columns), strict=True))
+    lines = sum(map(max, zip(*map(_line_counts, columns), strict=True)))
+    lines += max(len(heading.lines) for heading in spanners) + max(map(_head_lines, columns))
+    return Tabular(
+        types,
+        spanners if any(heading.lines for heading in spanners) else (),
+        heads,
+        [[cell for cells in row for cell in cells] for row in rows],
+        _LINE_HEIGHT * lines + _RULES_HEIGHT,
+    )
+
+
+def _types(fitted: Fitted, width: float) -> Iterator[ColumnType]:
+    first, *others = fitted.strips
+    if _wraps(fitted):
+        yield ColumnType("wrapped", first.model, fitted.body_width / _EM + 0.05, "")
+        return
+    # A compound column is centred under a wider head by room on its left.
+    indent = (width - fitted.body_width) / 2 if others else 0
+    sign = first.model.removesuffix(first.model.lstrip("[(-"))
+    model = sign + "0" * round(indent / _DIGIT) + first.model.removeprefix(sign)
+    yield ColumnType(first.alignment, Latex(model), indent / _EM, "")
+    for strip in others:
+        kind: Literal["left", "right", "left-decimal"]
+        kind = "left-decimal" if strip.alignment == "decimal" else strip.alignment
+        yield ColumnType(kind, strip.model, 0, strip.separator)
+
+
+def _wraps(fitted: Fitted) -> bool:
+    return isinstance(fitted.column, TextColumn) and fitted.body_width < fitted.strips[0].width
+
+
+def _cells(fitted: Fitted) -> list[list[tuple[Latex, int]]]:
+    """For each row. Where a compound cell lacks a number, its marks go too."""
+    padded = []
+    for strip in fitted.strips:
+        length = min(_MOST_PADDING, max(map(len, strip.cells)))
+        pad = str.ljust if strip.alignment == "left" else str.rjust
+        padded.append([(Latex(pad(cell, length)), 1) for cell in strip.cells])
+    count = len(padded)
+    return [
+        list(row)
+        if count == 1 or all(cell.strip() for cell, _ in row)
+        else [(Latex(" ".join(cell for cell, _ in row).strip()), count)]
+        for row in zip(*padded, strict=True)
+    ]
+
+
+def _line_counts(fitted: Fitted) -> list[int]:
+    if isinstance(fitted.column, TextColumn) and _wraps(fitted):
+        return [math.ceil(1.15 * text_width(cell, 1) / fitted.body_width) or 1 for cell in fitted.column.cells]
+    return [1] * len(fitted.strips[0].cells)
+
+
+def _head_lines(fitted: Fitted) -> int:
+    return math.ceil(max(text_width(line, 0.8) for line in fitted.head)) if fitted.is_turned else len(fitted.head)

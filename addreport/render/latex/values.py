@@ -1,0 +1,43 @@
+"""What values.tex holds."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ...document.inline import Text, values_in
+from ...document.model import Document
+from ...document.numbers import Number
+from .escape import Latex
+from .spelling import Speller
+
+
+@dataclass(frozen=True)
+class Quotable:
+    key: Latex
+    printed: Latex
+    # On the printed scale, so a share is in per cent. Empty for text and for an undefined number.
+    unrounded: Latex
+
+
+def quotables(document: Document, captions: Mapping[str, Text], spell: Speller) -> list[Quotable]:
+    paragraphs = (paragraph for paragraphs in document.texts.values() for paragraph in paragraphs)
+    sentences = (sentence for paragraph in paragraphs for sentence in paragraph.sentences)
+    contents = {
+        **{value.key: value.content for sentence in sentences for value in values_in(sentence.text)},
+        **document.values,
+        **{f"caption.{name}": caption for name, caption in captions.items()},
+    }
+    in_order = dict.fromkeys([*document.values, *contents])
+    return [_quotable(key, contents[key], spell) for key in in_order]
+
+
+def _quotable(key: str, content: Number | Text, spell: Speller) -> Quotable:
+    parts = content if isinstance(content, tuple) else (content,)
+    return Quotable(Latex(key), spell(parts), Latex(_unrounded(parts)))
+
+
+def _unrounded(parts: Text) -> str:
+    match parts:
+        case (Number(value, form),) if math.isfinite(value):
+            return f"{100 * value if form.kind in ('percent', 'hundredths') else value:z.15g}"
+    return ""
