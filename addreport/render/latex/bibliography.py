@@ -25,7 +25,9 @@ def _entry(work: Work, escape: Escaper) -> Entry:
     def spelt(words: str) -> str:
         """BibTeX reads bytes, so an accented letter is a command in braces."""
         return "".join(
-            symbols.GROUP % accent if (accent := symbols.accented(unicodedata.normalize("NFD", piece))) else escape(piece)
+            symbols.GROUP % accent
+            if (accent := symbols.accented(unicodedata.normalize("NFD", piece)))
+            else escape(piece)
             for piece in re.split(r"([À-ž])", words)
             if piece
         )
@@ -33,11 +35,16 @@ def _entry(work: Work, escape: Escaper) -> Entry:
     # Braces keep the name of a body whole, and a capital from being lowered.
     authors = (spelt(name) if ", " in name else symbols.GROUP % spelt(name) for name in work.authors)
     first, *others = work.title.split(" ")
-    title = [spelt(first), *(spelt(word) if word == word.lower() else symbols.GROUP % spelt(word) for word in others)]
+    title = [
+        spelt(first),
+        *(spelt(word) if word == word.lower() else symbols.GROUP % spelt(word) for word in others),
+    ]
     fields = {
         "author": " and ".join(authors),
         "title": " ".join(title),
-        {"article": "journal", "book": "publisher", "software": "howpublished"}[work.kind]: spelt(work.source),
+        {"article": "journal", "book": "publisher", "software": "howpublished"}[work.kind]: spelt(
+            work.source
+        ),
         "year": str(work.year or ""),
         "volume": work.volume,
         "number": work.number,
@@ -46,4 +53,6 @@ def _entry(work: Work, escape: Escaper) -> Entry:
     }
     # Few styles know @software.
     kind = "misc" if work.kind == "software" else work.kind
-    return Entry(Latex(kind), Latex(work.key), {name: Latex(value) for name, value in fields.items() if value})
+    return Entry(
+        Latex(kind), Latex(work.key), {name: Latex(value) for name, value in fields.items() if value}
+    )

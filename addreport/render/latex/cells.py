@@ -75,7 +75,10 @@ def _compound(fields: Sequence[Field], spell: Speller) -> list[Strip]:
         first, *others = [_flush(part, spell, "left" if part is parts[-1] else "right") for part in parts]
     numeric = [field for field in fields if isinstance(field.column, NumberColumn)]
     marks = [left.after.lstrip(_CLOSING) + right.before.rstrip(_OPENING) for left, right in pairwise(numeric)]
-    return [first, *(replace(strip, separator=mark or " ") for strip, mark in zip(others, marks, strict=True))]
+    return [
+        first,
+        *(replace(strip, separator=mark or " ") for strip, mark in zip(others, marks, strict=True)),
+    ]
 
 
 def _has_one_precision(column: NumberColumn) -> bool:

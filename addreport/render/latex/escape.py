@@ -11,7 +11,9 @@ from . import symbols
 
 _CLUSTER = re.compile("(?s).[\u0300-\u036f]*")
 _SCRIPTS = re.compile(f"([{symbols.RAISED}]+|[{symbols.LOWERED}]+)")
-_LIGATURE = re.compile(r"(?<=[-–—‐])(?=[-–—‐])|(?<=,)(?=,)|(?<=<)(?=<)|(?<=>)(?=>)|(?<=[!?‘])(?=‘)|(?<=’)(?=’)")
+_LIGATURE = re.compile(
+    r"(?<=[-–—‐])(?=[-–—‐])|(?<=,)(?=,)|(?<=<)(?=<)|(?<=>)(?=>)|(?<=[!?‘])(?=‘)|(?<=’)(?=’)"
+)
 # Most cells are numbers or plain words, whose characters do not affect each other.
 _SIMPLE = re.compile(r"(?:[A-Za-z0-9 .:;()%−=\u00a0À-ÏÑ-ÖÙ-Ýà-ïñ-öù-ý]|,(?!,))*")
 _SIMPLE_SPELLINGS = str.maketrans(symbols.SPELLINGS)
@@ -40,7 +42,11 @@ class Escaper:
             pieces = _LONG_WORD.split(text)
             pieces[0::2] = map(self._plain, pieces[0::2])
             pieces[1::2] = map(self._long_word, pieces[1::2])
-            self._known[text] = Latex("".join(pieces))
+            latex = "".join(pieces)
+            # These would be read as an argument of a line break before them.
+            if latex.startswith(("[", "*")):
+                latex = symbols.GROUP % latex[0] + latex[1:]
+            self._known[text] = Latex(latex)
         return self._known[text]
 
     def _long_word(self, word: str) -> str:

@@ -104,7 +104,12 @@ class Renderer:
     def _render(self, name: str, /, **values: object) -> Latex:
         document = self._document
         return self.templates.render(
-            name, document=document, options=self._options, words=document.words, version=__version__, **values
+            name,
+            document=document,
+            options=self._options,
+            words=document.words,
+            version=__version__,
+            **values,
         )
 
     def _numbered(self, exhibit: Exhibit, number: int, chapter: str, images: dict[str, bytes]) -> Numbered:
@@ -115,7 +120,9 @@ class Renderer:
             body = self._render("table.tex", table=exhibit, panels=panels, note=spell(exhibit.note))
             room = room_for([panel.height for panel in panels], chapter == "appendix")
         else:
-            drawn = draw(exhibit, options.text_width, options.figures or "picture", self._render, suffix="-report")
+            drawn = draw(
+                exhibit, options.text_width, options.figures or "picture", self._render, suffix="-report"
+            )
             caption, body = drawn.caption, drawn.latex
             images |= drawn.files
         note: Text = ()

@@ -24,7 +24,11 @@ class Setting(NamedTuple):
 
 _NINE_POINT, _EIGHT_POINT, _SEVEN_POINT = 8.25, 7.55, 7.0
 _ON_A_PAGE = (Setting(_NINE_POINT, 8, False), Setting(_NINE_POINT, 7, True), Setting(_EIGHT_POINT, 6, True))
-_IN_A_COLUMN = (Setting(_EIGHT_POINT, 6, False), Setting(_EIGHT_POINT, 6, True), Setting(_SEVEN_POINT, 4, True))
+_IN_A_COLUMN = (
+    Setting(_EIGHT_POINT, 6, False),
+    Setting(_EIGHT_POINT, 6, True),
+    Setting(_SEVEN_POINT, 4, True),
+)
 _WIDEST_COLUMN = 300
 # The shares of the line at which names wrap, loosely and tightly.
 _STUB_SHARE, _NAME_SHARE = (0.5, 0.36), (0.3, 0.24)
@@ -71,7 +75,9 @@ def fit(table: Table, strips: Sequence[Sequence[Strip]], width: float) -> list[l
 
 
 class _Fitter:
-    def __init__(self, table: Table, strips: Sequence[Sequence[Strip]], width: float, setting: Setting) -> None:
+    def __init__(
+        self, table: Table, strips: Sequence[Sequence[Strip]], width: float, setting: Setting
+    ) -> None:
         self._line, self._gap = width / setting.size, setting.gap / setting.size
         self._is_tight = setting.wraps_tightly
         count = len(table.stub)
@@ -155,7 +161,9 @@ _TOO_WIDE, _CUT_SPANNER = 100, 1.5
 
 def _cost_of_cut(columns: Sequence[Fitted], place: int) -> float:
     spanner = columns[place - 1].column.spanner
-    return _CUT_SPANNER if spanner and place < len(columns) and columns[place].column.spanner == spanner else 0
+    return (
+        _CUT_SPANNER if spanner and place < len(columns) and columns[place].column.spanner == spanner else 0
+    )
 
 
 def _under_spanners(columns: Sequence[Fitted]) -> Iterator[list[Fitted]]:

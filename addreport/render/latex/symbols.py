@@ -30,9 +30,6 @@ _MATHS = _named(
 )
 _OTHERS = {
     **{char: "\\" + char for char in "#$%&_{}"},
-    # These would be read as an argument of the line break before them.
-    "[": "{[}",
-    "*": "{*}",
     "’": "'",
     "‐": "-",
     "‑": "\\mbox{-}",

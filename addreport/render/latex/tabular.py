@@ -131,9 +131,15 @@ def _cells(fitted: Fitted) -> list[list[tuple[Latex, int]]]:
 
 def _line_counts(fitted: Fitted) -> list[int]:
     if isinstance(fitted.column, TextColumn) and _wraps(fitted):
-        return [math.ceil(1.15 * text_width(cell, 1) / fitted.body_width) or 1 for cell in fitted.column.cells]
+        return [
+            math.ceil(1.15 * text_width(cell, 1) / fitted.body_width) or 1 for cell in fitted.column.cells
+        ]
     return [1] * len(fitted.strips[0].cells)
 
 
 def _head_lines(fitted: Fitted) -> int:
-    return math.ceil(max(text_width(line, 0.8) for line in fitted.head)) if fitted.is_turned else len(fitted.head)
+    return (
+        math.ceil(max(text_width(line, 0.8) for line in fitted.head))
+        if fitted.is_turned
+        else len(fitted.head)
+    )
