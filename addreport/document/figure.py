@@ -41,6 +41,8 @@ class Crowd:
     groups: Ints
     # The lower and the upper corner of a box around all but the far ones.
     extent: Floats
+    # Whether they are too many to be drawn one by one.
+    is_image: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,7 @@ class Plane:
     centres: Floats = field(default_factory=lambda: np.zeros((0, 2)))
     scatter: Scatter | None = None
     ellipses: Sequence[Ellipse] = ()
-    # By group: the edges of its hull, or the rays of its star.
+    # By group: the corners of its hull, or the points that its star's rays lead to.
     hulls: Mapping[int, Floats] = field(default_factory=dict)
     rays: Mapping[int, Floats] = field(default_factory=dict)
     regions: Regions | None = None
@@ -163,8 +165,6 @@ class Illustration:
     shortfalls: Mapping[Shortfall, Counted]
     # What it shows, for a reader who cannot see it.
     description: str
-    # What the caption says before it comes to the panels.
-    opening: Text = ()
 
     @property
     def letters(self) -> list[str]:
@@ -180,7 +180,7 @@ class Illustration:
 
     def caption_with(self, counts: Sequence[Mapping[Shortfall, int]]) -> Text:
         """With what each panel fell short of."""
-        sentences = [self.opening]
+        sentences = []
         for panel, letter, short in zip(self.panels, self.letters, counts, strict=True):
             sentences.append(joined("\u00a0", [letter, panel.caption]))
             sentences += [self.shortfalls[kind].of(count) for kind, count in short.items() if count]

@@ -1,1 +1,1 @@
-"""Figures, laid out once for every back end."""
+"""From a figure's specification and a width to its layout, which the back ends only draw."""

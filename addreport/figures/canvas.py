@@ -1,172 +1,208 @@
-"""Collects a figure's marks in data coordinates, and what its labels must keep clear of."""
+"""Collects a chart's marks in data coordinates, and then places its labels clear of them."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from ..common.arrays import Floats, Ints
-from .cloud import MOST_PLOTTED, MOST_VECTOR, interleave, marker_radius, paint
-from .layout import TOP_MARGIN, Legend
-from .model import BLACK, WHITE, Cloud, Figure, Frame, Label, Marker, Path, Points, Raster
-from .placement import Obstacles, Request, place_labels
-from .style import GUIDE, LEADER, Look
+from ..common.arrays import Floats
+from ..document.figure import Look, Shortfall
+from ..document.inline import Text
+from ..document.metrics import text_width, wrap
+from .model import (
+    ASCENT,
+    DESCENT,
+    HEAD_WIDTH,
+    LABEL_SIZE,
+    LINE_HEIGHT,
+    TICK_LENGTH,
+    Alignment,
+    Arrows,
+    Chart,
+    Frame,
+    Guide,
+    Label,
+    Marker,
+    Pair,
+    Path,
+    Pen,
+    Points,
+    Raster,
+)
+from .placement import Spot, place_labels
+from .spots import LONG_LEADER, SHORT_LEADER, Obstacles, Wish
+from .style import GUIDE, Palette
 
-_HEAD_LENGTH, _HEAD_HALF_WIDTH = 4.2, 1.3
-_EDGE, _NEAR = 5.0, 26.0
-_POINTS_AT_ONCE = 50_000
+# In place of a group's number, for marks that belong to none.
+VARIABLES, SUPPLEMENTARY = -1, -2
+TIP_RADIUS = HEAD_WIDTH / 2
+# A point that lies beyond the frame is drawn this far inside it.
+_EDGE = 4.0
+# Labels keep this far from an axis and from the ticks.
+_CLEARANCE = 0.7
 # Four cubic arcs make a circle to within 0.03% of its radius.
 _ARC = np.array([1 + 0.5523j, 0.5523 + 1j, 1j])
-_UNIT_CIRCLE = np.concatenate([[1], *(_ARC * 1j**k for k in range(4))])
-_TRACED_CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49))
+_CURVED_CIRCLE = np.concatenate([[1], *(_ARC * 1j**k for k in range(4))]).view(float).reshape(-1, 2)
+_TRACED_CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 37)).view(float).reshape(-1, 2)
+# Of a crowd with more markers than this, one in each square of that side stands for the rest.
+_MOST_OBSTACLES, _OBSTACLE_PITCH = 300, 3.0
+
+
+@dataclass(frozen=True)
+class Request:
+    """For a label."""
+
+    text: Text
+    point: Floats
+    radius: float
+    group: int
+    # What it is counted as if it finds no place, or None if nothing is lost then.
+    kind: Shortfall | None
+    bold: bool = False
+    # Whether its point is picked out from those around it.
+    stands_out: bool = False
+    # The lower and the upper corner of the part of the frame that it stays in, if not the whole.
+    room: Floats | None = None
+
+
+def label_lines(text: Text, frame_width: float, look: Look, bold: bool = False) -> tuple[tuple[Text, ...], float]:
+    """A label's lines, and the width of the widest."""
+    lines = wrap(text, max(58, 0.3 * frame_width), LABEL_SIZE, bold, look.font)
+    return lines, max([text_width(line, LABEL_SIZE, bold, look.font) for line in lines])
 
 
 class Canvas:
-    def __init__(self, frame: Frame, look: Look, legend: Legend, lettering: Sequence[Label] = ()) -> None:
-        self.frame, self.look = frame, look
-        self._legend, self._lettering = legend, lettering
-        self._obstacles = Obstacles(frame)
+    def __init__(self, frame: Frame, look: Look, has_legend: bool) -> None:
+        self.frame, self.look, self.palette, self.has_legend = frame, look, Palette(look), has_legend
+        self.raster: Raster | None = None
+        self.backdrops: list[Path] = []
+        # Whether labels stay on their point's side of the lines x = 0 and y = 0.
+        self.divided = (False, False)
+        self._guides: list[Guide] = []
         self._paths: list[Path] = []
         self._points: list[Points] = []
+        self._arrows: list[Arrows] = []
         self._requests: list[Request] = []
-        self._cloud: Cloud | None = None
-        self._raster: Raster | None = None
-        self._pinned = 0
+        # Positions, their radius, their group, and whether they are barycentres.
+        self._occupied: list[tuple[Floats, float, int, bool]] = []
+        self._outlines: list[Floats] = []
+        self._shortfalls: Counter[Shortfall] = Counter()
 
-    def _inside(self, data: Floats, *, count: bool = False) -> Floats:
-        """Page positions. What lies beyond the frame moves to its edge, where TeX can still reach it."""
-        page = self.frame.to_page(data)
-        if not len(page) or self._holds(page.min(0)) & self._holds(page.max(0)):
-            return page
-        beyond = ~self._holds(page)
-        self._pinned += count * int(beyond.sum())
-        page[beyond] = page[beyond].clip(
-            self.frame.corner + _EDGE, self.frame.corner + self.frame.size - _EDGE
-        )
-        return page
+    def guide(self, coordinate: Literal["x", "y"], value: float) -> None:
+        self._guides.append(Guide(coordinate, value, GUIDE))
 
-    def _holds(self, page: Floats) -> np.ndarray:
-        half = self.frame.size / 2
-        return np.asarray((np.abs(page - self.frame.corner - half) <= half + 1e-6).all(-1))
+    def lines(self, pieces: Sequence[Floats], pen: Pen, *, plotted: bool = False) -> None:
+        if len(pieces):
+            self._paths.append(Path(pieces, pen, plotted=plotted))
 
-    def lines(
-        self,
-        pieces: Sequence[Floats],
-        colour: str,
-        width: float,
-        fill: str | None = None,
-        *,
-        plotted: bool = False,
-    ) -> None:
-        """Labels may interrupt a bare line, but not the edge of a filled shape."""
-        page = tuple(self._inside(piece) for piece in pieces)
-        if page:
-            self._paths.append(Path(page, colour, width, fill, plotted=plotted))
-        for piece in page:
-            self._obstacles.add_line(piece, hard=fill is not None)
+    def outline(self, pieces: Sequence[Floats], pen: Pen) -> None:
+        """Lines that labels avoid where they can."""
+        pieces = [piece.clip(*self.frame.limits) for piece in pieces]
+        self.lines(pieces, pen)
+        self._outlines += pieces
 
-    def ellipse(self, centre: Floats, radii: Floats, colour: str, width: float) -> None:
+    def ellipse(self, centre: Floats, radii: Floats, pen: Pen) -> None:
         """radii has the two semi-axes as its rows."""
-        controls, trace = (
-            self.frame.to_page(centre + np.column_stack([circle.real, circle.imag]) @ radii)
-            for circle in (_UNIT_CIRCLE, _TRACED_CIRCLE)
-        )
-        if self._raster:
-            self._paths.append(Path((controls,), WHITE, width + 0.9, curved=True))
-        self._paths.append(Path((controls,), colour, width, curved=True))
-        self._obstacles.add_line(trace, hard=False)
+        curve = [centre + _CURVED_CIRCLE @ radii]
+        self._paths.append(Path(curve, pen, curved=True))
+        self._outlines.append(centre + _TRACED_CIRCLE @ radii)
 
-    def origin_lines(self, titles: tuple[str, str]) -> None:
-        x, y = self.frame.x, self.frame.y
-        ends = np.array([[(x.low, 0), (x.high, 0)], [(0, y.low), (0, y.high)]])
-        if self.frame.boxed:
-            self.lines(list(ends), GUIDE, 0.4)
-            return
-        self.arrows(ends.reshape(4, 2) * 0.995, BLACK, 0.4)
-        for title, end in zip(titles, self.frame.to_page(ends[:, 1]) - np.eye(2) * 6, strict=True):
-            self._requests.append(Request(title, end, 2.5, "title", bold=True))
+    def arrows(self, tips: Floats, pen: Pen) -> None:
+        self.occupy(tips, TIP_RADIUS, VARIABLES)
+        # An arrow of no length has no direction.
+        tips = tips[np.abs(tips * self.frame.scale).max(1, initial=0) > 0.05]
+        if len(tips):
+            self._arrows.append(Arrows(tips, pen))
 
-    def arrows(self, tips: Floats, colour: str, width: float = 0.55, *, plotted: bool = False) -> None:
-        """From the origin. A very short arrow keeps its direction and gets a smaller head."""
-        origin = self.frame.to_page(np.zeros(2))
-        shafts, heads = [], []
-        for tip in self.frame.to_page(tips):
-            length = float(np.hypot(*(tip - origin)))
-            if length > 0.05:
-                along = (tip - origin) / length * min(1, length / _HEAD_LENGTH)
-                base, across = tip - along * _HEAD_LENGTH, np.array([-along[1], along[0]]) * _HEAD_HALF_WIDTH
-                shafts.append(np.array([origin, base]))
-                heads.append(np.array([tip, base + across, base - across]))
-                for outline in (shafts[-1], heads[-1][[0, 1, 2, 0]]):
-                    self._obstacles.add_line(outline, hard=True)
-        if shafts:
-            self._paths += [
-                Path(tuple(shafts), colour, width, plotted=plotted),
-                Path(tuple(heads), colour, 0.1, colour),
-            ]
+    def points(self, positions: Floats, marker: Marker, group: int, *, large: bool = False) -> None:
+        if len(positions):
+            self._points.append(Points(positions, marker))
+            self.occupy(positions, marker.reach, group, large=large)
 
-    def points(self, data: Floats, marker: Marker, *, plotted: bool = True) -> None:
-        if len(data):
-            self._points.append(Points(self._inside(data, count=True), marker, plotted))
-            self._obstacles.add_points(self._points[-1].positions, marker.reach)
+    def occupy(self, positions: Floats, radius: float, group: int, *, large: bool = False) -> None:
+        self._occupied.append((positions, radius, group, large))
 
-    def crowd(self, data: Floats, kinds: Ints, markers: Sequence[Marker]) -> None:
-        """Any number of points, in the form that suits their number. Once for each figure."""
-        if len(data) <= MOST_PLOTTED:
-            for kind in np.argsort(-np.bincount(kinds), kind="stable"):
-                self.points(data[kinds == kind], markers[kind])
-            return
-        starts = range(0, len(data), _POINTS_AT_ONCE)
-        pieces = (self._inside(data[start : start + _POINTS_AT_ONCE], count=True) for start in starts)
-        cloud = interleave(pieces, kinds, markers, self.frame)
-        self._obstacles.add_points(cloud.positions, max(marker.reach for marker in markers))
-        if len(data) <= self.look.most_vector:
-            self._cloud = cloud
-        else:
-            self._raster = paint(cloud, self.frame)
+    def inside(self, positions: Floats, *, count: bool = True) -> Floats:
+        """What lies beyond the frame moves to its edge, where TeX can still reach it."""
+        low, high = self.frame.limits
+        beyond = ((positions < low) | (positions > high)).any(1)
+        if not beyond.any():
+            return positions
+        if count:
+            self._shortfalls["beyond"] += int(beyond.sum())
+        edge = _EDGE / self.frame.scale
+        return np.where(beyond[:, None], positions.clip(low + edge, high - edge), positions)
 
-    def individuals(self, data: Floats, groups: Ints, count: int) -> list[Marker]:
-        # A pale crowd lets outlines and barycentres show.
-        strength = 1 if len(data) <= MOST_PLOTTED else 0.7 if len(data) <= MOST_VECTOR else 0.5
-        markers = [self.look.marker(group, marker_radius(len(data)), strength) for group in range(count)]
-        self.crowd(data, groups, markers)
-        return markers
+    def label(self, request: Request) -> None:
+        """The most important come first."""
+        self._requests.append(request)
 
-    def barycentres(self, data: Floats) -> None:
-        for group, centre in enumerate(data):
-            self.points(centre[None], self.look.barycentre(group), plotted=not self.look.has_many_groups)
+    def finish(self, letter: str, heading: tuple[Text, ...]) -> Chart:
+        labels = self._labels() if self._requests else []
+        marks = (self.raster, self.backdrops, self._guides, self._paths, self._points, self._arrows)
+        return Chart(self.frame, letter, heading, *marks, labels, self._shortfalls)
 
-    def label(
-        self,
-        text: str,
-        data: Floats,
-        radius: float,
-        kind: str,
-        *,
-        bold: bool = False,
-        outward: bool = False,
-        near: bool = False,
-    ) -> None:
-        """near gives the label up sooner than lead it far away."""
-        direction = data / max(float(np.hypot(*data)), 1e-12) if outward else None
-        anchor = self._inside(data[None])[0]
-        self._requests.append(Request(text, anchor, radius, kind, bold, direction, _NEAR if near else np.inf))
+    def _labels(self) -> list[Label]:
+        requests, frame = self._requests, self.frame
+        texts = [label_lines(request.text, frame.width, self.look, request.bold) for request in requests]
+        points = np.array([request.point for request in requests])
+        on_page = frame.to_page(points)
+        lengths = np.maximum(np.hypot(*points.T), 1e-300)
+        outward, rooms = (points / lengths[:, None]).tolist(), self._rooms(points).tolist()
+        wishes = []
+        for i, (request, (x, y), (lines, width)) in enumerate(zip(requests, on_page.tolist(), texts, strict=True)):
+            is_arrow = request.group == VARIABLES
+            height = (ASCENT + DESCENT) * LABEL_SIZE + (len(lines) - 1) * LINE_HEIGHT
+            leader = LONG_LEADER if is_arrow or request.stands_out else SHORT_LEADER
+            sizes = (request.radius, width / 2, height / 2)
+            heading = outward[i] if is_arrow else (0, 0)
+            wishes.append(Wish(x, y, *sizes, request.group, leader, request.stands_out, *heading, *rooms[i]))
+        ranks = [0 if request.bold and request.kind else 1 for request in requests]
+        spots = place_labels(wishes, ranks, self._obstacles())
+        self._shortfalls.update(r.kind for i, r in enumerate(requests) if r.kind and i not in spots)
+        return [_label(requests[i], texts[i][0], wishes[i], spot) for i, spot in spots.items()]
 
-    def finish(self, name: str) -> Figure:
-        placed = place_labels(self._requests, self._obstacles) if self._requests else []
-        return Figure(
-            name,
-            self.look.width,
-            self.frame.bottom + self.frame.height + TOP_MARGIN,
-            self.frame,
-            self._cloud,
-            self._raster,
-            tuple(self._paths),
-            tuple(self._points),
-            Path(tuple(item.clearing for item in placed if item.crosses_a_line), WHITE, 0.1, WHITE),
-            Path(tuple(item.leader for item in placed if item.leader is not None), LEADER, 0.25),
-            self._legend.keys,
-            (*(label for item in placed for label in item.labels), *self._lettering, *self._legend.labels),
-            Counter(item.request.kind for item in placed),
-            self._pinned,
-        )
+    def _rooms(self, points: Floats) -> Floats:
+        """A row for each label: the left, bottom, right and top of where it may lie on the page."""
+        frame, limits = self.frame, self.frame.limits
+        rooms = frame.to_page(np.array([limits if r.room is None else r.room for r in self._requests]))
+        corner, top_right = frame.to_page(limits)
+        low = np.maximum(rooms[:, 0], corner + TICK_LENGTH + _CLEARANCE)
+        high = np.minimum(rooms[:, 1], top_right - 2 * _CLEARANCE)
+        low = np.where((points >= 0) & self.divided, np.maximum(low, frame.origin + _CLEARANCE), low)
+        high = np.where((points < 0) & self.divided, np.minimum(high, frame.origin - _CLEARANCE), high)
+        return np.hstack([low, high])
+
+    def _obstacles(self) -> Obstacles:
+        frame = self.frame
+        positions, radii, groups, are_large = zip(*self._occupied, strict=True)
+        counts = [len(some) for some in positions]
+        markers = frame.to_page(np.concatenate(positions))
+        radius, group, is_large = (np.repeat(values, counts) for values in (radii, groups, are_large))
+        if len(markers) > _MOST_OBSTACLES:
+            column, row = (markers / _OBSTACLE_PITCH).astype(int).T
+            # The last drawn is the one that shows. It grows to cover those that it stands for.
+            _, kept, shared = np.unique((column * 4096 + row)[::-1], return_index=True, return_counts=True)
+            kept = len(markers) - 1 - kept
+            markers, group, is_large = markers[kept], group[kept], is_large[kept]
+            radius = radius[kept] + np.where(shared > 1, _OBSTACLE_PITCH / 2, 0)
+        tips = frame.to_page(np.concatenate([np.zeros((0, 2)), *(arrows.tips for arrows in self._arrows)]))
+        arrows = np.stack([np.broadcast_to(frame.origin, tips.shape), tips], axis=1)
+        segments = [np.stack([line[:-1], line[1:]], axis=1) for line in self._outlines]
+        outlines = frame.to_page(np.concatenate([np.zeros((0, 2, 2)), *segments]))
+        return Obstacles(markers, radius, group, is_large, arrows, outlines)
+
+
+def _label(request: Request, lines: tuple[Text, ...], wish: Wish, spot: Spot) -> Label:
+    # Text hugs the side that faces its point, in case its font is narrower than measured.
+    align: Alignment = "left" if spot.side > 0.5 else "right" if spot.side < -0.5 else "center"
+    x = spot.x + {"left": -1, "center": 0, "right": 1}[align] * spot.half_width
+    offset = (x - wish.x, spot.y - spot.half_height + DESCENT * LABEL_SIZE - wish.y)
+    leader: tuple[Pair, Pair] | None = None
+    if spot.leader:
+        (x0, y0), (x1, y1) = spot.leader
+        leader = ((x0 - wish.x, y0 - wish.y), (x1 - wish.x, y1 - wish.y))
+    point = (request.point.item(0), request.point.item(1))
+    return Label(lines, point, offset, align, 2 * spot.half_width, request.bold, leader, spot.on_outline)

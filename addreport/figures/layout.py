@@ -1,138 +1,197 @@
-"""Margins, limits, ticks and the legend."""
+"""Arranging a figure's panels in equal frames for a width, over one legend."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-import numpy as np
-
-from ..common.arrays import Floats
-from ..document.metrics import text_width, wrap
+from ..document.figure import Bars, Boxes, Illustration, Look, Plane, Plot, Scree, Strips
+from ..document.inline import Text, joined
+from ..document.metrics import wrap
+from .canvas import Canvas
+from .legend import lay_out_legend
 from .model import (
+    ASCENT,
     DESCENT,
+    HEADING_RISE,
     LABEL_SIZE,
+    LINE_HEIGHT,
+    TICK_GAP,
     TITLE_SIZE,
+    X_TICK_DROP,
     X_TITLE_DROP,
-    Y_TICK_GAP,
     Axis,
+    Chart,
     Frame,
-    Label,
-    Marker,
-    Points,
+    Layout,
+    Pair,
 )
-from .placement import LINE_HEIGHT
-from .style import Look
+from .plane import PlaneSketch
+from .rows import BarSketch, BoxSketch, StripSketch
+from .scree import ScreeSketch
+from .sketch import Sketch
 
-RIGHT_MARGIN, TOP_MARGIN = 7.0, 4.0
-BELOW_FRAME = X_TITLE_DROP + DESCENT * TITLE_SIZE + 0.5
-TALLEST = 400.0
-_KEY_WIDTH, _KEY_GAP, _TALLEST_LEGEND = 10.0, 9.0, 120.0
+# A figure and its caption must fit the page of any usual class.
+_TALLEST = 470.0
+# Panels stand side by side if each then has this much width, and boxes if each frame has.
+_NARROWEST_PANEL, _BOX_WIDTH, _NARROWEST_BOX = 160.0, 78.0, 46.0
+_GUTTER, _ROW_GAP = 8.0, 6.0
+# Room for what overhangs a frame: its line, and half of a tick label at its corner.
+_OVERHANG = 3.5
+# The names of rows take at most this share of a panel's width.
+_NAMES_SHARE = 0.34
 
 
 @dataclass(frozen=True)
-class Legend:
-    """Under the frame, where it covers nothing."""
+class _Cell:
+    """A panel with its axes, and the margins that they need."""
 
-    height: float = 0
-    keys: tuple[Points, ...] = ()
-    labels: tuple[Label, ...] = ()
+    sketch: Sketch
+    letter: str
+    heading: tuple[Text, ...]
+    x: Axis
+    y: Axis
 
+    @property
+    def left(self) -> float:
+        if self.y.title:
+            return self.y.title_distance + ASCENT * TITLE_SIZE + 1
+        return TICK_GAP + self.y.tick_width + 1 if self.y.ticks else 1
 
-def lay_out_legend(entries: Sequence[tuple[str, Marker]], width: float) -> Legend:
-    """Columns, as many as fit. A legend that would dwarf the figure is left out."""
-    if not entries:
-        return Legend()
-    texts = [wrap(text, width - _KEY_WIDTH - _KEY_GAP, LABEL_SIZE) for text, _ in entries]
-    widths = np.array([max(text_width(line, LABEL_SIZE) for line in lines) for lines in texts])
-    for rows in range(1, len(entries) + 1):
-        columns = -(-len(entries) // rows)
-        spans = np.array([widths[j::columns].max() + _KEY_WIDTH + _KEY_GAP for j in range(columns)])
-        if spans.sum() <= width:
-            break
-    heights = [
-        1.5 + LINE_HEIGHT * max(map(len, texts[i : i + columns])) for i in range(0, len(texts), columns)
-    ]
-    if sum(heights) > _TALLEST_LEGEND:
-        return Legend()
-    lefts = (width - spans.sum() + _KEY_GAP) / 2 + spans.cumsum() - spans
-    keys, labels = [], []
-    for i, (lines, (_, marker)) in enumerate(zip(texts, entries, strict=True)):
-        x, y = lefts[i % columns], sum(heights[i // columns :]) - 6.5
-        keys.append(Points(np.array([[x + 4, y + 2.2]]), marker))
-        labels += [Label(x + _KEY_WIDTH, y - k * LINE_HEIGHT, line) for k, line in enumerate(lines)]
-    return Legend(sum(heights) + 4, tuple(keys), tuple(labels))
+    def right(self, width: float) -> float:
+        if not self.x.ticks:
+            return 1
+        past_last_tick = (self.x.high - self.x.ticks[-1].value) / (self.x.high - self.x.low) * width
+        return max(1, self.x.tick_width / 2 + 0.5 - past_last_tick)
 
+    @property
+    def below(self) -> float:
+        if self.x.title:
+            return X_TITLE_DROP + DESCENT * TITLE_SIZE + 1
+        return X_TICK_DROP + DESCENT * LABEL_SIZE + 1 if self.x.ticks else 1
 
-def round_step(least: float) -> float:
-    """The smallest of 1, 2 and 5 times a power of ten that is at least this."""
-    power = 10.0 ** np.floor(np.log10(least))
-    return float(next(step * power for step in (1, 2, 5, 10) if step * power >= least))
+    @property
+    def above(self) -> float:
+        lines = len(self.heading) or bool(self.letter)
+        return HEADING_RISE + lines * LINE_HEIGHT if lines else _OVERHANG
 
 
-def make_axis(low: float, high: float, step: float, title: str, look: Look) -> Axis:
-    decimals = max(0, -int(np.floor(np.log10(step) + 1e-9)))
-    values = np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step
-    return Axis(low, high, tuple((value, look.number(value, decimals)) for value in values.tolist()), title)
+class _Grid:
+    """Panels in rows, all with frames of one size. Boxes name their groups only at the start of a row."""
+
+    def __init__(
+        self, sketches: Sequence[Sketch], letters: Sequence[str], columns: int, room: Pair, look: Look
+    ) -> None:
+        self._sketches, self._letters, self._columns, self._look = sketches, letters, columns, look
+        self._width, rows = room[0], math.ceil(len(sketches) / columns)
+        # Margins depend on the ticks, which depend a little on the size that the margins leave.
+        self.fix((max(self._width / columns - 36, _NARROWEST_BOX), min(room[1] / rows, self._width / columns)))
+        for _ in range(3):
+            width = max((self._width - self._margins_across) / columns, _NARROWEST_BOX / 2)
+            height = min((room[1] - self._margins_down) / rows, self._tallest(width))
+            wanted = [sketch.size((width, max(height, 20))) for sketch in sketches]
+            self.fix((max(size[0] for size in wanted), max(size[1] for size in wanted)))
+            if self._margins_across + columns * self.size[0] <= self._width + 1e-6:
+                break
+
+    def _tallest(self, width: float) -> float:
+        """A plane is no taller than a square, or a little less where that would fill half a page."""
+        if not any(isinstance(sketch, PlaneSketch) for sketch in self._sketches):
+            return math.inf
+        return min(width, max(0.8 * width, 290))
+
+    def fix(self, size: Pair) -> None:
+        """Gives every frame this size."""
+        self.size, cells = size, []
+        for i, (sketch, letter) in enumerate(zip(self._sketches, self._letters, strict=True)):
+            x, y = sketch.axes(size)
+            if isinstance(sketch, BoxSketch) and i % self._columns:
+                y = Axis(y.low, y.high)
+            title = joined(" ", [letter, sketch.heading])
+            heading = wrap(title, size[0], LABEL_SIZE, font=self._look.font) if sketch.heading else ()
+            cells.append(_Cell(sketch, "" if heading else letter, heading, x, y))
+        self._rows = [cells[start : start + self._columns] for start in range(0, len(cells), self._columns)]
+        columns = [cells[column :: self._columns] for column in range(self._columns)]
+        self._lefts = [max(cell.left for cell in column) for column in columns]
+        self._rights = [max(cell.right(size[0]) for cell in column) for column in columns]
+        if isinstance(cells[0].sketch, BoxSketch):
+            self._rights = [max(self._rights)] * self._columns
+        self._margins_across = sum(self._lefts) + sum(self._rights) + _GUTTER * (self._columns - 1)
+        self._margins_down = _ROW_GAP * (len(self._rows) - 1) + sum(
+            max(cell.above for cell in row) + max(cell.below for cell in row) for row in self._rows
+        )
+
+    @property
+    def height(self) -> float:
+        return self._margins_down + len(self._rows) * self.size[1]
+
+    def charts(self, top: float, has_legend: bool) -> list[Chart]:
+        (width, height), charts = self.size, []
+        for row in self._rows:
+            top -= max(cell.above for cell in row) + height
+            left = (self._width - self._margins_across - self._columns * width) / 2
+            for cell, before, after in zip(row, self._lefts, self._rights, strict=False):
+                frame = Frame(left + before, top, width, height, cell.x, cell.y, cell.sketch.boxed)
+                cell.sketch.paint(canvas := Canvas(frame, self._look, has_legend))
+                charts.append(canvas.finish(cell.letter, cell.heading))
+                left += before + width + after + _GUTTER
+            top -= max(cell.below for cell in row) + _ROW_GAP
+        return charts
 
 
-def tick_step(span: float, length: float) -> float:
-    """A step whose labels stand clear of each other on an axis of this length in points."""
-    digits = abs(np.log10(span))
-    return round_step(span / length * (32 + 4.5 * max(0, digits - 1)))
+def lay_out(illustration: Illustration, width: float, frame_size: Pair | None = None) -> Layout:
+    """For a width in points. Given a frame_size, each frame has it, whatever becomes of the whole."""
+    look, panels = illustration.look, zip(illustration.panels, illustration.letters, strict=True)
+    runs = [list(run) for _, run in groupby(panels, key=lambda pair: isinstance(pair[0].plot, Boxes))]
+    blocks = []
+    for run in runs:
+        plots = [panel.plot for panel, _ in run]
+        columns = 1 if isinstance(plots[0], Boxes) else _columns(len(plots), int(width / _NARROWEST_PANEL))
+        sketches = [_sketch(plot, look, _NAMES_SHARE * width / columns) for plot in plots]
+        blocks.append((sketches, [letter for _, letter in run], columns))
+    entries = dict.fromkeys(entry for sketches, _, _ in blocks for sketch in sketches for entry in sketch.entries)
+    legend = lay_out_legend(list(entries), width, look.font)
+    room = (width, (_TALLEST - legend.height) / len(blocks))
+    grids = []
+    for sketches, letters, columns in blocks:
+        if isinstance(sketches[0], BoxSketch):
+            columns = _box_columns(sketches, room)
+        grids.append(_Grid(sketches, letters, columns, room, look))
+        if frame_size:
+            grids[-1].fix(frame_size)
+    height = top = legend.height + sum(grid.height + _ROW_GAP for grid in grids) - _ROW_GAP
+    charts: list[Chart] = []
+    for grid in grids:
+        charts += grid.charts(top, has_legend=bool(legend.keys))
+        top -= grid.height + _ROW_GAP
+    caption = illustration.caption_with([chart.shortfalls for chart in charts])
+    return Layout(illustration.name, width, height, look.font, look.notation, charts, legend, caption)
 
 
-def left_margin(y: Axis) -> float:
-    return 13 + Y_TICK_GAP + max(text_width(text, TITLE_SIZE) for _, text in y.ticks)
+def _sketch(plot: Plot, look: Look, widest_name: float) -> Sketch:
+    match plot:
+        case Plane():
+            return PlaneSketch(plot, look)
+        case Strips():
+            return StripSketch(plot, look, widest_name)
+        case Bars():
+            return BarSketch(plot, look, widest_name)
+        case Boxes():
+            return BoxSketch(plot, look, min(widest_name, 80))
+        case Scree():
+            return ScreeSketch(plot, look)
 
 
-def equal_frame(
-    extent: Floats, titles: tuple[str, str], look: Look, legend: Legend, padding: tuple[float, float]
-) -> Frame:
-    """A frame with one scale on both axes, around these points and the origin."""
-    low, high = extent.min(0, initial=0), extent.max(0, initial=0)
-    span, middle = np.maximum(high - low, 1e-9), (low + high) / 2
-    boxed = look.style != "paper"
-    left = 30.0 if boxed else RIGHT_MARGIN
-    # The margin depends on the ticks, which depend a little on the margin.
-    for _ in range(3):
-        width = look.width - left - RIGHT_MARGIN
-        tallest = min(TALLEST, max(0.86 * width, min(1.15 * width, 230)))
-        scale = min((width - 2 * padding[0]) / span[0], (tallest - 2 * padding[1]) / span[1])
-        height = max(span[1] * scale + 2 * padding[1], 0.72 * tallest)
-        reach = np.array([width, height]) / scale / 2
-        step = tick_step(2 * reach[0], width)
-        x, y = (make_axis(middle[i] - reach[i], middle[i] + reach[i], step, titles[i], look) for i in (0, 1))
-        frame = Frame(left, legend.height + BELOW_FRAME, width, height, x, y)
-        if not boxed:
-            return Frame(
-                left, legend.height + 2, width, height, Axis(x.low, x.high), Axis(y.low, y.high), False
-            )
-        if 0 <= left - left_margin(y) < 3:
-            break
-        left = left_margin(y) + 1
-    return frame
+def _columns(count: int, most: int) -> int:
+    """The fewest that need no more rows than the most would."""
+    return math.ceil(count / math.ceil(count / max(1, most)))
 
 
-def rows_frame(
-    names: Sequence[str],
-    limits: tuple[float, float],
-    title: str,
-    row_height: float,
-    look: Look,
-    legend: Legend,
-) -> tuple[Frame, list[Label]]:
-    """A frame with one row for each name, the first on top, and the names at its left."""
-    texts = [wrap(name, 0.36 * look.width, LABEL_SIZE) for name in names]
-    needed = LINE_HEIGHT * max(map(len, texts)) + 1
-    row_height = min(max(row_height, needed), 1.3 * TALLEST / len(names))
-    left = max(12, max(text_width(line, LABEL_SIZE) for lines in texts for line in lines) + 5)
-    width = look.width - left - RIGHT_MARGIN - 2
-    x = make_axis(*limits, tick_step(limits[1] - limits[0], width), title, look)
-    frame = Frame(left, legend.height + BELOW_FRAME, width, row_height * len(names), x, Axis(0, len(names)))
-    labels = []
-    # Past some sixty rows only every so many can be named.
-    for i in range(0, len(names), int(np.ceil(needed / row_height - 1e-9))):
-        top = frame.bottom + frame.height - (i + 0.5) * row_height + (len(texts[i]) - 1) * LINE_HEIGHT / 2
-        labels += [
-            Label(left - 4, top - 2.2 - k * LINE_HEIGHT, line, "right") for k, line in enumerate(texts[i])
-        ]
-    return frame, labels
+def _box_columns(sketches: Sequence[Sketch], room: Pair) -> int:
+    """Frames of a comfortable width, or narrower ones if the figure would be too tall."""
+    size = sketches[0].size(room)
+    across = room[0] - sketches[0].axes(size)[1].tick_width
+    comfortable, most = (int(across / (width + _GUTTER)) for width in (_BOX_WIDTH, _NARROWEST_BOX))
+    rows_that_fit = max(1, int(room[1] / (size[1] + 32)))
+    needed = math.ceil(len(sketches) / rows_that_fit)
+    return _columns(len(sketches), min(max(comfortable, needed), most))

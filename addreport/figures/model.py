@@ -1,103 +1,166 @@
-"""A figure, fully laid out. Positions are in TeX points from its lower left corner."""
+"""A figure, laid out. Marks are in data coordinates, and sizes and offsets in TeX points."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from ..common.arrays import Floats, Ints
+from ..document.figure import Shortfall
+from ..document.inline import Text
+from ..document.metrics import Typeface
+from ..document.numbers import Notation
 
-LABEL_SIZE, TITLE_SIZE = 7, 8
-# Above and below the baseline, in ems, with room for accents.
-ASCENT, DESCENT = 0.86, 0.26
-TICK_LENGTH, X_TICK_DROP, Y_TICK_GAP, Y_TICK_DROP, X_TITLE_DROP = 2.5, 9.5, 3.0, 2.5, 21.0
+LABEL_SIZE, TITLE_SIZE, LINE_HEIGHT = 7, 8, 8.0
+# Above and below the baseline, in ems.
+ASCENT, DESCENT = 0.8, 0.22
+TICK_LENGTH, TICK_GAP = 2.5, 3.0
+# From the frame to the baselines of what is written under it and over it.
+X_TICK_DROP, X_TITLE_DROP, HEADING_RISE = 9.0, 20.0, 4.0
+# Text is centred on a point that lies this far above its baseline.
+MIDDLE = 2.3
+HEAD_LENGTH, HEAD_WIDTH = 4.0, 2.6
+# Colours are RRGGBB.
 BLACK, WHITE = "000000", "FFFFFF"
+
+Pair = tuple[float, float]
+Alignment = Literal["left", "center", "right"]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A polygon about its centre, for a radius of 1; or a circle, if it has no corners."""
+
+    name: str
+    corners: tuple[Pair, ...]
+    # From the centre to the farthest corner.
+    reach: float
+    # If pgf has it by this name: its mark size for a radius of 1, and the degrees to turn it by.
+    pgf_size: float | None = None
+    pgf_turn: int = 0
 
 
 @dataclass(frozen=True)
 class Marker:
-    """A polygon about its centre, or a circle if it has no corners. Colours are RRGGBB."""
-
-    corners: tuple[tuple[float, float], ...]
+    # Of its style in pgfplots.
+    name: str
+    shape: Shape
     radius: float
     edge: str
     fill: str
     line_width: float = 0.45
-    # A white rim that lifts the marker off a crowd.
-    halo: float = 0
 
     @property
-    def layers(self) -> list["Marker"]:
-        rim = replace(self, edge=WHITE, fill=WHITE, line_width=self.line_width + 2 * self.halo)
-        return [rim, self] if self.halo else [self]
+    def corners(self) -> list[Pair]:
+        return [(x * self.radius, y * self.radius) for x, y in self.shape.corners]
 
     @property
     def reach(self) -> float:
-        extent = max((abs(v) for corner in self.corners for v in corner), default=self.radius)
-        return extent + self.line_width / 2 + self.halo
+        return self.radius * self.shape.reach + self.line_width / 2
+
+
+@dataclass(frozen=True)
+class Pen:
+    # Of its style in pgfplots.
+    name: str
+    colour: str | None
+    width: float = 0.4
+    fill: str | None = None
 
 
 @dataclass(frozen=True)
 class Path:
     """Pieces drawn with one pen. A curved piece is a start followed by cubic Bézier triples."""
 
-    pieces: tuple[Floats, ...]
-    colour: str
-    width: float
-    fill: str | None = None
+    pieces: Sequence[Floats]
+    pen: Pen
     curved: bool = False
     # Whether it is the figure's data, and not a guide or an ornament.
     plotted: bool = False
 
 
 @dataclass(frozen=True)
+class Guide:
+    """A line right across the frame, where this coordinate has this value."""
+
+    coordinate: Literal["x", "y"]
+    value: float
+    pen: Pen
+
+
+@dataclass(frozen=True)
+class Arrows:
+    """From the origin."""
+
+    tips: Floats
+    pen: Pen
+
+
+@dataclass(frozen=True)
 class Points:
     positions: Floats
     marker: Marker
-    plotted: bool = True
 
 
-@dataclass(frozen=True)
-class Cloud:
-    """Many points with the groups interleaved, in drawing order."""
-
-    positions: Floats
-    kinds: Ints
-    markers: tuple[Marker, ...]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Raster:
-    """Points painted over the whole frame: indices into a palette, top row first."""
+    """Painted points: indices into a palette, top row first, between a lower and an upper corner."""
 
+    name: str
     pixels: Ints
     palette: tuple[str, ...]
+    extent: Floats
 
 
 @dataclass(frozen=True)
 class Label:
-    """One line of text. y is its baseline; an upright one reads upwards."""
+    """Text that is tied to a point, so that it follows the point if the limits change."""
 
-    x: float
-    y: float
-    text: str
-    align: Literal["left", "center", "right"] = "left"
-    size: int = LABEL_SIZE
-    bold: bool = False
-    upright: bool = False
+    lines: tuple[Text, ...]
+    point: Pair
+    # From the point to the baseline of the last line, at the side to which the text is aligned.
+    offset: Pair
+    align: Alignment
+    width: float
+    bold: bool
+    # Its start and its end, as offsets from the point.
+    leader: tuple[Pair, Pair] | None
+    # A white patch keeps a line from running through it.
+    cleared: bool
+
+
+@dataclass(frozen=True)
+class Tick:
+    value: float
+    lines: tuple[Text, ...]
 
 
 @dataclass(frozen=True)
 class Axis:
     low: float
     high: float
-    ticks: tuple[tuple[float, str], ...] = ()
-    title: str = ""
+    ticks: Sequence[Tick] = ()
+    title: Text = ()
+    # The distance between ticks that show their own values, and their decimals.
+    step: float | None = None
+    decimals: int = 0
+    # The width of the widest tick label.
+    tick_width: float = 0
+    # Whether its ticks only name rows, and so have no marks.
+    is_named: bool = False
+
+    @property
+    def title_distance(self) -> float:
+        """From the frame to the baseline of an upright title."""
+        return TICK_GAP + self.tick_width + 5
 
 
 @dataclass(frozen=True)
 class Frame:
+    """Its corner is measured from the lower left corner of the figure."""
+
     left: float
     bottom: float
     width: float
@@ -106,95 +169,85 @@ class Frame:
     y: Axis
     boxed: bool = True
 
-    @property
-    def corner(self) -> Floats:
-        return np.array([self.left, self.bottom])
-
-    @property
-    def size(self) -> Floats:
-        return np.array([self.width, self.height])
-
-    @property
+    @cached_property
     def scale(self) -> Floats:
         return np.array([self.width / (self.x.high - self.x.low), self.height / (self.y.high - self.y.low)])
 
+    @cached_property
+    def origin(self) -> Floats:
+        return np.array([self.left, self.bottom]) - self.scale * (self.x.low, self.y.low)
+
     @property
-    def y_title_x(self) -> float:
-        return ASCENT * TITLE_SIZE
+    def limits(self) -> Floats:
+        """The lower and the upper corner, in data coordinates."""
+        return np.array([(self.x.low, self.y.low), (self.x.high, self.y.high)])
 
-    def to_page(self, data: Floats) -> Floats:
-        return np.asarray(data * self.scale + (self.corner - self.scale * (self.x.low, self.y.low)))
-
-    def to_data(self, page: Floats) -> Floats:
-        return np.asarray((page - self.corner) / self.scale + (self.x.low, self.y.low))
-
-    def _tick_feet(self) -> tuple[Floats, Floats]:
-        along_x = np.array([(value, self.y.low) for value, _ in self.x.ticks]).reshape(-1, 2)
-        along_y = np.array([(self.x.low, value) for value, _ in self.y.ticks]).reshape(-1, 2)
-        return self.to_page(along_x), self.to_page(along_y)
-
-    def outline(self) -> Path:
-        """The box and its ticks, for back ends that have no axes of their own."""
-        along_x, along_y = self._tick_feet()
-        box = self.corner + self.size * np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0), (0.5, 0)])
-        ticks = [foot + np.array([(0, 0), (0, TICK_LENGTH)]) for foot in along_x]
-        ticks += [foot + np.array([(0, 0), (TICK_LENGTH, 0)]) for foot in along_y]
-        return Path((box, *ticks) if self.boxed else (), BLACK, 0.4)
-
-    def lettering(self) -> list[Label]:
-        """Tick labels and titles, for the same back ends."""
-        along_x, along_y = self._tick_feet()
-        labels = [
-            Label(x, y - X_TICK_DROP, text, "center", TITLE_SIZE)
-            for (x, y), (_, text) in zip(along_x, self.x.ticks, strict=True)
-        ]
-        labels += [
-            Label(x - Y_TICK_GAP, y - Y_TICK_DROP, text, "right", TITLE_SIZE)
-            for (x, y), (_, text) in zip(along_y, self.y.ticks, strict=True)
-        ]
-        middle = self.corner + self.size / 2
-        labels.append(Label(middle[0], self.bottom - X_TITLE_DROP, self.x.title, "center", TITLE_SIZE))
-        labels.append(Label(self.y_title_x, middle[1], self.y.title, "center", TITLE_SIZE, upright=True))
-        return [label for label in labels if label.text]
+    def to_page(self, data: Floats | Pair) -> Floats:
+        return np.asarray(data * self.scale + self.origin)
 
 
 @dataclass(frozen=True)
-class Figure:
-    """Drawn in the order of the fields."""
+class Chart:
+    """One frame and what it holds, drawn in the order of the fields."""
 
+    frame: Frame
+    # Over the frame: "(a)" and a title.
+    letter: str
+    heading: tuple[Text, ...]
+    raster: Raster | None
+    backdrops: Sequence[Path]
+    guides: Sequence[Guide]
+    paths: Sequence[Path]
+    points: Sequence[Points]
+    arrows: Sequence[Arrows]
+    labels: Sequence[Label]
+    shortfalls: Mapping[Shortfall, int]
+
+
+@dataclass(frozen=True)
+class Key:
+    """An entry of the legend. The position is that of its marker, on the page."""
+
+    marker: Marker
+    lines: tuple[Text, ...]
+    position: Pair
+
+
+@dataclass(frozen=True)
+class Legend:
+    """Centred under the frames, where it covers nothing."""
+
+    keys: Sequence[Key] = ()
+    columns: int = 0
+    height: float = 0
+
+
+@dataclass(frozen=True)
+class Layout:
     name: str
     width: float
     height: float
-    frame: Frame
-    cloud: Cloud | None
-    raster: Raster | None
-    paths: tuple[Path, ...]
-    points: tuple[Points, ...]
-    # White patches that keep lines from running through labels.
-    clearings: Path
-    leaders: Path
-    keys: tuple[Points, ...]
-    labels: tuple[Label, ...]
-    # How many labels of each kind were shown, and how many far points were moved to the edge.
-    labelled: Counter[str]
-    pinned: int
+    font: Typeface
+    notation: Notation
+    charts: Sequence[Chart]
+    legend: Legend
+    caption: Text
 
-    @property
-    def ellipses(self) -> int:
-        return sum(path.curved and path.colour != WHITE for path in self.paths)
-
-    @property
+    @cached_property
     def markers(self) -> list[Marker]:
-        clouded = self.cloud.markers if self.cloud else ()
-        return list(dict.fromkeys([*clouded, *(points.marker for points in (*self.points, *self.keys))]))
+        drawn = [points.marker for chart in self.charts for points in chart.points]
+        return list(dict.fromkeys([*drawn, *(key.marker for key in self.legend.keys)]))
+
+    @cached_property
+    def pens(self) -> list[Pen]:
+        pens: list[Pen] = []
+        for chart in self.charts:
+            for marks in (chart.backdrops, chart.guides, chart.paths, chart.arrows):
+                pens += [mark.pen for mark in marks]
+        return list(dict.fromkeys(pens))
 
     @property
     def colours(self) -> list[str]:
-        used = [
-            BLACK,
-            WHITE,
-            self.leaders.colour,
-            *(c for path in self.paths for c in (path.colour, path.fill)),
-        ]
+        used = [colour for pen in self.pens for colour in (pen.colour, pen.fill)]
         used += [colour for marker in self.markers for colour in (marker.edge, marker.fill)]
         return sorted({colour for colour in used if colour})

@@ -1,229 +1,152 @@
-"""Placing labels so that they touch nothing: greedy, deterministic, and checked on a grid."""
+"""Giving labels spots that keep them and their leaders apart: greedy, then mended, and deterministic."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Floats, Mask
-from ..document.metrics import text_width, wrap
-from .model import ASCENT, DESCENT, LABEL_SIZE, TICK_LENGTH, Frame, Label
+from .model import Pair
+from .spots import Obstacles, Spots, Wish
 
-LINE_HEIGHT = (ASCENT + DESCENT) * LABEL_SIZE
-_CELLS_PER_POINT = 2
-_PADDING, _GAP = 0.7, 0.6
-_LONGEST_UNLED = 1.5
-_STEPS = np.array([0, 1.5, 5, 7, 10, 13, 17, 21, 26, 32, 39, 47, 56, 66, 78, 92, 108, 126, 146, 170, 200])
-_ANGLES = np.radians(np.arange(0, 360, 15))
-# Every candidate: its direction, how far out it lies, and the side of its box that faces the point.
-_DIRECTION = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_STEPS), 1))
-_DISTANCE = _STEPS.repeat(len(_ANGLES))
-_SIDE = _DIRECTION / np.abs(_DIRECTION).max(1, keepdims=True)
-_IS_LED = _DISTANCE > _LONGEST_UNLED
-_BASE_COST = _DISTANCE + 3 * _IS_LED + 0.8 * np.abs(_DIRECTION[:, 1]) - 0.3 * _DIRECTION.sum(1)
-_ALONG = np.linspace(0, 1, 40)[:, None]
-# What a leader pays for each point of its length that runs over a marker or a label.
-_OVER_MARKER, _OVER_LABEL = 1.5, 500.0
-_SHORTLIST = 40
-_HARD = 1 << 14
-_ROUNDS, _TOLERABLE_DETOUR = 3, 22
+# Two labels on a line stand this far apart, or they would read as one.
+_WORD_GAP = 2.0
+# A leader keeps this far from other labels.
+_LEADER_GAP = 0.5
+# Mending is slow, and tries only the best spots of a label. Past so many labels left out, it cannot save
+# the figure from having some left out, and is not tried.
+_SPOTS_TO_MEND, _MOST_TO_MEND = 12, 6
+# How many labels in a chain may move to let another in.
+_LONGEST_CHAIN = 2
 
 
-@dataclass(frozen=True)
-class Request:
-    text: str
-    anchor: Floats
-    radius: float
-    kind: str
-    bold: bool = False
-    # The direction that the label should continue, as for an arrow.
-    outward: Floats | None = None
-    longest_leader: float = np.inf
+class Spot(NamedTuple):
+    """A label's box by its middle and half sides, with its leader."""
+
+    x: float
+    y: float
+    half_width: float
+    half_height: float
+    leader: tuple[Pair, Pair] | None
+    # From −1 where the label is to the left of its point, to 1 where it is to the right.
+    side: float
+    on_outline: bool
 
 
-@dataclass(frozen=True)
-class Placement:
-    request: Request
-    labels: tuple[Label, ...]
-    box: Floats
-    leader: Floats | None
-    crosses_a_line: bool
-
-    @property
-    def clearing(self) -> Floats:
-        left, bottom, right, top = self.box + np.array([0.2, 0.8, -0.2, -0.3])
-        return np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
-
-
-class Obstacles:
-    """Cells of the frame that labels must avoid, and cells that they had better avoid."""
-
-    def __init__(self, frame: Frame) -> None:
-        self.frame = frame
-        shape = (frame.size * _CELLS_PER_POINT).astype(int) + 2
-        self.hard: Mask = np.zeros(shape, dtype=bool)
-        self.soft: Mask = np.zeros(shape, dtype=bool)
-        self._last = shape - 1
-
-    def cells(self, positions: Floats) -> tuple[np.ndarray, np.ndarray]:
-        x = ((positions[..., 0] - self.frame.left) * _CELLS_PER_POINT).astype(int)
-        y = ((positions[..., 1] - self.frame.bottom) * _CELLS_PER_POINT).astype(int)
-        return np.minimum(np.maximum(x, 0), self._last[0]), np.minimum(np.maximum(y, 0), self._last[1])
-
-    def add_points(self, positions: Floats, radius: float) -> None:
-        reach = int(np.ceil(radius * _CELLS_PER_POINT))
-        x, y = self.cells(positions)
-        if len(positions) <= 100:
-            for i, j in zip(x.tolist(), y.tolist(), strict=True):
-                self.hard[max(i - reach, 0) : i + reach + 1, max(j - reach, 0) : j + reach + 1] = True
-            return
-        covered = np.zeros_like(self.hard)
-        covered[x, y] = True
-        for view in (covered, covered.T):
-            for _ in range(reach):
-                view[1:] |= view[:-1]
-                view[:-1] |= view[1:]
-        self.hard |= covered
-
-    def add_line(self, corners: Floats, *, hard: bool) -> None:
-        along = np.append(0, np.hypot(*np.diff(corners, axis=0).T).cumsum())
-        steps = np.linspace(0, along[-1], int(along[-1] * _CELLS_PER_POINT) + 2)
-        trace = np.column_stack([np.interp(steps, along, column) for column in corners.T])
-        (self.hard if hard else self.soft)[self.cells(trace)] = True
+def place_labels(wishes: Sequence[Wish], ranks: Sequence[int], obstacles: Obstacles) -> dict[int, Spot]:
+    """The spots of those that found one. A label never gives way to one of a later rank."""
+    board = _Board(wishes, Spots(wishes, obstacles))
+    # Those with the least choice go first.
+    order = sorted(range(len(wishes)), key=lambda label: (ranks[label], board.choices[label]))
+    left_out = [label for label in order if not board.place(label) and board.choices[label]]
+    if len(left_out) > _MOST_TO_MEND:
+        # Where many must go without, the most important get the room.
+        board.placed.clear()
+        for label in range(len(wishes)):
+            board.place(label)
+    else:
+        for label in left_out:
+            board.make_room(label, _LONGEST_CHAIN, frozenset())
+    return dict(sorted(board.placed.items()))
 
 
-def place_labels(requests: Sequence[Request], obstacles: Obstacles) -> list[Placement]:
-    """Requests come most important first. If not all fit, the last ones go without."""
-    # One table counts both kinds of cell, hard ones in its upper bits.
-    # Its sums may wrap around, since only their differences are used.
-    counts = np.zeros(np.add(obstacles.hard.shape, 1), dtype=np.uint32)
-    counts[1:, 1:] = obstacles.soft
-    counts[1:, 1:][obstacles.hard] = _HARD
-    counts.cumsum(1, out=counts)
-    for previous, row in pairwise(counts):
-        row += previous
-    wanted = list(requests)
-    for _ in range(4):
-        attempt = _best_attempt(obstacles, counts, wanted)
-        # Labels that are optional, or have no free place at all, are no reason to drop others.
-        lost = set(range(len(wanted))) - attempt.placed.keys() - attempt.dispensable
-        if not lost:
-            break
-        wanted = [wanted[i] for i in sorted(lost | attempt.placed.keys())[: -len(lost)]]
-    return [attempt.placed[i] for i in sorted(attempt.placed)]
-
-
-def _best_attempt(obstacles: Obstacles, counts: np.ndarray, requests: Sequence[Request]) -> "_Attempt":
-    """Labels that ended up far out, or nowhere, choose first in the next round."""
-    order = _crowded_first(requests)
-    attempts: list[_Attempt] = []
-    while len(attempts) < _ROUNDS:
-        attempts.append(attempt := _Attempt(obstacles, counts, requests, order))
-        losers = [i for i in order if attempt.detours[i] > _TOLERABLE_DETOUR]
-        if not losers:
-            break
-        order = list(dict.fromkeys([*sorted(losers, key=lambda i: -attempt.detours[i]), *order]))
-    return min(attempts, key=lambda attempt: (-len(attempt.placed), (attempt.detours**2).sum()))
-
-
-def _crowded_first(requests: Sequence[Request]) -> list[int]:
-    """Bold labels, then those deep in a cluster, whose leaders need a way out."""
-    anchors = np.array([request.anchor for request in requests]).reshape(-1, 2)
-    crowding = np.exp(-(((anchors[:, None] - anchors) / (22, 14)) ** 2).sum(2)).sum(1).round(6)
-    return sorted(range(len(requests)), key=lambda i: (not requests[i].bold, -crowding[i], requests[i].text))
-
-
-class _Attempt:
-    def __init__(
-        self, obstacles: Obstacles, counts: np.ndarray, requests: Sequence[Request], order: list[int]
-    ) -> None:
-        self.dispensable: set[int] = set()
-        # How much farther out each label lies than it would if it were the only one.
-        self.detours = np.zeros(len(requests))
-        self._obstacles, self._counts, self._requests = obstacles, counts, requests
-        self._anchors = np.array([request.anchor for request in requests]).reshape(-1, 2)
-        self._boxes = np.zeros((4, 0))
-        self._leaders = np.zeros_like(obstacles.hard)
-        self._toll = obstacles.hard * np.float32(_OVER_MARKER)
-        frame = obstacles.frame
-        self._low, self._high = frame.corner + TICK_LENGTH, frame.corner + frame.size - 1
-        self.placed = {i: found for i in order if (found := self._place(i))}
-
-    def _place(self, index: int) -> Placement | None:
-        request = self._requests[index]
-        lines = wrap(request.text, max(80, 0.32 * self._obstacles.frame.width), LABEL_SIZE, request.bold)
-        width = max(text_width(line, LABEL_SIZE, request.bold) for line in lines)
-        half = np.array([width / 2 + _PADDING, LINE_HEIGHT * len(lines) / 2])
-        feet = request.anchor + _SIDE * (request.radius + _GAP) + _DIRECTION * _DISTANCE[:, None]
-        low, high = feet + (_SIDE - 1) * half, feet + (_SIDE + 1) * half
-        (x0, y0), (x1, y1) = self._obstacles.cells(low), self._obstacles.cells(high)
-        table = self._counts
-        covered = table[x1 + 1, y1 + 1] - table[x0, y1 + 1] - table[x1 + 1, y0] + table[x0, y0]
-        inside = ((low >= self._low) & (high <= self._high)).all(1)
-        free = np.flatnonzero((covered < _HARD) & inside & (request.longest_leader >= _DISTANCE))
-        # Until it finds a place, a label counts as lost; that matters only if it could have one and must.
-        if free.size and request.longest_leader == np.inf:
-            self.detours[index] = _STEPS[-1]
-        else:
-            self.dispensable.add(index)
-        cost = _BASE_COST + np.minimum(covered, 30) * 0.2
-        if request.outward is not None:
-            cost += 2.5 * (1 - _DIRECTION @ request.outward)
-        free = free[np.argsort(cost[free], kind="stable")]
-        last_resort = None
-        for start in range(0, len(free), _SHORTLIST):
-            some = free[start : start + _SHORTLIST]
-            some = some[~self._overlaps(low[some], high[some])]
-            starts = request.anchor + _DIRECTION[some] * request.radius
-            traces = starts[:, None] + (feet[some] - starts)[:, None] * _ALONG
-            tolls = self._toll[self._obstacles.cells(traces)].mean(1) * _DISTANCE[some] * _IS_LED[some]
-            doubts = self._ambiguity(index, low[some], high[some]) * ~_IS_LED[some]
-            for k in np.argsort(cost[some] + tolls + doubts, kind="stable").tolist():
-                c = some[k]
-                choice = (c, np.concatenate([low[c], high[c]]), np.array([starts[k], feet[c]]))
-                on_leader = self._leaders[x0[c] : x1[c] + 1, y0[c] : y1[c] + 1].any()
-                if not on_leader and tolls[k] < _OVER_LABEL / 2:
-                    self.detours[index] = (_DISTANCE[c] - _DISTANCE[free[0]]) * (
-                        index not in self.dispensable
-                    )
-                    return self._take(request, lines, *choice)
-                last_resort = last_resort or choice
-        return self._take(request, lines, *last_resort) if last_resort else None
-
-    def _overlaps(self, low: Floats, high: Floats) -> Mask:
-        left, bottom, right, top = self._boxes
-        across = (low[:, :1] < right + 1) & (high[:, :1] > left - 1)
-        return np.asarray((across & (low[:, 1:] < top) & (high[:, 1:] > bottom)).any(1))
-
-    def _ambiguity(self, index: int, low: Floats, high: Floats) -> Floats:
-        """The price of a label without a leader that lies about as near another point as its own."""
-        x, y = self._anchors.T
-        gaps = np.hypot(
-            np.maximum(np.maximum(low[:, :1] - x, x - high[:, :1]), 0),
-            np.maximum(np.maximum(low[:, 1:] - y, y - high[:, 1:]), 0),
+class _Board:
+    def __init__(self, wishes: Sequence[Wish], spots: Spots) -> None:
+        self._wishes, self._spots = wishes, spots
+        self.placed: dict[int, Spot] = {}
+        self.choices: list[int] = np.isfinite(spots.costs).sum(1).tolist()
+        self._best_first = np.argsort(spots.costs.round(3), axis=1, kind="stable")
+        self._known: list[list[Spot]] = [[] for _ in wishes]
+        x, y, radius, half_width, half_height, _, leader = np.array(wishes).T[:7]
+        wide, tall = (radius + leader + 2 * half + _WORD_GAP for half in (half_width, half_height))
+        could_meet = (np.abs(x - x[:, None]) < wide + wide[:, None]) & (
+            np.abs(y - y[:, None]) < tall + tall[:, None]
         )
-        return np.asarray(14.0 * ((gaps < gaps[:, index : index + 1] + 1.5).sum(1) > 1))
+        self._neighbours = [row.nonzero()[0].tolist() for row in could_meet]
 
-    def _take(self, request: Request, lines: Sequence[str], c: int, box: Floats, leader: Floats) -> Placement:
-        self._boxes = np.column_stack([self._boxes, box])
-        (x0, x1), (y0, y1) = self._obstacles.cells(box.reshape(2, 2))
-        self._toll[x0 + 1 : x1, y0 + 1 : y1] = _OVER_LABEL
-        if _IS_LED[c]:
-            steps = np.linspace(0, 1, int(_DISTANCE[c]) * _CELLS_PER_POINT)[:, None]
-            self._leaders[self._obstacles.cells(leader[0] + (leader[1] - leader[0]) * steps)] = True
-        # Text hugs the side that faces its point, in case its font is narrower than measured.
-        align: Literal["left", "center", "right"]
-        if _SIDE[c, 0] > 0.5:
-            align, x = "left", box[0] + _PADDING
-        elif _SIDE[c, 0] < -0.5:
-            align, x = "right", box[2] - _PADDING
-        else:
-            align, x = "center", (box[0] + box[2]) / 2
-        top = box[3] - ASCENT * LABEL_SIZE
-        labels = [
-            Label(x, top - i * LINE_HEIGHT, line, align, bold=request.bold) for i, line in enumerate(lines)
-        ]
-        crossed = bool(self._obstacles.soft[x0 : x1 + 1, y0 : y1 + 1].any())
-        return Placement(request, tuple(labels), box, leader if _IS_LED[c] else None, crossed)
+    def place(self, label: int) -> bool:
+        """At its best spot that is still free."""
+        others = [self.placed[other] for other in self._neighbours[label] if other in self.placed]
+        for spot in self._options(label):
+            for other in others:
+                if _clash(spot, other):
+                    # The next spot most likely clashes with the same one.
+                    others.remove(other)
+                    others.insert(0, other)
+                    break
+            else:
+                self.placed[label] = spot
+                return True
+        return False
+
+    def make_room(self, label: int, chain: int, fixed: frozenset[int]) -> bool:
+        """Takes a spot where only one label is in the way, if that one can move."""
+        near = [other for other in self._neighbours[label] if other in self.placed]
+        for _, spot in zip(range(_SPOTS_TO_MEND), self._options(label), strict=False):
+            in_the_way = [other for other in near if _clash(spot, self.placed[other])]
+            if len(in_the_way) != 1 or in_the_way[0] in fixed:
+                continue
+            (other,) = in_the_way
+            former = self.placed.pop(other)
+            self.placed[label] = spot
+            if self.place(other) or (chain > 1 and self.make_room(other, chain - 1, fixed | {label})):
+                return True
+            del self.placed[label]
+            self.placed[other] = former
+        return False
+
+    def _options(self, label: int) -> Iterator[Spot]:
+        """Best first. Most labels take one of the first, so the rest are made only when asked for."""
+        known = self._known[label]
+        for rank in range(self.choices[label]):
+            if rank == len(known):
+                known.append(self._spot(label, self._best_first.item(label, rank)))
+            yield known[rank]
+
+    def _spot(self, label: int, index: int) -> Spot:
+        wish, spots = self._wishes[label], self._spots
+        leader = None
+        if length := spots.leaders.item(index):
+            across, up = spots.across.item(index), spots.up.item(index)
+            start, end = wish.radius, wish.radius + length + _LEADER_GAP
+            leader = (
+                (wish.x + start * across, wish.y + start * up),
+                (wish.x + end * across, wish.y + end * up),
+            )
+        x, y, side = spots.x.item(label, index), spots.y.item(label, index), spots.side.item(index)
+        return Spot(x, y, wish.half_width, wish.half_height, leader, side, spots.on_outline.item(label, index))
+
+
+def _clash(one: Spot, other: Spot) -> bool:
+    if (
+        abs(one.y - other.y) < one.half_height + other.half_height
+        and abs(one.x - other.x) < one.half_width + other.half_width + _WORD_GAP
+    ):
+        return True
+    if one.leader and _meets(one.leader, other):
+        return True
+    if other.leader and _meets(other.leader, one):
+        return True
+    if one.leader and other.leader:
+        return _straddles(one.leader, other.leader) and _straddles(other.leader, one.leader)
+    return False
+
+
+def _meets(leader: tuple[Pair, Pair], box: Spot) -> bool:
+    """They do unless x, y or the leader's normal separates them."""
+    (x0, y0), (x1, y1) = leader
+    half_y, height = (y1 - y0) / 2, box.half_height + _LEADER_GAP
+    if abs(above := box.y - y0 - half_y) > height + abs(half_y):
+        return False
+    half_x, width = (x1 - x0) / 2, box.half_width + _LEADER_GAP
+    if abs(right := box.x - x0 - half_x) > width + abs(half_x):
+        return False
+    return abs(right * half_y - above * half_x) <= width * abs(half_y) + height * abs(half_x)
+
+
+def _straddles(ends: tuple[Pair, Pair], line: tuple[Pair, Pair]) -> bool:
+    """Whether the ends lie on different sides of the line, or one all but touches it."""
+    (x0, y0), (x1, y1) = line
+    (xa, ya), (xb, yb) = ends
+    first, second = (x1 - x0) * (ya - y0) - (y1 - y0) * (xa - x0), (x1 - x0) * (yb - y0) - (y1 - y0) * (xb - x0)
+    touching = _LEADER_GAP * (abs(x1 - x0) + abs(y1 - y0))
+    return min(first, second) < touching and max(first, second) > -touching

@@ -1,110 +1,169 @@
-"""Principal planes: individuals, barycentres and, as arrows, variables."""
+"""Planes: individuals, barycentres and, as arrows, variables. The correlation circle is one too."""
 
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
 from ..common.arrays import Floats
-from .canvas import Canvas
-from .content import Groups, Named, Scatter
-from .layout import equal_frame, lay_out_legend
-from .model import BLACK, Figure, Marker
-from .outlines import ellipse_radii, hull, star
-from .style import Look, dot, saltire, tint
+from ..document.figure import Look, Named, Plane
+from ..document.inline import text
+from ..document.metrics import text_width
+from .axes import Contents, horizontal_axis, numbered_axis
+from .canvas import TIP_RADIUS, VARIABLES, Canvas, Request, label_lines
+from .model import BLACK, LABEL_SIZE, LINE_HEIGHT, Axis, Marker, Pair, Path, Pen
+from .regions import region_outlines
+from .scatter import (
+    FEW,
+    barycentre_markers,
+    draw_barycentres,
+    draw_crowd,
+    group_markers,
+    label_scatter,
+    marker_radius,
+)
+from .sketch import Sketch
+from .style import COLOURS, GUIDE, MUTED, SALTIRE, Palette, dot, tint
 
-MOST_LABELLED = 60
-
-
-def plane(
-    name: str,
-    look: Look,
-    titles: tuple[str, str],
-    groups: Groups,
-    scatter: Scatter | None = None,
-    outline: str = "none",
-    variables: Named | None = None,
-) -> Figure:
-    r = len(groups.names)
-    ellipses = _ellipses(groups, outline)
-    extent = [groups.centres, *(scatter.extent(groups.centres) if scatter else ())]
-    for group, radii in ellipses.items():
-        extent += [groups.centres[group] + side * np.hypot(*radii) for side in (-1, 1)]
-    if variables:
-        extent.append(variables.positions)
-    # In the paper's look, labels such as PV-1 tell the groups apart, as long as every point has one.
-    as_dots = look.style == "paper" and (
-        not scatter or len(scatter.individuals.labels) == len(scatter.membership)
-    )
-    entries = [] if as_dots or not scatter else [(groups.names[g], look.marker(g, 2.2)) for g in range(r)]
-    if scatter and len(scatter.supplementary.positions):
-        entries.append((scatter.supplementary_name, saltire()))
-    legend = lay_out_legend(entries, look.width)
-    padding = (0.09 * look.width, 16) if variables else (14, 12)
-    canvas = Canvas(equal_frame(np.vstack(extent), titles, look, legend, padding), look, legend)
-    canvas.origin_lines(titles)
-    markers: list[Marker] = [dot(1.5)] * r
-    # Whichever is drawn last hides the other. A few individuals must all show; a crowd must not win.
-    are_few = scatter is not None and len(scatter.membership) <= MOST_LABELLED
-    centres = (
-        partial(canvas.points, groups.centres, dot(3.2))
-        if as_dots
-        else partial(canvas.barycentres, groups.centres)
-    )
-    if are_few:
-        centres()
-    if scatter and as_dots:
-        canvas.points(scatter.individuals.positions, dot(1.5))
-    elif scatter:
-        markers = canvas.individuals(scatter.individuals.positions, scatter.membership, r)
-    if not are_few:
-        centres()
-    for group, radii in ellipses.items():
-        canvas.ellipse(groups.centres[group], radii, look.colour(group), 0.55)
-    if scatter and outline in ("hull", "star"):
-        _join_members(canvas, scatter, groups, outline)
-    if variables:
-        canvas.arrows(variables.positions, "333333" if look.style == "colour" else BLACK)
-    for group, text in enumerate(groups.names):
-        reach = 3.5 if as_dots else look.barycentre(group).reach
-        canvas.label(text, groups.centres[group], reach, "group", bold=True, near=look.has_many_groups)
-    if variables:
-        label_arrows(canvas, variables, "variable")
-    if scatter:
-        finish_scatter(canvas, scatter, markers)
-    return canvas.finish(name)
+# From the frame to the outermost marker, and to the outermost one that has a label.
+_MARGIN, _LABELLED_MARGIN = (8.0, 8.0), (15.0, 13.0)
+# However flat the data, a frame's shorter side is this share of its longer one.
+_FLATTEST = 0.3
 
 
-def label_arrows(canvas: Canvas, variables: Named, kind: str) -> None:
-    for row, text in variables.labels:
-        canvas.label(text, variables.positions[row], 0.8, kind, outward=True)
+class PlaneSketch(Sketch):
+    def __init__(self, plot: Plane, look: Look) -> None:
+        self._plot, self._look, scatter = plot, look, plot.scatter
+        self.boxed = look.style != "paper"
+        # In the paper's look, labels such as PV-1 tell the groups apart, as long as every point has one.
+        self._as_dots = not self.boxed and (not scatter or len(scatter.labels) == len(scatter.crowd.groups))
+        entries = []
+        if scatter and not self._as_dots:
+            entries = [(name, Palette(look).key(group)) for group, name in enumerate(plot.groups)]
+        if scatter and len(scatter.supplementary.positions):
+            entries.append((scatter.supplementary_name, SALTIRE))
+        self.entries, self._contents = entries, self._gather()
 
+    def _gather(self) -> Contents:
+        plot, contents = self._plot, Contents()
+        corners = [np.zeros((1, 2)), plot.centres]
+        corners += [e.centre + np.outer([-1, 1], np.hypot(*e.radii)) for e in plot.ellipses]
+        if plot.has_unit_circle:
+            corners.append(np.array([(-1.0, -1), (1, 1)]))
+        if plot.scatter:
+            margin = _LABELLED_MARGIN if plot.scatter.labels or plot.scatter.supplementary.labels else _MARGIN
+            contents.add(plot.scatter.crowd.extent, margin, margin)
+        every = np.concatenate(corners)
+        margin = _MARGIN if self.boxed else _LABELLED_MARGIN
+        contents.add(np.array([every.min(0), every.max(0)]), margin, margin)
+        for variables in (plot.variables, plot.supplementary_variables):
+            if variables.labels:
+                tips = variables.positions[list(variables.labels)]
+                contents.add(tips, *self._room_at_tips(tips, variables))
+        if plot.groups and not plot.scatter:
+            widest = max(text_width(name, LABEL_SIZE, True, self._look.font) for name in plot.groups)
+            margin = (min(widest, 60) / 2 + 6, 16)
+            contents.add(np.array([plot.centres.min(0), plot.centres.max(0)]), margin, margin)
+        return contents
 
-def finish_scatter(canvas: Canvas, scatter: Scatter, markers: list[Marker]) -> None:
-    """The supplementary individuals, and the labels of both kinds."""
-    extra, own = scatter.supplementary, scatter.individuals
-    canvas.points(extra.positions, saltire())
-    for row, text in extra.labels:
-        canvas.label(text, extra.positions[row], saltire().reach, "supplementary")
-    for row, text in own.labels:
-        radius = markers[scatter.membership[row]].reach
-        canvas.label(text, own.positions[row], radius, "individual", near=own.optional)
+    def _room_at_tips(self, tips: Floats, variables: Named) -> tuple[Floats, Floats]:
+        """Before and after each tip. An arrow that lies flat needs most of its label's width beyond it."""
+        widths = np.array([label_lines(name, 0, self._look)[1] for name in variables.labels.values()])
+        flatness = np.abs(tips[:, 0]) / np.maximum(np.hypot(*tips.T), 1e-300)
+        room = np.column_stack([widths * flatness + 8, np.full(len(tips), 2 * LINE_HEIGHT)])
+        return np.where(tips < 0, room, 0), np.where(tips < 0, 0, room)
 
+    def size(self, room: Pair) -> Pair:
+        _, (low, high) = self._contents.fit(room)
+        width, height = (high - low).tolist()
+        shortest = _FLATTEST * max(width, height)
+        return min(room[0], max(width, shortest)), min(room[1], max(height, shortest))
 
-def _ellipses(groups: Groups, outline: str) -> dict[int, Floats]:
-    if outline not in ("ellipse", "confidence"):
-        return {}
-    pairs = zip(groups.covariances, groups.sizes, strict=True)
-    found = [
-        ellipse_radii(covariance, size, of_the_mean=outline == "confidence") for covariance, size in pairs
-    ]
-    return {group: radii for group, radii in enumerate(found) if radii is not None}
+    def axes(self, size: Pair) -> tuple[Axis, Axis]:
+        scale, corners = self._contents.fit(size)
+        half = np.array(size) / 2
+        (left, right), (bottom, top) = ((corners.mean(0) + np.array([-half, half])) / scale).T.tolist()
+        if not self.boxed:
+            return Axis(left, right), Axis(bottom, top)
+        x_title, y_title = self._plot.titles
+        x = horizontal_axis((left, right), size[0], x_title, self._look)
+        step = x.ticks[1].value - x.ticks[0].value if len(x.ticks) > 1 else right - left
+        return x, numbered_axis((bottom, top), x.step or step, y_title, self._look)
 
+    def paint(self, canvas: Canvas) -> None:
+        plot = self._plot
+        self._paint_axes(canvas)
+        self._paint_outlines(canvas)
+        centres = [dot("barycentre", 3.0)] * len(plot.groups) if self._as_dots else []
+        centres = centres or barycentre_markers(canvas)[: len(plot.groups)]
+        # Whichever is drawn last hides the other. A few individuals must all show; a crowd must not win.
+        are_few = plot.scatter is not None and len(plot.scatter.crowd.groups) <= FEW
+        if are_few:
+            draw_barycentres(canvas, plot.centres, centres)
+        markers: list[Marker] = [dot("individual", 1.4)] * len(plot.groups)
+        if plot.scatter:
+            markers = markers if self._as_dots else group_markers(canvas, plot.scatter.crowd)
+            draw_crowd(canvas, plot.scatter.crowd, markers)
+        if not are_few:
+            draw_barycentres(canvas, plot.centres, centres)
+        self._name_groups(canvas, centres)
+        self._paint_variables(canvas)
+        if plot.scatter:
+            label_scatter(canvas, plot.scatter, markers)
 
-def _join_members(canvas: Canvas, scatter: Scatter, groups: Groups, outline: str) -> None:
-    for group, centre in enumerate(groups.centres):
-        members = scatter.individuals.positions[scatter.membership == group]
-        colour = canvas.look.colour(group)
-        if outline == "hull":
-            canvas.lines(hull(members), colour, 0.55)
-        else:
-            canvas.lines(star(centre, members, len(scatter.membership)), tint(colour, 0.6), 0.3)
+    def _paint_axes(self, canvas: Canvas) -> None:
+        canvas.divided = (True, True)
+        if self.boxed:
+            # They would be taken for the borders of regions.
+            if not self._plot.regions:
+                canvas.guide("x", 0)
+                canvas.guide("y", 0)
+            return
+        (left, bottom), (right, top) = canvas.frame.limits
+        ends = np.array([(right, 0), (0, top), (left, 0), (0, bottom)])
+        canvas.arrows(ends * 0.995, Pen("axis arrow", BLACK))
+        for title, end in zip(self._plot.titles, ends, strict=False):
+            canvas.label(Request(title, end * 0.995, TIP_RADIUS, VARIABLES, None, bold=True))
+
+    def _paint_outlines(self, canvas: Canvas) -> None:
+        plot, palette = self._plot, canvas.palette
+        if plot.regions:
+            # An image would hide the tints.
+            is_bare = plot.scatter is not None and plot.scatter.crowd.is_image
+            for group, outline in region_outlines(plot.regions, canvas.frame.limits):
+                pen = replace(palette.region(group), fill=None) if is_bare else palette.region(group)
+                canvas.backdrops.append(Path([outline], pen))
+        if plot.has_unit_circle:
+            canvas.ellipse(np.zeros(2), np.eye(2), Pen("unit circle", MUTED if self.boxed else BLACK, 0.5))
+        for ellipse in plot.ellipses:
+            canvas.ellipse(ellipse.centre, ellipse.radii, palette.outline(ellipse.group))
+        for group, corners in plot.hulls.items():
+            canvas.outline([corners], palette.outline(group))
+        for group, ends in plot.rays.items():
+            pen = Pen(f"rays {group + 1}", tint(palette.colour(group), 0.6), 0.3)
+            canvas.outline([np.array([plot.centres[group], end]) for end in ends], pen)
+
+    def _name_groups(self, canvas: Canvas, markers: list[Marker]) -> None:
+        """Beside their barycentres, unless the legend tells them apart at a glance."""
+        plot = self._plot
+        in_legend = canvas.has_legend and plot.scatter is not None and not self._as_dots
+        if in_legend and len(plot.groups) <= len(COLOURS):
+            return
+        for group, name in enumerate(plot.groups):
+            shown = name if self.boxed else text("G-", name)
+            point, reach = plot.centres[group], markers[group].reach
+            kind = None if in_legend else "groups"
+            canvas.label(Request(shown, point, reach, group, kind, bold=True, stands_out=True))
+
+    def _paint_variables(self, canvas: Canvas) -> None:
+        plot = self._plot
+        if not len(plot.variables.positions):
+            return
+        others = np.delete(plot.variables.positions, list(plot.variables.labels), axis=0)
+        faint = dot("other variables", round(0.6 * marker_radius(len(others)), 1), GUIDE.colour or MUTED)
+        canvas.points(others, faint, VARIABLES)
+        colour = "333333" if self._look.style == "colour" else BLACK
+        pens = (Pen("variable arrow", colour, 0.5), Pen("supplementary arrow", MUTED, 0.3))
+        for variables, pen in zip((plot.variables, plot.supplementary_variables), pens, strict=True):
+            canvas.arrows(variables.positions[list(variables.labels)], pen)
+            for row, name in variables.labels.items():
+                canvas.label(Request(name, variables.positions[row], TIP_RADIUS, VARIABLES, "variables"))

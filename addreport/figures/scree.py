@@ -1,39 +1,51 @@
 """The eigenvalues, beside what chance would give."""
 
-from collections.abc import Sequence
+import math
 
 import numpy as np
 
-from ..common.arrays import Floats
+from ..document.figure import Look, Scree
+from ..document.metrics import text_width
+from .axes import numbered_axis, round_step
 from .canvas import Canvas
-from .layout import BELOW_FRAME, RIGHT_MARGIN, lay_out_legend, left_margin, make_axis, round_step, tick_step
-from .model import BLACK, WHITE, Figure, Frame
-from .style import Look, dot, tint
+from .model import BLACK, LABEL_SIZE, WHITE, Axis, Pair, Pen, Tick
+from .sketch import Sketch
+from .style import dot, tint
+
+# A few bars do not stretch across the page: each axis gets at most this width, of which its bar takes a share.
+_WIDEST_SLOT, _BAR_SHARE = 55.0, 0.6
+_HEIGHT, _TICK_PITCH = 110.0, 16.0
 
 
-def scree(
-    look: Look, titles: tuple[str, str], eigenvalues: Floats, chance: Sequence[tuple[str, Floats]]
-) -> Figure:
-    t = len(eigenvalues)
-    markers = [dot(1.6 if t < 30 else 0.8, BLACK, fill) for fill in (BLACK, WHITE)]
-    legend = lay_out_legend(
-        [(text, marker) for (text, _), marker in zip(chance, markers, strict=False)], look.width
-    )
-    height = min(120, 0.5 * look.width)
-    highest = max(eigenvalues[0], *(values[0] for _, values in chance), 1e-6)
-    top = min(1.0, round_step(1.1 * highest))
-    y = make_axis(0, top, tick_step(top, 1.6 * height), titles[1], look)
-    width = look.width - left_margin(y) - RIGHT_MARGIN
-    x = make_axis(0.4, t + 0.6, max(1, round_step(t * 14 / width)), titles[0], look)
-    canvas = Canvas(Frame(left_margin(y), legend.height + BELOW_FRAME, width, height, x, y), look, legend)
-    half = min(0.3, 16 * (t + 0.2) / width)
-    boxes = [
-        np.array([(k - half, 0), (k - half, value), (k + half, value), (k + half, 0)])
-        for k, value in enumerate(eigenvalues, 1)
-    ]
-    canvas.lines(boxes, look.accent, 0.4, tint(look.accent, 0.4), plotted=True)
-    for (_, values), marker in zip(chance, markers, strict=False):
-        points = np.column_stack([np.arange(1, t + 1), values])
-        canvas.lines([points] * (t > 1), BLACK, 0.4, plotted=True)
-        canvas.points(points, marker)
-    return canvas.finish("scree")
+class ScreeSketch(Sketch):
+    def __init__(self, plot: Scree, look: Look) -> None:
+        self._plot, self._look = plot, look
+        radius = 1.6 if len(plot.axes) < 30 else 0.8
+        markers = [dot("chance mean", radius), dot("chance limit", radius, BLACK, WHITE)]
+        self.entries = [(name, marker) for (name, _), marker in zip(plot.references, markers, strict=False)]
+
+    def size(self, room: Pair) -> Pair:
+        return min(room[0], _WIDEST_SLOT * (len(self._plot.axes) + 0.2)), min(room[1], _HEIGHT)
+
+    def axes(self, size: Pair) -> tuple[Axis, Axis]:
+        plot, count = self._plot, len(self._plot.axes)
+        highest = max(plot.eigenvalues.max(), *(values.max() for _, values in plot.references), 1e-6)
+        step = round_step(highest * _TICK_PITCH / size[1])
+        y = numbered_axis((0, step * math.ceil(1.04 * highest / step)), step, plot.titles[1], self._look)
+        widest = max(text_width(name, LABEL_SIZE, font=self._look.font) for name in plot.axes)
+        stride = max(1, round(round_step((widest + 5) * count / size[0])))
+        ticks = [Tick(k, ((plot.axes[k - 1],),)) for k in range(stride, count + 1, stride)]
+        return Axis(0.4, count + 0.6, ticks, plot.titles[0]), y
+
+    def paint(self, canvas: Canvas) -> None:
+        plot, accent, half = self._plot, canvas.palette.accent, _BAR_SHARE / 2
+        bars = [
+            np.array([(k - half, 0), (k - half, value), (k + half, value), (k + half, 0)])
+            for k, value in enumerate(plot.eigenvalues, 1)
+        ]
+        canvas.lines(bars, Pen("bars", accent, 0.4, tint(accent, 0.55)), plotted=True)
+        for (_, values), (_, marker) in zip(plot.references, self.entries, strict=True):
+            points = np.column_stack([np.arange(1, len(values) + 1), values])
+            if len(points) > 1:
+                canvas.lines([points], Pen("chance", BLACK), plotted=True)
+            canvas.points(points, marker, 0)

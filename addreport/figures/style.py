@@ -1,104 +1,121 @@
-"""Colours and markers. Groups differ in both, so they survive greyscale printing."""
+"""Colours, pens and markers. Groups differ in colour and in shape, so they survive greyscale printing."""
 
-from collections.abc import Callable, Sequence
+import cmath
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from functools import cache
 
-import numpy as np
+from ..document.figure import Look
+from .model import BLACK, WHITE, Marker, Pen, Shape
 
-from ..common.arrays import Floats
-from .model import BLACK, WHITE, Marker
-
-GUIDE, LEADER, MUTED = "BBBBBB", "666666", "8C8C8C"
+MUTED = "8C8C8C"
+GUIDE, LEADER = Pen("guide", "BBBBBB"), Pen("leader", "666666", 0.25)
 # Okabe and Ito's colour-blind-safe set without its yellow. Seven is coprime with the twenty markers.
-_COLOURS = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "333333")
+COLOURS = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "333333")
 _GREYS = (BLACK, BLACK, "777777")
+# Areas take these in turn where there is no colour.
+_GREY_AREAS = ("FFFFFF", "E8E8E8", "F4F4F4", "DCDCDC")
 
 
-def _star(radii: Sequence[float], tips: int, turn: float = 90) -> Floats:
+def _shape(name: str, corners: Sequence[complex], pgf_size: float | None = None, turn: int = 0) -> Shape:
+    turned = [corner * cmath.rect(1, math.radians(turn)) for corner in corners]
+    pairs = tuple((round(corner.real, 2), round(corner.imag, 2)) for corner in turned)
+    return Shape(name, pairs, max(map(abs, corners), default=1), pgf_size, turn)
+
+
+def _star(radii: Sequence[float], tips: int) -> list[complex]:
+    """The first corner points upwards."""
     count = len(radii) * tips
-    angles = np.radians(turn + 360 * np.arange(count) / count)
-    lengths = np.tile(radii, tips)
-    return np.column_stack([lengths * np.cos(angles), lengths * np.sin(angles)])
+    return [1j * cmath.rect(radii[k % len(radii)], math.tau * k / count) for k in range(count)]
 
 
-def _cross(arm: float, turn: complex) -> Floats:
-    quarter = np.array([1.15 - arm * 1j, 1.15 + arm * 1j, arm + arm * 1j])
-    corners = np.concatenate([quarter * 1j**k for k in range(4)]) * turn
-    return np.column_stack([corners.real, corners.imag])
+def _cross(arm: float, turn: complex = 1) -> list[complex]:
+    quarter = [1.15 - arm * 1j, 1.15 + arm * 1j, arm + arm * 1j]
+    return [corner * turn * 1j**k for k in range(4) for corner in quarter]
 
 
-_CIRCLE = np.zeros((0, 2))
+def _triangle(turn: int) -> Shape:
+    return _shape("triangle*", _star([1.3], 3), 1.3, turn)
+
+
+def _square(turn: int) -> Shape:
+    return _shape("square*", [0.86 * (1 + 1j) * 1j**k for k in range(4)], 0.86, turn)
+
+
+_CIRCLE = _shape("*", [], 1)
 _SHAPES = (
     _CIRCLE,
-    _star([1.3], 3),
-    _star([1.22], 4, 45),
-    _star([1.25], 4),
-    _star([1.3], 3, 270),
-    _star([1.4, 0.62], 5),
-    _cross(0.4, 1),
-    _star([1.3], 3, 180),
-    np.array([(-1, 1), (1, 1), (0.2, 0), (1, -1), (-1, -1), (-0.2, 0)]),
-    _star([1.3], 3, 0),
+    _triangle(0),
+    _square(0),
+    _square(45),
+    _triangle(180),
+    _shape("addreport star", _star([1.4, 0.62], 5)),
+    _shape("addreport cross", _cross(0.4)),
+    _triangle(90),
+    _shape("addreport hourglass", [-1 + 1j, 1 + 1j, 0.2, 1 - 1j, -1 - 1j, -0.2]),
+    _triangle(270),
 )
-_SALTIRE = _cross(0.13, (1 + 1j) / 2**0.5)
+# Each shape is filled or open.
+DISTINCT_MARKERS = 2 * len(_SHAPES)
+# The mark of supplementary individuals, which no group has.
+SALTIRE = Marker(
+    "supplementary", _shape("addreport saltire", _cross(0.13, (1 + 1j) / 2**0.5)), 2.8, BLACK, BLACK, 0.2
+)
 
 
+@cache
 def tint(colour: str, strength: float) -> str:
     return "".join(f"{round(255 - (255 - part) * strength):02X}" for part in bytes.fromhex(colour))
 
 
-def _marker(shape: Floats, radius: float, edge: str, fill: str, line_width: float = 0.45) -> Marker:
-    corners = tuple((x, y) for x, y in (shape * radius).round(2).tolist())
-    return Marker(corners, radius, edge, fill, line_width)
-
-
-def dot(radius: float, colour: str = BLACK, fill: str | None = None) -> Marker:
-    return _marker(_CIRCLE, radius, colour, fill or colour)
-
-
-def saltire() -> Marker:
-    """The mark of supplementary individuals, which no group has."""
-    return _marker(_SALTIRE, 3.0, BLACK, BLACK, 0.2)
+def dot(name: str, radius: float, colour: str = BLACK, fill: str | None = None) -> Marker:
+    return Marker(name, _CIRCLE, radius, colour, fill or colour)
 
 
 @dataclass(frozen=True)
-class Look:
-    width: float
-    style: Literal["colour", "bw", "paper"]
-    # The user's colour for each group, or None.
-    chosen_colours: Sequence[str | None]
-    number: Callable[[float, int], str]
-    # Past this many points, the point layer is an image.
-    most_vector: int
+class Palette:
+    look: Look
 
     @property
     def accent(self) -> str:
-        return _COLOURS[0] if self.style == "colour" else MUTED
-
-    @property
-    def has_many_groups(self) -> bool:
-        """More than there are markers. Outlines and long leaders would then hide everything."""
-        return len(self.chosen_colours) > 2 * len(_SHAPES)
+        return COLOURS[0] if self.look.style == "colour" else MUTED
 
     def colour(self, group: int) -> str:
-        if self.style != "colour":
+        if self.look.style != "colour":
             return _GREYS[group % len(_GREYS)]
-        return self.chosen_colours[group] or _COLOURS[group % len(_COLOURS)]
+        return self.look.colours[group] or COLOURS[group % len(COLOURS)]
+
+    def outline(self, group: int) -> Pen:
+        return Pen(f"outline {group + 1}", self.colour(group), 0.55)
+
+    def body(self, group: int) -> Pen:
+        """For a density or a box."""
+        return Pen(f"body {group + 1}", self.colour(group), 0.5, tint(self.colour(group), 0.2))
+
+    def region(self, group: int) -> Pen:
+        is_coloured = self.look.style == "colour"
+        fill = tint(self.colour(group), 0.13) if is_coloured else _GREY_AREAS[group % len(_GREY_AREAS)]
+        return Pen(f"region {group + 1}", "666666", 0.4, fill)
 
     def marker(self, group: int, radius: float, strength: float = 1) -> Marker:
         # An outline has less ink than a fill, so it fades less.
         colour = tint(self.colour(group), (1 + strength) / 2 if _is_open(group) else strength)
         fill = WHITE if _is_open(group) else colour
-        return _marker(_SHAPES[group % len(_SHAPES)], radius, colour, fill, min(0.55, radius / 3))
-
-    def barycentre(self, group: int) -> Marker:
-        """The group's own shape at twice the size."""
         shape = _SHAPES[group % len(_SHAPES)]
-        radius = 2.8 if self.has_many_groups else 3.8
+        return Marker(f"group {group + 1}", shape, radius, colour, fill, min(0.55, radius / 3))
+
+    def key(self, group: int) -> Marker:
+        return replace(self.marker(group, 2.2), name=f"key {group + 1}")
+
+    def named(self, group: int, radius: float) -> Marker:
+        """Picks a labelled individual out of a crowd."""
+        return replace(self.marker(group, radius), name=f"named {group + 1}", edge=BLACK, line_width=0.6)
+
+    def barycentre(self, group: int, radius: float) -> Marker:
         colour = self.colour(group)
-        fill = tint(colour, 0.45 if self.style == "colour" else 0) if _is_open(group) else colour
-        return replace(_marker(shape, radius, BLACK, fill, 0.8), halo=0.7)
+        fill = tint(colour, 0.45 if self.look.style == "colour" else 0) if _is_open(group) else colour
+        return Marker(f"barycentre {group + 1}", _SHAPES[group % len(_SHAPES)], radius, BLACK, fill, 0.8)
 
 
 def _is_open(group: int) -> bool:

@@ -1,10 +1,12 @@
-"""A painted point layer as a PNG file."""
+"""A painted crowd as a PNG file."""
 
 import io
+from functools import lru_cache
 
 from ..figures.model import Raster
 
 
+@lru_cache(maxsize=4)
 def png(raster: Raster) -> bytes:
     """With a palette and no transparency, so that TeX copies it into the PDF without decoding it."""
     from PIL import Image
@@ -12,5 +14,5 @@ def png(raster: Raster) -> bytes:
     image = Image.fromarray(raster.pixels)
     image.putpalette(bytes.fromhex("".join(raster.palette)))
     buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=2, bits=8)
+    image.save(buffer, "PNG", compress_level=1, bits=8)
     return buffer.getvalue()

@@ -1,153 +1,228 @@
-"""The matplotlib back end. It draws a laid-out figure and decides nothing."""
+"""The matplotlib back end. It draws a laid-out figure on ordinary axes, and decides nothing."""
 
 import io
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib import font_manager
-from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
-from matplotlib.figure import Figure as PlotFigure
-from matplotlib.mathtext import MathTextParser
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path as PlotPath
-from matplotlib.transforms import Affine2D
 
 from ..common.arrays import Floats
-from ..common.text import split_latex
+from ..document.figure import Illustration
+from ..document.inline import Text
 from ..errors import InputError
-from ..figures.model import Figure, Label, Marker, Path
-from .latex.escape import Escaper
+from ..figures import model
+from ..figures.layout import lay_out
+from ..figures.model import LABEL_SIZE, TITLE_SIZE, Chart, Label, Layout, Marker, Path
+from ..figures.style import LEADER
+from .lettering import Lettering, matplotlib
+
+# isort: split
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch, PathPatch
+from matplotlib.path import Path as PlotPath
+from matplotlib.ticker import FuncFormatter, MultipleLocator
+from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
 POINTS_PER_INCH = 72.27
-# Matplotlib ships these. STIX is narrower than the Latin Modern that the labels were placed for.
-_FAMILIES = ("STIXGeneral", "DejaVu Serif", "DejaVu Sans")
 # No dates and no random identifiers, so that the same figure gives the same bytes.
 _METADATA: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-_SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "addreport"}
+# Publishers refuse the Type 3 fonts that matplotlib embeds by default.
+_SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.hashsalt": "addreport"}
+# Over a figure that the user may give a title, in points.
+_HEADROOM = 18.0
 
 
-def draw(figure: Figure) -> PlotFigure:
-    """One unit of the single axes is one TeX point."""
-    plot = PlotFigure(
-        (figure.width / POINTS_PER_INCH, figure.height / POINTS_PER_INCH), 150, facecolor="white"
-    )
-    axes = plot.add_axes((0, 0, 1, 1))
-    axes.set_axis_off()
-    frame = figure.frame
-    if figure.raster:
-        colours = np.array([list(bytes.fromhex(colour)) for colour in figure.raster.palette], dtype=np.uint8)
-        extent = (frame.left, frame.left + frame.width, frame.bottom, frame.bottom + frame.height)
-        axes.imshow(colours[figure.raster.pixels], extent=extent, aspect="auto", interpolation="none")
-    if cloud := figure.cloud:
-        _stamp(axes, cloud.positions, [cloud.markers[kind] for kind in cloud.kinds])
-    for path in (*figure.paths, frame.outline()):
-        _trace(axes, path)
-    for points in (*figure.points, *figure.keys):
-        for layer in points.marker.layers:
-            _stamp(axes, points.positions, [layer])
-    _trace(axes, figure.clearings)
-    _trace(axes, figure.leaders)
-    labels = [*frame.lettering(), *figure.labels]
-    families = _families(labels)
-    for label in labels:
-        _write(axes, label, families)
-    axes.set(xlim=(0, figure.width), ylim=(0, figure.height))
-    return plot
+@dataclass(frozen=True)
+class RenderedImage:
+    data: bytes
+    caption: Text
+    # In points.
+    width: float
+    height: float
 
 
-def image_files(figure: Figure, formats: Sequence[str] = tuple(_METADATA)) -> dict[str, bytes]:
+def render_image(illustration: Illustration, width: float, kind: str, resolution: int = 300) -> RenderedImage:
+    layout = lay_out(illustration, width)
+    data = image_files(layout, [kind], resolution)[kind]
+    return RenderedImage(data, layout.caption, layout.width, layout.height)
+
+
+def image_files(layout: Layout, kinds: Sequence[str], resolution: int = 300) -> dict[str, bytes]:
     contents = {}
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_SETTINGS)
-        plot = draw(figure)
-        for kind in formats:
+        figure = _figure(layout, headroom=0)
+        for kind in kinds:
             buffer = io.BytesIO()
-            plot.savefig(buffer, format=kind, dpi=300, metadata=_METADATA[kind])
+            figure.savefig(buffer, format=kind, dpi=resolution, metadata=_METADATA[kind])
             contents[kind] = buffer.getvalue()
     return contents
 
 
+def plot(illustration: Illustration, width: float, axes: Axes | Sequence[Axes] | None = None) -> Figure:
+    """A new figure of this width in points, or that of the given axes, one for each panel."""
+    if axes is None:
+        return _figure(lay_out(illustration, width), _HEADROOM)
+    given, count = list(np.ravel(np.array(axes, dtype=object))), len(illustration.panels)
+    if len(given) != count or not all(isinstance(one, Axes) for one in given):
+        raise InputError(f'"{illustration.name}" needs one matplotlib Axes for each panel. Give ax {count}.')
+    figure: Figure = given[0].get_figure(root=True)
+    across, up = np.min([one.bbox.size for one in given], axis=0) * POINTS_PER_INCH / figure.dpi
+    layout = lay_out(illustration, max(across, 160), (across, up))
+    lettering = Lettering(layout)
+    for one, chart in zip(given, layout.charts, strict=True):
+        _draw_chart(one, chart, lettering)
+    # Under the first frame and its title.
+    under = ScaledTranslation(0, -(model.X_TITLE_DROP + 4) / POINTS_PER_INCH, figure.dpi_scale_trans)
+    _add_legend(given[0], layout, lettering, "upper center", given[0].transAxes + under)
+    return _embedding_outline_fonts(figure)
+
+
+def _figure(layout: Layout, headroom: float) -> Figure:
+    width, height = layout.width, layout.height + headroom
+    figure = Figure((width / POINTS_PER_INCH, height / POINTS_PER_INCH), 150, facecolor="white", layout="none")
+    lettering = Lettering(layout)
+    for chart in layout.charts:
+        frame = chart.frame
+        place = (frame.left / width, frame.bottom / height, frame.width / width, frame.height / height)
+        _draw_chart(figure.add_axes(place), chart, lettering)
+    _add_legend(figure.axes[0], layout, lettering, "lower center", figure.transFigure)
+    return _embedding_outline_fonts(figure)
+
+
+def _embedding_outline_fonts(figure: Figure) -> Figure:
+    """The kind of font is chosen only on saving, from settings that are not ours to change for good."""
+    vars(figure)["savefig"] = partial(_save, figure)
+    return figure
+
+
+def _save(figure: Figure, *arguments: Any, **options: Any) -> None:
+    with matplotlib.rc_context(_SAVING):
+        type(figure).savefig(figure, *arguments, **options)
+
+
+def _draw_chart(axes: Axes, chart: Chart, lettering: Lettering) -> None:
+    if raster := chart.raster:
+        colours = np.array([list(bytes.fromhex(colour)) for colour in raster.palette], dtype=np.uint8)
+        (left, bottom), (right, top) = raster.extent.tolist()
+        axes.imshow(colours[raster.pixels], extent=(left, right, bottom, top), aspect="auto", origin="upper")
+    for path in chart.backdrops:
+        _trace(axes, path)
+    for guide in chart.guides:
+        line = axes.axvline if guide.coordinate == "x" else axes.axhline
+        line(guide.value, color=f"#{guide.pen.colour}", linewidth=guide.pen.width, zorder=1)
+    for path in chart.paths:
+        _trace(axes, path)
+    for points in chart.points:
+        axes.add_line(_markers(points.positions, points.marker))
+    head = f"-|>,head_length={model.HEAD_LENGTH - 1},head_width={model.HEAD_WIDTH / 2 - 0.3}"
+    for arrows in chart.arrows:
+        pen: dict[str, Any] = {"color": f"#{arrows.pen.colour}", "linewidth": arrows.pen.width, "zorder": 2}
+        for x, y in arrows.tips.tolist():
+            axes.add_artist(FancyArrowPatch((0, 0), (x, y), arrowstyle=head, shrinkA=0, shrinkB=0, **pen))
+    for label in chart.labels:
+        _write(axes, label, lettering)
+    _draw_frame(axes, chart, lettering)
+
+
+def _draw_frame(axes: Axes, chart: Chart, lettering: Lettering) -> None:
+    frame, small = chart.frame, lettering.font(LABEL_SIZE)
+    axes.set(xlim=(frame.x.low, frame.x.high), ylim=(frame.y.low, frame.y.high))
+    if np.isclose(*frame.scale):
+        axes.set_aspect("equal")
+    if chart.letter or chart.heading:
+        font = lettering.font(TITLE_SIZE, bold=True) if chart.letter else small
+        heading = chart.letter or lettering.spell(chart.heading)
+        axes.set_title(heading, loc="left", pad=model.HEADING_RISE, linespacing=1.1, **font)
+    if not frame.boxed:
+        axes.set_frame_on(False)
+    axes.spines[:].set_linewidth(0.4)
+    for drawn, axis, pad in ((axes.xaxis, frame.x, 3.5), (axes.yaxis, frame.y, model.TICK_GAP)):
+        if axis.step:
+            drawn.set_major_locator(MultipleLocator(axis.step))
+            drawn.set_major_formatter(FuncFormatter(partial(lettering.tick, decimals=axis.decimals)))
+        else:
+            names = [lettering.spell(tick.lines) for tick in axis.ticks]
+            drawn.set_ticks([tick.value for tick in axis.ticks], names, linespacing=1.1)
+        length = 0 if axis.is_named else model.TICK_LENGTH
+        drawn.set_tick_params(direction="in", length=length, width=0.4, pad=pad, labelsize=small["size"])
+        drawn.set_tick_params(labelfontfamily=small["family"])
+        drawn.set_label_text(lettering.spell([axis.title]), **lettering.font(TITLE_SIZE))
+        drawn.labelpad = 2.5
+
+
 def _trace(axes: Axes, path: Path) -> None:
-    if not path.pieces:
-        return
-    step = PlotPath.CURVE4 if path.curved else PlotPath.LINETO
-    pieces = []
-    for piece in path.pieces:
-        outline = PlotPath(piece, [PlotPath.MOVETO, *[step] * (len(piece) - 1)])
-        pieces.append(PlotPath(np.vstack([piece, piece[:1]]), closed=True) if path.fill else outline)
-    fill = f"#{path.fill}" if path.fill else "none"
-    whole = PlotPath.make_compound_path(*pieces)
-    style: dict[str, Any] = {"joinstyle": "round", "snap": False, "zorder": 1}
-    axes.add_artist(
-        PathPatch(whole, facecolor=fill, edgecolor=f"#{path.colour}", linewidth=path.width, **style)
-    )
+    step, pen = PlotPath.CURVE4 if path.curved else PlotPath.LINETO, path.pen
+    pieces = [PlotPath(piece, [PlotPath.MOVETO, *[step] * (len(piece) - 1)]) for piece in path.pieces]
+    fill, edge = (f"#{colour}" if colour else "none" for colour in (pen.fill, pen.colour))
+    style: dict[str, Any] = {"linewidth": pen.width, "joinstyle": "round", "snap": False, "zorder": 1}
+    axes.add_artist(PathPatch(PlotPath.make_compound_path(*pieces), facecolor=fill, edgecolor=edge, **style))
 
 
-def _stamp(axes: Axes, positions: Floats, markers: Sequence[Marker]) -> None:
-    shapes = {
-        marker: PlotPath([*marker.corners, marker.corners[0]], closed=True)
-        if marker.corners
-        else PlotPath.circle(radius=marker.radius)
-        for marker in set(markers)
-    }
-    collection = PathCollection(
-        [shapes[marker] for marker in markers],
-        offsets=positions,
-        offset_transform=axes.transData,
-        transform=Affine2D().scale(1 / POINTS_PER_INCH) + axes.figure.dpi_scale_trans,
-        facecolors=[f"#{marker.fill}" for marker in markers],
-        edgecolors=[f"#{marker.edge}" for marker in markers],
-        linewidths=[marker.line_width for marker in markers],
-        joinstyle="round",
+def _markers(positions: Floats, marker: Marker) -> Line2D:
+    corners = marker.corners
+    # Matplotlib scales a shape so that its largest coordinate is half the size.
+    size = 2 * float(np.abs(corners).max() if corners else marker.radius)
+    return Line2D(
+        *positions.T,
+        linestyle="none",
+        marker=PlotPath([*corners, corners[0]], closed=True) if corners else "o",
+        markersize=size,
+        markerfacecolor=f"#{marker.fill}",
+        markeredgecolor=f"#{marker.edge}",
+        markeredgewidth=marker.line_width,
+        label=f"_{marker.name}",
         snap=False,
-        zorder=1,
+        zorder=2,
     )
-    axes.add_collection(collection, autolim=False)
 
 
-def _families(labels: Sequence[Label]) -> list[str]:
-    escape = Escaper()
-    for label in labels:
-        escape(label.text)
-    for font in set(escape.fonts.values()):
-        font_manager.fontManager.addfont(font.file)
-    return list(dict.fromkeys([*_FAMILIES, *(font.family for font in escape.fonts.values())]))
-
-
-def _write(axes: Axes, label: Label, families: list[str]) -> None:
-    pieces = split_latex(label.text)
-    is_maths = len(pieces) > 1
-    if is_maths:
-        pieces[0::2] = [piece.replace("$", "\\$") for piece in pieces[0::2]]
-        _check_maths("".join(pieces[1::2]))
-    axes.text(
-        label.x,
-        label.y,
-        "".join(pieces),
-        family=families,
-        size=label.size,
-        weight="bold" if label.bold else "normal",
+def _write(axes: Axes, label: Label, lettering: Lettering) -> None:
+    patch = {"boxstyle": "square,pad=0", "facecolor": "white", "edgecolor": "none"}
+    axes.annotate(
+        lettering.spell(label.lines),
+        label.point,
+        label.offset,
+        textcoords="offset points",
         horizontalalignment=label.align,
         verticalalignment="baseline",
-        rotation=90 * label.upright,
-        rotation_mode="anchor",
-        parse_math=is_maths,
-        math_fontfamily="stix",
+        linespacing=1.1,
+        bbox=patch if label.cleared else None,
+        **lettering.font(LABEL_SIZE, label.bold),
     )
+    if label.leader:
+        in_points = Affine2D().scale(1 / POINTS_PER_INCH) + axes.figure.dpi_scale_trans
+        from_point = in_points + ScaledTranslation(*label.point, axes.transData)
+        pen: dict[str, Any] = {"color": f"#{LEADER.colour}", "linewidth": LEADER.width, "snap": False}
+        axes.add_artist(Line2D(*np.transpose(label.leader), transform=from_point, zorder=3, **pen))
 
 
-def _check_maths(source: str) -> None:
-    try:
-        MathTextParser("path").parse(source)
-        readable = not any("\\" in text for text in source.split("$")[0::2])
-    except ValueError:
-        readable = False
-    if not readable:
-        raise InputError(
-            f'Matplotlib cannot set the name "{source}". Keep its LaTeX to simple maths between $ signs, '
-            "or draw with --figures pgfplots."
-        )
+def _add_legend(axes: Axes, layout: Layout, lettering: Lettering, side: Any, place: Transform) -> None:
+    columns = layout.legend.columns
+    # Matplotlib fills a legend column by column.
+    keys = [key for column in range(columns) for key in layout.legend.keys[column::columns]]
+    if not keys:
+        return
+    font = lettering.font(LABEL_SIZE)
+    legend = axes.legend(
+        [_markers(np.zeros((0, 2)), key.marker) for key in keys],
+        [lettering.spell(key.lines) for key in keys],
+        loc=side,
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=place,
+        ncols=columns,
+        frameon=False,
+        prop={"family": font["family"], "size": font["size"]},
+        handlelength=0.8,
+        handletextpad=0.45,
+        columnspacing=1.25,
+        labelspacing=0.3,
+        borderpad=0,
+        borderaxespad=0.15,
+    )
+    for name in legend.get_texts():
+        name.set_math_fontfamily(font["math_fontfamily"])

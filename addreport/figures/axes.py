@@ -1,0 +1,91 @@
+"""Limits and ticks."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..common.arrays import Floats
+from ..document.figure import Look
+from ..document.inline import Text
+from ..document.metrics import text_width, wrap
+from ..document.numbers import Format
+from .model import LABEL_SIZE, LINE_HEIGHT, Axis, Pair, Tick
+
+# Ticks stand at least this far apart, and their labels at least that far.
+_TICK_PITCH, _BETWEEN_TICK_LABELS = 22.0, 7.0
+# Outside these, ticks are written with a power of ten.
+_FINEST_STEP, _LARGEST_PLAIN = 1e-5, 1e7
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2 and 5 times a power of ten that is at least this."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(step * power for step in (1, 2, 5, 10) if step * power >= least * (1 - 1e-9))
+
+
+def numbered_axis(limits: Pair, step: float, title: Text, look: Look) -> Axis:
+    low, high = limits
+    values = [k * step for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+    decimals, largest = -math.floor(math.log10(step) + 1e-9), max(-low, high)
+    if step >= _FINEST_STEP and largest < _LARGEST_PLAIN:
+        form = Format("fixed", max(0, decimals))
+    else:
+        form = Format("scientific", max(0, decimals + math.floor(math.log10(largest))))
+    names = [look.notation.spell(value, form) if value or form.kind == "fixed" else "0" for value in values]
+    ticks = [Tick(value, ((name,),)) for value, name in zip(values, names, strict=True)]
+    widest = max((text_width(name, LABEL_SIZE, font=look.font) for name in names), default=0)
+    return Axis(low, high, ticks, title, step if form.kind == "fixed" else None, form.decimals, widest)
+
+
+def horizontal_axis(limits: Pair, length: float, title: Text, look: Look) -> Axis:
+    """With as many ticks as stand clear of each other on an axis of this length in points."""
+    scale = length / (limits[1] - limits[0])
+    step = round_step(max(_TICK_PITCH if length > 100 else 15, length / 9) / scale)
+    while True:
+        axis = numbered_axis(limits, step, title, look)
+        if len(axis.ticks) < 2 or step * scale >= axis.tick_width + _BETWEEN_TICK_LABELS:
+            return axis
+        step = round_step(1.5 * step)
+
+
+def named_rows(names: Sequence[Text], height: float, widest: float, look: Look) -> Axis:
+    """A row of height 1 for each name, the first on top. Where rows are thin, only some are named."""
+    wrapped = [wrap(name, widest, LABEL_SIZE, font=look.font) for name in names]
+    stride = math.ceil(LINE_HEIGHT * max(map(len, wrapped)) * len(names) / height - 1e-9)
+    ticks = [Tick(len(names) - 0.5 - row, wrapped[row]) for row in range(0, len(names), stride)]
+    width = max(text_width(line, LABEL_SIZE, font=look.font) for tick in ticks for line in tick.lines)
+    return Axis(0, len(names), ticks, tick_width=width, is_named=True)
+
+
+def rows_height(names: Sequence[Text], least: float, widest: float, look: Look) -> float:
+    """What named_rows needs in order to name every row."""
+    lines = max(len(wrap(name, widest, LABEL_SIZE, font=look.font)) for name in names)
+    return len(names) * max(least, LINE_HEIGHT * lines + 1.5)
+
+
+class Contents:
+    """What a frame must hold: points in data coordinates, each with room in points below and above it."""
+
+    def __init__(self) -> None:
+        self._points: list[Floats] = []
+        self._before: list[Floats] = []
+        self._after: list[Floats] = []
+
+    def add(self, points: Floats, before: Floats | Pair, after: Floats | Pair) -> None:
+        self._points.append(points)
+        self._before.append(np.zeros_like(points) + before)
+        self._after.append(np.zeros_like(points) + after)
+
+    def fit(self, size: Pair) -> tuple[float, Floats]:
+        """The largest scale, equal on both axes, at which all fits; and its corners then, in points.
+
+        Along an axis of length L, each pair with xᵢ > xⱼ requires scale·(xᵢ − xⱼ) + afterᵢ + beforeⱼ ≤ L.
+        """
+        points, before, after = map(np.concatenate, (self._points, self._before, self._after))
+        # A frame is never given over to margins.
+        most = 0.3 * np.array(size)
+        before, after = np.minimum(before, most), np.minimum(after, most)
+        spans = points[:, None] - points
+        scale = 1 / max(float((spans / (size - after[:, None] - before)).max()), 1e-12)
+        return scale, np.array([(scale * points - before).min(0), (scale * points + after).max(0)])

@@ -1,0 +1,106 @@
+"""Individuals and barycentres, on a plane or along a strip."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..common.arrays import Floats, Ints
+from ..document.figure import Crowd, Scatter
+from .canvas import SUPPLEMENTARY, Canvas, Request
+from .model import Marker
+from .raster import painting
+from .style import DISTINCT_MARKERS, SALTIRE
+
+# Up to this many, every individual can be seen and labelled.
+FEW = 60
+# The most markers that are drawn for new samples, or for points outside an image.
+_MOST_LOOSE = 1000
+# Markers are drawn for a frame of the first width. In one as narrow as the second, they are this much smaller.
+_FULL_WIDTH, _NARROW, _SMALLER = 280, 130, 0.8
+
+
+def marker_radius(count: int) -> float:
+    """Smaller as the points grow from about 60 to 100,000."""
+    return float(np.interp(np.log10(max(count, 1)), [1.8, 2.6, 3.4, 5], [1.9, 1.5, 1.1, 0.7]))
+
+
+def _shrinkage(canvas: Canvas) -> float:
+    longer_side = max(canvas.frame.width, canvas.frame.height)
+    return float(np.interp(longer_side, [_NARROW, _FULL_WIDTH], [_SMALLER, 1]))
+
+
+def group_markers(canvas: Canvas, crowd: Crowd) -> list[Marker]:
+    count = len(crowd.groups)
+    # A pale crowd lets outlines and barycentres show.
+    strength = 0.5 if crowd.is_image else 0.7 if count > 200 else 1
+    radius = round(marker_radius(count) * (1 if crowd.is_image else _shrinkage(canvas)), 1)
+    return [canvas.palette.marker(group, radius, strength) for group in range(len(canvas.look.colours))]
+
+
+def barycentre_markers(canvas: Canvas) -> list[Marker]:
+    """Each group's own shape at twice the size."""
+    count = len(canvas.look.colours)
+    radius = round((2.8 if count > DISTINCT_MARKERS else 3.6) * _shrinkage(canvas), 1)
+    return [canvas.palette.barycentre(group, radius) for group in range(count)]
+
+
+def draw_barycentres(canvas: Canvas, centres: Floats, markers: Sequence[Marker]) -> None:
+    for group, marker in enumerate(markers):
+        canvas.points(centres[group : group + 1], marker, group, large=True)
+
+
+def draw_crowd(canvas: Canvas, crowd: Crowd, markers: Sequence[Marker]) -> None:
+    if not crowd.is_image:
+        _draw_by_group(canvas, canvas.inside(crowd.positions), crowd.groups, markers)
+        return
+    painted = painting(crowd, markers)
+    canvas.raster = painted.raster
+    seen, groups = crowd.positions[painted.visible], crowd.groups[painted.visible]
+    for group, marker in enumerate(markers):
+        canvas.occupy(seen[groups == group], marker.reach, group)
+    far = canvas.inside(crowd.positions[painted.outside])
+    distinct = _distinct(canvas, far)
+    _draw_by_group(canvas, far[distinct], crowd.groups[painted.outside][distinct], markers)
+
+
+def _distinct(canvas: Canvas, positions: Floats) -> Ints:
+    """All the rows, or if they are too many for TeX, one for each square of the finest grid that will do."""
+    rows: Ints = np.arange(len(positions))
+    pitch = 1.0
+    while len(rows) > _MOST_LOOSE:
+        column, line = (canvas.frame.to_page(positions[rows]) / pitch).astype(int).T
+        rows = rows[np.unique(column * 4096 + line, return_index=True)[1]]
+        pitch *= 1.5
+    return rows
+
+
+def _draw_by_group(canvas: Canvas, positions: Floats, groups: Ints, markers: Sequence[Marker]) -> None:
+    """The largest first, so that it hides no other."""
+    for group in np.argsort(-np.bincount(groups), kind="stable").tolist():
+        canvas.points(positions[groups == group], markers[group], group)
+
+
+def label_scatter(
+    canvas: Canvas, scatter: Scatter, markers: Sequence[Marker], rooms: Sequence[Floats] = ()
+) -> None:
+    """Draws the supplementary individuals, and labels both kinds.
+
+    rooms confines the labels of each group, and last those of the supplementary individuals.
+    """
+    extra = canvas.inside(scatter.supplementary.positions)
+    canvas.points(extra[_distinct(canvas, extra)], SALTIRE, SUPPLEMENTARY)
+    for row, text in scatter.supplementary.labels.items():
+        room = rooms[-1] if rooms else None
+        canvas.label(Request(text, extra[row], SALTIRE.reach, SUPPLEMENTARY, "individuals", room=room))
+    if not scatter.labels:
+        return
+    crowd, rows = scatter.crowd, list(scatter.labels)
+    positions, groups = canvas.inside(crowd.positions[rows], count=False), crowd.groups[rows]
+    stand_out = len(crowd.groups) > FEW
+    if stand_out:
+        markers = [canvas.palette.named(group, max(1.7, m.radius)) for group, m in enumerate(markers)]
+        _draw_by_group(canvas, positions, groups, markers)
+    for text, point, group in zip(scatter.labels.values(), positions, groups.tolist(), strict=True):
+        room = rooms[group] if rooms else None
+        reach = markers[group].reach
+        canvas.label(Request(text, point, reach, group, "individuals", stands_out=stand_out, room=room))

@@ -1,0 +1,205 @@
+"""Where each label could go if it were the only one, and how well it would sit there. Lengths are points.
+
+Arrays run over labels (L), the spots around each (S), directions (D), markers (K) and arrows (A).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..common.arrays import Floats, Ints, Mask
+
+_ANGLES = np.radians(np.arange(0, 360, 22.5))
+_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+# The first ring of spots touches the point. The others need a leader, which is never too short to see.
+_LEADERS = np.array([0, 4.5, 7.5, 11, 15, 20, 26, 33])
+SHORT_LEADER, LONG_LEADER = 20.0, 33.0
+_TOUCHING = 0.9
+# A label without a leader is this much nearer to its own point than to any other.
+_PLAIN_MARGIN = 1.5
+# A label with a leader stands this far from other points, or it would seem to name them.
+_ALOOF = 2.0
+# A leader that passes a marker nearer than this seems to start there.
+_GRAZING = 0.5
+
+# Costs, in points of leader: a label would rather move this much farther out than...
+_LEADER_COST = 4.0  # have a leader at all,
+_OFF_LINE_COST = 0.8  # stand over or under its point, and not on a line with it,
+_LEFTWARD_COST = 0.3  # stand to the left, where it is read before its point,
+_OUTLINE_COST = 6.0  # interrupt an ellipse or another outline,
+_TURNING_COST = 3.0  # turn at a right angle from its arrow,
+_ARROW_COST = 12.0  # or lead across another arrow.
+# Outlines are looked up on a grid with cells of this size.
+_CELL = 1.5
+
+
+class Wish(NamedTuple):
+    """What one label asks for."""
+
+    x: float
+    y: float
+    # Of the point's marker.
+    radius: float
+    half_width: float
+    half_height: float
+    # Markers with another number here belong to the wrong group.
+    group: int
+    longest_leader: float
+    # Whether its point stands out, so that a leader may pass over others of its group.
+    stands_out: bool
+    # The direction of the arrow that it names, or zeros.
+    outward_x: float
+    outward_y: float
+    # The label stays inside this box.
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+@dataclass(frozen=True)
+class Obstacles:
+    markers: Floats
+    radii: Floats
+    groups: Ints
+    # Which markers are barycentres, on which an individual may lie and still be seen.
+    are_large: Mask
+    # A × 2 × 2: lines that labels must not cover.
+    arrows: Floats
+    # Likewise, lines that they had better not.
+    outlines: Floats
+
+
+class Spots:
+    """costs is L × S, and infinite where a label may not go."""
+
+    def __init__(self, wishes: Sequence[Wish], obstacles: Obstacles) -> None:
+        # Single precision halves the time, and is still far finer than print.
+        self._wish = wish = Wish(*np.array(wishes, dtype=np.float32).T[:, :, None])
+        rings = _LEADERS[: np.searchsorted(_LEADERS, np.max(wish.longest_leader), "right")]
+        self.leaders = rings.repeat(len(_DIRECTIONS)).astype(np.float32)
+        self.across, self.up = np.tile(_DIRECTIONS, (len(rings), 1)).T.astype(np.float32)
+        self._rings, self._is_led = len(rings), self.leaders > 0
+        # The foot is where a leader would end, on the side of the label that faces the point.
+        self._to_foot = wish.radius + _TOUCHING + self.leaders
+        longer = np.maximum(np.abs(self.across), np.abs(self.up))
+        self.side = self.across / longer
+        self.x = wish.x + self.across * self._to_foot + self.side * wish.half_width
+        self.y = wish.y + self.up * self._to_foot + self.up / longer * wish.half_height
+
+        allowed = self._within_bounds() & self._clear_of_markers(obstacles)
+        self.on_outline = self._on_outline(obstacles.outlines)
+        onward = self.across * wish.outward_x + self.up * wish.outward_y
+        costs = self.leaders + _OFF_LINE_COST * np.abs(self.up) - _LEFTWARD_COST * self.across
+        costs = costs + np.where(self._is_led, _LEADER_COST, 0) - _TURNING_COST * onward
+        costs += np.where(self.on_outline, _OUTLINE_COST, 0)
+        if len(obstacles.arrows):
+            # A leader that doubles back along its arrow would be lost beside it.
+            allowed &= ~self._on_arrow(obstacles.arrows) & (onward > -0.75)
+            costs += _ARROW_COST * self._arrows_crossed(obstacles.arrows)
+        self.costs = np.where(allowed, costs, np.inf)
+
+    def _within_bounds(self) -> Mask:
+        wish = self._wish
+        return np.asarray(
+            (self.x >= wish.left + wish.half_width)
+            & (self.x <= wish.right - wish.half_width)
+            & (self.y >= wish.bottom + wish.half_height)
+            & (self.y <= wish.top - wish.half_height)
+            & (self.leaders <= wish.longest_leader)
+        )
+
+    def _clear_of_markers(self, obstacles: Obstacles) -> Mask:
+        """The label covers no marker, seems to name no other point, and lies nearest to its own group."""
+        wish = self._wish
+        near = self._markers_in_reach(obstacles)
+        # K × L × 1, so that the least over the markers is taken along the first axis, which is fastest.
+        x, y = obstacles.markers.astype(np.float32).T[:, near, None]
+        radii = obstacles.radii.astype(np.float32)[near, None]
+        is_kin = obstacles.groups[near, None] == wish.group
+        apart = np.hypot(x - wish.x, y - wish.y)
+        is_own = is_kin & (apart < 0.3) & (radii < wish.radius + 0.01)
+        # K × L × S: from the label's box to each marker's edge.
+        gaps = _beyond(self.x - x, wish.half_width) + _beyond(self.y - y, wish.half_height)
+        gaps = np.sqrt(gaps, out=gaps) - radii
+        to_kin = gaps.min(0, where=is_kin & ~is_own, initial=np.inf)
+        to_strangers = gaps.min(0, where=~is_kin, initial=np.inf)
+        to_own = _TOUCHING + self.leaders
+        least = np.where(self._is_led, _ALOOF, _TOUCHING + _PLAIN_MARGIN)
+        is_plain = (to_kin >= least) & (to_strangers >= np.maximum(least, np.minimum(to_own, to_kin)))
+
+        lies_on_it = obstacles.are_large[near, None] & (apart < radii + wish.radius)
+        may_pass = is_own | is_kin & (lies_on_it | (wish.stands_out > 0))
+        # K × L × D: each marker's place along and beside each direction.
+        across, up = _DIRECTIONS.T.astype(np.float32)
+        along, beside = (x - wish.x) * across + (y - wish.y) * up, (x - wish.x) * up - (y - wish.y) * across
+        from_leader = np.hypot(beside, np.maximum(wish.radius + _GRAZING - along, 0))
+        in_the_way = (from_leader < radii + _GRAZING) & (along > 0) & ~may_pass
+        free_run = np.where(in_the_way, along - radii, np.inf).min(0, initial=np.inf)
+        return np.asarray(is_plain & (~self._is_led | (self._to_foot < np.tile(free_run, self._rings))))
+
+    def _markers_in_reach(self, obstacles: Obstacles) -> Ints:
+        """K × L: the markers nearest to each label's point, as many as any label could come near."""
+        wish, (x, y) = self._wish, obstacles.markers.T
+        reach = wish.radius + wish.longest_leader + 12
+        away = np.maximum(
+            np.abs(x - wish.x) / (reach + 2 * wish.half_width),
+            np.abs(y - wish.y) / (reach + 2 * wish.half_height),
+        )
+        return np.argsort(away, axis=1)[:, : (away < 1).sum(1).max()].T
+
+    def _on_arrow(self, arrows: Floats) -> Mask:
+        """A box meets a segment unless x, y or the segment's normal separates them."""
+        wish = self._wish
+        x, y = arrows.mean(1).T.astype(np.float32)[:, :, None, None]
+        half_x, half_y = (arrows[:, 1] - arrows[:, 0]).T.astype(np.float32)[:, :, None, None] / 2
+        width, height = wish.half_width + _GRAZING, wish.half_height + _GRAZING
+        right, above = self.x - x, self.y - y
+        meets = (np.abs(right) < width + np.abs(half_x)) & (np.abs(above) < height + np.abs(half_y))
+        meets &= np.abs(right * half_y - above * half_x) <= width * np.abs(half_y) + height * np.abs(half_x)
+        return np.asarray(meets.any(0))
+
+    def _arrows_crossed(self, arrows: Floats) -> Ints:
+        """By each leader: point + run × direction = tail + share × arrow, solved by Cramer's rule."""
+        wish, (across, up) = self._wish, _DIRECTIONS.T
+        tail_x, tail_y = arrows[:, 0].T[:, :, None, None]
+        arrow_x, arrow_y = (arrows[:, 1] - arrows[:, 0]).T[:, :, None, None]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            determinant = across * arrow_y - up * arrow_x
+            run = ((tail_x - wish.x) * arrow_y - (tail_y - wish.y) * arrow_x) / determinant
+            share = ((tail_x - wish.x) * up - (tail_y - wish.y) * across) / determinant
+        run = np.where((share >= 0) & (share <= 1) & (run > wish.radius), run, np.inf)
+        return np.asarray((np.tile(run.astype(np.float32), self._rings) < self._to_foot).sum(0))
+
+    def _on_outline(self, segments: Floats) -> Mask:
+        """From a table of how much ink lies below and to the left of each cell."""
+        if not len(segments):
+            return np.zeros(self.x.shape, dtype=bool)
+        starts, steps = segments[:, 0], segments[:, 1] - segments[:, 0]
+        counts = (np.abs(steps).max(1) / _CELL).astype(int) + 1
+        owner = np.arange(len(counts)).repeat(counts)
+        share = (np.arange(len(owner)) - (counts.cumsum() - counts)[owner]) / counts[owner]
+        ink = starts[owner] + share[:, None] * steps[owner]
+        corner = ink.min(0) - _CELL
+        columns, rows = ((ink - corner) / _CELL + 0.5).astype(int).T
+        table = np.zeros((columns.max() + 1, rows.max() + 1), dtype=np.int32)
+        table[columns, rows] = 1
+        table.cumsum(0, out=table).cumsum(1, out=table)
+
+        def cells(middle: Floats, half: float, axis: int) -> Ints:
+            edges = (np.stack([middle - half, middle + half]) - corner[axis]) / _CELL
+            return np.asarray(edges.astype(int).clip(0, table.shape[axis] - 1))
+
+        left, right = cells(self.x, self._wish.half_width, 0)
+        bottom, top = cells(self.y, self._wish.half_height, 1)
+        return np.asarray(table[right, top] - table[left, top] > table[right, bottom] - table[left, bottom])
+
+
+def _beyond(offset: Floats, half: float) -> Floats:
+    """The square of what an offset exceeds half a side by. It overwrites the offset."""
+    np.abs(offset, out=offset)
+    offset -= half
+    np.maximum(offset, 0, out=offset)
+    return np.square(offset, out=offset)

@@ -1,0 +1,138 @@
+"""Panels of variables: as arrows, as bars and as boxes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...common.arrays import Floats, Ints, largest
+from ...common.text import match_names
+from ...document.figure import Bars, Boxes, Named, Panel, Plane, Scatter
+from ...document.inline import Text
+from ...document.numbers import Format, Number
+from ..context import Context
+from .individuals import IndividualPanels
+from .wording import axis_titles, axis_words, part_note, sentences
+
+# Arrows that can be read on their own, and over a crowd of individuals.
+_MOST_ARROWS, _MOST_IN_BIPLOT = 30, 15
+# An arrow this short beside the longest would be lost, and its leader taken for it.
+_SHORTEST_IN_BIPLOT = 0.1
+# A page holds this many rows of boxes, if the title and the scale of each variable count as so many more.
+_BOX_ROWS, _ROWS_AROUND = 120, 3.5
+# Of more variables than fit, or than the first number, the second number fills a grid at most widths.
+_ALL_BOXES, _SOME_BOXES = 16, 12
+
+
+def measured_variables(context: Context) -> list[int]:
+    """The variables to show that are not categories."""
+    variables = context.analysis.dataset.variables
+    return [j for j in _shown(context).tolist() if variables[j].category is None]
+
+
+def _shown(context: Context) -> Ints:
+    known = context.analysis.variables
+    chosen = match_names(context.options.show_variables, known, "--show-variables", "variable")
+    return np.array([known.index(name) for name in chosen]) if chosen else np.arange(len(known))
+
+
+class VariablePanels:
+    def __init__(self, context: Context, individuals: IndividualPanels) -> None:
+        self._context, self._individuals, self._rows = context, individuals, _shown(context)
+
+    def _longest(self, matrix: Floats, axes: tuple[int, ...], most: int, shortest: float = 0) -> Named:
+        """Every variable that is shown, with labels on the longest arrows."""
+        positions = matrix[:, axes][self._rows]
+        lengths = np.linalg.norm(positions, axis=1)
+        ranked = largest(lengths, most)
+        ranked = ranked[lengths[ranked] >= shortest * lengths.max()]
+        names = self._context.names.variables
+        return Named(positions, {row: names[self._rows[row]].name for row in ranked.tolist()})
+
+    def _subset_note(self, drawn: int) -> Text:
+        analysis = self._context.analysis
+        key = "category_subset" if analysis.dataset.qualitative else "variable_subset"
+        return part_note(self._context, key, drawn, len(analysis.variables))
+
+    @property
+    def _supplementary_note(self) -> Text:
+        context = self._context
+        return context.say("caption.supplementary_variables") if context.names.supplementary_variables else ()
+
+    def circle(self, axes: tuple[int, ...]) -> Panel:
+        context, analysis = self._context, self._context.analysis
+        variables = self._longest(analysis.correlations, axes, _MOST_ARROWS)
+        names = [variable.name for variable in context.names.supplementary_variables]
+        plane = Plane(
+            titles=axis_titles(context, axes),
+            has_unit_circle=True,
+            variables=variables,
+            supplementary_variables=Named(analysis.supplementary_correlations[:, axes], dict(enumerate(names))),
+        )
+        opening = context.say("caption.circle", **axis_words(context, axes))
+        dots = part_note(context, "dots", len(variables.labels), len(self._rows))
+        notes = (self._supplementary_note, self._subset_note(len(self._rows)), dots)
+        return Panel(plane, sentences(opening, *notes))
+
+    def bars(self) -> Panel:
+        context, analysis = self._context, self._context.analysis
+        variables = self._longest(analysis.correlations, (0,), _MOST_ARROWS)
+        order = sorted(variables.labels, key=lambda row: -variables.positions[row, 0])
+        extra = [variable.name for variable in context.names.supplementary_variables]
+        words = axis_words(context, (0,))
+        plot = Bars(
+            title=context.say("figure.correlation", **words),
+            names=[*(variables.labels[row] for row in order), *extra],
+            values=np.append(variables.positions[order], analysis.supplementary_correlations[:, 0]),
+            active=len(order),
+        )
+        opening = context.say("caption.bars", **words)
+        return Panel(plot, sentences(opening, self._supplementary_note, self._subset_note(len(order))))
+
+    def mean_variables(self, axes: tuple[int, ...]) -> Panel:
+        context = self._context
+        arrows = _only_labelled(self._longest(context.analysis.mean_variables, axes, _MOST_ARROWS))
+        opening = context.say("caption.mean_variables", **axis_words(context, axes))
+        plane = replace(self._individuals.barycentres(axes), variables=arrows)
+        return Panel(plane, sentences(opening, self._subset_note(len(arrows.labels))))
+
+    def biplot(self, axes: tuple[int, ...]) -> Panel:
+        context, crowd = self._context, self._individuals.crowd(axes)
+        correlations = context.analysis.correlations
+        arrows = _only_labelled(self._longest(correlations, axes, _MOST_IN_BIPLOT, _SHORTEST_IN_BIPLOT))
+        # The arrows reach as far as the individuals do, by a factor of two figures.
+        longest = (np.abs(arrows.positions) / np.abs(crowd.extent).max(0)).max()
+        factor = float(f"{1 / max(longest, 1e-3):.2g}")
+        stretched = Named(arrows.positions * factor, arrows.labels)
+        plane = replace(self._individuals.barycentres(axes), scatter=Scatter(crowd), variables=stretched)
+        shown = Number(factor, Format("small", 0))
+        opening = context.say("caption.biplot", factor=shown, **axis_words(context, axes))
+        notes = (self._individuals.subset_note, self._subset_note(len(arrows.labels)))
+        return Panel(plane, sentences(opening, *notes))
+
+    def boxes(self) -> list[Panel]:
+        """One for each variable. The first has the caption of them all."""
+        context, analysis = self._context, self._context.analysis
+        boxes, rows = analysis.boxes, np.array(measured_variables(context))
+        most = min(_ALL_BOXES, max(1, int(_BOX_ROWS / (len(analysis.groups) + _ROWS_AROUND))))
+        note = self._subset_note(len(rows))
+        if len(rows) > most:
+            best = largest(analysis.tests.univariate.statistic[rows], min(most, _SOME_BOXES))
+            note, rows = part_note(context, "best_variables", len(best), len(rows)), rows[np.sort(best)]
+        summaries = np.stack([boxes.low, boxes.q1, boxes.median, boxes.q3, boxes.high], axis=-1)
+        sample = part_note(context, "box_sample", boxes.rows, analysis.rows)
+        panels = [
+            Panel(
+                Boxes(
+                    title=context.names.measured[j].with_unit,
+                    groups=context.names.groups,
+                    summaries=summaries[:, j],
+                    beyond=[points[j] for points in boxes.beyond],
+                )
+            )
+            for j in rows.tolist()
+        ]
+        return [replace(panels[0], caption=sentences(context.say("caption.boxes"), note, sample)), *panels[1:]]
+
+
+def _only_labelled(variables: Named) -> Named:
+    return Named(variables.positions[list(variables.labels)], dict(enumerate(variables.labels.values())))

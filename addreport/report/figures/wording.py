@@ -1,0 +1,31 @@
+"""The names and words that figures share."""
+
+from collections.abc import Sequence
+
+from ...document.inline import Text, joined
+from ...document.numbers import PERCENT, Number
+from ..context import Context
+
+
+def figure_name(kind: str, axes: Sequence[int]) -> str:
+    return "-".join([kind, *(str(axis + 1) for axis in axes)])
+
+
+def axis_titles(context: Context, axes: Sequence[int]) -> tuple[Text, Text]:
+    """Each with its share of the eigenvalues on the scale in force."""
+    heads = [(context.names.axis_head(k), Number(context.analysis.shares[k], PERCENT)) for k in axes]
+    titles = [context.say("format.valued", name=name, value=share) for name, share in heads]
+    return titles[0], titles[-1]
+
+
+def axis_words(context: Context, axes: Sequence[int]) -> dict[str, str]:
+    first, last = context.names.axis(axes[0]), context.names.axis(axes[-1])
+    return {"axis": first, "first": first, "second": last}
+
+
+def part_note(context: Context, key: str, count: int, total: int) -> Text:
+    return context.say(f"caption.{key}", count=count, total=total) if count < total else ()
+
+
+def sentences(*texts: Text) -> Text:
+    return joined(" ", texts)
