@@ -67,7 +67,9 @@ class Request:
     room: Floats | None = None
 
 
-def label_lines(text: Text, frame_width: float, look: Look, bold: bool = False) -> tuple[tuple[Text, ...], float]:
+def label_lines(
+    text: Text, frame_width: float, look: Look, bold: bool = False
+) -> tuple[tuple[Text, ...], float]:
     """A label's lines, and the width of the widest."""
     lines = wrap(text, max(58, 0.3 * frame_width), LABEL_SIZE, bold, look.font)
     return lines, max([text_width(line, LABEL_SIZE, bold, look.font) for line in lines])
@@ -152,7 +154,9 @@ class Canvas:
         lengths = np.maximum(np.hypot(*points.T), 1e-300)
         outward, rooms = (points / lengths[:, None]).tolist(), self._rooms(points).tolist()
         wishes = []
-        for i, (request, (x, y), (lines, width)) in enumerate(zip(requests, on_page.tolist(), texts, strict=True)):
+        for i, (request, (x, y), (lines, width)) in enumerate(
+            zip(requests, on_page.tolist(), texts, strict=True)
+        ):
             is_arrow = request.group == VARIABLES
             height = (ASCENT + DESCENT) * LABEL_SIZE + (len(lines) - 1) * LINE_HEIGHT
             leader = LONG_LEADER if is_arrow or request.stands_out else SHORT_LEADER

@@ -151,7 +151,9 @@ def _add_frame(page: FlatPage, chart: Chart) -> None:
     box = np.array([(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)])
     page.over.append(Path([box, *np.array(ticks)], _FRAME))
     if frame.x.title:
-        page.lines.append(Line((left + right) / 2, bottom - X_TITLE_DROP, frame.x.title, "center", TITLE_SIZE))
+        page.lines.append(
+            Line((left + right) / 2, bottom - X_TITLE_DROP, frame.x.title, "center", TITLE_SIZE)
+        )
     if frame.y.title:
         x, y = left - frame.y.title_distance, (bottom + top) / 2
         page.lines.append(Line(x, y, frame.y.title, "center", TITLE_SIZE, upright=True))

@@ -85,7 +85,9 @@ class _Grid:
         self._sketches, self._letters, self._columns, self._look = sketches, letters, columns, look
         self._width, rows = room[0], math.ceil(len(sketches) / columns)
         # Margins depend on the ticks, which depend a little on the size that the margins leave.
-        self.fix((max(self._width / columns - 36, _NARROWEST_BOX), min(room[1] / rows, self._width / columns)))
+        self.fix(
+            (max(self._width / columns - 36, _NARROWEST_BOX), min(room[1] / rows, self._width / columns))
+        )
         for _ in range(3):
             width = max((self._width - self._margins_across) / columns, _NARROWEST_BOX / 2)
             height = min((room[1] - self._margins_down) / rows, self._tallest(width))
@@ -149,7 +151,9 @@ def lay_out(illustration: Illustration, width: float, frame_size: Pair | None = 
         columns = 1 if isinstance(plots[0], Boxes) else _columns(len(plots), int(width / _NARROWEST_PANEL))
         sketches = [_sketch(plot, look, _NAMES_SHARE * width / columns) for plot in plots]
         blocks.append((sketches, [letter for _, letter in run], columns))
-    entries = dict.fromkeys(entry for sketches, _, _ in blocks for sketch in sketches for entry in sketch.entries)
+    entries = dict.fromkeys(
+        entry for sketches, _, _ in blocks for sketch in sketches for entry in sketch.entries
+    )
     legend = lay_out_legend(list(entries), width, look.font)
     room = (width, (_TALLEST - legend.height) / len(blocks))
     grids = []

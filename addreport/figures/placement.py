@@ -113,7 +113,9 @@ class _Board:
                 (wish.x + end * across, wish.y + end * up),
             )
         x, y, side = spots.x.item(label, index), spots.y.item(label, index), spots.side.item(index)
-        return Spot(x, y, wish.half_width, wish.half_height, leader, side, spots.on_outline.item(label, index))
+        return Spot(
+            x, y, wish.half_width, wish.half_height, leader, side, spots.on_outline.item(label, index)
+        )
 
 
 def _clash(one: Spot, other: Spot) -> bool:
@@ -147,6 +149,9 @@ def _straddles(ends: tuple[Pair, Pair], line: tuple[Pair, Pair]) -> bool:
     """Whether the ends lie on different sides of the line, or one all but touches it."""
     (x0, y0), (x1, y1) = line
     (xa, ya), (xb, yb) = ends
-    first, second = (x1 - x0) * (ya - y0) - (y1 - y0) * (xa - x0), (x1 - x0) * (yb - y0) - (y1 - y0) * (xb - x0)
+    first, second = (
+        (x1 - x0) * (ya - y0) - (y1 - y0) * (xa - x0),
+        (x1 - x0) * (yb - y0) - (y1 - y0) * (xb - x0),
+    )
     touching = _LEADER_GAP * (abs(x1 - x0) + abs(y1 - y0))
     return min(first, second) < touching and max(first, second) > -touching

@@ -56,7 +56,9 @@ def _curved(regions: Regions, limits: Floats) -> list[tuple[int, Floats]]:
     for group, own in enumerate(scores.T):
         lead = np.where(own == best, best - runner_up, own - best).reshape(x.shape)
         polygons, offsets = contour_generator(x, y, lead, fill_type="OuterOffset").filled(0, np.inf)
-        outlines += [(group, np.asarray(p)[: np.asarray(ends)[1]]) for p, ends in zip(polygons, offsets, strict=True)]
+        outlines += [
+            (group, np.asarray(p)[: np.asarray(ends)[1]]) for p, ends in zip(polygons, offsets, strict=True)
+        ]
     return sorted(outlines, key=lambda outline: -_area(outline[1]))
 
 

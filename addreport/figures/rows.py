@@ -50,8 +50,14 @@ class StripSketch(_Rows):
 
     def __init__(self, plot: Strips, look: Look, widest: float) -> None:
         self._plot, scatter = plot, plot.scatter
-        names = [*plot.groups, scatter.supplementary_name] if len(scatter.supplementary.positions) else plot.groups
-        spread = np.concatenate([scatter.crowd.extent[:, 0], *(c[[0, -1], 0] for c in plot.densities.values())])
+        names = (
+            [*plot.groups, scatter.supplementary_name]
+            if len(scatter.supplementary.positions)
+            else plot.groups
+        )
+        spread = np.concatenate(
+            [scatter.crowd.extent[:, 0], *(c[[0, -1], 0] for c in plot.densities.values())]
+        )
         limits = _padded(float(spread.min()), float(spread.max()), 0.06 if scatter.labels else 0.03)
         super().__init__(names, limits, plot.title, 58 + 2 * len(scatter.labels) / len(names), widest, look)
 
@@ -126,4 +132,6 @@ class BoxSketch(_Rows):
             medians.append(np.array([(median, under), (median, over)]))
         canvas.lines(medians, Pen("medians", BLACK, 0.9), plotted=True)
         heights = np.repeat(middles, [len(values) for values in plot.beyond])
-        canvas.points(np.column_stack([np.concatenate(plot.beyond), heights]), dot("beyond", 0.7, "555555"), 0)
+        canvas.points(
+            np.column_stack([np.concatenate(plot.beyond), heights]), dot("beyond", 0.7, "555555"), 0
+        )

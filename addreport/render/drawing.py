@@ -38,7 +38,9 @@ def draw(
     else:
         rasters = [chart.raster for chart in layout.charts if chart.raster]
         files = {f"figures/{raster.name}-points.png": png(raster) for raster in rasters}
-        values |= {"page": flatten(layout)} if back_end == "picture" else {"decimals": _decimals, "spacing": model}
+        values |= (
+            {"page": flatten(layout)} if back_end == "picture" else {"decimals": _decimals, "spacing": model}
+        )
     return Drawn(render(f"figures/{back_end}.tex", **values), files, layout.caption, layout.height)
 
 

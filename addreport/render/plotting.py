@@ -84,7 +84,9 @@ def plot(illustration: Illustration, width: float, axes: Axes | Sequence[Axes] |
 
 def _figure(layout: Layout, headroom: float) -> Figure:
     width, height = layout.width, layout.height + headroom
-    figure = Figure((width / POINTS_PER_INCH, height / POINTS_PER_INCH), 150, facecolor="white", layout="none")
+    figure = Figure(
+        (width / POINTS_PER_INCH, height / POINTS_PER_INCH), 150, facecolor="white", layout="none"
+    )
     lettering = Lettering(layout)
     for chart in layout.charts:
         frame = chart.frame

@@ -43,7 +43,9 @@ def printed_figures(context: Context) -> PrintedFigures:
         scree="scree" if context.t > 1 else None,
         arrows=figure_name("arrows", first) if is_plane else None,
         boxes="boxes" if measured_variables(context) else None,
-        regions=figure_name("regions", first) if is_plane else None,
+        regions=figure_name("regions", first)
+        if is_plane and hasattr(context.analysis, "plane_rule")
+        else None,
         cross_validated=figure_name("cross-validated", first) if context.analysis.cross_validation else None,
         declared=tuple(context.options.panels),
     )
@@ -102,7 +104,9 @@ def _scree(context: Context) -> Panel:
     return Panel(plot, say("caption.scree_chance" if chance else "caption.scree"))
 
 
-def _declared(name: str, listed: str | tuple[str, ...], figures: Mapping[str, Sequence[Panel]]) -> list[Panel]:
+def _declared(
+    name: str, listed: str | tuple[str, ...], figures: Mapping[str, Sequence[Panel]]
+) -> list[Panel]:
     # The name becomes that of a file and of a label.
     if not (name.isascii() and name.replace("-", "").isalnum()):
         raise InputError(f'--panels: "{name}" cannot name a figure. Use letters, digits and hyphens.')

@@ -98,7 +98,9 @@ class IndividualPanels:
             scatter = _thinned(scatter)
             subset_note = part_note(context, "subset", len(scatter.crowd.groups), context.analysis.rows)
         title, groups = axis_titles(context, (0,))[0], context.names.groups
-        plot = Strips(title=title, groups=groups, centres=self._centres[:, :1], scatter=scatter, densities=densities)
+        plot = Strips(
+            title=title, groups=groups, centres=self._centres[:, :1], scatter=scatter, densities=densities
+        )
         key = "caption.cross_validated_line" if self._folds else "caption.line"
         opening = context.say(key, folds=self._folds, **axis_words(context, (0,)))
         return Panel(plot, sentences(opening, subset_note, label_note))
@@ -109,7 +111,9 @@ class IndividualPanels:
         plane = replace(self.barycentres(axes), scatter=scatter, regions=Regions(rule.scores, rule.is_linear))
         key = "caption.regions" if rule.is_linear else "caption.regions_quadratic"
         caveat = () if rule.exact else context.say("caption.regions_inexact")
-        return Panel(plane, sentences(context.say(key, **axis_words(context, axes)), caveat, self.subset_note))
+        return Panel(
+            plane, sentences(context.say(key, **axis_words(context, axes)), caveat, self.subset_note)
+        )
 
     def _new_samples(self, axes: tuple[int, ...]) -> Floats:
         coordinates = self._context.analysis.supplementary.coordinates[:, axes]
@@ -206,7 +210,11 @@ def _rows_of(individuals: Individuals, labels: frozenset[str]) -> Ints:
 
 def _subset(every: Individuals, rows: Ints) -> Individuals:
     return Individuals(
-        every.names.gather(rows), every.groups[rows], every.weights[rows], every.coordinates[rows], every.norms[rows]
+        every.names.gather(rows),
+        every.groups[rows],
+        every.weights[rows],
+        every.coordinates[rows],
+        every.norms[rows],
     )
 
 

@@ -66,7 +66,9 @@ class VariablePanels:
             titles=axis_titles(context, axes),
             has_unit_circle=True,
             variables=variables,
-            supplementary_variables=Named(analysis.supplementary_correlations[:, axes], dict(enumerate(names))),
+            supplementary_variables=Named(
+                analysis.supplementary_correlations[:, axes], dict(enumerate(names))
+            ),
         )
         opening = context.say("caption.circle", **axis_words(context, axes))
         dots = part_note(context, "dots", len(variables.labels), len(self._rows))
@@ -131,7 +133,10 @@ class VariablePanels:
             )
             for j in rows.tolist()
         ]
-        return [replace(panels[0], caption=sentences(context.say("caption.boxes"), note, sample)), *panels[1:]]
+        return [
+            replace(panels[0], caption=sentences(context.say("caption.boxes"), note, sample)),
+            *panels[1:],
+        ]
 
 
 def _only_labelled(variables: Named) -> Named:
