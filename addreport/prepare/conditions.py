@@ -89,12 +89,9 @@ def _apply(condition: Condition, table: Table, case: str | None) -> tuple[Condit
         condition = replace(condition, values=values)
         if condition.operator == "!=":
             passing = [~rows for rows in passing]
-    assert table.groups
-    if condition.column == table.groups.column:
+    if (condition.column,) == table.group_columns != (table.label,) and condition.operator != "!=":
         # Choosing among the groups says nothing of the new samples, which have none.
-        for chunk, rows in zip(table.chunks, passing, strict=True):
-            blank = table.cells(chunk, condition.column).str.strip_chars().fill_null("") == ""
-            rows |= (chunk.groups == BLANK) & blank.to_numpy()
+        passing = [rows | (chunk.groups == BLANK) for chunk, rows in zip(table.chunks, passing, strict=True)]
     return condition, passing
 
 

@@ -1,6 +1,7 @@
 """New samples, taken through the recipe that was fitted to the data."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,10 +64,7 @@ def with_second_table(dataset: Dataset, data: Any) -> Dataset:
 
 def _read(data: Any, dataset: Dataset, sheet: str | None) -> NewSamples:
     fitted, plan = dataset.recipe.for_new_samples(), dataset.plan
-    columns = tuple(dict.fromkeys(variable.column for variable in fitted.needed))
-    options = _reading_options(plan.reading, columns, sheet)
-    with opened(data, options, columns, {}) as source:
-        table = tidy_samples(source, options, dataset.table, columns)
+    table = _table(data, dataset, sheet)
     recipe = _moved(fitted, table)
     everything = [np.ones(len(chunk.lines), dtype=bool) for chunk in table.chunks]
     fillable = [variable.column for variable in recipe.needed if variable.median is not None]
@@ -87,23 +85,52 @@ def _read(data: Any, dataset: Dataset, sheet: str | None) -> NewSamples:
     )
 
 
-def _reading_options(first: DataOptions, columns: tuple[str, ...], sheet: str | None) -> DataOptions:
+def _table(data: Any, dataset: Dataset, sheet: str | None) -> Table:
     """How cells are spelt carries over from the first table, and where they stand does not."""
-    return structs.replace(
-        first,
+    plan = dataset.plan
+    columns = tuple(dict.fromkeys(variable.column for variable in dataset.recipe.needed))
+    options = structs.replace(
+        plan.reading,
         group=None,
         weights=None,
         variables=columns,
         drop=(),
         keep=(),
-        drop_rows=(),
-        keep_rows=(),
         supplementary_variables=(),
         sheet=sheet,
         supplementary_sheet=sheet,
         header=None,
         separator=None,
     )
+    is_array = isinstance(data, np.ndarray | list | tuple)
+    names = _array_columns(data, dataset, columns) if is_array else columns
+
+    def read(layout: DataOptions) -> Table:
+        with opened(data, layout, names, {}) as source:
+            return tidy_samples(
+                source, layout, dataset.table, columns, [plan.average] if plan.average else []
+            )
+
+    by_rows = structs.replace(options, transpose=False, long=())
+    if is_array or options == by_rows:
+        return read(by_rows)
+    # New samples of a transposed or long table may be laid out like it, or as ordinary rows.
+    try:
+        return read(options)
+    except InputError:
+        with suppress(InputError):
+            return read(by_rows)
+        raise
+
+
+def _array_columns(array: Any, dataset: Dataset, needed: tuple[str, ...]) -> tuple[str, ...]:
+    """An array has either every column that the analysis was given, or only those that it kept."""
+    table, covariates = dataset.table, dataset.covariate_columns
+    given = table.variables
+    if covariates:
+        given = tuple(column for column in table.columns if column in (*given, *covariates))
+    width = np.size(array[0]) if len(array) and np.ndim(array[0]) else len(array)
+    return given if width == len(given) else needed
 
 
 def _moved(fitted: Recipe, table: Table) -> Recipe:

@@ -151,6 +151,10 @@ class Screening:
                 continue
             values = stored[variable.position]
             faults = [(values < 0, "is negative. Correct it")]
+            if chunk.below:
+                faults.append(
+                    (chunk.below.get()[variable.position], "is only a limit. Give the exact number")
+                )
             if kind == "count":
                 remedy = "Correct it, or give relative weights with --weights"
                 faults.append((values > np.floor(values), f"is not a whole number. {remedy}"))

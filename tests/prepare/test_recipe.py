@@ -1,0 +1,216 @@
+"""Limits, gaps, transforms and averages, against tables prepared with numpy and polars."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from addreport import InputError, analyse
+from addreport.prepare import medians
+from addreport.prepare.accounting import account_for
+from tests.support import sample
+
+VARIABLES = ["x1", "x2", "x3"]
+X = pl.col(VARIABLES)
+STUDY = sample(n=48)
+
+
+def run(data, **options):
+    return analyse(data, "zone", **{"variables": VARIABLES, "permutations": 0, "independent": True} | options)
+
+
+def with_cells(frame, column, cells):
+    """cells maps rows to their new contents. With text among them, the column becomes text."""
+    is_text = any(isinstance(cell, str) for cell in cells.values())
+    series = frame[column].cast(pl.String) if is_text else frame[column].clone()
+    return frame.with_columns(series.scatter(list(cells), list(cells.values())))
+
+
+def values_of(result, field="values"):
+    return np.hstack([getattr(batch, field) for batch in result.dataset.batches("")]).T
+
+
+@pytest.mark.parametrize(
+    ("name", "function"), [("log", np.log), ("log10", np.log10), ("log1p", np.log1p), ("sqrt", np.sqrt)]
+)
+def test_transforms(name, function):
+    raw = STUDY[VARIABLES].to_numpy()
+    result = run(STUDY, transform=name)
+    np.testing.assert_allclose(values_of(result), function(raw))
+    np.testing.assert_array_equal(values_of(result, "original"), raw)
+    some = values_of(run(STUDY, transform={"x2:x3": name}))
+    np.testing.assert_allclose(some, np.column_stack([raw[:, 0], function(raw[:, 1:])]))
+
+
+def test_log_ratios_keep_every_part_and_ignore_the_total():
+    result = run(STUDY, transform="clr")
+    additive = STUDY.with_columns((pl.col("x1", "x2") / pl.col("x3")).log())
+    np.testing.assert_allclose(result.eigenvalues, run(additive, variables=["x1", "x2"]).eigenvalues)
+    logs = np.log(STUDY[VARIABLES].to_numpy())
+    ratios, scores = logs - logs.mean(axis=1, keepdims=True), result.individual_coordinates
+    np.testing.assert_allclose(result.correlations, np.corrcoef(ratios.T, scores.T)[:3, 3:])
+    np.testing.assert_allclose(result.transform(STUDY.with_columns(X * 7)), scores, atol=1e-9)
+
+
+def test_a_chosen_part_is_still_a_ratio_to_all_the_parts():
+    dataset = run(STUDY, transform="clr").dataset
+    (whole,), (one,) = dataset.batches(""), dataset.keeping([2]).batches("")
+    np.testing.assert_allclose(one.values, whole.values[[2]])
+
+
+@pytest.mark.parametrize(("method", "share"), [("half", 0.5), ("sqrt2", 2**-0.5), ("limit", 1)])
+def test_values_below_a_limit_are_replaced_before_the_median_and_the_transform(method, share):
+    with_cells(STUDY, "x2", {1: "<18", 5: "< 17.5", 9: None}).write_csv("raw.csv")
+    result = run("raw.csv", below_limit=method, impute="median", transform="log")
+    by_hand = with_cells(STUDY, "x2", {1: 18.0 * share, 5: 17.5 * share, 9: None})
+    by_hand = by_hand.with_columns(X.fill_null(X.median()).log())
+    np.testing.assert_allclose(values_of(result), by_hand[VARIABLES])
+    steps = result.dataset.steps
+    assert (steps.below_limit.by_column, steps.imputed.by_column, steps.cells) == ({"x2": 2}, {"x2": 1}, 144)
+
+
+def test_the_median_is_of_the_rows_kept_and_not_of_new_samples():
+    data = with_cells(with_cells(STUDY, "x1", {0: None, 1: None, 2: 1e6, 3: 1e6}), "zone", {1: None, 2: None})
+    result = run(data, impute="median", exclude=["s4"])
+    median = STUDY["x1"][4:].median()
+    assert values_of(result)[0, 0] == median
+    filled = with_cells(STUDY, "x1", {1: median})[1]
+    np.testing.assert_allclose(result.supplementary.coordinates[:1], result.transform(filled))
+    assert (result.dataset.steps.imputed.count, result.dataset.steps.new_imputed) == (1, 1)
+
+
+def test_a_row_with_nothing_measured_is_not_invented():
+    data = STUDY.with_columns(pl.when(pl.col("site") != "s7").then(X))
+    assert "s7" not in run(data, impute="median").labels
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_medians_of_streamed_columns_are_exact(seed, monkeypatch):
+    monkeypatch.setattr(medians, "_MOST_HELD", 900)
+    random = np.random.default_rng(seed)
+    rows = 2000 + seed
+    values = np.array([random.normal(size=rows), random.integers(3, size=rows), np.arange(rows)])
+    values[random.random(values.shape) < 0.1] = np.nan
+    # Uneven counts can put a median outside the bracket that the sample suggests.
+    counts = np.ones(rows, int) if seed % 2 else 1 + np.arange(rows) ** 3 // 10**8
+
+    def blocks():
+        return [(values[:, k : k + 300], counts[k : k + 300].astype(float)) for k in range(0, rows, 300)]
+
+    expected = np.nanmedian(np.repeat(values, counts, axis=1), axis=1)
+    np.testing.assert_array_equal(medians.medians(blocks, 3, rows), expected)
+
+
+def test_averages_are_taken_within_groups_and_after_the_transform():
+    data = STUDY.with_columns(plot=pl.Series([f"p{i % 5}" for i in range(48)]))
+    result = run(data, average="plot", transform="log")
+    units = data.group_by("zone", "plot", maintain_order=True)
+    np.testing.assert_allclose(values_of(result), units.agg(X.log().mean())[VARIABLES])
+    np.testing.assert_allclose(values_of(result, "original"), units.agg(X.mean())[VARIABLES])
+    sizes = units.len()
+    assert result.labels == tuple(f"{zone} {plot}" for zone, plot, _ in sizes.rows())
+    averaged = result.dataset.steps.averaged
+    assert (result.n, averaged.fewest, averaged.most) == (len(sizes), sizes["len"].min(), sizes["len"].max())
+
+
+def test_counts_enter_medians_and_averages_as_repeated_rows():
+    data = with_cells(STUDY, "x3", {4: None}).with_columns(
+        plot=pl.Series([f"p{i % 5}" for i in range(48)]), times=pl.Series([1, 4, 2, 0] * 12)
+    )
+    repeated = data[np.repeat(np.arange(48), data["times"])]
+    options = {"average": "plot", "impute": "median"}
+    np.testing.assert_allclose(
+        values_of(run(data, counts="times", **options)), values_of(run(repeated, **options))
+    )
+
+
+def test_steps_give_the_same_result_across_chunks():
+    data = sample(n=3000).with_columns(plot=pl.Series([f"p{i % 40}" for i in range(3000)]))
+    data = with_cells(data, "x1", {5: None, 2500: None})
+    data.write_csv("long.csv")
+    result = run(
+        "long.csv", where="x2 > 18", exclude=["p7"], impute="median", transform="sqrt", average="plot"
+    )
+    assert len(result.dataset.table.chunks) > 1
+    kept = data.filter(pl.col("x2") > 18, pl.col("plot") != "p7").with_columns(X.fill_null(X.median()).sqrt())
+    means = kept.group_by("zone", "plot", maintain_order=True).agg(X.mean())
+    np.testing.assert_allclose(values_of(result), means[VARIABLES])
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "options", "words"),
+    [
+        ("x2", {4: 0.0}, {"transform": "log10"}, 'line 6, column "x2".*log10 of 0.*log1p or sqrt'),
+        ("x2", {4: -2.5}, {"transform": "sqrt"}, 'line 6, column "x2".*sqrt of -2.5'),
+        ("x2", {4: "<0.10"}, {}, 'line 6, column "x2".*--below-limit half'),
+        ("x2", dict.fromkeys(range(8, 40), "<15"), {"below_limit": "half"}, r'"x2" \(32 of 48\).*--drop'),
+        ("x2", dict.fromkeys(range(8, 40)), {"impute": "median"}, 'most values of "x2" are missing'),
+        ("site", {}, {"transform": {"site": "log"}}, '"site" is not a numeric variable'),
+        ("site", {}, {"transform": {"x1": "clr"}}, "transform cannot be"),
+        ("site", {}, {"transform": "clr", "variables": ["x1"]}, "two numeric variables"),
+        ("site", {3: None}, {"average": "site"}, 'line 5, column "site": --average needs a value'),
+        ("x3", {0: 1.5}, {"counts": "x3", "variables": ["x1"]}, "line 2.*1.5 is not a whole number"),
+    ],
+)
+def test_a_fault_is_named_with_its_place_and_remedy(column, cells, options, words):
+    (with_cells(STUDY, column, cells) if cells else STUDY).write_csv("raw.csv")
+    with pytest.raises(InputError, match=words):
+        run("raw.csv", **options)
+
+
+def test_rows_that_lack_only_a_degenerate_column_come_back():
+    data = with_cells(STUDY.with_columns(same=pl.lit(2.5)), "same", {0: None, 1: None})
+    result = run(data, variables=[*VARIABLES, "same"])
+    assert (result.n, result.variables) == (48, tuple(VARIABLES))
+
+
+@pytest.mark.parametrize(
+    ("gaps", "expected"),
+    [
+        ({"x1": range(10, 20), "x2": [30]}, (("x1",), 10)),
+        ({"x1": range(10, 16), "x3": range(14, 21)}, (("x1", "x3"), 11)),
+        ({"x1": range(10, 19)}, None),
+        ({name: range(10, 25) for name in VARIABLES}, None),
+    ],
+)
+def test_columns_that_cost_a_fifth_of_the_rows_are_named(gaps, expected):
+    data = STUDY
+    for column, rows in gaps.items():
+        data = with_cells(data, column, dict.fromkeys(rows))
+    costly = run(data).dataset.steps.costly_gaps
+    assert (costly and (costly.columns, costly.rows)) == expected
+
+
+def test_a_column_that_costs_a_small_group_is_named():
+    data = with_cells(with_cells(STUDY, "zone", {8: "rare", 9: "rare"}), "x3", {8: None, 9: None})
+    costly = run(data).dataset.steps.costly_gaps
+    assert (costly.columns, costly.groups) == (("x3",), ("rare",))
+
+
+def test_the_account_fails_when_a_row_or_a_column_goes_unnamed():
+    dataset = run(STUDY, exclude=["s1"]).dataset
+    table, recipe, known, decisions = dataset.table, dataset.recipe, dataset.known, dataset.decisions
+    assert account_for(table, recipe, known, [], decisions).left_out == {"excluded": 1}
+    with pytest.raises(AssertionError, match="1 rows"):
+        account_for(table, recipe, known, [], [])
+    with pytest.raises(AssertionError, match='"x1"'):
+        account_for(table, replace(recipe, variables=recipe.variables[1:]), known, [], decisions)
+
+
+def test_factors_do_not_depend_on_spelling_or_row_order():
+    data = STUDY.with_columns(tank=pl.Series(["Tank 2", "tank 2 ", "Tank 1", None] * 12))
+    for rows in (data, data.reverse()):
+        dataset = run(rows).dataset
+        factor = dataset.factor("tank")
+        assert (dataset.factor_columns, factor.levels.to_list()) == (("tank",), ["Tank 1", "Tank 2"])
+        assert factor.codes.tolist() == ([1, 1, 0, -1] if rows is data else [-1, 0, 1, 1]) * 12
+
+
+def test_a_pickled_result_still_prepares_new_samples():
+    STUDY.write_csv("raw.csv")
+    result = run("raw.csv", transform="log")
+    np.testing.assert_allclose(
+        pickle.loads(pickle.dumps(result)).transform(STUDY), result.individual_coordinates
+    )
