@@ -22,6 +22,8 @@ _FEWEST_MEASUREMENTS = 1.25
 def widen(source: Source, options: DataOptions) -> Source:
     """Rows that agree in the other columns are one individual, whose line is that of the first of them."""
     whole = source.whole()
+    if not whole.cells.height:
+        return source
     named = match_names(options.long, whole.cells.columns, f"{source.name}, --long", "column")
     if len(named) != 2:
         raise InputError("--long takes two columns: that of the variables' names, and that of the values.")
@@ -154,9 +156,13 @@ class _LongTable:
         individual = self.individuals(without[name])
         first = np.unique(individual, return_index=True)[1][individual]
         row = int((self._codes[name] != self._codes[name][first]).argmax())
+        spellings = listing(
+            self._source.categories(self._cells[name].gather([first[row], row])).fill_null("").to_list()
+        )
         raise InputError(
-            f'{self._place(first[row], row)} seem to be of one individual, but differ in "{name}". Correct '
-            "that or, if the column describes single measurements, leave it out with --drop."
+            f'{self._place(first[row], row)} seem to be of one individual, but differ in "{name}": '
+            f"{spellings}. Correct that or, if the column describes single measurements, leave it out "
+            "with --drop."
         )
 
     def _check_columns(self) -> None:
@@ -167,7 +173,9 @@ class _LongTable:
                 "column of the variables' names first, and then that of the values."
             )
         for row in np.flatnonzero(~self.is_measurement).tolist():
-            if looks_numeric(values[row]):
+            # A row with other blanks too, such as a total, is set aside later.
+            is_complete = all(self._cells[row, name] not in (None, "") for name in self.others)
+            if is_complete and looks_numeric(values[row]):
                 place = self._source.place(self._lines[row], self.name_column)
                 raise InputError(f"{place}: the value {values[row]} has no variable. Write its name here.")
 
@@ -192,7 +200,7 @@ class _LongTable:
 
 def _codes(cells: pl.Series) -> Ints:
     if cells.dtype == pl.String:
-        cells = cells.str.strip_chars().fill_null("")
+        cells = cells.str.strip_chars().str.normalize("NFC").fill_null("")
     return cells.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
 
 

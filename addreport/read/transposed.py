@@ -35,8 +35,9 @@ def transpose(source: Source) -> Source:
     first, *individuals = columns
     titles = [top_cells[first.name], *source.categories(first).fill_null("")]
     names = name_columns(titles)
-    cells = _turned(individuals, names[1:])
-    cells.insert_column(0, pl.Series(names[0], [top_cells[column.name] for column in individuals], pl.String))
+    cells = pl.Series(names[0], [top_cells[column.name] for column in individuals], pl.String).to_frame()
+    if len(names) > 1:
+        cells = cells.hstack(_turned(individuals, names[1:]))
     line_of = dict(zip(names, [top_line, *whole.lines.tolist()], strict=True))
     name_at = {line: name for name, line in line_of.items()}
     uncomputed: dict[str, list[int]] = {}
@@ -83,8 +84,6 @@ def _is_blank(column: pl.Series) -> bool:
 
 
 def _turned(individuals: list[pl.Series], names: list[str]) -> pl.DataFrame:
-    if not names:
-        return pl.DataFrame()
     if all(column.dtype.is_numeric() for column in individuals):
         alike = [column.cast(pl.Float64) for column in individuals]
     else:

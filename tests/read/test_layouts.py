@@ -98,6 +98,16 @@ def test_shuffled_long_rows_with_gaps_find_their_cells(seed, opened):
     assert wide.height == len({tuple(row[:2]) for row in rows})
 
 
+def test_a_table_of_names_alone(opened):
+    assert columns(opened("t.csv", text(TURNED[:1]), transpose=True)) == {"name": WIDE["name"]}
+    assert opened("l.csv", text(LONG[:1]), long=PAIR).head.cells.is_empty()
+
+
+def test_accents_may_be_composed_or_not(opened):
+    content = text(LONG).replace(";b;Rb", ";\u00e9;Rb").replace(";b;Sr", ";e\u0301;Sr")
+    assert columns(opened("l.csv", content, long=PAIR))["Sr"] == WIDE["Sr"]
+
+
 def test_a_gap_is_placed_at_its_individual(opened):
     source = opened("l.csv", text(LONG[:-1]), long=PAIR)
     assert source.place(4, "Sr") == 'l.csv, the individual of line 4, which has no row for "Sr"'
@@ -123,7 +133,7 @@ def test_replicates_are_rows_of_their_own(opened):
 
 
 def test_notes_and_repeated_names_are_no_variables(opened):
-    source = opened("l.csv", text([*LONG[:4], LONG[0], *LONG[4:], ["Source: us"]]), long=PAIR)
+    source = opened("l.csv", text([*LONG[:4], LONG[0], *LONG[4:], ["Total", "", "", "19"]]), long=PAIR)
     assert (source.head.cells.columns, source.head.lines.tolist()) == (list(WIDE), [2, 3, 4, 5, 9])
 
 
