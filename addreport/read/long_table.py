@@ -1,6 +1,7 @@
 """A table with a row for each measurement, widened to have a row for each individual."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 
 from ..common import limits
 from ..common.arrays import Ints, Mask
-from ..common.text import clean, match_names
+from ..common.text import clean, match_columns, match_names
 from ..errors import InputError, listing
 from ..options import DataOptions
 from .cells import looks_numeric, name_columns
@@ -208,4 +209,7 @@ def _mentioned(words: Sequence[str | None], columns: list[str]) -> list[str]:
     """The columns among an option's words, which may also name variables that do not exist yet."""
     whole = [clean(word).casefold() for word in words if word]
     folded = {*whole, *(piece.strip() for word in whole for piece in word.split(","))}
+    for word in whole:
+        with suppress(InputError):
+            folded.update(name.casefold() for name in match_columns([word], columns, ""))
     return [name for name in columns if name.casefold() in folded]

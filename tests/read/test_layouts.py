@@ -124,7 +124,7 @@ def test_a_flag_is_asked_about_and_an_option_settles_it(opened):
     with pytest.raises(InputError, match=r'lines 3 and 6 .* differ in "flag".*--drop'):
         opened("l.csv", content, long=PAIR)
     assert columns(opened("l.csv", long=PAIR, id="name")) == WIDE
-    assert columns(opened("l.csv", long=PAIR, drop=("flag",)))["Sr"] == WIDE["Sr"]
+    assert columns(opened("l.csv", long=PAIR, drop=("zone:flag", "Rb")))["Sr"] == WIDE["Sr"]
 
 
 def test_replicates_are_rows_of_their_own(opened):
