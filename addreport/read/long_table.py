@@ -66,19 +66,28 @@ def widen(source: Source, options: DataOptions) -> Source:
             )
         return f'{source.place(whole.lines[row], table.value_column)} ("{name}")'
 
+    def lines_of(rows: Mask) -> tuple[int, ...]:
+        """The lines by which these rows' individuals are known."""
+        return tuple(np.unique(lines[individual[rows]]).tolist())
+
     head, rest = split_rows(cells.height, cells.width, cells.slice, lines)
     varying: dict[str, UnusableType] = {name: "varying" for name in table.others if name not in carried}
     is_uncomputed = np.isin(whole.lines, source.uncomputed.get(table.value_column, ()))
-    uncomputed = {name: found for name, found in source.uncomputed.items() if name in carried}
+    uncomputed = {
+        name: lines_of(np.isin(whole.lines, source.uncomputed[name]))
+        for name in carried
+        if name in source.uncomputed
+    }
     for j in np.unique(table.variable[is_uncomputed & table.is_measurement]):
-        uncomputed[names[j]] = tuple(whole.lines[is_uncomputed & (table.variable == j)].tolist())
+        uncomputed[names[j]] = lines_of(is_uncomputed & (table.variable == j))
     return replace(
         source,
         head=head,
         rest=rest,
         unusable={**source.unusable, **varying},
+        hidden_lines=lines_of(np.isin(whole.lines, source.hidden_lines)),
         hidden_columns=tuple(name for name in source.hidden_columns if name in carried),
-        uncomputed=uncomputed,
+        uncomputed={name: found for name, found in uncomputed.items() if found},
         locate=locate,
     )
 

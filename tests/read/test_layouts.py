@@ -108,6 +108,17 @@ def test_accents_may_be_composed_or_not(opened):
     assert columns(opened("l.csv", content, long=PAIR))["Sr"] == WIDE["Sr"]
 
 
+def test_a_long_sheet_marks_the_individuals_of_hidden_rows_and_bare_formulas(opened):
+    book = openpyxl.Workbook()
+    for row in LONG:
+        book.active.append(row)
+    book.active["D7"], book.active.row_dimensions[6].hidden = "=1+1", True
+    book.save("l.xlsx")
+    source = opened("l.xlsx", long=PAIR)
+    assert (source.hidden_lines, source.uncomputed) == ((3,), {"Sr": (4,)})
+    assert source.place(4, "Sr") == 'l.xlsx, row 7, column "ppm" ("Sr")'
+
+
 def test_a_gap_is_placed_at_its_individual(opened):
     source = opened("l.csv", text(LONG[:-1]), long=PAIR)
     assert source.place(4, "Sr") == 'l.csv, the individual of line 4, which has no row for "Sr"'
