@@ -44,7 +44,7 @@ def prepare(table: Table, plan: Plan, unusable: Sequence[Decision] = ()) -> Data
     recipe = with_categories(recipe, table, screening, unusable)
     account = account_for(table, recipe, known, unknown, decisions)
     if options.impute:
-        screening.check_gaps(account.analysed)
+        screening.fills.check(account.analysed, grouping)
         recipe = with_medians(recipe, known)
     for name in (*grouping.names, *(variable.name for variable in recipe.variables)):
         check_length(name, table.name)
@@ -55,14 +55,14 @@ def prepare(table: Table, plan: Plan, unusable: Sequence[Decision] = ()) -> Data
         excluded=wanted.excluded,
         pooled=grouping.pooled,
         cells=account.analysed * (len(numeric) + len(recipe.supplementary)),
-        below_limit=screening.below.changed(options.below_limit) if options.below_limit else None,
-        imputed=screening.filled.changed(options.impute) if options.impute else None,
+        below_limit=screening.limits.analysed.changed(options.below_limit) if options.below_limit else None,
+        imputed=screening.fills.analysed.changed(options.impute) if options.impute else None,
         transforms={v.column: v.transform for v in (*recipe.needed, *recipe.supplementary) if v.transform},
         costly_gaps=screening.gap_tally.costliest(
             account.analysed + account.left_out.get("missing", 0), grouping.emptied
         ),
-        new_imputed=screening.new_filled.count,
-        new_below_limit=screening.new_below.count,
+        new_imputed=screening.fills.new.count,
+        new_below_limit=screening.limits.new.count,
     )
     dataset = Dataset(table, plan, recipe, grouping, steps, tuple(decisions), known, unknown, table.files)
     if plan.average:

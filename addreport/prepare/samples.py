@@ -56,8 +56,8 @@ def with_second_table(dataset: Dataset, data: Any) -> Dataset:
         steps=replace(
             steps,
             second_table=samples.record,
-            new_imputed=steps.new_imputed + samples.screening.new_filled.count,
-            new_below_limit=steps.new_below_limit + samples.screening.new_below.count,
+            new_imputed=steps.new_imputed + samples.screening.fills.new.count,
+            new_below_limit=steps.new_below_limit + samples.screening.limits.new.count,
         ),
     )
 

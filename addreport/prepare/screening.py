@@ -6,42 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ..common.arrays import Floats, Ints, Mask
-from ..errors import InputError, listing
+from ..errors import InputError
 from ..tidy import BLANK, Chunk, Decision, Table, about_rows
 from .gaps import GapTally
 from .recipe import Recipe
-from .steps import ChangedCells
+from .substitutes import CellTally, FillTally, LimitTally
 from .variables import TRANSFORMS, Variable
 
-# Past this share of substitutes, a column's spread is that of the substitution and not of the samples.
-_MOST_SUBSTITUTED = 1 / 2
 # Floating point counts exactly up to here.
 _LARGEST_COUNT = 2**53
-
-
-class CellTally:
-    """How many cells of each column are of some kind, and in how many rows."""
-
-    def __init__(self, columns: Sequence[str]) -> None:
-        self._columns, self._cells, self._rows = columns, np.zeros(len(columns), dtype=int), 0
-
-    def add(self, marked: Mask) -> None:
-        self._cells += np.count_nonzero(marked, axis=1)
-        self._rows += int(np.count_nonzero(marked.any(axis=0)))
-
-    @property
-    def count(self) -> int:
-        return int(self._cells.sum())
-
-    def by_column(self) -> dict[str, int]:
-        return {name: count for name, count in zip(self._columns, self._cells.tolist(), strict=True) if count}
-
-    def worst_first(self) -> tuple[str, ...]:
-        counts = self.by_column()
-        return tuple(sorted(counts, key=lambda name: -counts[name]))
-
-    def changed(self, method: str) -> ChangedCells:
-        return ChangedCells(method, self.by_column(), self._rows)
 
 
 class Screening:
@@ -59,17 +32,13 @@ class Screening:
         self._fillable = np.isin(self._gappy, fillable)
         read = {variable.column: variable for variable in (*recipe.needed, *recipe.supplementary)}
         self._numeric = [variable for name, variable in read.items() if name not in table.categories]
-        numeric = [variable.column for variable in self._numeric]
-        # Each pair of tallies is of the analysed rows, and of the new samples.
-        self.below, self.new_below = CellTally(numeric), CellTally(numeric)
-        self.filled, self.new_filled = CellTally(self._gappy), CellTally(self._gappy)
+        self.limits = LimitTally(table, [variable.column for variable in self._numeric])
+        self.fills = FillTally(table, [name for name in self._gappy if name in fillable])
         self._lacking, self._new_lacking = CellTally(self._gappy), CellTally(self._gappy)
         self.gap_tally = GapTally(self._gappy)
         # For each qualitative column, the codes of analysed rows, and those of new samples with a line.
         self.codes: dict[str, set[int]] = {name: set() for name in needed if name in table.categories}
         self.new_codes: dict[str, dict[int, int]] = {name: {} for name in self.codes}
-        self._first_below: str | None = None
-        self._measured = np.zeros(len(numeric), dtype=int)
         # For each chunk, the rows that can be used, and those that cannot.
         self.usable: list[Mask] = []
         self._missing: list[Mask] = []
@@ -79,7 +48,7 @@ class Screening:
         if self._gappy or self.codes or transforms or self._has_limits or recipe.weights or recipe.counts:
             for chunk, rows in zip(table.chunks, wanted, strict=True):
                 self._look(chunk, rows)
-            self._check_limits()
+            self.limits.check(has_substitute=recipe.share_of_limit is not None)
         else:
             self.usable = list(wanted)
 
@@ -96,14 +65,6 @@ class Screening:
             *(replace(decision, columns=self._new_lacking.worst_first()) for decision in incomplete),
         ]
 
-    def check_gaps(self, rows: int) -> None:
-        """rows is how many are analysed."""
-        if mostly := [name for name, n in self.filled.by_column().items() if n > _MOST_SUBSTITUTED * rows]:
-            raise InputError(
-                f"{self._table.name}: most values of {listing(mostly)} are missing, so --impute would invent "
-                f'more than was measured. Leave such columns out, with --drop "{",".join(mostly)}".'
-            )
-
     def _analysed(self, chunk: Chunk) -> Mask:
         return np.zeros(len(chunk.groups), dtype=bool) if self._all_new else chunk.groups != BLANK
 
@@ -116,11 +77,9 @@ class Screening:
         self._weightless.append(weightless)
         self.usable.append(usable)
         if self._fillable.any():
-            absent = np.isnan(stored[self._positions(self._gappy)])
-            self.filled.add(absent & (usable & analysed))
-            self.new_filled.add(absent & (usable & ~analysed))
+            self.fills.add(chunk, stored, usable & analysed, usable & ~analysed)
         if self._has_limits:
-            self._count_limits(chunk, stored, usable, analysed)
+            self.limits.add(chunk, stored, usable & analysed, usable & ~analysed)
         self._check_domains(chunk, stored, usable)
         for name, seen in self.codes.items():
             codes, new = stored[self._table.position[name]], usable & ~analysed
@@ -129,11 +88,8 @@ class Screening:
             for code, line in zip(distinct.tolist(), chunk.lines[new][first].tolist(), strict=True):
                 self.new_codes[name].setdefault(code, line)
 
-    def _positions(self, columns: Sequence[str]) -> list[int]:
-        return [self._table.position[name] for name in columns]
-
     def _with_gaps(self, stored: Floats, wanted: Mask, analysed: Mask, groups: Ints) -> Mask:
-        absent = np.isnan(stored[self._positions(self._gappy)])
+        absent = np.isnan(stored[[self._table.position[name] for name in self._gappy]])
         if self._fillable.any():
             # A row with nothing measured would be all medians, so it is not filled.
             unmeasured = np.isnan(stored[[v.position for v in self._recipe.variables]]).all(axis=0)
@@ -165,37 +121,6 @@ class Screening:
                     raise InputError(f"{place}: the {kind} {values[row]:g} {fault}.")
             weightless |= rows & ~(values > 0)
         return weightless
-
-    def _count_limits(self, chunk: Chunk, stored: Floats, usable: Mask, analysed: Mask) -> None:
-        positions = [variable.position for variable in self._numeric]
-        self._measured += np.count_nonzero(~np.isnan(stored[positions]) & (usable & analysed), axis=1)
-        if chunk.below is None:
-            return
-        below = chunk.below.get()[positions] & usable
-        self.below.add(below & analysed)
-        self.new_below.add(below & ~analysed)
-        if self._first_below is None and below.any():
-            row, j = np.argwhere(below.T)[0]
-            place = self._table.place(chunk.lines[row], self._numeric[j].column)
-            self._first_below = f'{place}: "<{stored[positions[j], row]:g}" is below a limit of detection'
-
-    def _check_limits(self) -> None:
-        below = self.below.by_column()
-        measured = {v.column: int(count) for v, count in zip(self._numeric, self._measured, strict=True)}
-        mostly = [name for name in below if below[name] > _MOST_SUBSTITUTED * measured[name]]
-        faults = []
-        if self._first_below and self._recipe.share_of_limit is None:
-            faults.append(
-                f"{self._first_below}. Say what replaces such cells: --below-limit half, sqrt2 or limit."
-            )
-        if mostly:
-            counted = ", ".join(f'"{name}" ({below[name]} of {measured[name]})' for name in mostly)
-            faults.append(
-                f"{self._table.name}: most values are below the limit in {counted}, and no --below-limit can "
-                f'stand in for them. Leave such columns out, with --drop "{",".join(mostly)}".'
-            )
-        if faults:
-            raise InputError(" ".join(faults))
 
     def _check_domains(self, chunk: Chunk, stored: Floats, usable: Mask) -> None:
         for variable in self._numeric:

@@ -187,6 +187,8 @@ def test_a_column_that_costs_a_small_group_is_named():
     data = with_cells(with_cells(STUDY, "zone", {8: "rare", 9: "rare"}), "x3", {8: None, 9: None})
     costly = run(data).dataset.steps.costly_gaps
     assert (costly.columns, costly.groups) == (("x3",), ("rare",))
+    with pytest.raises(InputError, match='"x3" was never measured in "rare"'):
+        run(data, impute="median")
 
 
 def test_the_account_fails_when_a_row_or_a_column_goes_unnamed():
