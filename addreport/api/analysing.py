@@ -36,9 +36,15 @@ def analyse(data: Any, group: Any = None, *, names: Sequence[str] = (), **option
     second = options.pop("supplementary", None)
     columns = _columns_given_apart(data, options)
     reading, variants = validate(DataOptions, options), validate(PreparingOptions, options).variants
-    if second is None and reading.supplementary_sheet:
-        second = _workbook_of(data)
-    elif second is not None:
+    if reading.supplementary_sheet and _is_same_file(data, data if second is None else second):
+        if reading.supplementary_sheet.casefold() == (reading.sheet or "").casefold():
+            raise InputError(
+                "--supplementary-sheet names the sheet of the data. Name that of the new samples."
+            )
+        second = data
+    elif reading.supplementary_sheet and second is None:
+        raise InputError("--supplementary-sheet needs a workbook. Name its file with --supplementary.")
+    else:
         # A sheet of another workbook says nothing of which sheet holds the data.
         reading = structs.replace(reading, supplementary_sheet=None)
     with opened(data, reading, names, columns) as source:
@@ -86,10 +92,11 @@ def _analysed(table: Table, plan: Plan, second: Any = None) -> Result:
     return Result.of(space, plan.design, [], space.dataset.files, data_options=plan.reading)
 
 
-def _workbook_of(data: Any) -> Any:
-    if not isinstance(data, str | os.PathLike) or os.fspath(data) == "-":
-        raise InputError("--supplementary-sheet needs a workbook. Name its file with --supplementary.")
-    return data
+def _is_same_file(first: Any, second: Any) -> bool:
+    """Standard input is not, since it can be read only once."""
+    if not all(isinstance(data, str | os.PathLike) and os.fspath(data) != "-" for data in (first, second)):
+        return False
+    return os.path.realpath(first) == os.path.realpath(second)
 
 
 def _columns_given_apart(data: Any, options: dict[str, Any]) -> dict[str, Any]:

@@ -21,7 +21,8 @@ class PreparingOptions(Options, frozen=True):
     ] = ()
     exclude: Annotated[Names, option("A,B", "Labels of individuals to leave out.")] = ()
     pool: Annotated[
-        dict[str, Names], option('{ NEW = ["A", "B"] }', "Groups to pool, under a new name.", flag=False)
+        dict[str, tuple[str | int, ...]],
+        option('{ NEW = ["A", "B"] }', "Groups to pool, under a new name.", flag=False),
     ] = {}
     below_limit: Annotated[
         Literal["half", "sqrt2", "limit"] | None, option("", "Replace a cell <L by L/2, L/√2 or L.")
@@ -30,9 +31,8 @@ class PreparingOptions(Options, frozen=True):
     transform: Annotated[
         Literal[OfOneVariable, "clr"] | dict[str, OfOneVariable] | None,
         option(
-            "NAME|A=NAME,B=NAME",
-            "Transform by log, log10, log1p, sqrt or clr. The last, the centred log-ratio, is for all "
-            "variables only.",
+            "log|log10|log1p|sqrt|clr|A=log,B=sqrt",
+            "Transform all variables, or those named. clr, the centred log-ratio, is for all only.",
         ),
     ] = None
     average: Annotated[

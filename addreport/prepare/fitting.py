@@ -21,6 +21,10 @@ _SHARES_OF_LIMIT = {"half": 1 / 2, "sqrt2": 1 / np.sqrt(2), "limit": 1.0}
 
 def draft_recipe(table: Table, plan: Plan, unusable: Sequence[Decision]) -> Recipe:
     """A variable for each column. Categories and medians wait until the usable rows are known."""
+    for column in set(plan.adjust) & set(table.group_columns):
+        raise InputError(
+            f'--adjust: "{column}" gives the groups, so nothing would be left of them. Take it out.'
+        )
     transforms = _transforms(table, plan)
     gone = {name for decision in unusable for name in decision.names}
 

@@ -26,7 +26,7 @@ def arrange_groups(
     table: Table,
     wanted: Ints,
     sizes: Ints,
-    pools: Mapping[str, Sequence[str]],
+    pools: Mapping[str, Sequence[str | int]],
     first: Sequence[str],
     decisions: Sequence[Decision],
 ) -> Grouping:
@@ -75,12 +75,12 @@ def check_sizes(table: Table, sizes: Mapping[str, int], decisions: Sequence[Deci
     raise InputError(f'{table.name}, column "{table.groups.column}" {cause}. {remedy}')
 
 
-def _pooled_names(names: list[str], pools: Mapping[str, Sequence[str]], source: str) -> list[str]:
+def _pooled_names(names: list[str], pools: Mapping[str, Sequence[str | int]], source: str) -> list[str]:
     pool_of: dict[str, str] = {}
     for pool, members in pools.items():
         if not clean(pool):
             raise InputError("pool: a pooled group has no name. Give it one.")
-        for member in match_names(members, names, f"{source}, pool", "group"):
+        for member in match_names(map(str, members), names, f"{source}, pool", "group"):
             if pool_of.setdefault(member, clean(pool)) != clean(pool):
                 raise InputError(f'pool: "{member}" is in both "{pool_of[member]}" and "{pool}". Choose one.')
     pooled = [pool_of.get(name, name) for name in names]

@@ -47,7 +47,11 @@ def load_samples(data: Any, dataset: Dataset, _: object = None) -> list[Batch]:
 
 def with_second_table(dataset: Dataset, data: Any) -> Dataset:
     """A sample with a gap is named and skipped, unless gaps are imputed."""
-    samples, steps = _read(data, dataset, dataset.plan.reading.supplementary_sheet), dataset.steps
+    try:
+        samples, steps = _read(data, dataset, dataset.plan.reading.supplementary_sheet), dataset.steps
+    except InputError as error:
+        # The reader takes every table for the main one.
+        raise InputError(str(error).replace("with --sheet", "with --supplementary-sheet")) from None
     return replace(
         dataset,
         files=tuple(dict.fromkeys((*dataset.files, *samples.table.files))),
