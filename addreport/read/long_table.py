@@ -1,6 +1,7 @@
 """A table with a row for each measurement, widened to have a row for each individual."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 
 from ..common import limits
 from ..common.arrays import Ints, Mask
-from ..common.text import clean, match_names
+from ..common.text import clean, match_columns, match_names
 from ..errors import InputError, listing
 from ..options import DataOptions
 from .cells import looks_numeric, name_columns
@@ -22,6 +23,8 @@ _FEWEST_MEASUREMENTS = 1.25
 def widen(source: Source, options: DataOptions) -> Source:
     """Rows that agree in the other columns are one individual, whose line is that of the first of them."""
     whole = source.whole()
+    if not whole.cells.height:
+        return source
     named = match_names(options.long, whole.cells.columns, f"{source.name}, --long", "column")
     if len(named) != 2:
         raise InputError("--long takes two columns: that of the variables' names, and that of the values.")
@@ -63,19 +66,28 @@ def widen(source: Source, options: DataOptions) -> Source:
             )
         return f'{source.place(whole.lines[row], table.value_column)} ("{name}")'
 
+    def lines_of(rows: Mask) -> tuple[int, ...]:
+        """The lines by which these rows' individuals are known."""
+        return tuple(np.unique(lines[individual[rows]]).tolist())
+
     head, rest = split_rows(cells.height, cells.width, cells.slice, lines)
     varying: dict[str, UnusableType] = {name: "varying" for name in table.others if name not in carried}
     is_uncomputed = np.isin(whole.lines, source.uncomputed.get(table.value_column, ()))
-    uncomputed = {name: found for name, found in source.uncomputed.items() if name in carried}
+    uncomputed = {
+        name: lines_of(np.isin(whole.lines, source.uncomputed[name]))
+        for name in carried
+        if name in source.uncomputed
+    }
     for j in np.unique(table.variable[is_uncomputed & table.is_measurement]):
-        uncomputed[names[j]] = tuple(whole.lines[is_uncomputed & (table.variable == j)].tolist())
+        uncomputed[names[j]] = lines_of(is_uncomputed & (table.variable == j))
     return replace(
         source,
         head=head,
         rest=rest,
         unusable={**source.unusable, **varying},
+        hidden_lines=lines_of(np.isin(whole.lines, source.hidden_lines)),
         hidden_columns=tuple(name for name in source.hidden_columns if name in carried),
-        uncomputed=uncomputed,
+        uncomputed={name: found for name, found in uncomputed.items() if found},
         locate=locate,
     )
 
@@ -154,9 +166,13 @@ class _LongTable:
         individual = self.individuals(without[name])
         first = np.unique(individual, return_index=True)[1][individual]
         row = int((self._codes[name] != self._codes[name][first]).argmax())
+        spellings = listing(
+            self._source.categories(self._cells[name].gather([first[row], row])).fill_null("").to_list()
+        )
         raise InputError(
-            f'{self._place(first[row], row)} seem to be of one individual, but differ in "{name}". Correct '
-            "that or, if the column describes single measurements, leave it out with --drop."
+            f'{self._place(first[row], row)} seem to be of one individual, but differ in "{name}": '
+            f"{spellings}. Correct that or, if the column describes single measurements, leave it out "
+            "with --drop."
         )
 
     def _check_columns(self) -> None:
@@ -167,7 +183,9 @@ class _LongTable:
                 "column of the variables' names first, and then that of the values."
             )
         for row in np.flatnonzero(~self.is_measurement).tolist():
-            if looks_numeric(values[row]):
+            # A row with other blanks too, such as a total, is set aside later.
+            is_complete = all(self._cells[row, name] not in (None, "") for name in self.others)
+            if is_complete and looks_numeric(values[row]):
                 place = self._source.place(self._lines[row], self.name_column)
                 raise InputError(f"{place}: the value {values[row]} has no variable. Write its name here.")
 
@@ -192,7 +210,7 @@ class _LongTable:
 
 def _codes(cells: pl.Series) -> Ints:
     if cells.dtype == pl.String:
-        cells = cells.str.strip_chars().fill_null("")
+        cells = cells.str.strip_chars().str.normalize("NFC").fill_null("")
     return cells.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
 
 
@@ -200,4 +218,7 @@ def _mentioned(words: Sequence[str | None], columns: list[str]) -> list[str]:
     """The columns among an option's words, which may also name variables that do not exist yet."""
     whole = [clean(word).casefold() for word in words if word]
     folded = {*whole, *(piece.strip() for word in whole for piece in word.split(","))}
+    for word in whole:
+        with suppress(InputError):
+            folded.update(name.casefold() for name in match_columns([word], columns, ""))
     return [name for name in columns if name.casefold() in folded]
