@@ -82,7 +82,7 @@ def _means(context: Context) -> dict[str, Number]:
         rows += zip(starts, described.means, described.deviations, strict=True)
     values, names, build = {}, key_names(analysis.variables), Builder(context)
     for j in context.table_variables.tolist():
-        form = descriptives._format(build, j)
+        form = descriptives.measure_format(build, j)
         # A table can put a power of ten beside the unit, but a sentence cannot.
         form = Format("scientific", 2) if form.unit_power else form
         for start, means, deviations in rows:

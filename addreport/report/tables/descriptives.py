@@ -44,7 +44,7 @@ def _stub(build: Builder, shown: Sequence[int], names: Sequence[Text]) -> TextCo
     return build.named("variable", [("n", maths("n")), *rows])
 
 
-def _format(build: Builder, j: int) -> Format:
+def measure_format(build: Builder, j: int) -> Format:
     """The typical group's spread sets the decimals."""
     if build.analysis.dataset.variables[j].category is not None:
         return replace(PERCENT, decimals=build.percent.decimals)
@@ -55,7 +55,7 @@ def _format(build: Builder, j: int) -> Format:
 
 
 def _cells(build: Builder, j: int) -> list[_Cell]:
-    analysis, form = build.analysis, _format(build, j)
+    analysis, form = build.analysis, measure_format(build, j)
     centres, spreads = analysis.descriptives.means, [analysis.descriptives.deviations]
     if analysis.dataset.variables[j].category is not None:
         spreads = []
@@ -136,7 +136,7 @@ def _columns(build: Builder, key: str, head: Text, cells: Sequence[_Cell]) -> li
 def _means(build: Builder) -> Table:
     analysis, say, described = build.analysis, build.say, build.analysis.descriptives
     shown, groups_down = _shown(build)
-    r, formats = len(analysis.groups), [_format(build, j) for j in shown]
+    r, formats = len(analysis.groups), [measure_format(build, j) for j in shown]
     matrix: Floats = np.vstack([described.means, described.overall_means, described.overall_deviations])
     names = [with_unit(build.names.measured[j], form) for j, form in zip(shown, formats, strict=True)]
     heads = [*build.names.groups, build.head("all"), build.head("sd")]
