@@ -1,29 +1,18 @@
-"""Placing individuals on the axes, and allocating them by the linear Gaussian rule."""
+"""Allocating individuals by a Gaussian rule. Matrices have a row for each of the r groups."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from ..common.arrays import Floats, Ints
+from ..common.arrays import Floats, Ints, Mask, squared_lengths
 from ..common.text import match_name
 from ..errors import InputError, listing
-from ..prepare.dataset import Batch
-from .axes import Axes
-from .inference import LEVEL, squared_distances
-from .space import Space
+from .projection import Projected, Projector
+from .space import TOLERANCE, Space
 
 FAR_LEVEL = 0.001
-
-
-@dataclass(frozen=True)
-class Placed:
-    """A column for each individual: t coordinates, xV⁻¹xᵀ, and r squared Mahalanobis distances."""
-
-    coordinates: Floats
-    norms: Floats
-    distances: Floats
 
 
 def resolve_priors(choice: str | Mapping[str, float], space: Space) -> Floats:
@@ -37,80 +26,150 @@ def resolve_priors(choice: str | Mapping[str, float], space: Space) -> Floats:
     return np.asarray(priors / priors.sum())
 
 
-class Rule:
-    def __init__(self, space: Space, axes: Axes, priors: Floats) -> None:
-        self.space, self.axes, self.priors = space, axes, priors
-        self._sizes = np.array(space.dataset.group_sizes, float)
-        self._n = space.dataset.n
-        self._df = self._n - len(priors)
-        self._whitening = (space.projection @ axes.whitening / space.deviations[:, None]).T
-        self._centres = axes.barycentres * axes.within_scale
-        self._between = squared_distances(axes)
-        self._penalties = -2 * np.log(priors)[:, None]
+class Rule(ABC):
+    """An individual goes to the group with the least D² + penalty."""
+
+    # −2 ln(prior), plus ln|S| if each group has its own covariance S; and the degrees of freedom of S.
+    _penalties: Floats
+    _df: Floats
+
+    def __init__(self, projector: Projector, priors: Floats) -> None:
+        self.projector, self.priors = projector, priors
+        dataset = projector.space.dataset
+        self._sizes, self._n, self._k = (
+            np.array(dataset.group_sizes, float),
+            dataset.n,
+            projector.space.dimension,
+        )
+
+    @abstractmethod
+    def distances(self, projected: Projected) -> Floats:
+        """r × m squared Mahalanobis distances to the barycentres."""
+
+    @abstractmethod
+    def allocate_left_out(self, distances: Floats, groups: Ints, weights: Floats | float) -> Ints:
+        """Where a rule fitted without each individual sends it. The weights have mean 1."""
 
     @property
     def can_leave_one_out(self) -> bool:
-        return self._df > self.space.dimension
-
-    def whiten(self, values: Floats) -> Floats:
-        return self._whitening @ (values - self.space.means[:, None])
-
-    def place(self, values: Floats) -> Placed:
-        whitened = self.whiten(values)
-        coordinates = self.axes.directions.T @ whitened
-        norms = _squares(whitened)
-        scores = coordinates * self.axes.within_scale[:, None]
-        # Off the axes the barycentres coincide and W equals V.
-        common = np.maximum(norms - _squares(coordinates), 0) * (self._df / self._n) + _squares(scores)
-        distances = (-2 * self._centres) @ scores
-        distances += common
-        distances += _squares(self._centres.T)[:, None]
-        return Placed(coordinates, norms, np.maximum(distances, 0, out=distances))
+        return bool(self._df.min() > self._k)
 
     def allocate(self, distances: Floats) -> Ints:
-        return np.asarray((distances + self._penalties).argmin(0))
+        return np.asarray((distances + self._penalties[:, None]).argmin(0))
 
     def posteriors(self, distances: Floats) -> Floats:
-        return np.asarray(special.softmax(-(distances + self._penalties) / 2, axis=0))
-
-    def leave_one_out(self, distances: Floats, batch: Batch) -> Floats:
-        """The distances that a rule fitted without each individual would give, by Sherman–Morrison."""
-        groups, rows = batch.groups, np.arange(len(batch.groups))
-        weights = 1.0 if batch.weights is None else batch.weights * (self._n / self.space.total_weight)
-        group_weights = self.space.group_weights[groups] * self._n
-        stretch = group_weights / np.maximum(group_weights - weights, 1e-12 * group_weights)
-        alone = self._sizes[groups] == 1
-        pull = np.where(alone, 0, weights * stretch)
-        own = distances[groups, rows]
-        result = distances + own
-        result -= self._between.take(groups, axis=1)
-        result *= result
-        result *= pull / np.maximum(self._df - pull * own, 1e-12 * self._df) / 4
-        result += distances
-        result *= (self._df - 1 + alone) / self._df * (self._n - weights) / (self._n - 1)
-        result[groups, rows] = np.where(alone, np.inf, result[groups, rows] * stretch**2)
-        return result
-
-    def outlier_bounds(self) -> Floats:
-        """For each group, the squared distance that any of n normal individuals passes with chance LEVEL."""
-        if not self.can_leave_one_out:
-            return np.full(len(self._sizes), np.inf)
-        k = self.space.dimension
-        share = 1 - special.betaincinv((self._df - k) / 2, k / 2, LEVEL / self._n)
-        return np.where(self._sizes > 1, share * self._df * (1 - 1 / self._sizes), np.inf)
-
-    def outlier_p(self, distances: Floats, groups: Ints) -> Floats:
-        """Bonferroni's p, from the Beta law of a member's distance to its own barycentre."""
-        k = self.space.dimension
-        share = np.minimum(distances / (self._df * (1 - 1 / self._sizes[groups])), 1)
-        return np.asarray(np.minimum(self._n * special.betainc((self._df - k) / 2, k / 2, 1 - share), 1))
+        return np.asarray(special.softmax(-(distances + self._penalties[:, None]) / 2, axis=0))
 
     def typicality(self, distances: Floats) -> Floats:
         """For a new sample, the largest chance over the groups that a member lies as far out."""
-        k, df2 = self.space.dimension, self._df - self.space.dimension + 1
-        shrunk = (distances * (self._sizes / (self._sizes + 1))[:, None]).min(0)
-        return np.asarray(special.fdtrc(k, df2, shrunk * df2 / (k * self._df)))
+        scale, df2 = self._to_f()
+        return np.asarray(special.fdtrc(self._k, df2[:, None], distances * scale[:, None]).max(0))
+
+    def is_far(self, distances: Floats) -> Mask:
+        """Whether the typicality is under FAR_LEVEL, without computing it."""
+        scale, df2 = self._to_f()
+        return np.asarray((distances > (special.fdtri(self._k, df2, 1 - FAR_LEVEL) / scale)[:, None]).all(0))
+
+    def _to_f(self) -> tuple[Floats, Floats]:
+        """What turns a new member's D² into Hotelling's F on k and df − k + 1, and the latter."""
+        df2 = self._df - self._k + 1
+        return self._sizes / (self._sizes + 1) * df2 / (self._k * self._df), df2
 
 
-def _squares(columns: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->j", columns, columns))
+class LinearRule(Rule):
+    """All groups share the pooled covariance S, with divisor n − r."""
+
+    def __init__(self, projector: Projector, priors: Floats) -> None:
+        super().__init__(projector, priors)
+        self._penalties, self._df = -2 * np.log(priors), np.full(len(priors), self._n - len(priors))
+        self._centres = projector.axes.barycentres * projector.axes.within_scale
+        self._between = projector.axes.squared_distances
+
+    def distances(self, projected: Projected) -> Floats:
+        scores = projected.coordinates * self.projector.axes.within_scale[:, None]
+        # Off the axes the barycentres coincide and W equals V.
+        off_axes = np.maximum(projected.norms - squared_lengths(projected.coordinates), 0)
+        distances = (-2 * self._centres) @ scores
+        distances += off_axes * (self._df[0] / self._n) + squared_lengths(scores)
+        distances += squared_lengths(self._centres.T)[:, None]
+        return np.asarray(np.maximum(distances, 0, out=distances))
+
+    def allocate_left_out(self, distances: Floats, groups: Ints, weights: Floats | float) -> Ints:
+        """By Sherman and Morrison's formula for a rank-one update (Lachenbruch and Mickey 1968).
+
+        Take x, of weight w, from its group g, of weight W, and let e = x − m_g and c = W/(W − w). Then
+        x lies at ce from the new barycentre, and the scatter matrix df·S loses wc·eeᵀ. For any u,
+
+            uᵀ(S − wc·eeᵀ/df)⁻¹u = uᵀS⁻¹u + wc(uᵀS⁻¹e)² / (df − wc·D²_g),
+
+        and for u = x − m_h the law of cosines gives uᵀS⁻¹e = (D²_h + D²_g − D²(m_g, m_h))/2.
+        """
+        df, n, own_cell = self._df[0], self._n, (groups, np.arange(len(groups)))
+        group_weights = self.projector.space.group_weights[groups] * n
+        stretch = group_weights / np.maximum(group_weights - weights, 1e-12 * group_weights)
+        # The only member of a group adds no scatter, and takes no degree of freedom with it.
+        alone = (self._sizes == 1)[groups]
+        loss, new_df = np.where(alone, 0, weights * stretch), np.where(alone, df, df - 1)
+        own = distances[own_cell]
+        products = (distances + own - self._between.take(groups, axis=1)) / 2
+        left_out = distances + products**2 * (loss / np.maximum(df - loss * own, 1e-12 * df))
+        left_out[own_cell] = np.where(alone, np.inf, left_out[own_cell] * stretch**2)
+        # The new divisor, with the remaining weights scaled back to a mean of 1.
+        left_out *= new_df / df * (n - weights) / (n - 1)
+        return self.allocate(left_out)
+
+
+class QuadraticRule(Rule):
+    """Each group has its own covariance S_g, with divisor n_g − 1."""
+
+    def __init__(self, projector: Projector, priors: Floats) -> None:
+        super().__init__(projector, priors)
+        space, whitening = projector.space, projector.axes.whitening
+        self._df = self._sizes - 1
+        unbiased = (self._sizes / np.maximum(self._df, 1))[:, None, None]
+        spectra, vectors = np.linalg.eigh(whitening.T @ space.group_covariances @ whitening * unbiased)
+        self._check(spectra)
+        self._roots = (vectors / np.sqrt(spectra)[:, None]).mT
+        self._centres = space.whitened(space.barycentres.T).T
+        self._penalties = np.log(spectra).sum(1) - 2 * np.log(priors)
+
+    def _check(self, spectra: Floats) -> None:
+        dataset, smallest = self.projector.space.dataset, int(self._sizes.argmin())
+        if not self.can_leave_one_out:
+            size = dataset.group_sizes[smallest]
+            raise InputError(
+                f'--rule quadratic: group "{dataset.groups[smallest]}" has {size} individuals, and its own '
+                f"covariance of {self._k} variables needs {self._k + 2}. Use fewer variables, "
+                "--components K, or the linear rule."
+            )
+        for name, spectrum in zip(dataset.groups, spectra, strict=True):
+            if spectrum[0] <= TOLERANCE * spectrum[-1]:
+                raise InputError(
+                    f'--rule quadratic: in group "{name}" a variable, or a combination of them, does not '
+                    "vary. Use fewer variables, --components K, or the linear rule."
+                )
+
+    def distances(self, projected: Projected) -> Floats:
+        pairs = zip(self._roots, self._centres, strict=True)
+        return np.array(
+            [squared_lengths(root @ (projected.whitened - centre[:, None])) for root, centre in pairs]
+        )
+
+    def allocate_left_out(self, distances: Floats, groups: Ints, weights: Floats | float) -> Ints:
+        """As for the linear rule, but only the own group changes, and its determinant with it.
+
+        With the group's weights scaled to add up to n_g, the scatter matrix df·S loses wc·eeᵀ. That
+        multiplies its determinant by 1 − wc·D²/df, and divides D² by the same.
+        """
+        own_cell, sizes, df = (groups, np.arange(len(groups))), self._sizes[groups], self._df[groups]
+        weights = weights * sizes / (self.projector.space.group_weights[groups] * self._n)
+        stretch = sizes / np.maximum(sizes - weights, 1e-12)
+        own = distances[own_cell]
+        shrink = np.maximum(1 - weights * stretch * own / df, 1e-12)
+        # The new divisor, with the remaining weights scaled back to a mean of 1.
+        rescale = df / (df - 1) * df * stretch / sizes
+        left_out = distances.copy()
+        left_out[own_cell] = (
+            stretch**2 * own / (shrink * rescale) + np.log(shrink) + self._k * np.log(rescale)
+        )
+        return self.allocate(left_out)

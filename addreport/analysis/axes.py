@@ -25,6 +25,12 @@ class Axes(ReadOnly):
     # What turns a score of unit total variance into one of unit within-group variance.
     within_scale: Floats
 
+    @property
+    def squared_distances(self) -> Floats:
+        """r × r: Mahalanobis's D² between the barycentres, in the pooled covariance."""
+        centres = self.barycentres * self.within_scale
+        return np.asarray(((centres[:, None] - centres) ** 2).sum(2))
+
 
 def solve(total: Floats, barycentres: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """Eigenvalues, whitening and directions of Bα = λVα, from the singular values of HC."""

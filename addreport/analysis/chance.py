@@ -1,12 +1,16 @@
 """What eigenvalues chance alone would give."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from ..common.arrays import Floats, ReadOnly
-from .allocation import Rule
+from ..common.arrays import Floats, Ints, ReadOnly, add_by_code
+from .flips import resampling_p
+from .forward import forward, most_variables, selection_df
+from .space import Space
+from .study import Study
 
 # Work in one permutation, rows × groups × (dimension + 30), up to which all or a fifth of them are run.
 _ALL, _A_FIFTH = 2e6, 2e7
@@ -26,54 +30,92 @@ class Chance(ReadOnly):
     upper: Floats
 
 
-def against_chance(rule: Rule, draws: int, seed: int) -> Chance:
-    dataset, k = rule.space.dataset, rule.space.dimension
-    r, observed = len(dataset.groups), rule.axes.eigenvalues
-    work = dataset.n * r * (k + 30)
-    permute = work <= _A_FIFTH
-    if (permute and work > _ALL) or min(k, r) > 30:
+def against_chance(study: Study, observed: Floats, draws: int, seed: int, *, select: bool) -> Chance | None:
+    """Whole clusters change groups, and only within their blocks. A selection is made again in each draw.
+
+    None if the rows are too many to permute and the design has no simple limit.
+    """
+    k, r, random = study.space.dimension, study.r, np.random.default_rng(seed)
+    work = study.space.dataset.n * r * (k + 30)
+    permute = work <= _A_FIFTH and study.sample.is_complete
+    if not permute and (study.design.units or select):
+        return None
+    if (permute and work > _ALL) or min(k, r) > 30 or select:
         draws = min(draws, max(_FEWEST, draws // 5))
-    null = (_permuted if permute else _simulated)(rule, draws, np.random.default_rng(seed))[:, ::-1]
-    p = (1 + (null.sum(1) >= observed.sum() - 1e-10).sum()) / (draws + 1)
+    if not permute:
+        null = _simulated(study, draws, random)
+    elif select:
+        roots = _selecting(study.space, len(observed))
+        null = np.array(
+            [roots(one) for some in _permuted(study, study.sample.rows.values, draws, random) for one in some]
+        )
+    else:
+        whitened = study.space.whitened(study.sample.rows.values)
+        null = np.vstack([_roots(some) for some in _permuted(study, whitened, draws, random)])
+    p = resampling_p(observed.sum(), null.sum(1))
     null = np.clip(null[:, : len(observed)], 0, 1)
     method: Literal["permutation", "simulation"] = "permutation" if permute else "simulation"
-    return Chance(method, draws, seed, float(p), null.mean(0), np.quantile(null, 0.95, axis=0))
+    return Chance(method, draws, seed, p, null.mean(0), np.quantile(null, 0.95, axis=0))
 
 
-def _permuted(rule: Rule, draws: int, random: np.random.Generator) -> Floats:
-    """V does not depend on the groups, so each permutation needs only new barycentres."""
-    batches = list(rule.space.dataset.batches("Permuting"))
-    whitened = np.hstack([rule.whiten(batch.values) for batch in batches])
-    groups = np.concatenate([batch.groups for batch in batches])
-    weights = np.concatenate([batch.weights_or_ones for batch in batches])
-    # An order that depends on neither that of the rows nor the units makes the seed mean the same.
-    order = np.lexsort([(whitened**2).sum(0).round(6), groups])
-    rows = (np.vstack([whitened, np.ones(len(groups))]) * weights / weights.sum()).T[order]
-    groups, n, r = groups[order].astype(np.intp), len(groups), len(rule.priors)
-    step, null = max(1, _CELLS_AT_ONCE // (n * r)), []
+def _roots(between: Floats) -> Floats:
+    """The eigenvalues of B = CᵀC in whitened variables, largest first, for each r × k matrix C."""
+    r, k = between.shape[-2:]
+    return np.linalg.eigvalsh(between @ between.mT if r <= k else between.mT @ between)[..., ::-1]
+
+
+def _selecting(candidates: Space, t: int) -> Callable[[Floats], Floats]:
+    total, df = candidates.covariances @ candidates.projection.T, selection_df(candidates)
+    width = max(t, min(most_variables(len(total), df), len(candidates.group_weights)))
+
+    def roots(between: Floats) -> Floats:
+        chosen, _ = forward(total, between, df)
+        factor = np.linalg.cholesky(total[np.ix_(chosen, chosen)])
+        found = _roots(np.linalg.solve(factor, between[:, chosen].T).T)
+        return np.pad(found, (0, width - len(found)))
+
+    return roots
+
+
+def _permuted(study: Study, values: Floats, draws: int, random: np.random.Generator) -> Iterator[Floats]:
+    """Stacks of C, the barycentres times the roots of their weights. V does not depend on the groups."""
+    rows, r = study.sample.rows, study.r
+    sums = np.vstack([values, np.ones(len(rows))]) * rows.weights / rows.weights.sum()
+    groups, blocks = rows.groups, rows.blocks
+    if study.design.cluster and (clusters := study.observations):
+        by_row, sums = sums, np.zeros((len(sums), len(clusters)))
+        add_by_code(sums, rows.clusters, by_row)
+        groups, blocks = clusters.groups, clusters.blocks
+    step = max(1, _CELLS_AT_ONCE // (len(groups) * r))
     for start in range(0, draws, step):
-        shuffled = random.permuted(np.tile(groups, (min(step, draws - start), 1)), axis=1)
-        members = (shuffled[:, None] == np.arange(r)[:, None]).reshape(-1, n)
-        sums = (members.astype(float) @ rows).reshape(len(shuffled), r, -1)
-        c = sums[..., :-1] / np.sqrt(sums[..., -1:])
-        null.append(np.linalg.eigvalsh(c @ c.mT if r <= c.shape[2] else c.mT @ c))
-    return np.vstack(null)
+        shuffled = _shuffled(groups, blocks, min(step, draws - start), random)
+        indicators = (shuffled[:, None] == np.arange(r)[:, None]).reshape(-1, len(groups))
+        by_group = (indicators.astype(float) @ sums.T).reshape(len(shuffled), r, -1)
+        yield by_group[..., :-1] / np.sqrt(by_group[..., -1:])
 
 
-def _simulated(rule: Rule, draws: int, random: np.random.Generator) -> Floats:
+def _shuffled(groups: Ints, blocks: Ints, draws: int, random: np.random.Generator) -> Ints:
+    if not blocks.any():
+        return random.permuted(np.tile(groups, (draws, 1)), axis=1)
+    shuffled = np.empty((draws, len(groups)), groups.dtype)
+    at_random_in_blocks = np.argsort(blocks + random.random(shuffled.shape), axis=1)
+    shuffled[:, np.argsort(blocks, kind="stable")] = groups[at_random_in_blocks]
+    return shuffled
+
+
+def _simulated(study: Study, draws: int, random: np.random.Generator) -> Floats:
     """The law that permutations tend to as n grows: the roots of two independent Wishart matrices."""
-    dataset = rule.space.dataset
-    size, most = sorted([rule.space.dimension, len(dataset.groups) - 1])
+    dataset = study.space.dataset
+    size, most = sorted([study.space.dimension, study.r - 1])
     n: float = dataset.n
     if dataset.weights:
-        squares = sum((batch.weights_or_ones**2).sum() for batch in dataset.batches("Weighing"))
-        n = max(rule.space.total_weight**2 / squares, size + most + 1)
+        # Kish's effective size, (Σw)²/Σw², from that of each group.
+        n = max(1 / (study.space.group_weights**2 / study.effective.joint.sizes).sum(), size + most + 1)
 
     def bartlett_factor(df: float) -> Floats:
         factor = np.tril(random.standard_normal((draws, size, size)), -1)
         factor[:, range(size), range(size)] = np.sqrt(random.chisquare(df - np.arange(size), (draws, size)))
         return factor
 
-    root = np.linalg.solve(bartlett_factor(n - 1 - most), bartlett_factor(most))
-    ratios = np.linalg.eigvalsh(root @ root.mT)
+    ratios = _roots(np.linalg.solve(bartlett_factor(n - 1 - most), bartlett_factor(most)))
     return ratios / (1 + ratios)

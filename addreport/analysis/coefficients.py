@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Floats, ReadOnly, ratio
+from ..common.arrays import Floats, ReadOnly, ratio, squared_lengths
 from .axes import Axes
 from .space import Space
 
@@ -35,3 +35,22 @@ def find_coefficients(space: Space, axes: Axes) -> Coefficients:
         (axes.correlations - between_covariances) / np.sqrt(within * (1 - axes.eigenvalues)),
         ratio(between_covariances, np.sqrt(np.where(between > 1e-20, between, 0) * axes.eigenvalues)),
     )
+
+
+@dataclass(frozen=True)
+class Classification(ReadOnly):
+    """Fisher's functions, one for each group: p × r, and r. The linear rule names the highest."""
+
+    coefficients: Floats
+    constants: Floats
+
+
+def classification_functions(space: Space, axes: Axes, priors: Floats) -> Classification:
+    """With S the pooled covariance and m a group's mean: S⁻¹m, and ln(prior) − mᵀS⁻¹m/2."""
+    n, r = space.dataset.n, len(priors)
+    # W⁻¹ = V⁻¹ + α diag(μ) αᵀ, here as the product of a p × (k + t) matrix with its transpose.
+    odds = axes.eigenvalues / (1 - axes.eigenvalues)
+    root = np.hstack([space.projection @ axes.whitening, axes.coefficients * np.sqrt(odds)])
+    root = root / space.deviations[:, None] * np.sqrt((n - r) / n)
+    whitened_means = root.T @ space.group_means.T
+    return Classification(root @ whitened_means, np.log(priors) - squared_lengths(whitened_means) / 2)

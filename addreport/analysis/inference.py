@@ -1,6 +1,6 @@
-"""Normal-theory tests. Degrees of freedom count rows, whatever their weights."""
+"""The classical tests, which assume normal errors with one covariance matrix and equal weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +8,7 @@ from scipy import special
 
 from ..common.arrays import Floats, ReadOnly, ratio
 from .axes import Axes
+from .comparison import Comparison, Comparisons
 from .space import Space
 
 LEVEL = 0.05
@@ -22,6 +23,18 @@ class FTests(ReadOnly):
     df1: Floats
     df2: Floats
     p: Floats
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """One multivariate test of all the axes, with its partial η²."""
+
+    statistic: float
+    f: float
+    df1: float
+    df2: float
+    p: float
+    effect_size: float
 
 
 @dataclass(frozen=True)
@@ -41,9 +54,8 @@ class Inference(ReadOnly):
     wilks: FTests
     bartlett_chi2: Floats
     bartlett_p: Floats
-    # Wilks, Pillai, Hotelling–Lawley and Roy, each with its partial η².
-    multivariate: FTests
-    effect_sizes: Floats
+    # By name: wilks, pillai, hotelling_lawley and roy.
+    criteria: dict[str, Criterion]
     # For each variable: η² with its F, and the partial Λ with the F-to-remove.
     univariate: FTests
     to_remove: FTests
@@ -52,22 +64,48 @@ class Inference(ReadOnly):
     adjusted_p: Floats
     box_m: BoxM | None
 
+    @property
+    def multivariate(self) -> FTests:
+        """The criteria as the columns of a table."""
+        rows = [(test.statistic, test.f, test.df1, test.df2, test.p) for test in self.criteria.values()]
+        return FTests(*np.array(rows).T)
 
-def run_tests(space: Space, axes: Axes) -> Inference:
-    n, r, k = space.dataset.n, len(space.dataset.groups), space.dimension
-    wilks, log_wilks = _sequential(axes.eigenvalues, n, r, k)
-    chi2 = -(n - 1 - (k + r) / 2) * log_wilks
-    eta2 = space.group_weights @ space.barycentres**2
-    distances = _pairwise(space, axes)
+    @property
+    def effect_sizes(self) -> Floats:
+        return np.array([test.effect_size for test in self.criteria.values()])
+
+
+def run_tests(space: Space, axes: Axes, comparisons: Comparisons, *, one_way: bool) -> Inference:
+    """η² and D² describe the rows. Every test is that of the design, on its df degrees of freedom."""
+    r, t, df = len(space.group_weights), len(axes.eigenvalues), comparisons.joint.df
+    joint, single = comparisons
+    if not one_way:
+        # A variable that is constant within blocks drops out of the comparison.
+        components = joint.components(axes.whitening)
+        joint = joint if components.shape[1] == space.dimension else joint.projected(components)
+    k = len(joint.error)
+    roots, distances = np.full(t, np.nan), np.full((r, r), np.nan)
+    if 0 < k <= df:
+        canonical, found = joint.canonical()
+        roots = np.pad(found, (0, t))[: max(t, len(found))]
+        distances = ((canonical.effects[:, None] - canonical.effects) ** 2).sum(2)
+    wilks, chi2 = _sequential(roots, t, k, r - 1, df)
+    # Degrees of freedom count rows whatever their weights, and so do the variances of the one-way means.
+    of_means = 1 / np.array(space.dataset.group_sizes)
+    variances = of_means[:, None] + of_means if one_way else joint.pair_variances + np.eye(r)
+    pairs = _f_tests(axes.squared_distances, distances / variances, k, df - k + 1)
+    removal = np.full(len(space.means), np.nan)
+    if space.basis is not None and space.dimension == k <= df:
+        removal[space.basis] = joint.removal_odds()
     return Inference(
         wilks,
         chi2,
         special.chdtrc(wilks.df1, chi2),
-        *_multivariate(axes.eigenvalues, wilks, n, r, k),
-        _f_tests(eta2, eta2 / space.within_variances, r - 1, n - r),
-        _to_remove(space, axes),
-        distances,
-        _holm(distances.p),
+        _criteria(roots, k, r - 1, df),
+        replace(each_alone(single), statistic=space.group_weights @ space.barycentres**2),
+        _f_tests(1 / (1 + removal), removal, r - 1, df - k + 1),
+        pairs,
+        as_matrix(holm(pairs.p[np.triu_indices(r, 1)]), r, diagonal=1),
         _box_m(space),
     )
 
@@ -75,71 +113,67 @@ def run_tests(space: Space, axes: Axes) -> Inference:
 def _f_tests(statistic: ArrayLike, odds: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> FTests:
     """odds is the explained variation over the unexplained, so that F = odds × df2 / df1."""
     statistic, odds, df1, df2 = (np.array(a, float) for a in np.broadcast_arrays(statistic, odds, df1, df2))
-    df2[df2 <= 0] = np.nan
-    f = odds * df2 / df1
+    df2[(df1 <= 0) | (df2 <= 0)] = np.nan
+    f = ratio(odds * df2, df1)
     return FTests(statistic, f, df1, df2, special.fdtrc(df1, df2, f))
 
 
-def _rao_root(a: ArrayLike, b: ArrayLike) -> Floats:
-    a2, b2 = np.square(a, dtype=float), np.square(b, dtype=float)
-    return np.sqrt(np.nan_to_num(ratio(a2 * b2 - 4, a2 + b2 - 5), nan=1))
+def each_alone(single: Comparison) -> FTests:
+    odds = ratio((single.contrasts**2).sum(0), np.where(single.varies, single.error + 1e-300, 0))
+    return _f_tests(odds / (1 + odds), odds, len(single.contrasts), single.df)
 
 
-def _sequential(eigenvalues: Floats, n: int, r: int, k: int) -> tuple[FTests, Floats]:
-    log_wilks = np.log1p(-eigenvalues)[::-1].cumsum()[::-1]
-    a, b = k - np.arange(len(eigenvalues)), r - 1 - np.arange(len(eigenvalues))
-    root = _rao_root(a, b)
-    df2 = (n - 1 - (k + r) / 2) * root - a * b / 2 + 1
-    return _f_tests(np.exp(log_wilks), np.expm1(-log_wilks / root), a * b, df2), log_wilks
+def rao_f(log_wilks: ArrayLike, k: ArrayLike, q: ArrayLike, multiplier: float) -> FTests:
+    """Rao's (1951) F for Wilks' Λ of k variables and q contrasts, given Bartlett's df − (k − q + 1)/2."""
+    k, q = np.asarray(k, float), np.asarray(q, float)
+    root = np.sqrt(np.nan_to_num(ratio(np.maximum(k**2 * q**2 - 4, 0), k**2 + q**2 - 5), nan=1)).clip(1)
+    odds = np.expm1(-np.asarray(log_wilks) / root)
+    return _f_tests(np.exp(log_wilks), odds, k * q, multiplier * root - k * q / 2 + 1)
 
 
-def _multivariate(eigenvalues: Floats, wilks: FTests, n: int, r: int, k: int) -> tuple[FTests, Floats]:
-    s, most = min(k, r - 1), max(k, r - 1)
-    ratios = eigenvalues / (1 - eigenvalues)
-    pillai, hotelling, roy = eigenvalues.sum(), ratios.sum(), ratios[0]
-    tests = _f_tests(
-        [wilks.statistic[0], pillai, hotelling, roy],
-        [wilks.f[0] * wilks.df1[0] / wilks.df2[0], pillai / (s - pillai), hotelling / s, roy],
-        [s * most, s * most, s * most, most],
-        [wilks.df2[0], s * (n - r - k + s), s * (n - r - k - 1) + 2, n - 1 - most],
-    )
-    wilks_effect = -np.expm1(np.log1p(-eigenvalues).sum() / s)
-    return tests, np.array([wilks_effect, pillai / s, hotelling / (s + hotelling), eigenvalues[0]])
+def _sequential(roots: Floats, t: int, k: int, q: int, df: int) -> tuple[FTests, Floats]:
+    """Λ = Π 1/(1 + μ) over the roots μ of E⁻¹H from each axis onwards; and Bartlett's χ²."""
+    log_wilks = -np.log1p(roots)[::-1].cumsum()[::-1][:t]
+    multiplier, earlier = df - (k - q + 1) / 2, np.arange(t)
+    return rao_f(log_wilks, np.maximum(k - earlier, 0), q - earlier, multiplier), -multiplier * log_wilks
 
 
-def _to_remove(space: Space, axes: Axes) -> FTests:
-    n, r = space.dataset.n, len(space.dataset.groups)
-    odds = np.full(len(space.means), np.nan)
-    if space.basis is not None:
-        # W⁻¹ = V⁻¹ + α diag(μ) αᵀ, and the partial Λ is the ratio of their diagonals.
-        gain = axes.coefficients[space.basis] ** 2 @ (axes.eigenvalues / (1 - axes.eigenvalues))
-        odds[space.basis] = gain / (axes.whitening**2).sum(1)
-    return _f_tests(1 / (1 + odds), odds, r - 1, n - r - space.dimension + 1)
+def _criteria(roots: Floats, k: int, q: int, df: int) -> dict[str, Criterion]:
+    """The F approximations of Rencher and Christensen (2012, section 6.1). Roy's is an upper bound."""
+    s, most = max(min(k, q), 1), max(k, q)
+    log_wilks, pillai, trace = -np.log1p(roots).sum(), (roots / (1 + roots)).sum(), roots.sum()
+    tests = {
+        "wilks": (rao_f(log_wilks, k, q, df - (k - q + 1) / 2), -np.expm1(log_wilks / s)),
+        "pillai": (_f_tests(pillai, ratio(pillai, s - pillai), s * most, s * (df - k + s)), pillai / s),
+        "hotelling_lawley": (_f_tests(trace, trace / s, s * most, s * (df - k - 1) + 2), trace / (s + trace)),
+        "roy": (_f_tests(roots[0], roots[0], most, df + q - most), roots[0] / (1 + roots[0])),
+    }
+    return {
+        name: Criterion(*map(float, (test.statistic, test.f, test.df1, test.df2, test.p, effect_size)))
+        for name, (test, effect_size) in tests.items()
+    }
 
 
-def squared_distances(axes: Axes) -> Floats:
-    centres = axes.barycentres * axes.within_scale
-    return np.asarray(((centres[:, None] - centres) ** 2).sum(2))
-
-
-def _pairwise(space: Space, axes: Axes) -> FTests:
-    sizes, k = np.array(space.dataset.group_sizes, float), space.dimension
-    df = sizes.sum() - len(sizes)
-    distances = squared_distances(axes)
-    return _f_tests(distances, distances / (1 / sizes[:, None] + 1 / sizes) / df, k, df - k + 1)
-
-
-def _holm(p: Floats) -> Floats:
-    rows, columns = np.triu_indices(len(p), 1)
-    order = np.argsort(p[rows, columns])
-    rows, columns = rows[order], columns[order]
-    adjusted = np.ones_like(p)
-    stepped = np.maximum.accumulate(p[rows, columns] * np.arange(len(order), 0, -1))
-    adjusted[rows, columns] = adjusted[columns, rows] = np.minimum(stepped, 1)
+def holm(p: Floats) -> Floats:
+    """Holm's (1979) adjustment along the first dimension. NaN stays NaN, and counts as a test."""
+    order = np.argsort(p, axis=0)
+    remaining = np.arange(len(p), 0, -1).reshape(-1, *[1] * (p.ndim - 1))
+    stepped = np.maximum.accumulate(np.take_along_axis(p, order, 0) * remaining)
+    adjusted = np.empty_like(p)
+    np.put_along_axis(adjusted, order, np.minimum(stepped, 1), 0)
     return adjusted
 
 
+def as_matrix(pairs: Floats, r: int, diagonal: float = np.nan) -> Floats:
+    """The symmetric r × r matrix of values in the order of np.triu_indices."""
+    matrix = np.full((r, r), diagonal, dtype=float)
+    first, second = np.triu_indices(r, 1)
+    matrix[first, second] = matrix[second, first] = pairs
+    return matrix
+
+
 def _box_m(space: Space) -> BoxM | None:
+    """Box's (1949) test that the groups share one covariance matrix, with both his approximations."""
     sizes, k = np.array(space.dataset.group_sizes, float), space.dimension
     df, r = sizes - 1, len(sizes)
     if df.min() < k:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Floats, Ints
+from ..common.arrays import Floats, Ints, members
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,7 @@ class Moments:
 
     def measure(self, values: Floats, groups: Ints, weights: Floats | None = None) -> Iterator[Part]:
         """Changes nothing, so threads can share it. values has a column for each individual."""
-        order = np.argsort(groups, kind="stable")
-        for group, rows in enumerate(np.split(order, np.bincount(groups).cumsum()[:-1])):
-            if not rows.size:
-                continue
+        for group, rows in members(groups):
             block = values.take(rows, axis=1)
             origin = block[:, 0].copy()
             block -= origin[:, None]
@@ -74,6 +71,10 @@ class Moments:
     @property
     def centred_means(self) -> Floats:
         return self._means - self.shares @ self._means
+
+    @property
+    def means(self) -> Floats:
+        return self._origin + self._means
 
     @property
     def group_variances(self) -> Floats:

@@ -19,6 +19,8 @@ class Prediction(ReadOnly):
     names: pl.Series
     group_names: tuple[str, ...]
     lines: Ints
+    # The group that each is known to belong to, or a negative number.
+    known: Ints
     coordinates: Floats
     allocation: Ints
     posteriors: Floats
@@ -39,22 +41,26 @@ class Prediction(ReadOnly):
 
 
 def predict(rule: Rule, batches: Iterable[Batch], scale: Floats) -> Prediction:
-    r = len(rule.priors)
+    """The batches come from the dataset's recipe, and are adjusted here."""
+    source = rule.projector.space.source
     names = [pl.Series("label", dtype=pl.String)]
     lines: list[Ints] = [np.zeros(0, int)]
+    known: list[Ints] = [np.zeros(0, int)]
     coordinates: list[Floats] = [np.zeros((len(scale), 0))]
-    parts: list[Floats] = [np.zeros((r, 0))]
+    parts: list[Floats] = [np.zeros((len(rule.priors), 0))]
     for batch in batches:
-        placed = rule.place(batch.values)
+        projected = rule.projector.project(source.apply(batch).values)
         names.append(batch.labels().cast(pl.String))
         lines.append(batch.lines)
-        coordinates.append(placed.coordinates)
-        parts.append(placed.distances)
+        known.append(batch.groups)
+        coordinates.append(projected.coordinates)
+        parts.append(rule.distances(projected))
     distances = np.hstack(parts)
     return Prediction(
         pl.concat(names),
-        rule.space.dataset.groups,
+        source.dataset.groups,
         np.concatenate(lines),
+        np.concatenate(known),
         np.hstack(coordinates).T * scale,
         rule.allocate(distances),
         rule.posteriors(distances).T,

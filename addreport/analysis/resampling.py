@@ -1,21 +1,26 @@
 """Refitting the axes on resampled rows: the bootstrap and the cross-validated plane."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from scipy import special
 
-from ..common.arrays import Floats, Ints, Mask, ReadOnly
+from ..common.arrays import Floats, Ints, ReadOnly, squared_lengths
 from ..common.progress import track
 from ..errors import InputError
-from .allocation import Rule
-from .axes import solve
+from .axes import Axes, solve
+from .folds import FOLDS
 from .individuals import Individuals
+from .inference import LEVEL
 from .moments import Moments
+from .refitting import Refitter, starting_rows
+from .regression import Regression
+from .rows import Rows, reader_of
+from .study import Study
 
-# Rows that are resampled: all of them, up to this many numbers.
-_MOST_CELLS = 200_000
-_LEAVE_ONE_OUT_ROWS, _FOLDS = 200, 10
+_LEAVE_ONE_OUT_UNITS = 200
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class Bootstrap(ReadOnly):
 
     resamples: int
     rows: int
+    # These owe nothing to the resamples: see eigenvalue_intervals.
     eigenvalues: Floats
     correlations: Floats
 
@@ -34,106 +40,133 @@ class CrossValidation:
     individuals: Individuals
 
 
-@dataclass(frozen=True)
-class _Fit:
-    """Axes from some of the rows, rotated onto those of the whole sample."""
-
-    eigenvalues: Floats
-    mean: Floats
-    coefficients: Floats
-
-
-class Resampler:
-    def __init__(self, rule: Rule, seed: int) -> None:
-        self._rule, self._random = rule, np.random.default_rng([seed, 1])
-        dataset, k = rule.space.dataset, rule.space.dimension
-        most = max(_MOST_CELLS // k, 20 * k, 1000)
-        odds = np.maximum(most / dataset.n, 20 / np.array(dataset.group_sizes))
-        values, groups, weights, names = [], [], [], []
-        for batch in dataset.batches("Sampling"):
-            rows = np.flatnonzero(self._random.random(len(batch.groups)) < odds[batch.groups])
-            values.append(batch.values.take(rows, axis=1))
-            groups.append(batch.groups[rows])
-            weights.append(batch.weights_or_ones[rows])
-            names.append(batch.labels().gather(rows))
-        self._groups: Ints = np.concatenate(groups)
-        self._weights = np.concatenate(weights) / np.minimum(odds, 1)[self._groups]
-        self._names = pl.concat(names)
-        self._standardised = rule.space.standardise(np.hstack(values))
-        self._whitened = rule.whiten(np.hstack(values))
-        self._order = np.lexsort([(self._whitened**2).sum(0).round(6), self._groups])
-
-    def bootstrap(self, resamples: int) -> Bootstrap:
-        """Resamples within groups."""
-        axes, m = self._rule.axes, len(self._groups)
-        sizes = np.bincount(self._groups)
-        starts, spans = (sizes.cumsum() - sizes).repeat(sizes), sizes.repeat(sizes)
-        if resamples * axes.correlations.size > 1e8:
-            raise InputError(
-                f"--bootstrap: {resamples} resamples of so many correlations are too many to hold."
-            )
-        values, squares = self._standardised, self._standardised**2
-        eigenvalues, correlations = [], []
-        for _ in track(range(resamples), "Bootstrap", resamples):
-            counts = np.bincount(self._order[starts + self._random.integers(spans)], minlength=m)
-            weights = counts * self._weights / (counts @ self._weights)
-            if fit := self._refit(counts > 0, weights):
-                scores = self._whitened.T @ fit.coefficients - fit.mean @ fit.coefficients
-                deviations = np.sqrt(np.maximum(squares @ weights - (values @ weights) ** 2, 1e-12))
-                eigenvalues.append(fit.eigenvalues)
-                correlations.append(values @ (scores * weights[:, None]) / deviations[:, None])
-        if len(eigenvalues) < max(20, resamples / 2):
-            raise InputError(
-                f"--bootstrap: only {len(eigenvalues)} of {resamples} resamples can be analysed. Ask for "
-                "200 or more, and if rows are few, use fewer variables or --components K."
-            )
-        shrink = np.sqrt(m / self._rule.space.dataset.n)
-        roots = _interval(np.sqrt(axes.eigenvalues), np.sqrt(eigenvalues), shrink)
-        intervals = _interval(axes.correlations, np.array(correlations), shrink)
-        return Bootstrap(len(eigenvalues), m, np.maximum(roots, 0) ** 2, intervals)
-
-    def cross_validate(self) -> CrossValidation:
-        """Each individual on axes that were fitted without it."""
-        m = len(self._groups)
-        folds = m if m <= _LEAVE_ONE_OUT_ROWS else _FOLDS
-        fold_of = np.argsort(self._order) % folds
-        coordinates = np.zeros((m, len(self._rule.axes.eigenvalues)))
-        for fold in track(range(folds), "Cross-validating", folds):
-            out = fold_of == fold
-            if not (fit := self._refit(~out, self._weights)):
-                raise InputError(
-                    "--cross-validate: the analysis fails once rows are set aside. Use fewer variables, "
-                    "or --components K."
-                )
-            coordinates[out] = (self._whitened[:, out] - fit.mean[:, None]).T @ fit.coefficients
-        weights, norms = self._weights / self._weights.sum(), (self._whitened**2).sum(0)
-        return CrossValidation(folds, Individuals(self._names, self._groups, weights, coordinates, norms))
-
-    def _refit(self, rows: Mask, weights: Floats) -> _Fit | None:
-        """None if these rows are too few for the variables."""
-        reference = self._rule.axes.directions
-        moments = Moments(len(self._rule.priors), len(reference))
-        moments.add(self._whitened.compress(rows, axis=1), self._groups[rows], weights[rows])
-        total, t = moments.total(), reference.shape[1]
-        try:
-            eigenvalues, whitening, directions = solve(total, moments.centred_means, moments.shares)
-        except np.linalg.LinAlgError:
-            return None
-        if eigenvalues[0] > 1 - 1e-9 or np.abs(whitening).max() > 1e5:
-            return None
-        coefficients = whitening @ directions[:, :t]
-        # Axes of nearly equal eigenvalues turn freely in their plane, so matching signs is not enough.
-        left, _, right = np.linalg.svd(coefficients.T @ total @ reference)
-        rotation = left @ right
-        return _Fit(eigenvalues[:t] @ rotation**2, moments.mean, coefficients @ rotation)
+def _coefficients(within: Floats, means: Floats, weights: Floats) -> tuple[Floats, Floats] | None:
+    """The mean and α of some rows' moments; None if those rows are too few for the variables."""
+    shares = weights / weights.sum()
+    mean = shares @ means
+    total = within / weights.sum() + ((means - mean).T * shares) @ (means - mean)
+    try:
+        eigenvalues, whitening, directions = solve(total, means - mean, shares)
+    except np.linalg.LinAlgError:
+        return None
+    if eigenvalues[0] > 1 - 1e-9 or np.abs(whitening).max() > 1e6:
+        return None
+    return mean, whitening @ directions
 
 
-def _interval(estimate: Floats, resampled: Floats, shrink: float) -> Floats:
-    """Percentiles on Fisher's scale, moved so that the median falls on the estimate.
+def bootstrap(study: Study, axes: Axes, eigenvalues: Floats, resamples: int, seed: int) -> Bootstrap:
+    """Symmetric intervals for the correlations, on Fisher's scale z = atanh r (Hall 1988).
 
-    Repeated rows inflate separation, so plain percentiles can lie wholly above the estimate.
+    Each resampled axis takes the sign that makes its scores agree with the original ones. It is not
+    rotated, since an axis that turns freely has uncertain correlations.
     """
-    edge = 1 - 1e-12
-    low, median, high = np.quantile(np.arctanh(resampled.clip(-edge, edge)), [0.025, 0.5, 0.975], axis=0)
-    spread = np.stack([low - median, high - median], axis=-1)
-    return np.asarray(np.tanh(np.arctanh(estimate.clip(-edge, edge))[..., None] + shrink * spread))
+    if resamples * axes.correlations.size > 1e8:
+        raise InputError(f"--bootstrap: {resamples} resamples of so many correlations are too many to hold.")
+    rows, space = study.sample.rows, study.space
+    scores = axes.coefficients.T @ rows.values
+    found = [
+        correlations
+        for times in track(_resamples(study, resamples, seed), "Bootstrap", resamples)
+        if (correlations := _correlations(study, rows.weights * times, scores)) is not None
+    ]
+    if len(found) < max(20, resamples / 2):
+        raise InputError(
+            f"--bootstrap: only {len(found)} of {resamples} resamples can be analysed. Ask for "
+            "200 or more, and if rows are few, use fewer variables or --components K."
+        )
+    z = _fisher(axes.correlations)
+    if study.sample.is_complete:
+        half = np.quantile(np.abs(_fisher(np.array(found)) - z), 1 - LEVEL, axis=0)
+    else:
+        # The resamples scatter about the sample's own correlations, and more widely than all n rows would.
+        own = _correlations(study, rows.weights, scores)
+        half = np.quantile(
+            np.abs(_fisher(np.array(found)) - (z if own is None else _fisher(own))), 1 - LEVEL, axis=0
+        )
+        half *= np.sqrt(len(rows) / space.dataset.n) if study.sample.has_whole_units else 1
+    if units := study.design.units:
+        # Resampling a few units understates their variance, and ignores that it is itself estimated.
+        df = max(units.count - (1 if study.design.block else study.r), 1)
+        half *= np.sqrt(units.count / df) * special.stdtrit(df, 1 - LEVEL / 2) / special.ndtri(1 - LEVEL / 2)
+    return Bootstrap(len(found), len(rows), eigenvalues, np.tanh(np.stack([z - half, z + half], axis=-1)))
+
+
+def _fisher(correlations: Floats) -> Floats:
+    return np.asarray(np.arctanh(correlations.clip(-1 + 1e-12, 1 - 1e-12)))
+
+
+def _units_by_group(study: Study) -> tuple[Ints, Ints]:
+    """The unit of each sampled row, numbered group by group; and the number of units in each group."""
+    rows = study.sample.rows
+    strata = np.zeros(len(rows), int) if study.design.block else rows.groups
+    units = study.design.unit_of(rows)
+    _, first_rows, numbers = np.unique(
+        strata * (units.max() + 1) + units, return_index=True, return_inverse=True
+    )
+    return numbers, np.bincount(strata[first_rows])
+
+
+def _resamples(study: Study, resamples: int, seed: int) -> Iterator[Ints]:
+    """How many times each row is drawn: individuals or clusters within their groups, or whole blocks."""
+    random, (units, sizes) = np.random.default_rng([seed, 1]), _units_by_group(study)
+    starts, spans = (sizes.cumsum() - sizes).repeat(sizes), sizes.repeat(sizes)
+    for _ in range(resamples):
+        yield np.bincount(starts + random.integers(spans), minlength=len(spans))[units]
+
+
+def _correlations(study: Study, weights: Floats, original_scores: Floats) -> Floats | None:
+    """p × t, for the sample under these weights and adjusted anew."""
+    drawn = np.flatnonzero(weights)
+    rows, weights = study.sample.rows.take(drawn), weights[drawn] / weights.sum()
+    values = _adjusted(rows, weights, study.r) if len(rows.covariates) else rows.values
+    whitened, moments = study.space.whitened(values), Moments(study.r, study.space.dimension)
+    moments.add(whitened, rows.groups, weights)
+    fit = _coefficients(moments.scatter.sum(0), moments.means, moments.weights)
+    if fit is None:
+        return None
+    mean, coefficients = fit
+    weighted_scores = coefficients[:, : len(original_scores)].T @ (whitened - mean[:, None]) * weights
+    signs = np.sign((weighted_scores * original_scores[:, drawn]).sum(1))
+    deviations = np.sqrt(np.maximum(values**2 @ weights - (values @ weights) ** 2, 1e-12))
+    return np.asarray(values @ weighted_scores.T / deviations[:, None] * signs)
+
+
+def _adjusted(rows: Rows, weights: Floats, r: int) -> Floats:
+    regression = Regression(reader_of(replace(rows, weights=weights, blocks=np.zeros(len(rows), int))), r, 1)
+    return rows.values - regression.slopes.T @ rows.covariates
+
+
+def cross_validate(study: Study, scores: Floats, *, select: bool) -> CrossValidation:
+    """Each sampled individual on axes that were fitted without it, its cluster or its block.
+
+    scores, t × m, are their ordinary coordinates. Each fold's axes are rotated onto those by Procrustes'
+    method, because axes with close eigenvalues turn freely in their plane.
+    """
+    rows = starting_rows(study, study.sample.rows, select=select)
+    refitter = Refitter(reader_of(rows), study.r, select=select, by_group=False)
+    units, sizes = _units_by_group(study)
+    folds = int(sizes.sum()) if sizes.sum() <= _LEAVE_ONE_OUT_UNITS else FOLDS
+    coordinates = np.zeros(scores.T.shape)
+    for fold in track(range(folds), "Cross-validating", folds):
+        out = units % folds == fold
+        refit = refitter.without([rows.take(out)])
+        fit = _coefficients(refit.scatter[0], refit.means, refit.weights)
+        if fit is None:
+            raise InputError(
+                "--cross-validate: the analysis fails once rows are set aside. Use fewer variables, "
+                "or --components K."
+            )
+        mean, coefficients = fit
+        refitted = coefficients[:, : len(scores)].T @ (refit.transform.T @ rows.values - mean[:, None])
+        left, _, right = np.linalg.svd(
+            (refitted * np.where(out, 0, rows.weights)) @ scores.T, full_matrices=False
+        )
+        coordinates[out] = refitted[:, out].T @ left @ right
+    # Back to file order, with one entry for a row that stands for several.
+    places, first = np.unique(rows.places, return_index=True)
+    weights = np.bincount(rows.places, rows.weights)[places] / rows.weights.sum()
+    norms = squared_lengths(study.space.whitened(study.sample.rows.values[:, first]))
+    labels = pl.concat(study.space.dataset.map("Naming", lambda batch: batch.labels()))
+    return CrossValidation(
+        folds, Individuals(labels.gather(places), rows.groups[first], weights, coordinates[first], norms)
+    )

@@ -11,7 +11,7 @@ from .result import Analysis
 
 def step_tables(analysis: Analysis) -> dict[str, Iterable[Floats]]:
     """Each table as pieces to stack, so that those with a row for each individual can stream."""
-    space, axes = analysis.space, analysis.rule.axes
+    space, axes = analysis.space, analysis.axes
     total, barycentres = space.total, space.barycentres @ space.projection
     spectrum, vectors = np.linalg.eigh(total)
     spectrum, vectors = spectrum[::-1], vectors[:, ::-1]
@@ -26,7 +26,7 @@ def step_tables(analysis: Analysis) -> dict[str, Iterable[Floats]]:
         a, w = h @ c @ c.T @ h, h @ total @ alpha
 
     def standardised() -> Iterator[Floats]:
-        return (space.standardise(batch.values).T for batch in analysis.dataset.batches("Writing steps"))
+        return space.source.map("Writing steps", lambda batch: space.standardise(batch.values).T)
 
     return {
         "tabla": (rows @ space.projection for rows in standardised()),

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
-from ..analysis.space import build_space
+from ..analysis.fitting import fit
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
 from ..prepare.dataset import UnusableVariables
@@ -83,13 +83,13 @@ def _analysed(table: Table, plan: Plan, second: Any = None) -> Result:
     unusable: list[Decision] = []
     while True:
         try:
-            space = build_space(prepare(table, plan, unusable), plan.design.components)
+            fitted = fit(prepare(table, plan, unusable), plan.design)
             break
         except UnusableVariables as found:
             unusable += found.decisions
     if second is not None:
-        space = replace(space, dataset=with_second_table(space.dataset, second))
-    return Result.of(space, plan.design, [], space.dataset.files, data_options=plan.reading)
+        fitted = fitted.with_dataset(with_second_table(fitted.dataset, second))
+    return Result.of(fitted, plan.design, data_options=plan.reading)
 
 
 def _is_same_file(first: Any, second: Any) -> bool:

@@ -1,5 +1,7 @@
 """Array types, and the base of records that hold arrays."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -32,3 +34,23 @@ def largest(values: Floats, count: int) -> Ints:
             near = near[~(values[near] < np.partition(sample, -count)[-count] - 1e-9)]
     keys = -np.nan_to_num(values[near], nan=-1e290).round(10)
     return near[np.argsort(keys, kind="stable")][:count]
+
+
+def squared_lengths(columns: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", columns, columns))
+
+
+def add_by_code(totals: Floats, codes: Ints, columns: Floats) -> None:
+    """Adds each column to the column of totals that its code names."""
+    order = np.argsort(codes, kind="stable")
+    ordered = codes[order]
+    starts = np.flatnonzero(np.diff(ordered, prepend=-1))
+    totals[:, ordered[starts]] += np.add.reduceat(columns.take(order, axis=1), starts, axis=1)
+
+
+def members(groups: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each group that occurs, with the positions of its members."""
+    order = np.argsort(groups, kind="stable")
+    for group, positions in enumerate(np.split(order, np.bincount(groups).cumsum()[:-1])):
+        if positions.size:
+            yield group, positions

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from ..analysis.individuals import cos2
-from ..analysis.prediction import Prediction, predict
 from ..analysis.result import Analysis
 from ..analysis.steps import step_tables
 from ..common.arrays import Floats, Ints
@@ -45,40 +45,48 @@ def scores_writer(analysis: Analysis, target: Path) -> Writer:
 
 def score_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:
     """The individuals in file order, then the supplementary ones."""
-    rule = analysis.rule
+    rule, held_out, new = analysis.rule, analysis.validation.allocation, analysis.supplementary
 
     def own(batch: Batch) -> pl.DataFrame:
-        placed = predict(rule, [batch], analysis.scale)
-        left_out = None
-        if rule.can_leave_one_out:
-            left_out = rule.allocate(rule.leave_one_out(placed.distances.T, batch))
-        return _frame(analysis, placed, batch.groups, left_out)
+        projected = rule.projector.project(batch.values)
+        identity = _Identity(batch.labels(), batch.lines, batch.groups, is_new=False)
+        left_out = None if held_out is None else held_out[batch.rows]
+        return _frame(analysis, identity, projected.coordinates, rule.distances(projected), left_out)
 
-    return chain(
-        analysis.dataset.map("Exporting", own), [_frame(analysis, analysis.supplementary, None, None)]
-    )
+    identity = _Identity(new.names, new.lines, new.known, is_new=True)
+    last = _frame(analysis, identity, (new.coordinates / analysis.scale).T, new.distances.T, None)
+    return chain(analysis.space.source.map("Exporting", own), [last])
 
 
-def _frame(analysis: Analysis, rows: Prediction, groups: Ints | None, left_out: Ints | None) -> pl.DataFrame:
-    names, count = pl.Series(analysis.groups), len(rows.lines)
+class _Identity(NamedTuple):
+    labels: pl.Series
+    lines: Ints
+    # Negative where the group is not known.
+    groups: Ints
+    is_new: bool
 
-    def named(codes: Ints | None) -> pl.Series:
-        return names.clear(count) if codes is None else names.gather(codes)
 
-    axes = range(len(analysis.scale))
-    cosines = cos2(rows.coordinates / analysis.scale)
+def _frame(
+    analysis: Analysis, rows: _Identity, coordinates: Floats, distances: Floats, left_out: Ints | None
+) -> pl.DataFrame:
+    """coordinates, of unit total variance, are t × m and distances r × m."""
+    rule, count = analysis.rule, len(rows.lines)
+    # The last name, which a code of −1 picks, is empty.
+    names = pl.Series([*analysis.groups, None])
+    scaled, cosines = coordinates * analysis.scale[:, None], cos2(coordinates.T).T
+    posteriors = rule.posteriors(distances)
     return pl.DataFrame(
         {
-            "label": rows.names,
+            "label": rows.labels.cast(pl.String),
             "line": rows.lines.astype(np.int64),
-            "supplementary": np.full(count, groups is None),
-            "group": named(groups),
-            "allocated": named(rows.allocation),
-            "allocated_loo": named(left_out),
-            "far": rows.far,
-            **{f"axis_{k + 1}": rows.coordinates[:, k] for k in axes},
-            **{f"cos2_{k + 1}": cosines[:, k] for k in axes},
-            **{f"posterior_{name}": rows.posteriors[:, g] for g, name in enumerate(analysis.groups)},
+            "supplementary": np.full(count, rows.is_new),
+            "group": names.gather(rows.groups),
+            "allocated": names.gather(rule.allocate(distances)),
+            "allocated_loo": names.clear(count) if left_out is None else names.gather(left_out),
+            "far": rule.is_far(distances),
+            **{f"axis_{k}": values for k, values in enumerate(scaled, 1)},
+            **{f"cos2_{k}": values for k, values in enumerate(cosines, 1)},
+            **{f"posterior_{name}": values for name, values in zip(analysis.groups, posteriors, strict=True)},
         },
         nan_to_null=True,
     )

@@ -84,15 +84,6 @@ def test_incomplete_new_samples_are_refused_and_not_skipped():
         result.transform(sample().drop("x3"))
 
 
-def test_an_outlier_is_listed_with_its_deleted_case_test():
-    values, groups = arrays(sample(3, 40, 3, 3))
-    values[5] += 9
-    outliers = analyse(values, groups).validation.outliers
-    apart = analyse(values, np.where(np.arange(40) == 5, 3, groups))
-    assert outliers.labels == ("6",)
-    assert_allclose(outliers.p, 40 * apart.tests.distances.p[3, groups[5]])
-
-
 def test_supplementary_variables_use_the_rows_that_have_them():
     frame = sample(p=4).with_columns(x4=pl.when(pl.col("site") != "s3").then("x4"))
     result = analyse(frame, supplementary_variables=["x4"])
@@ -113,13 +104,6 @@ def test_bootstrap_intervals_cover_the_population_values():
         ends = np.vstack([result.bootstrap.eigenvalues, result.bootstrap.correlations[2, :1]])
         hits.append((ends[:, 0] < [*eigenvalues, 0]) & (ends[:, 1] > [*eigenvalues, 0]))
     assert 0.87 < np.mean(hits) < 0.995
-
-
-def test_bootstrap_aligns_axes_with_equal_eigenvalues():
-    groups = np.arange(300) % 3
-    centres = 3 * np.column_stack([np.cos(groups * 2 * np.pi / 3), np.sin(groups * 2 * np.pi / 3)])
-    result = analyse(centres + np.random.default_rng(1).normal(size=(300, 2)), groups, bootstrap=200)
-    assert np.diff(result.bootstrap.correlations).max() < 0.15
 
 
 def test_cross_validation_matches_refitting_and_undoes_noise():

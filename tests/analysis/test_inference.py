@@ -119,11 +119,11 @@ def test_on_pure_noise_the_tests_hold_their_level():
         found.append(
             [
                 tests.wilks.p[0] < 0.05,
-                tests.multivariate.p[1] < 0.05,
+                tests.criteria["pillai"].p < 0.05,
                 result.chance.p <= 0.05,
                 tests.to_remove.p[0] < 0.05,
                 tests.adjusted_p.min() < 0.05,
-                result.validation.outliers.count > 0,
+                result.claims.differ,
             ]
         )
         first.append([result.eigenvalues[0], result.chance.mean[0], result.validation.hit_rate])

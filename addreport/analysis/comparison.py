@@ -1,0 +1,163 @@
+"""The comparison of the groups that a design allows: their effects, and the variation left over."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..common.arrays import Floats, Mask, members
+from .regression import NO_VARIATION, Regression
+from .rows import Reader
+
+# A group with fewer degrees of freedom than this, such as one of a single row, shows no spread.
+NO_DF = 0.25
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Of d variables in r groups. If the variables are taken one at a time, d × d becomes d."""
+
+    # r × d, and r × r: the hypothesis matrix is H = effectsᵀ information effects.
+    effects: Floats
+    information: Floats
+    # E, d × d: the weighted squares and products of the residuals.
+    error: Floats
+    # Each group's total weight, and its share of the degrees of freedom of E.
+    sizes: Floats
+    group_df: Floats
+    # r × d × d: the covariance of each group's residuals, whatever their weights.
+    covariances: Floats
+    # The same with squared weights, which is what the variance of a weighted mean depends on (White
+    # 1980), and its degrees of freedom. With equal weights they are those above.
+    weighted_covariances: Floats
+    weighted_df: Floats
+
+    @property
+    def df(self) -> int:
+        return round(float(self.group_df.sum()))
+
+    @cached_property
+    def contrasts(self) -> Floats:
+        """(r − 1) × d: independent contrasts C, with H = CᵀC."""
+        spectrum, vectors = np.linalg.eigh(self.information)
+        return np.asarray((vectors[:, 1:] * np.sqrt(np.maximum(spectrum[1:], 0))).T @ self.effects)
+
+    @cached_property
+    def pair_variances(self) -> Floats:
+        """r × r: the variance of the difference of two effects, for residuals of variance 1."""
+        # The effects are free by a constant, which a constant added to the information settles.
+        inverse = np.linalg.inv(self.information + self.information.diagonal().mean() / len(self.sizes))
+        return np.asarray(inverse.diagonal()[:, None] + inverse.diagonal() - 2 * inverse)
+
+    def projected(self, projection: Floats) -> "Comparison":
+        """The comparison of new variables, one for each column."""
+        covariances = projection.T @ self.covariances @ projection
+        is_weighted = self.weighted_covariances is not self.covariances
+        return replace(
+            self,
+            effects=self.effects @ projection,
+            error=projection.T @ self.error @ projection,
+            covariances=covariances,
+            weighted_covariances=(
+                projection.T @ self.weighted_covariances @ projection if is_weighted else covariances
+            ),
+        )
+
+    @property
+    def varies(self) -> Mask:
+        """For variables taken one at a time: whether the design leaves them any variation."""
+        return np.asarray(self.error + (self.contrasts**2).sum(0) > NO_VARIATION * self.sizes.sum())
+
+    def components(self, metric: Floats) -> Floats:
+        """d × rank: the principal components of E + H that have any variance, the largest first.
+
+        They are those of the variables that the columns of metric define. They know nothing of the
+        groups, so a test on the first few keeps its level (Läuter 1996).
+        """
+        total = self.error + self.contrasts.T @ self.contrasts
+        spectrum, vectors = np.linalg.eigh(metric.T @ total @ metric)
+        return np.asarray(metric @ vectors[:, spectrum > NO_VARIATION * self.sizes.sum()][:, ::-1])
+
+    def canonical(self) -> tuple["Comparison", Floats]:
+        """The same on its own axes, where E = I and H is diagonal; and that diagonal, the roots μ."""
+        whitening = self.whitening()
+        _, roots, directions = np.linalg.svd(self.contrasts @ whitening)
+        return self.projected(whitening @ directions.T), roots**2
+
+    def removal_odds(self) -> Floats:
+        """For each variable, 1/Λ − 1 given the others: (E⁻¹)_jj / ((E + H)⁻¹)_jj − 1."""
+        whitening = self.whitening()
+        _, roots, directions = np.linalg.svd(self.contrasts @ whitening)
+        squares = (whitening @ directions.T) ** 2
+        # On the canonical axes E = I and E + H = diag(1 + μ).
+        odds = np.pad(roots**2, (0, len(squares) - len(roots)))
+        return np.asarray((squares @ (odds / (1 + odds))) / (squares @ (1 / (1 + odds))))
+
+    def whitening(self) -> Floats:
+        """d × d, A with AᵀEA = I. A trace of H is added, in case blocks leave no residual at all."""
+        total = self.error.diagonal() + (self.contrasts**2).sum(0)
+        try:
+            factor = np.linalg.cholesky(self.error)
+        except np.linalg.LinAlgError:
+            factor = np.linalg.cholesky(self.error + np.diag(1e-12 * total))
+        return np.linalg.inv(factor).T
+
+
+def compare_means(means: Floats, covariances: Floats, sizes: Floats, weights: Floats) -> Comparison:
+    """The one-way layout, from moments. weights add up to n; covariances have them as divisors."""
+    by_group = (-1, *[1] * (covariances.ndim - 1))
+    df = sizes - 1
+    unbiased = covariances * (sizes / np.maximum(df, 1)).reshape(by_group)
+    information = np.diag(weights) - np.outer(weights, weights) / weights.sum()
+    error = np.tensordot(weights, covariances, 1)
+    return Comparison(means, information, error, weights, df, unbiased, unbiased, df)
+
+
+class Comparisons(NamedTuple):
+    """Of the k variables of the basis together, and of each of the p variables alone."""
+
+    joint: Comparison
+    single: Comparison
+
+
+def compare_rows(read: Reader, regression: Regression, projection: Floats, *, weighted: bool) -> Comparisons:
+    """Any layout, from one more pass over the rows. projection, p × k, leads to the basis."""
+    (p, k), r = projection.shape, len(regression.effects)
+    # Sums over the residuals with their weights to the powers 0, 1 and 2: of products, of squares, and of
+    # what these would be on average if the errors had variance 1.
+    powers = range(3 if weighted else 1)
+    products, squares = np.zeros((len(powers), r, k, k)), np.zeros((len(powers), r, p))
+    expected, weight_sums = np.zeros((2, len(powers), r))
+    group_df = np.zeros(r)
+    for rows in read():
+        residuals, leverages = regression.residuals(rows)
+        # Exact for equal weights, and in a one-way layout if each group has Σw² = Σw.
+        variances = np.maximum(1 - 2 * leverages + leverages / rows.weights, 0)
+        group_df += np.bincount(rows.groups, rows.counts * (1 - leverages), r)
+        for group, inside in members(rows.groups):
+            own = residuals.take(inside, axis=1)
+            in_basis = projection.T @ own
+            for power in powers:
+                masses = rows.counts[inside] * rows.weights[inside] ** power
+                products[power, group] += (in_basis * masses) @ in_basis.T
+                squares[power, group] += np.einsum("ij,ij,j->i", own, own, masses)
+                expected[power, group] += masses @ variances[inside]
+                weight_sums[power, group] += masses.sum()
+    sizes, weighted_df = weight_sums[0], group_df
+    if weighted:
+        # Unequal weights cost degrees of freedom in proportion to Kish's effective size, (Σw)²/Σw².
+        counts, sizes, squared_weights = weight_sums
+        weighted_df = group_df * sizes**2 / (squared_weights * counts)
+
+    def comparison(effects: Floats, sums: Floats) -> Comparison:
+        covariances = (sums.T / np.maximum(expected, 1e-9).T).T
+        plain = covariances[0]
+        error, by_squared_weights = (sums[1].sum(0), covariances[2]) if weighted else (sums[0].sum(0), plain)
+        return Comparison(
+            effects, regression.information, error, sizes, group_df, plain, by_squared_weights, weighted_df
+        )
+
+    return Comparisons(
+        comparison(regression.effects @ projection, products), comparison(regression.effects, squares)
+    )

@@ -1,0 +1,125 @@
+"""From the options and the unanalysed columns to a Design. Clusters and blocks are also found unasked."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..common.arrays import Floats, Ints
+from ..errors import InputError
+from ..prepare.dataset import Batch
+from ..tidy import BLANK
+from .design import Design, Units
+from .inference import LEVEL, rao_f
+from .regression import NO_VARIATION, Regression
+from .rows import Rows, rows_of
+from .space import Space
+
+# With fewer values to a group, a column may as well name subclasses, such as two varieties of a species.
+_CLUSTERS_TO_A_GROUP = 3
+# An identifier has many values and few rows for each in a group. Sex and season are factors instead.
+_FEWEST_BLOCKS, _MOST_IN_A_CELL = 5, 5
+
+
+def find_design(space: Space, *, search: bool) -> Design:
+    dataset, finder = space.dataset, _Finder(space)
+    cluster = finder.within_groups(finder.units(dataset.cluster_column)) if dataset.cluster_column else None
+    block = finder.units(dataset.block_column) if dataset.block_column else None
+    if search and not cluster:
+        candidates = [finder.units(name) for name in dataset.factor_columns if name != dataset.block_column]
+        cluster = finder.find_cluster(candidates, block)
+        if not cluster and not block and (block := finder.find_block(candidates)):
+            # Tanks numbered afresh in each group pass for blocks, and are clusters too.
+            cells = finder.tested(finder.within_groups(block), block)
+            cluster = cells if cells.p is not None and cells.p < LEVEL else None
+    if cluster and block and not _lies_within(cluster.codes, block.codes):
+        remedy = "--independent if its rows are not replicates" if cluster.found else "only --block"
+        raise InputError(
+            f'{dataset.name}: replicates of "{cluster.column}" lie in several blocks of "{block.column}". '
+            f'Give only --cluster "{cluster.column}", to compare their means; or {remedy}.'
+        )
+    return Design(cluster, block, dataset.counts.column if dataset.counts else None)
+
+
+def _lies_within(inner: Ints, outer: Ints) -> bool:
+    outer_of = np.zeros(inner.max() + 1, outer.dtype)
+    outer_of[inner] = outer
+    return bool((outer_of[inner] == outer).all())
+
+
+class _Finder:
+    def __init__(self, space: Space) -> None:
+        self._space, self._dataset = space, space.dataset
+        self._groups, self._r = space.dataset.group_codes(), len(space.dataset.groups)
+
+    def units(self, column: str) -> Units:
+        """A row with an empty cell is a unit by itself."""
+        factor = self._dataset.factor(column)
+        codes, blank = factor.codes.astype(np.int64), np.flatnonzero(factor.codes == BLANK)
+        codes[blank] = len(factor.levels) + np.arange(len(blank))
+        return Units(column, len(factor.levels) + len(blank), codes)
+
+    def within_groups(self, units: Units) -> Units:
+        """Tank 1 of one group is not tank 1 of another."""
+        cells, codes = np.unique(units.codes * self._r + self._groups, return_inverse=True)
+        return Units(units.column, len(cells), codes)
+
+    def find_cluster(self, candidates: list[Units], block: Units | None) -> Units | None:
+        """Of columns nested in one another, such as plots in sites, the coarsest that matters."""
+        nested = [
+            units
+            for units in candidates
+            if self._r < units.count < len(self._groups) and _lies_within(units.codes, self._groups)
+        ]
+        for units in sorted(nested, key=lambda units: units.count):
+            cluster = self.tested(units, block if block and _lies_within(units.codes, block.codes) else None)
+            if cluster.p is None or cluster.p >= LEVEL:
+                continue
+            if cluster.count < _CLUSTERS_TO_A_GROUP * self._r:
+                raise InputError(
+                    f'{self._dataset.name}: column "{units.column}" has {units.count} values, each in one '
+                    "group, and rows that share a value are more alike than others. If those rows are "
+                    f'replicates of one unit, give --cluster "{units.column}". If the values are subclasses '
+                    "and each row is a separate individual, give --independent."
+                )
+            return cluster
+        return None
+
+    def find_block(self, candidates: list[Units]) -> Units | None:
+        tested = [self.tested(units, None) for units in candidates if self._is_recurring_identifier(units)]
+        alike = [units for units in tested if units.p is not None and units.p < LEVEL]
+        return min(alike, key=lambda units: units.p or 0, default=None)
+
+    def _is_recurring_identifier(self, units: Units) -> bool:
+        cells = self.within_groups(units)
+        if cells.count < 1.5 * units.count:
+            return False
+        is_label = units.column == self._dataset.table.label
+        return is_label or (
+            units.count >= _FEWEST_BLOCKS and bool(np.median(np.bincount(cells.codes)) <= _MOST_IN_A_CELL)
+        )
+
+    def tested(self, units: Units, given: Units | None) -> Units:
+        """With the p of Wilks' test that the units differ, beyond the groups and the given blocks."""
+        (without, df_without), (within, df) = self._error(given), self._error(units)
+        if df < 1 or df_without <= df:
+            return units
+        # Principal components of the larger matrix know nothing of the units, and so keep the level.
+        spectrum, vectors = np.linalg.eigh(without)
+        rank = int((spectrum > NO_VARIATION * self._dataset.n).sum())
+        k, q = rank if rank <= df else max(1, df // 2), df_without - df
+        whitening = vectors[:, -k:] / np.sqrt(spectrum[-k:])
+        log_wilks = np.log(np.linalg.eigvalsh(whitening.T @ within @ whitening).clip(1e-300, 1)).sum()
+        return replace(units, p=float(rao_f(max(log_wilks, -700), k, q, df + (q - k - 1) / 2).p))
+
+    def _error(self, units: Units | None) -> tuple[Floats, int]:
+        """The residual squares and products once these units are allowed for, and their df."""
+        space, design = self._space, Design(block=units)
+
+        def unweighted(batch: Batch) -> Rows:
+            rows = rows_of(batch, space.projection.T @ space.standardise(batch.values))
+            return design.mark(replace(rows, weights=np.ones(len(rows))))
+
+        regression = Regression(
+            lambda: space.source.map("Checking the design", unweighted), self._r, units.count if units else 1
+        )
+        return regression.error, self._dataset.n - regression.rank
