@@ -74,7 +74,7 @@ class Result(Analysis):
 
     def as_reported(self, options: ReportOptions) -> Self:
         """In the scaling that the report's convention asks for, unless the user chose one."""
-        return self
+        return self.rescaled("within") if options.convention == "apa" and not self.options.scaling else self
 
     def _document(self, options: ReportOptions) -> Document:
         return compose(self.as_reported(options), options)

@@ -97,7 +97,8 @@ class _Writer:
         return paragraph
 
     def _table(self, table: Table) -> None:
-        self._caption(table, table.caption).paragraph_format.keep_with_next = True
+        caption = self._caption(table, table.caption)
+        caption.paragraph_format.keep_with_next = True
         room = self._options.text_width * POINTS_PER_TEX_POINT
         grids = lay_out(table, self._speller, room)
         for grid in grids:
@@ -107,9 +108,8 @@ class _Writer:
         if table.note and self._is_apa:
             write(note, [Run(self._document.words["note"], italic=True), Run(" ")])
         write(note, self._speller.runs(table.note))
-        note.paragraph_format.left_indent = note.paragraph_format.right_indent = Pt(
-            (room - sum(grids[0].widths)) / 2
-        )
+        for as_wide in (caption.paragraph_format, note.paragraph_format):
+            as_wide.left_indent = as_wide.right_indent = Pt((room - sum(grids[0].widths)) / 2)
 
     def _figure(self, illustration: Illustration) -> None:
         options = self._options

@@ -29,7 +29,7 @@ def _eigenvalues(build: Builder) -> Table:
     total, within = build.head("total_scale"), build.head("within_scale")
     ratios, percent = analysis.within_eigenvalues, build.head("percent")
     # The shares accumulate on the scale that the prose and the figures use.
-    is_within = analysis.options.scaling == "within"
+    is_within = analysis.scaling == "within"
     cumulative = build.numbers(
         "cumulative", analysis.shares.cumsum(), build.percent, spanner=within if is_within else total
     )

@@ -29,7 +29,7 @@ def tables(build: Builder) -> Iterator[Table]:
 
 def _positions(build: Builder, name: str, stub: TextColumn, columns: list[Column], *notes: Text) -> Table:
     """On a single axis every cos² is 1, so it is not shown."""
-    scaling = build.say("note.within_scores" if build.analysis.options.scaling == "within" else "note.total")
+    scaling = build.say("note.within_scores" if build.analysis.scaling == "within" else "note.total")
     if build.context.t == 1:
         columns = [column for column in columns if column.key != "cos2.1"]
         return build.table(name, [stub], columns, scaling, *notes, caption=f"{name}_line")
