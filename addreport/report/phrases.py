@@ -72,7 +72,7 @@ def interval(context: Context, low: Value, high: Value) -> Text:
 
 def share(context: Context, axis: int, *, cumulative: bool = False, in_full: bool = False) -> Text:
     """An axis's share of the separation, on the scale in force, which it names."""
-    scaling = context.analysis.options.scaling
+    scaling = context.analysis.scaling
     alone, so_far = ("mu.share", "mu.cumulative") if scaling == "within" else ("inertia", "cumulative")
     value = context.live[f"{so_far if cumulative else alone}.{axis + 1}"]
     return context.say(f"phrase.share_{scaling}" + ("_in_full" if in_full else ""), share=value)

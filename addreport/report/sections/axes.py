@@ -77,7 +77,7 @@ def _first_eigenvalue(context: Context) -> list[Sentence]:
         estimate = say(
             f"statistic.with_interval_{context.options.convention}", estimate=estimate, interval=ends
         )
-    key = f"axes.power_{analysis.options.scaling}"
+    key = f"axes.power_{analysis.scaling}"
     sentences = [say.sentence(key, "eigenvalues", count=context.t, estimate=estimate, mu=live["mu.1"])]
     if analysis.chance:
         by_chance = {"mean": live["chance.1"], "upper": live["chance.upper.1"]}
