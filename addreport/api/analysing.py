@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from msgspec import structs
@@ -96,7 +97,7 @@ def _is_same_file(first: Any, second: Any) -> bool:
     """Standard input is not, since it can be read only once."""
     if not all(isinstance(data, str | os.PathLike) and os.fspath(data) != "-" for data in (first, second)):
         return False
-    return os.path.realpath(first) == os.path.realpath(second)
+    return Path(first).resolve() == Path(second).resolve()
 
 
 def _columns_given_apart(data: Any, options: dict[str, Any]) -> dict[str, Any]:

@@ -156,9 +156,6 @@ class Dataset:
     def is_composition(self) -> bool:
         return bool(self.recipe.parts)
 
-    def without(self, decisions: Sequence[Decision]) -> "Dataset":
-        raise UnusableVariables(decisions)
-
     def keeping(self, indices: Iterable[int]) -> "Dataset":
         """The same rows with only these variables, in this order."""
         return replace(self, recipe=replace(self.recipe, variables=tuple(self.variables[j] for j in indices)))

@@ -62,8 +62,9 @@ def test_agreement_with_averages_is_over_the_units():
 
 
 def test_conclusions_stand_or_fall():
-    # Only x1 sets zone1 apart and only x2 sets zone2 apart. The noise has the same mean in each zone.
+    # Only x1 sets zone1 apart and only x2 sets zone2 apart. The noise has almost the same mean in each zone.
     noise = np.tile(np.random.default_rng(0).normal(size=(20, 4)), (3, 1))
+    noise[0] += 0.1
     zone = np.repeat([1, 2, 3], 20)
     shifts = np.column_stack([8 * (zone == 1), 3 * (zone == 2), np.zeros((60, 2))])
     data = pl.DataFrame(noise + shifts, ["x1", "x2", "x3", "x4"]).with_columns(zone=pl.format("zone{}", zone))
