@@ -19,11 +19,8 @@ from .environment import Templates
 from .escape import Latex
 from .pages import Numbered, PrintedSection, Prose, room_for, title_and_note
 from .prose import FragmentSpeller, ReportSpeller, kind_of, label_of
-from .tabular import SpeltTable, Tabular
+from .tabular import SpeltTable, TableLayout
 from .values import quotables
-
-# The narrowest column among the usual journal classes: that of article in two columns.
-_NARROW_COLUMN = 229.0
 
 
 class Renderer:
@@ -115,10 +112,10 @@ class Renderer:
     def _numbered(self, exhibit: Exhibit, number: int, chapter: str, images: dict[str, bytes]) -> Numbered:
         options, spell, room = self._options, self._settled, 0
         if isinstance(exhibit, Table):
-            panels = self._panels(exhibit, options.text_width)
+            layout = self._layout(exhibit, options.text_width)
             caption = exhibit.caption
-            body = self._render("table.tex", table=exhibit, panels=panels, note=spell(exhibit.note))
-            room = room_for([panel.height for panel in panels], chapter == "appendix")
+            body = self._render("table.tex", table=exhibit, layout=layout, note=spell(exhibit.note))
+            room = room_for([panel.height for panel in layout.panels], chapter == "appendix")
         else:
             drawn = draw(
                 exhibit, options.text_width, options.figures or "picture", self._render, suffix="-report"
@@ -133,14 +130,15 @@ class Renderer:
         label = Latex(label_of(exhibit))
         return Numbered(kind_of(exhibit), label, number, spell(caption), spell(note), body, room)
 
-    def _panels(self, table: Table, width: float) -> list[Tabular]:
+    def _layout(self, table: Table, width: float | None) -> TableLayout:
         if table.name not in self._tables:
             self._tables[table.name] = SpeltTable(table, self.templates.spell)
-        return self._tables[table.name].panels(width)
+        spelt = self._tables[table.name]
+        return spelt.for_width(width) if width else spelt.for_any_width()
 
     def _table(self, table: Table) -> Latex:
-        panels = self._panels(table, self._options.width_of(table.name) or _NARROW_COLUMN)
-        return self._render("table.tex", table=table, panels=panels, note=self._live(table.note))
+        layout = self._layout(table, self._options.width_of(table.name))
+        return self._render("table.tex", table=table, layout=layout, note=self._live(table.note))
 
     def _drawn(self, figure: Illustration) -> Drawn:
         if figure.name not in self._figures:

@@ -1,9 +1,9 @@
 """Fitting a table to a width: wrapping heads and long names, and then splitting its columns into panels."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ...document.inline import Text
@@ -34,6 +34,9 @@ _WIDEST_COLUMN = 300
 _STUB_SHARE, _NAME_SHARE = (0.5, 0.36), (0.3, 0.24)
 # In type sizes: a head or a spanner this narrow stays on one line, unless room is short.
 _SHORT_HEAD = 9.0
+_TALLEST_HEAD, _LINE_SPACING = 12.0, 1.2
+# What a split pays, in panels, for a panel that does not fit and for cutting through a spanner.
+_TOO_WIDE, _CUT_SPANNER = 100, 1.5
 
 
 @dataclass(frozen=True)
@@ -45,11 +48,12 @@ class Fitted:
     head: Sequence[Text]
     # Of the cells. If it is less than the strip's own, they wrap.
     body_width: float
+    share_of_line: float
     is_turned: bool = False
 
     @property
     def width(self) -> float:
-        return max(self.body_width, len(self.head) * 1.2 if self.is_turned else _widest(self.head))
+        return max(self.body_width, len(self.head) * _LINE_SPACING if self.is_turned else _widest(self.head))
 
 
 @dataclass(frozen=True)
@@ -63,15 +67,26 @@ class Run:
     width: float
 
 
-def fit(table: Table, strips: Sequence[Sequence[Strip]], width: float) -> list[list[Run]]:
-    """The panels, each starting with the stub. strips has an item for each column, the stub included."""
+@dataclass(frozen=True)
+class Fit:
+    # Each starts with the stub.
+    panels: Sequence[Sequence[Run]]
+    whole: Sequence[Run]
+    # For each panel, how many of the table's columns, apart from the stub, have been dealt out by its end.
+    ends: Sequence[int]
+
+
+def fit(table: Table, strips: Sequence[Sequence[Strip]], width: float) -> Fit:
+    """strips has an item for each column, the stub included."""
     for setting in _IN_A_COLUMN if width < _WIDEST_COLUMN else _ON_A_PAGE:
         fitter = _Fitter(table, strips, width, setting)
-        if fitter.fits(fitter.columns):
-            return [fitter.runs(fitter.columns)]
-    if table.shape == "matrix":
-        return [fitter.runs(fitter.with_turned_heads())]
-    return [fitter.runs(part) for part in fitter.split()]
+        if fits := fitter.fits(fitter.columns):
+            break
+    is_matrix = table.shape == "matrix"
+    columns = fitter.with_turned_heads() if is_matrix and not fits else fitter.columns
+    ends = [len(columns)] if fits or is_matrix else fitter.split()
+    panels = [fitter.runs(columns[start:end]) for start, end in pairwise([0, *ends])]
+    return Fit(panels, fitter.runs(columns), ends)
 
 
 class _Fitter:
@@ -93,7 +108,7 @@ class _Fitter:
         body = sum(strip.width + text_width(strip.separator, 1) for strip in strips)
         if isinstance(column, TextColumn) and body > room:
             body = min(body, max(room, *map(_widest_piece, column.cells)))
-        return Fitted(column, strips, self._wrapped(column.head, body), body)
+        return Fitted(column, strips, self._wrapped(column.head, body), body, body / self._line)
 
     def _wrapped(self, head: Text, below: float) -> Sequence[Text]:
         room = max(below, min(_widest_piece(head), self._line / 4), 0 if self._is_tight else _SHORT_HEAD)
@@ -117,13 +132,13 @@ class _Fitter:
     def with_turned_heads(self) -> list[Fitted]:
         """Heads that are wider than their numbers read upwards."""
         return [
-            Fitted(fitted.column, fitted.strips, wrap(fitted.column.head, 12, 1), fitted.body_width, True)
-            if not fitted.column.is_total and _widest(self.columns[i].head) > fitted.body_width
+            replace(fitted, head=wrap(fitted.column.head, _TALLEST_HEAD, 1), is_turned=True)
+            if not fitted.column.is_total and fitted.width > fitted.body_width + _LINE_SPACING / 2
             else fitted
-            for i, fitted in enumerate(self.columns)
+            for fitted in self.columns
         ]
 
-    def split(self) -> list[Sequence[Fitted]]:
+    def split(self) -> Sequence[int]:
         """As few panels and cut spanners as can be, and then panels as even as can be."""
         columns = self.columns
 
@@ -144,8 +159,7 @@ class _Fitter:
                 candidates.append(_Split(rest.cost + cost, rest.squares + width**2, (end, *rest.ends)))
             return min(candidates)
 
-        ends = best(0).ends
-        return [columns[start:end] for start, end in zip((0, *ends), ends, strict=False)]
+        return best(0).ends
 
 
 class _Split(NamedTuple):
@@ -154,9 +168,6 @@ class _Split(NamedTuple):
     # The sum of the squared widths, which is least when they are equal.
     squares: float
     ends: tuple[int, ...]
-
-
-_TOO_WIDE, _CUT_SPANNER = 100, 1.5
 
 
 def _cost_of_cut(columns: Sequence[Fitted], place: int) -> float:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Literal
 
 from ...document.inline import Text
@@ -13,6 +14,8 @@ from .escape import Latex
 from .fitting import Fitted, Run, fit
 from .spelling import Speller
 
+# In points: the narrowest column of the usual classes, which is article's, and the lines of a thesis and of article.
+_NARROW_COLUMN, _PAGE_WIDTHS = 229.0, (430.0, 345.0)
 # Two digits make an em, in every usual face.
 _DIGIT = text_width("0", 1)
 _EM = 2 * _DIGIT
@@ -26,9 +29,11 @@ _LINE_HEIGHT, _RULES_HEIGHT = 11.6, 20
 class ColumnType:
     kind: Literal["left", "right", "decimal", "left-decimal", "wrapped"]
     model: Latex
-    # In ems: the width of a wrapped column, or the space before a right-aligned one.
+    # In ems: the most that a wrapped column needs, or the space before a right-aligned one.
     width: float
     separator: str
+    # Of the line, which a wrapped column does not exceed.
+    share: float = 0
 
 
 @dataclass(frozen=True)
@@ -56,13 +61,32 @@ class Tabular:
     height: float
 
 
+@dataclass(frozen=True)
+class TableLayout:
+    panels: Sequence[Tabular]
+    # For ever shorter lines: the first and last of the tabular's columns in each panel.
+    splits: Sequence[Sequence[tuple[int, int]]] = ()
+
+
 class SpeltTable:
     def __init__(self, table: Table, spell: Speller) -> None:
         self._table = table
         self._strips = [strips_of(column, spell) for column in (*table.stub, *table.columns)]
 
-    def panels(self, width: float) -> list[Tabular]:
-        return [_tabular(runs) for runs in fit(self._table, self._strips, width)]
+    def for_width(self, width: float) -> TableLayout:
+        return TableLayout([_tabular(runs) for runs in fit(self._table, self._strips, width).panels])
+
+    def for_any_width(self) -> TableLayout:
+        """One tabular, wrapped for a narrow column, with the splits that TeX may choose from."""
+        narrow = fit(self._table, self._strips, _NARROW_COLUMN)
+        wider = (fit(self._table, self._strips, width) for width in _PAGE_WIDTHS)
+        fits = [*wider, narrow] if len(narrow.ends) > 1 else []
+        splits = dict.fromkeys(self._ranges(each.ends) for each in fits if len(each.ends) > 1)
+        return TableLayout([_tabular(narrow.whole)], list(splits))
+
+    def _ranges(self, ends: Sequence[int]) -> tuple[tuple[int, int], ...]:
+        used = list(accumulate(map(len, self._strips)))[len(self._table.stub) - 1 :]
+        return tuple((used[start] + 1, used[end]) for start, end in pairwise([0, *ends]))
 
 
 def _tabular(runs: Sequence[Run]) -> Tabular:
@@ -96,7 +120,7 @@ def _tabular(runs: Sequence[Run]) -> Tabular:
 def _types(fitted: Fitted, width: float) -> Iterator[ColumnType]:
     first, *others = fitted.strips
     if _wraps(fitted):
-        yield ColumnType("wrapped", first.model, fitted.body_width / _EM + 0.05, "")
+        yield ColumnType("wrapped", first.model, first.width / _EM + 0.2, "", fitted.share_of_line + 0.005)
         return
     # A compound column is centred under a wider head by room on its left.
     indent = (width - fitted.body_width) / 2 if others else 0
