@@ -17,7 +17,7 @@ from ..drawing import Drawn, draw
 from .bibliography import entries
 from .environment import Templates
 from .escape import Latex
-from .pages import Numbered, PrintedSection, Prose, room_for, title_and_note
+from .pages import Numbered, PrintedSection, Prose, floats, title_and_note
 from .prose import FragmentSpeller, ReportSpeller, kind_of, label_of
 from .tabular import SpeltTable, TableLayout
 from .values import quotables
@@ -59,7 +59,7 @@ class Renderer:
                     blocks.append(Prose(self._settled.sentences(block)))
                 else:
                     numbers[kind_of(block)] += 1
-                    blocks.append(self._numbered(block, numbers[kind_of(block)], chapter.name, images))
+                    blocks.append(self._numbered(block, numbers[kind_of(block)], images))
             sections.append(PrintedSection(chapter.name, chapter.heading, blocks))
         engine = self.engine
         source = self._render("report.tex", engine=engine, sections=sections)
@@ -109,13 +109,13 @@ class Renderer:
             **values,
         )
 
-    def _numbered(self, exhibit: Exhibit, number: int, chapter: str, images: dict[str, bytes]) -> Numbered:
-        options, spell, room = self._options, self._settled, 0
+    def _numbered(self, exhibit: Exhibit, number: int, images: dict[str, bytes]) -> Numbered:
+        options, spell, is_float = self._options, self._settled, True
         if isinstance(exhibit, Table):
             layout = self._layout(exhibit, options.text_width)
             caption = exhibit.caption
             body = self._render("table.tex", table=exhibit, layout=layout, note=spell(exhibit.note))
-            room = room_for([panel.height for panel in layout.panels], chapter == "appendix")
+            is_float = floats(exhibit, layout)
         else:
             drawn = draw(
                 exhibit, options.text_width, options.figures or "picture", self._render, suffix="-report"
@@ -128,7 +128,7 @@ class Renderer:
             if not (rest and isinstance(exhibit, Table)):
                 caption, note = title, rest
         label = Latex(label_of(exhibit))
-        return Numbered(kind_of(exhibit), label, number, spell(caption), spell(note), body, room)
+        return Numbered(kind_of(exhibit), label, number, spell(caption), spell(note), body, is_float)
 
     def _layout(self, table: Table, width: float | None) -> TableLayout:
         if table.name not in self._tables:

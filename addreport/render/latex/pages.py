@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...document.inline import Text, text
+from ...document.table import Table
 from .escape import Latex
+from .tabular import TableLayout
 
-# In points, of a page of about 700. A float that misses its page leaves at most its own height empty.
-_TALLEST_FLOAT = 300
-# What a table that may break needs for its head and a few rows, and what a caption and a note need.
-_FIRST_ROWS, _CAPTION_AND_NOTE = 110, 70
+# In points, of a page of about 700. A float that misses its page may leave its own height empty there,
+# so a taller table starts where it is written, and breaks. A matrix breaks only if it must.
+_TALLEST_FLOAT, _TALLEST_MATRIX = 240, 560
 _END_OF_SENTENCE = re.compile(r"(?<!\bal)\. (?![a-z0-9])")
 
 
@@ -32,8 +33,7 @@ class Numbered:
     # Under a figure in APA style, whose caption is only a title.
     note: Latex
     body: Latex
-    # A table that does not float starts only where this many points are left on the page.
-    room: int = 0
+    floats: bool
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,9 @@ class PrintedSection:
     blocks: Sequence[Prose | Numbered]
 
 
-def room_for(heights: Sequence[float], in_appendix: bool) -> int:
-    """From the heights of a table's panels: 0 if it floats."""
-    if sum(heights) <= _TALLEST_FLOAT and not in_appendix:
-        return 0
-    return round(_CAPTION_AND_NOTE + (heights[0] if heights[0] <= _TALLEST_FLOAT else _FIRST_ROWS))
+def floats(table: Table, layout: TableLayout) -> bool:
+    height = sum(panel.height for panel in layout.panels)
+    return height <= (_TALLEST_MATRIX if table.shape == "matrix" else _TALLEST_FLOAT)
 
 
 def title_and_note(caption: Text) -> tuple[Text, Text]:
