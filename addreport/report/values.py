@@ -94,6 +94,9 @@ def _settings(context: "Context") -> Entries:
     yield "seed", (str(analysis.options.seed),)
     if analysis.options.components:
         yield "components.variance", Number(analysis.space.variance_kept, PERCENT)
+    for key, grouping in (("clusters", analysis.design.cluster), ("blocks", analysis.design.block)):
+        if grouping and grouping.p is not None:
+            yield from p_entries(key, grouping.p)
     if bootstrap := analysis.bootstrap:
         yield "bootstrap.resamples", Number(bootstrap.resamples, COUNT)
     if gaps := analysis.dataset.steps.costly_gaps:

@@ -1,6 +1,11 @@
 """What was done, in the words of a methods section. Only what was used is described and cited."""
 
+from collections.abc import Iterator
+
+import numpy as np
+
 from ...document.model import Paragraph, Sentence
+from .. import phrases
 from ..context import Context
 from ..works import cite
 from . import preparation
@@ -8,13 +13,122 @@ from .draft import Draft
 
 
 def build(context: Context) -> Draft:
-    say, live = context.say, context.live
-    software = say.sentence("method.software", version=live["version"], cite=cite("addreport"))
+    software = context.say.sentence("method.software", version=context.live["version"], cite=cite("addreport"))
     paragraphs = [
-        Paragraph("methods-preparation", preparation.sentences(context)),
-        Paragraph("methods-analysis", [Sentence(say("method.reference", cite=cite("castillo1999")))]),
-        Paragraph("methods-allocation", [software]),
+        Paragraph("methods-preparation", [*preparation.sentences(context), *_fitted_steps(context)]),
+        Paragraph("methods-analysis", [*_analysis(context)]),
+        Paragraph("methods-design", [*_design(context)]),
+        Paragraph("methods-tests", [*_valid_tests(context), *_classical_tests(context), *_intervals(context)]),
+        Paragraph("methods-allocation", [*_allocation(context), *_checks(context), software]),
     ]
-    return Draft(
-        "method", paragraphs, ["rows"], tables=preparation.tables(context), values=preparation.values(context)
-    )
+    tables, values = preparation.tables(context), preparation.values(context)
+    return Draft("method", paragraphs, shown=["rows"], tables=tables, values=values)
+
+
+def _fitted_steps(context: Context) -> Iterator[Sentence]:
+    analysis, say = context.analysis, context.say
+    if analysis.adjustment:
+        columns = [context.names.column(column).name for column in analysis.adjustment.columns]
+        yield say.sentence("method.adjusted", names=say.join(columns, len(columns)))
+    if analysis.adjustment or analysis.dataset.is_transformed:
+        yield say.sentence("method.original_units")
+    if analysis.selection:
+        yield say.sentence("method.selected", cite=cite("rencher2012"))
+        if analysis.selection.capped:
+            yield say.sentence("method.capped")
+    if analysis.options.components:
+        yield say.sentence("method.components", count=context.live["components"])
+
+
+def _analysis(context: Context) -> Iterator[Sentence]:
+    say, options = context.say, context.analysis.options
+    yield say.sentence("method.reference", cite=cite("castillo1999"))
+    yield say.sentence("method.matrices")
+    yield say.sentence("method.axes")
+    yield say.sentence("method.within" if options.scaling == "within" else "method.total")
+    if flipped := [context.names.axis(axis - 1) for axis in sorted(set(options.flip))]:
+        yield say.sentence("method.flipped", count=len(flipped), axes=say.join(flipped))
+
+
+def _design(context: Context) -> Iterator[Sentence]:
+    analysis, say, live = context.analysis, context.say, context.live
+    design, column = analysis.design, context.names.column
+    if design.counts:
+        yield say.sentence("method.counts", rows=live["rows"], column=column(design.counts).name)
+    if analysis.dataset.weights:
+        yield say.sentence("method.weights", column=column(analysis.dataset.weights.column).name)
+    for kind, grouping in (("clusters", design.cluster), ("blocks", design.block)):
+        if grouping:
+            yield say.sentence(f"method.{kind}", column=column(grouping.column).name, count=live[kind])
+            if grouping.found:
+                yield say.sentence(f"method.{kind}_found", p=phrases.p_value(context, kind))
+    if design.kind == "independent":
+        yield say.sentence("method.independent")
+
+
+def _valid_tests(context: Context) -> Iterator[Sentence]:
+    analysis, say, live = context.analysis, context.say, context.live
+    claims, method = analysis.claims, analysis.claims.axis_tests.method
+    welch = say("method.welch_type", cite=cite("welch1947", "box1954"))
+    if method != "untested":
+        test = {
+            "sign_flip": say("method.sign_flip", cite=cite("pillai1955", "liu1988", "winkler2014")),
+            "welch": welch,
+            "candidates": say("method.candidates"),
+        }[method]
+        yield say.sentence("method.overall" if context.t == 1 else "method.in_sequence", test=test)
+    if claims.draws:
+        yield say.sentence("method.draws", draws=live["test.draws"], seed=live["seed"])
+    test = say("method.the_same") if method == "welch" else welch
+    if len(analysis.groups) == 2:
+        yield say.sentence("method.variables", test=test)
+    else:
+        yield say.sentence("method.pairs_and_variables", test=test)
+        yield say.sentence("method.holm", cite=cite("holm1979"))
+    yield say.sentence("method.level")
+
+
+def _classical_tests(context: Context) -> Iterator[Sentence]:
+    analysis, say, live = context.analysis, context.say, context.live
+    if np.isfinite(analysis.tests.wilks.p[0]):
+        yield say.sentence("method.classical", wilks=cite("wilks1932", "rao1951"), others=cite("rencher2012"))
+    if chance := analysis.chance:
+        key = analysis.design.kind if chance.method == "permutation" else "simulated"
+        yield say.sentence(f"method.chance_{key}", draws=live["permutations"], seed=live["seed"])
+
+
+def _intervals(context: Context) -> Iterator[Sentence]:
+    analysis, say, live = context.analysis, context.say, context.live
+    if np.isfinite(analysis.eigenvalue_intervals).any():
+        yield say.sentence("method.interval", cite=cite("steiger2004"))
+    if analysis.bootstrap:
+        units = say(f"method.units_{analysis.design.kind}")
+        resamples = live["bootstrap.resamples"]
+        yield say.sentence("method.bootstrap", resamples=resamples, units=units, cite=cite("efron1979"))
+
+
+def _allocation(context: Context) -> Iterator[Sentence]:
+    analysis, say = context.analysis, context.say
+    validation = analysis.validation
+    yield say.sentence(f"method.{analysis.options.rule}", priors=context.priors_phrase())
+    if validation.loo_confusion is None:
+        return
+    scheme = say(f"method.without_{validation.left_out}")
+    if validation.folds:
+        scheme = say(f"method.folds_of_{validation.left_out}", folds=context.live["loo.folds"])
+    key = "method.validated_anew" if analysis.adjustment or analysis.selection else "method.validated"
+    yield say.sentence(key, scheme=scheme, cite=cite("lachenbruch1968"))
+    yield say.sentence("method.rates", interval=cite("wilson1927"), kappa=cite("cohen1960"))
+
+
+def _checks(context: Context) -> Iterator[Sentence]:
+    analysis, say = context.analysis, context.say
+    used = [
+        *([say("method.box", cite=cite("box1949"))] if analysis.tests.box_m else []),
+        *([say("method.mardia", cite=cite("mardia1970"))] if analysis.normality else []),
+    ]
+    if used:
+        yield say.sentence("method.assumptions", tests=say.join(used))
+    outliers = analysis.validation.outliers
+    if len(outliers.untested) < len(analysis.groups):
+        yield say.sentence("method.outliers", cite=cite("wilks1963"))
