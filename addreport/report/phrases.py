@@ -1,7 +1,7 @@
 """Parts of sentences that several sections use."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from ..document.inline import Text, Value, joined, text
 from ..document.model import Sentence
@@ -11,6 +11,7 @@ from .language import Filling
 if TYPE_CHECKING:
     from ..analysis.claims import Evidence
 
+GroupsForm = Literal["groups", "from_groups", "in_groups"]
 _MOST_NAMED = 6
 
 
@@ -21,10 +22,10 @@ def some(context: Context, items: Sequence[Text], kind: str, most: int = _MOST_N
     return context.say(f"phrase.other_{kind}", names=joined(", ", items[:most]))
 
 
-def groups(context: Context, positions: Sequence[int]) -> Text:
-    """As in "groups A and B"."""
+def groups(context: Context, positions: Sequence[int], form: GroupsForm = "groups") -> Text:
+    """As in "groups A and B". A preposition is part of the phrase, as some languages fuse it with the article."""
     names = some(context, [context.names.groups[g] for g in positions], "groups")
-    return context.say("phrase.groups", count=len(positions), names=names)
+    return context.say(f"phrase.{form}", count=len(positions), names=names)
 
 
 def variables(context: Context, positions: Sequence[int]) -> Text:

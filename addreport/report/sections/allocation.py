@@ -44,7 +44,6 @@ def _hit_rate(context: Context) -> Sentence:
         scheme=scheme,
         rule=say(f"phrase.{analysis.options.rule}"),
         hits=live["loo.hits"],
-        count=live["loo.hits"],
         n=live["n"],
         rate=phrases.series(context, *rate),
         chance=live["loo.chance"],
@@ -77,7 +76,7 @@ def _worst_group(context: Context, table: Ints) -> list[Sentence]:
         return [say.sentence("allocation.worst_tied", names=names, rate=values["rate"])]
     g = worst[0]
     sentences = [
-        say.sentence("allocation.worst", name=context.names.groups[g], count=values["hits"], **values)
+        say.sentence("allocation.worst", name=context.names.groups[g], **values)
     ]
     errors = np.where(np.arange(len(table)) == g, 0, table[g])
     taken_for = np.flatnonzero(errors == errors.max()).tolist()

@@ -77,8 +77,9 @@ def _first_eigenvalue(context: Context) -> list[Sentence]:
         estimate = say(
             f"statistic.with_interval_{context.options.convention}", estimate=estimate, interval=ends
         )
-    key = f"axes.power_{analysis.scaling}"
-    sentences = [say.sentence(key, "eigenvalues", count=context.t, estimate=estimate, mu=live["mu.1"])]
+    key = f"axes.{'power' if context.t > 1 else 'single'}_{analysis.scaling}"
+    others = {"mu": live["mu.1"], "canonical": live["canonical.1"]}
+    sentences = [say.sentence(key, "eigenvalues", estimate=estimate, **others)]
     if analysis.chance:
         by_chance = {"mean": live["chance.1"], "upper": live["chance.upper.1"]}
         sentences.append(say.sentence("axes.by_chance", "scree", **by_chance))

@@ -24,7 +24,7 @@ def build(context: Context) -> Draft:
     for axis in range(described):
         sentences = [_opposition(context, axis), _meaning(context, axis)]
         if axis == described - 1 and context.analysis.significant_axes > described:
-            sentences.append(say.sentence("axes.further", axis=context.names.axis(axis)))
+            sentences.append(say.sentence("axes.further", count=context.analysis.significant_axes - described))
         paragraphs.append(Paragraph(f"axis-{axis + 1}", sentences))
     paragraphs.append(Paragraph("pairs", _pairs(context)))
     shown = [*overviews, "barycentres", "correlations"]
@@ -35,12 +35,15 @@ def build(context: Context) -> Draft:
 
 def _opposition(context: Context, axis: int) -> Sentence:
     ends = findings.opposed_groups(context.analysis, axis)
+    if context.t == 1:
+        high, low = (phrases.groups(context, end, "in_groups") for end in (ends.positive, ends.negative))
+        return context.say.sentence("axes.single_opposes", positive=high, negative=low)
     return context.say.sentence(
-        "axes.opposes" if context.t > 1 else "axes.single_opposes",
+        "axes.opposes",
         axis=context.names.axis(axis),
         share=phrases.share(context, axis),
         positive=phrases.groups(context, ends.positive),
-        negative=phrases.groups(context, ends.negative),
+        negative=phrases.groups(context, ends.negative, "from_groups"),
     )
 
 
@@ -54,13 +57,14 @@ def _meaning(context: Context, axis: int) -> Sentence:
 
     rising, falling = listed(meaning.sides.positive), listed(meaning.sides.negative)
     strongest = context.live[f"strongest.{axis + 1}"]
-    if meaning.basis == "contrast":
-        return say.sentence(
-            "axes.contrast", "coefficients", rising=rising, falling=falling, strongest=strongest
-        )
-    key = "rises_falls" if rising and falling else "rises" if rising else "falls" if falling else "diffuse"
     # The table serves every axis, so it is cited once.
     see = ["correlations"] if axis == 0 else []
+    if meaning.basis == "contrast":
+        key, see = "contrast", [*see, "coefficients"]
+    elif rising and falling:
+        key = "rises_falls"
+    else:
+        key = "rises" if rising else "falls" if falling else "diffuse"
     return say.sentence(f"axes.{key}", *see, rising=rising, falling=falling, strongest=strongest)
 
 

@@ -45,7 +45,7 @@ def _analysis(context: Context) -> Iterator[Sentence]:
     yield say.sentence("method.reference", cite=cite("castillo1999"))
     yield say.sentence("method.matrices")
     yield say.sentence("method.axes")
-    yield say.sentence("method.within" if options.scaling == "within" else "method.total")
+    yield say.sentence("method.within" if context.analysis.scaling == "within" else "method.total")
     if flipped := [context.names.axis(axis - 1) for axis in sorted(set(options.flip))]:
         yield say.sentence("method.flipped", count=len(flipped), axes=say.join(flipped))
 

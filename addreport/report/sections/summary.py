@@ -76,7 +76,7 @@ def _axis(context: Context, axis: int) -> Sentence:
         "summary.single_axis" if context.t == 1 else "summary.second_axis" if axis else "summary.first_axis",
         share=phrases.share(context, axis, in_full=axis == 0),
         positive=phrases.groups(context, ends.positive),
-        negative=phrases.groups(context, ends.negative),
+        negative=phrases.groups(context, ends.negative, "from_groups"),
         by=by,
     )
 
