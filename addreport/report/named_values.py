@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..analysis.claims import Evidence
 from ..document.inline import Text, Value
 from ..document.numbers import COUNT, DF, P_RELATION, PERCENT, Format, Number, P
 from ..prepare.dataset import clean_labels
 
 if TYPE_CHECKING:
-    from ..analysis.claims import Evidence
     from .context import Context
 
 # TeX reads every key on every run, so past these numbers only what the prose quotes has one.
@@ -127,7 +127,7 @@ def p_entries(key: str, p: float) -> list[tuple[str, Number]]:
     return [(f"{key}.p", Number(p, P)), (f"{key}.p.relation", Number(p, P_RELATION))]
 
 
-def evidence_entries(key: str, evidence: "Evidence", index: int, form: Format) -> list[tuple[str, Number]]:
+def evidence_entries(key: str, evidence: Evidence, index: int, form: Format) -> list[tuple[str, Number]]:
     """A test by resampling has a p value alone."""
     entries = p_entries(key, evidence.p[index])
     if np.isfinite(evidence.f[index]):

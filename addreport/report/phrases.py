@@ -1,15 +1,13 @@
 """Parts of sentences that several sections use."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from ..analysis.claims import Evidence
 from ..document.inline import Text, Value, joined, text
 from ..document.model import Sentence
 from .context import Context
 from .language import Filling
-
-if TYPE_CHECKING:
-    from ..analysis.claims import Evidence
 
 GroupsForm = Literal["groups", "from_groups", "in_groups"]
 _MOST_NAMED = 6
@@ -79,7 +77,7 @@ def share(context: Context, axis: int, *, cumulative: bool = False, in_full: boo
     return context.say(f"phrase.share_{scaling}" + ("_in_full" if in_full else ""), share=value)
 
 
-def trusted(context: Context, key: str, evidence: "Evidence", **values: Filling) -> Sentence:
+def trusted(context: Context, key: str, evidence: Evidence, **values: Filling) -> Sentence:
     """Says which of two tests that disagree is believed, and why."""
     say = context.say
     reason = say(f"reason.{evidence.reason or 'borderline'}")

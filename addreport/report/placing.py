@@ -1,6 +1,6 @@
 """Puts each exhibit after the paragraph that first cites it, so that they are numbered as they are cited."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ..document.inline import Reference, Text, text
@@ -16,33 +16,52 @@ _LONGEST_IN_BODY = 26
 
 def chapters(context: Context, drafts: Sequence[Draft], exhibits: Mapping[str, Exhibit]) -> list[Chapter]:
     """The body never cites the appendix, whose tables bear the last numbers."""
-    chosen = [draft for draft in drafts if draft.name in context.options.sections]
-    deferred: list[str] = []
-    if "appendix" in context.options.sections:
-        # Without a section that has tables, the appendix serves every section.
-        served = chosen if any(draft.name not in ("summary", "method") for draft in chosen) else drafts
-        deferred = _for_appendix(served, exhibits)
-        chosen.append(appendix.build(context, deferred))
-    in_body = {name for draft in chosen for name in draft.shown if name in exhibits} - set(deferred)
-    placed: set[str] = set()
-    printed = []
-    for draft in chosen:
-        citable = set(deferred) if draft.name == "appendix" else placed | (in_body & set(draft.shown))
-        # The reader is told where a long table went.
-        moved = set() if draft.name == "appendix" else set(draft.shown) & set(deferred)
-        blocks: list[Paragraph | Exhibit] = []
-        for written in draft.paragraphs:
-            paragraph = citing_only(written, citable)
-            if gone := moved.intersection(_cited(written)):
-                moved -= gone
-                see = context.say.sentence("appendix.moved", count=len(gone))
-                paragraph = replace(paragraph, sentences=[*paragraph.sentences, see])
-            new = [name for name in _cited(paragraph) if name not in placed]
-            placed.update(new)
-            blocks += [paragraph, *(exhibits[name] for name in new)] if paragraph.sentences else []
-        if blocks:
-            printed.append(Chapter(draft.name, context.say(f"section.{draft.name}"), blocks))
-    return printed
+    sections = context.options.sections
+    body = [draft for draft in drafts if draft.name in sections]
+    if "appendix" not in sections:
+        return _Placer(context, exhibits, deferred=()).chapters(body)
+    # Without a section that has tables, the appendix serves every section.
+    has_tables = any(draft.name not in ("summary", "method") for draft in body)
+    deferred = _for_appendix(body if has_tables else drafts, exhibits)
+    return [
+        *_Placer(context, exhibits, deferred).chapters(body),
+        *_Placer(context, exhibits, deferred=()).chapters([appendix.build(context, deferred)]),
+    ]
+
+
+class _Placer:
+    """Goes through the sections in order. deferred names the tables that are printed elsewhere."""
+
+    def __init__(self, context: Context, exhibits: Mapping[str, Exhibit], deferred: Iterable[str]) -> None:
+        self._say, self._exhibits, self._deferred = context.say, exhibits, set(deferred)
+        self._placed: set[str] = set()
+        self._announced: set[str] = set()
+
+    def chapters(self, drafts: Iterable[Draft]) -> list[Chapter]:
+        printed = []
+        for draft in drafts:
+            own = self._exhibits.keys() & draft.shown
+            if blocks := [block for paragraph in draft.paragraphs for block in self._blocks(paragraph, own)]:
+                printed.append(Chapter(draft.name, self._say(f"section.{draft.name}"), blocks))
+        return printed
+
+    def _blocks(self, written: Paragraph, own: set[str]) -> list[Paragraph | Exhibit]:
+        """A paragraph may cite its section's own exhibits, and any that the reader has already met."""
+        sentences = []
+        new: list[str] = []
+        for sentence in citing_only(written, self._placed | (own - self._deferred)).sentences:
+            introduced = [name for name in _references(sentence) if name not in self._placed]
+            if introduced or not sentence.points:
+                sentences.append(sentence)
+                new += introduced
+                self._placed.update(introduced)
+        cited = {name for sentence in written.sentences for name in _references(sentence)}
+        if sentences and (moved := (cited & own & self._deferred) - self._announced):
+            sentences.append(self._say.sentence("appendix.moved", count=len(moved)))
+            self._announced |= moved
+        if not sentences:
+            return []
+        return [replace(written, sentences=sentences), *(self._exhibits[name] for name in new)]
 
 
 def citing_only(paragraph: Paragraph, names: Container[str]) -> Paragraph:
@@ -61,10 +80,6 @@ def _narrowed(parts: Text, names: Container[str]) -> Text:
 
 def _references(sentence: Sentence) -> list[str]:
     return [name for part in sentence.text if isinstance(part, Reference) for name in part.names]
-
-
-def _cited(paragraph: Paragraph) -> list[str]:
-    return list(dict.fromkeys(name for sentence in paragraph.sentences for name in _references(sentence)))
 
 
 def _for_appendix(drafts: Sequence[Draft], exhibits: Mapping[str, Exhibit]) -> list[str]:

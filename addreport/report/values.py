@@ -81,6 +81,7 @@ def _counts(context: "Context") -> dict[str, int]:
         "clusters": design.cluster and design.cluster.count,
         "blocks": design.block and design.block.count,
         "components": analysis.options.components,
+        "test.components": claims.components,
         "candidates": analysis.selection and len(analysis.selection.candidates),
         "loo.folds": analysis.validation.folds,
         "testset.n": analysis.test_set and analysis.test_set.n,

@@ -15,8 +15,8 @@ def build(context: Context, tables: Sequence[str]) -> Draft:
         Sentence(
             notice(say, decision, analysis.dataset.line_word, lambda name: context.names.column(name).name)
         )
-        for decision in analysis.left_out
+        for decision in analysis.dataset.decisions
     ]
     listed = [text(say(f"contents.{name}"), Reference((name,))) for name in tables]
     contents = [say.sentence("appendix.contents", tables=say.join(listed, len(listed)))] if listed else []
-    return Draft("appendix", [Paragraph("notices", notices), Paragraph("contents", contents)])
+    return Draft("appendix", [Paragraph("notices", notices), Paragraph("contents", contents)], shown=tables)

@@ -8,12 +8,19 @@ from ..context import Context
 
 
 def sentences(context: Context) -> list[Sentence]:
-    return [_box(context), *_normality(context), *_skewed(context), *_outliers(context)]
+    tested = [_box(context), *_normality(context)] if rows_are_a_sample(context) else []
+    return [*tested, *_skewed(context), *_outliers(context)]
 
 
 def tables(context: Context) -> list[str]:
     """Skewed variables are named in place of the many outliers that their tails produce."""
-    return ["box-m", "normality", *([] if context.analysis.skewed else ["outliers"])]
+    tested = ["box-m", "normality"] if rows_are_a_sample(context) else []
+    return tested if context.analysis.skewed else [*tested, "outliers"]
+
+
+def rows_are_a_sample(context: Context) -> bool:
+    """Box's and Mardia's tests hold their level only for independent individuals of equal weight."""
+    return not context.analysis.design.units and not context.analysis.dataset.weights
 
 
 def _box(context: Context) -> Sentence:

@@ -7,6 +7,7 @@ from ...document.inline import Text
 from ...document.model import Paragraph
 from ...document.numbers import Number
 from ...document.table import Table
+from ..figures.wording import figure_name
 
 
 @dataclass(frozen=True)
@@ -26,4 +27,4 @@ class Draft:
 
 def on_axes(kind: str, *views: Sequence[int]) -> list[str]:
     """The names of figures, such as plane-1-2, for axes counted from 0."""
-    return ["-".join([kind, *(str(axis + 1) for axis in view)]) for view in views]
+    return [figure_name(kind, view) for view in views]

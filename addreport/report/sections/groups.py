@@ -27,7 +27,9 @@ def build(context: Context) -> Draft:
             sentences.append(say.sentence("axes.further", count=context.analysis.significant_axes - described))
         paragraphs.append(Paragraph(f"axis-{axis + 1}", sentences))
     paragraphs.append(Paragraph("pairs", _pairs(context)))
-    shown = [*overviews, "barycentres", "correlations"]
+    shown = [*overviews, "barycentres"]
+    if len(context.analysis.variables) > 1:
+        shown.append("correlations")
     if len(context.analysis.groups) > 2:
         shown.append("distances")
     return Draft("groups", paragraphs, shown, details=["pairs", "individuals"])

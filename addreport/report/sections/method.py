@@ -8,7 +8,7 @@ from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
 from ..works import cite
-from . import preparation
+from . import checks, preparation
 from .draft import Draft
 
 
@@ -69,7 +69,7 @@ def _design(context: Context) -> Iterator[Sentence]:
 def _valid_tests(context: Context) -> Iterator[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
     claims, method = analysis.claims, analysis.claims.axis_tests.method
-    welch = say("method.welch_type", cite=cite("welch1947", "box1954"))
+    welch = say("method.welch_type", cite=cite("welch1947", "box1954", "brown1974"))
     if method != "untested":
         test = {
             "sign_flip": say("method.sign_flip", cite=cite("pillai1955", "liu1988", "winkler2014")),
@@ -79,8 +79,11 @@ def _valid_tests(context: Context) -> Iterator[Sentence]:
         yield say.sentence("method.overall" if context.t == 1 else "method.in_sequence", test=test)
     if claims.draws:
         yield say.sentence("method.draws", draws=live["test.draws"], seed=live["seed"])
-    test = say("method.the_same") if method == "welch" else welch
-    if len(analysis.groups) == 2:
+    if claims.components:
+        count = live["test.components"]
+        yield say.sentence("method.tested_components", count=count, cite=cite("lauter1996"))
+    test = say("method.the_same") if claims.variable_tests.method == method else welch
+    if len(analysis.groups) == 2 or claims.pair_tests.method == "untested":
         yield say.sentence("method.variables", test=test)
     else:
         yield say.sentence("method.pairs_and_variables", test=test)
@@ -119,6 +122,8 @@ def _allocation(context: Context) -> Iterator[Sentence]:
     key = "method.validated_anew" if analysis.adjustment or analysis.selection else "method.validated"
     yield say.sentence(key, scheme=scheme, cite=cite("lachenbruch1968"))
     yield say.sentence("method.rates", interval=cite("wilson1927"), kappa=cite("cohen1960"))
+    if analysis.design.units:
+        yield say.sentence("method.widened")
 
 
 def _checks(context: Context) -> Iterator[Sentence]:
@@ -127,7 +132,7 @@ def _checks(context: Context) -> Iterator[Sentence]:
         *([say("method.box", cite=cite("box1949"))] if analysis.tests.box_m else []),
         *([say("method.mardia", cite=cite("mardia1970"))] if analysis.normality else []),
     ]
-    if used:
+    if used and checks.rows_are_a_sample(context):
         yield say.sentence("method.assumptions", tests=say.join(used))
     outliers = analysis.validation.outliers
     if len(outliers.untested) < len(analysis.groups):

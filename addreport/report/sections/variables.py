@@ -24,11 +24,13 @@ def build(context: Context) -> Draft:
         ),
     ]
     tested = [*_each_alone(context), *_strongest(context), *_given_the_others(context)]
+    # Tables of one row would only repeat what the text says.
+    are_several = len(context.analysis.variables) > 1
     return Draft(
         "variables",
         [Paragraph("variables", tested), Paragraph("correlations", pointers)],
-        shown=["boxes", "correlations", *arrows],
-        details=["variable-tests", "coefficients", "structure", "correlation-intervals"],
+        shown=["boxes", "correlations", *arrows] if are_several else ["boxes"],
+        details=["variable-tests", "coefficients", "structure", "correlation-intervals"] if are_several else ["coefficients"],
     )
 
 
