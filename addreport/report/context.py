@@ -81,6 +81,12 @@ class Context:
         return np.sort(largest((self.analysis.correlations**2) @ self.analysis.eigenvalues, _SOME_VARIABLES))
 
     @property
+    def row_kind(self) -> str:
+        """What a row of the file is. With counts or averages, it is not one individual."""
+        dataset = self.analysis.dataset
+        return "records" if dataset.counts or dataset.steps.averaged else "individuals"
+
+    @property
     def named_outliers(self) -> Sequence[str]:
         """None where variables are skewed: their long tails are the finding then."""
         return () if self.analysis.skewed else self.analysis.validation.outliers.labels[:_MOST_MENTIONED]
@@ -105,6 +111,8 @@ class Context:
 
     def priors_phrase(self) -> Text:
         choice, say = self.analysis.options.priors, self.say
+        if choice == "proportional" and self.analysis.dataset.weights:
+            return say("method.by_weight")
         if isinstance(choice, str):
             return say(f"method.{choice}")
         listed = [

@@ -1,13 +1,16 @@
 """The rules by which numbers become statements. Whether anything differs is for analysis.claims to say."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
 from ..analysis.result import Analysis
 from ..common.arrays import Floats, largest
 
+T = TypeVar("T")
+# Past this share of rows lost to gaps, those that remain may not stand for the whole.
+HEAVY_LOSS = 0.2
 # Barycentres one standard deviation apart leave three individuals in ten on the wrong side.
 _WEAK_DISTANCE = 1.0
 # Eigenvalues μ in this ratio are too close for their axes to be told apart. λ would crowd near 1.
@@ -37,6 +40,34 @@ class Meaning:
     basis: Literal["correlation", "contrast"]
     sides: Sides
     ranked: list[int]
+
+
+@dataclass(frozen=True)
+class Tally(Generic[T]):
+    """The pairs or variables that were found to differ, and the others."""
+
+    differing: list[T]
+    others: list[T]
+    all_tested: bool
+
+    @property
+    def extent(self) -> Literal["all", "some", "none"]:
+        if not self.differing:
+            return "none"
+        return "some" if self.others else "all"
+
+    def shorter_list(self) -> tuple[Literal["differing", "exceptions"], list[T]]:
+        """Either says it all, unless some of the others had no test. It is empty for all or none."""
+        if not self.others or (self.all_tested and len(self.others) < len(self.differing)):
+            return "exceptions", self.others
+        return "differing", self.differing
+
+
+def missing_share(analysis: Analysis) -> float:
+    """Of the rows that gaps alone decided on."""
+    rows = analysis.dataset.steps.rows
+    missing = rows.left_out.get("missing", 0)
+    return missing / (missing + rows.analysed)
 
 
 def is_weak(analysis: Analysis) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from .. import __version__
 from ..document.inline import Text, Value, values_in
 from ..document.numbers import COUNT, DF, PERCENT, Number
+from .findings import missing_share
 from .named_values import NamedValues, evidence_entries, p_entries
 
 if TYPE_CHECKING:
@@ -60,7 +61,6 @@ def _counts(context: "Context") -> dict[str, int]:
         "variables": len(analysis.dataset.columns),
         "variables.tested": len(analysis.variables),
         "variables.significant": len(claims.variables),
-        "variables.disputed": int(claims.variable_tests.disagrees.sum()),
         "axes": context.t,
         "axes.significant": analysis.significant_axes,
         "pairs": r * (r - 1) // 2,
@@ -100,6 +100,7 @@ def _settings(context: "Context") -> Entries:
             yield from p_entries(key, grouping.p)
     if bootstrap := analysis.bootstrap:
         yield "bootstrap.resamples", Number(bootstrap.resamples, COUNT)
+    yield "missing.share", Number(missing_share(analysis), PERCENT)
     if gaps := analysis.dataset.steps.costly_gaps:
         yield "gaps.rows", Number(gaps.rows, COUNT)
         yield "gaps.share", Number(gaps.share, PERCENT)

@@ -21,7 +21,9 @@ def paragraphs(result, **options):
     """The words of each paragraph, by the name of its fragment."""
     composed = document(result, **options)
     return {
-        paragraph.name: " ".join(plain(s.text, composed.notation) for s in paragraph.sentences).replace("\u00a0", " ")
+        paragraph.name: " ".join(plain(s.text, composed.notation) for s in paragraph.sentences).replace(
+            "\u00a0", " "
+        )
         for text in composed.texts.values()
         for paragraph in text
     }
@@ -61,7 +63,9 @@ def new_samples():
     rows = [[0, 0], [0.2, 0.1], [-0.3, 0], [6, 0], [40, 40], [None, 1]]
     x1, x2 = zip(*rows, strict=True)
     ids = ["n1", "n2", "n3", "n4", "stray", "gap"]
-    return pl.DataFrame({"id": ids, "x1": pl.Series(x1, dtype=pl.Float64), "x2": pl.Series(x2, dtype=pl.Float64)})
+    return pl.DataFrame(
+        {"id": ids, "x1": pl.Series(x1, dtype=pl.Float64), "x2": pl.Series(x2, dtype=pl.Float64)}
+    )
 
 
 def apart(sizes=(20, 20, 20), seed=0):
@@ -85,9 +89,13 @@ _STUDIES = {
     "counts": lambda: analyse(_with(apart(), times=1 + np.arange(60) % 3), counts="times"),
     "selected": lambda: analyse(normal(np.eye(3, 8) * 3, [15] * 3), select="forward"),
     "adjusted": lambda: analyse(normal(np.eye(3, 4) * 3, [15] * 3), adjust=["x4"], rule="quadratic"),
-    "components": lambda: analyse(sample(0, 20, 30, 3), components=4, flip=[1], priors={"zone1": 1, "zone2": 1, "zone3": 2}),
+    "components": lambda: analyse(
+        sample(0, 20, 30, 3), components=4, flip=[1], priors={"zone1": 1, "zone2": 1, "zone3": 2}
+    ),
     "resampled": lambda: analyse(sample(1, 60, 6, 5), bootstrap=30, cross_validate=True, permutations=0),
-    "qualitative": lambda: analyse(_with(apart(), soil=["clay", "sand", "loam", "clay"] * 15), "group", variables=["x1", "x2", "soil"]),
+    "qualitative": lambda: analyse(
+        _with(apart(), soil=["clay", "sand", "loam", "clay"] * 15), "group", variables=["x1", "x2", "soil"]
+    ),
     "skewed": lambda: analyse(normal([[0, 0], [2, 0]], [80, 80]).with_columns(pl.col("x1").exp())),
     "new samples": lambda: analyse(apart(), supplementary=new_samples()),
     "test set": lambda: analyse(apart(), supplementary=apart((4, 3, 3), seed=5)),

@@ -75,9 +75,7 @@ def _worst_group(context: Context, table: Ints) -> list[Sentence]:
         names = phrases.some(context, [context.names.groups[g] for g in worst], "groups")
         return [say.sentence("allocation.worst_tied", names=names, rate=values["rate"])]
     g = worst[0]
-    sentences = [
-        say.sentence("allocation.worst", name=context.names.groups[g], **values)
-    ]
+    sentences = [say.sentence("allocation.worst", name=context.names.groups[g], **values)]
     errors = np.where(np.arange(len(table)) == g, 0, table[g])
     taken_for = np.flatnonzero(errors == errors.max()).tolist()
     if len(table) > 2 and len(taken_for) == 1:

@@ -81,6 +81,8 @@ def _outliers(context: Context) -> list[Sentence]:
     found = [say.sentence(f"checks.{key}", "outliers", count=context.live["outliers"], names=names)]
     if untested := [analysis.groups.index(name) for name in outliers.untested]:
         found.append(
-            say.sentence("checks.untested", count=len(untested), groups=phrases.groups(context, untested, "in_groups"))
+            say.sentence(
+                "checks.untested", count=len(untested), groups=phrases.groups(context, untested, "in_groups")
+            )
         )
     return found

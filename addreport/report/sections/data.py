@@ -27,7 +27,9 @@ def _sizes(context: Context) -> Sentence:
         "descriptives",
         "means",
         n=live["n"],
-        variables=say("phrase.variable_count", count=live["variables"]),
+        variables=say(
+            "phrase.variable_count", count=live["candidates" if context.analysis.selection else "variables"]
+        ),
         groups=live["groups"],
         smallest=live["smallest"],
         largest=live["largest"],
@@ -61,9 +63,7 @@ def _reduction(context: Context) -> list[Sentence]:
 
 
 def _left_out(context: Context) -> list[Sentence]:
-    analysis, say, live = context.analysis, context.say, context.live
-    # With counts or averages, a row of the file is not one individual.
-    unit = "records" if analysis.design.counts or analysis.dataset.steps.averaged else "individuals"
+    say, live, unit = context.say, context.live, context.row_kind
     counted = {"missing": unit, "ineligible": unit, "emptied": "groups", "redundant": "variables"}
     parts = [
         say(f"data.{key}", what=say(f"data.{kind}", count=live[key]), count=live[key])

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ...common.arrays import largest
 from ...document.inline import Text
 from ...document.model import Paragraph, Sentence
 from .. import findings, phrases
@@ -24,7 +23,9 @@ def build(context: Context) -> Draft:
     for axis in range(described):
         sentences = [_opposition(context, axis), _meaning(context, axis)]
         if axis == described - 1 and context.analysis.significant_axes > described:
-            sentences.append(say.sentence("axes.further", count=context.analysis.significant_axes - described))
+            sentences.append(
+                say.sentence("axes.further", count=context.analysis.significant_axes - described)
+            )
         paragraphs.append(Paragraph(f"axis-{axis + 1}", sentences))
     paragraphs.append(Paragraph("pairs", _pairs(context)))
     shown = [*overviews, "barycentres"]
@@ -76,42 +77,42 @@ def _pairs(context: Context) -> list[Sentence]:
         return [say.sentence("groups.two", "distances", distance=live["distance"])]
     if not analysis.claims.differ:
         return [say.pointer("groups.not_compared", "distances")]
-    firsts, seconds = np.triu_indices(len(analysis.groups), 1)
-    order = largest(-analysis.tests.distances.statistic[firsts, seconds], len(firsts))
-    closest_first = list(zip(firsts[order].tolist(), seconds[order].tolist(), strict=True))
-    sentences = _pairs_that_differ(context, closest_first)
+    sentences = _pairs_that_differ(context)
     if live.count("pairs.untested"):
         sentences.append(say.sentence("groups.untested", count=live["pairs.untested"]))
     if live.count("pairs.disputed"):
         sentences.append(
             phrases.trusted(context, "pairs", analysis.claims.pair_tests, count=live["pairs.disputed"])
         )
-    closest, farthest = closest_first[0], closest_first[-1]
-    extremes = say.sentence(
-        "groups.extremes",
-        closest=say.join([context.names.groups[g] for g in closest]),
-        farthest=say.join([context.names.groups[g] for g in farthest]),
-        least=live.of_pair(*closest)["distance"],
-        most=live.of_pair(*farthest)["distance"],
+    return [*sentences, _extremes(context)]
+
+
+def _pairs_that_differ(context: Context) -> list[Sentence]:
+    say, live, names = context.say, context.live, context.names.groups
+    rejects = context.analysis.claims.pair_tests.rejects
+    tally = findings.Tally(
+        differing=np.argwhere(np.triu(rejects, 1)).tolist(),
+        others=np.argwhere(np.triu(~rejects, 1)).tolist(),
+        all_tested=not live.count("pairs.untested"),
     )
-    return [*sentences, extremes]
-
-
-def _pairs_that_differ(context: Context, pairs: list[tuple[int, int]]) -> list[Sentence]:
-    analysis, say, live = context.analysis, context.say, context.live
-    claimed = {frozenset(pair) for pair in analysis.claims.pairs}
-    differing = [(a, b) for a, b in pairs if {analysis.groups[a], analysis.groups[b]} in claimed]
-    alike = sorted(set(pairs) - set(differing))
-    key = "all_differ" if not alike else "some_differ" if differing else "none_differ"
-    sentences = [
-        say.sentence(f"groups.{key}", "distances", count=live["pairs.significant"], total=live["pairs"])
-    ]
-    # Whichever list is shorter says it all, unless some pairs had no test.
-    are_exceptions = len(alike) < len(differing) and not live.count("pairs.untested")
-    named = alike if are_exceptions else sorted(differing)
-    if alike and differing and len(named) <= _MOST_PAIRS:
-        names = context.names.groups
+    counts = {"count": live["pairs.significant"], "total": live["pairs"]}
+    sentences = [say.sentence(f"groups.{tally.extent}_differ", "distances", **counts)]
+    key, named = tally.shorter_list()
+    if 0 < len(named) <= _MOST_PAIRS:
         listed = say.join([say("phrase.pair", first=names[a], second=names[b]) for a, b in named])
-        key = "groups.exceptions" if are_exceptions else "groups.differing"
-        sentences.append(say.sentence(key, count=len(named), pairs=listed))
+        sentences.append(say.sentence(f"groups.{key}", count=len(named), pairs=listed))
     return sentences
+
+
+def _extremes(context: Context) -> Sentence:
+    say, names = context.say, context.names.groups
+    firsts, seconds = np.triu_indices(len(names), 1)
+    distances = context.analysis.tests.distances.statistic[firsts, seconds]
+    closest, farthest = ((int(firsts[i]), int(seconds[i])) for i in (distances.argmin(), distances.argmax()))
+    return say.sentence(
+        "groups.extremes",
+        closest=say.join([names[g] for g in closest]),
+        farthest=say.join([names[g] for g in farthest]),
+        least=context.live.of_pair(*closest)["distance"],
+        most=context.live.of_pair(*farthest)["distance"],
+    )

@@ -13,12 +13,16 @@ from .draft import Draft
 
 
 def build(context: Context) -> Draft:
-    software = context.say.sentence("method.software", version=context.live["version"], cite=cite("addreport"))
+    software = context.say.sentence(
+        "method.software", version=context.live["version"], cite=cite("addreport")
+    )
     paragraphs = [
         Paragraph("methods-preparation", [*preparation.sentences(context), *_fitted_steps(context)]),
         Paragraph("methods-analysis", [*_analysis(context)]),
         Paragraph("methods-design", [*_design(context)]),
-        Paragraph("methods-tests", [*_valid_tests(context), *_classical_tests(context), *_intervals(context)]),
+        Paragraph(
+            "methods-tests", [*_valid_tests(context), *_classical_tests(context), *_intervals(context)]
+        ),
         Paragraph("methods-allocation", [*_allocation(context), *_checks(context), software]),
     ]
     tables, values = preparation.tables(context), preparation.values(context)

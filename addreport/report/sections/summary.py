@@ -4,6 +4,7 @@ from ...document.inline import Text
 from ...document.model import Paragraph, Sentence
 from .. import findings, phrases
 from ..context import Context
+from ..language import Filling
 from .draft import Draft, on_axes
 
 # The key figure shows two axes, and three variables are enough to give each a sense.
@@ -38,15 +39,21 @@ def _scope(context: Context) -> Sentence:
 
 def _heavy_loss(context: Context) -> list[Sentence]:
     say, live, gaps = context.say, context.live, context.analysis.dataset.steps.costly_gaps
+    whole = say(f"summary.of_{context.row_kind}")
     if not gaps:
-        return []
+        is_heavy = findings.missing_share(context.analysis) >= findings.HEAVY_LOSS
+        return (
+            [say.sentence("summary.scattered_gaps", share=live["missing.share"], whole=whole)]
+            if is_heavy
+            else []
+        )
     columns = say.join([context.names.column(column).name for column in gaps.columns])
-    values = {"columns": columns, "count": live["gaps.rows"], "share": live["gaps.share"]}
+    loss: dict[str, Filling] = {"columns": columns, "share": live["gaps.share"], "whole": whole}
     if not gaps.groups:
-        return [say.sentence("summary.gaps", **values)]
+        return [say.sentence("summary.gaps", **loss)]
     names = phrases.some(context, [(name,) for name in gaps.groups], "groups")
-    lost = say("phrase.groups", count=len(gaps.groups), names=names)
-    return [say.sentence("summary.gaps_and_groups", groups=lost, **values)]
+    lost = say("phrase.from_groups", count=len(gaps.groups), names=names)
+    return [say.sentence("summary.gaps_and_groups", groups=lost, **loss)]
 
 
 def _verdict(context: Context, see: list[str]) -> Sentence:
@@ -68,7 +75,7 @@ def _axis(context: Context, axis: int) -> Sentence:
     if meaning.basis == "contrast":
         raised, lowered = (phrases.variables(context, side[:_VARIABLES]) for side in (positive, negative))
         by = say("summary.by_contrast", positive=raised, negative=lowered)
-    elif meaning.ranked:
+    elif meaning.ranked and len(context.analysis.variables) > 1:
         by = say("summary.by_variables", names=phrases.variables(context, meaning.ranked[:_VARIABLES]))
     else:
         by = ()
@@ -92,8 +99,8 @@ def _hit_rate(context: Context) -> list[Sentence]:
 
 
 def _influence(context: Context) -> list[Sentence]:
-    """Only if the overall verdict hangs on it."""
+    """Only if the difference hangs on it. One that appears without it would be a finding made by searching."""
     influential = context.analysis.influential
-    if not influential or bool(influential.axes) == context.analysis.claims.differ:
+    if not influential or influential.axes:
         return []
     return [context.say.sentence("summary.influence", name=phrases.individuals(context, [influential.label]))]

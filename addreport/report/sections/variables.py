@@ -7,6 +7,7 @@ from ...common.arrays import largest
 from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
+from ..findings import Tally
 from .draft import Draft, on_axes
 
 _MOST_NAMED = 6
@@ -30,27 +31,27 @@ def build(context: Context) -> Draft:
         "variables",
         [Paragraph("variables", tested), Paragraph("correlations", pointers)],
         shown=["boxes", "correlations", *arrows] if are_several else ["boxes"],
-        details=["variable-tests", "coefficients", "structure", "correlation-intervals"] if are_several else ["coefficients"],
+        details=["variable-tests", "coefficients", "structure", "correlation-intervals"]
+        if are_several
+        else ["coefficients"],
     )
 
 
 def _each_alone(context: Context) -> list[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
-    claims, p = analysis.claims, len(analysis.variables)
-    if p == 1 or np.isnan(claims.variable_tests.p).all():
-        return [say.pointer("variables.boxes", "boxes", count=p)]
-    claimed = set(claims.variables)
-    differing = [j for j, name in enumerate(analysis.variables) if name in claimed]
-    others = [j for j, name in enumerate(analysis.variables) if name not in claimed]
+    claims, tests = analysis.claims, analysis.claims.variable_tests
+    if len(analysis.variables) == 1 or np.isnan(tests.p).all():
+        return [say.pointer("variables.boxes", "boxes", count=len(analysis.variables))]
+    tally = Tally(
+        differing=np.flatnonzero(tests.rejects).tolist(),
+        others=np.flatnonzero(~tests.rejects).tolist(),
+        all_tested=not np.isnan(tests.p).any(),
+    )
     # The categories of a qualitative variable are tested one by one.
     kind = "with_categories" if analysis.dataset.qualitative else "plain"
     sentences = [
         say.sentence(
-            "variables.all_differ"
-            if not others
-            else "variables.some_differ"
-            if differing
-            else "variables.none_differ",
+            f"variables.{tally.extent}_differ",
             "boxes",
             "variable-tests",
             count=live["variables.significant"],
@@ -58,16 +59,16 @@ def _each_alone(context: Context) -> list[Sentence]:
             adjustment=say("variables.adjusted" if analysis.selection else "variables.unadjusted"),
         )
     ]
-    are_exceptions = len(others) < len(differing) and not np.isnan(claims.variable_tests.p).any()
-    named = others if are_exceptions else differing
-    if differing and others and len(named) <= _MOST_NAMED:
-        key = "variables.exceptions" if are_exceptions else "variables.differing"
-        sentences.append(say.sentence(key, count=len(named), names=phrases.variables(context, named)))
-    if differing and not claims.differ:
+    key, named = tally.shorter_list()
+    if 0 < len(named) <= _MOST_NAMED:
+        sentences.append(
+            say.sentence(f"variables.{key}", count=len(named), names=phrases.variables(context, named))
+        )
+    if tally.differing and not claims.differ:
         sentences.append(say.sentence("variables.unconfirmed"))
-    if live.count("variables.disputed"):
-        disputed = live["variables.disputed"]
-        sentences.append(phrases.trusted(context, "variables", claims.variable_tests, count=disputed))
+    if disputed := np.flatnonzero(tests.disagrees).tolist():
+        names = phrases.variables(context, disputed)
+        sentences.append(phrases.trusted(context, "variables", tests, names=names))
     return sentences
 
 
@@ -100,4 +101,11 @@ def _given_the_others(context: Context) -> list[Sentence]:
         return []
     test = phrases.f_test(context, context.live.test_of_variable("removal", best))
     name = context.names.variables[best].name
-    return [context.say.sentence("variables.unique", name=name, statistics=phrases.aside(context, test))]
+    return [
+        context.say.sentence(
+            "variables.unique",
+            count=len(analysis.variables) - 1,
+            name=name,
+            statistics=phrases.aside(context, test),
+        )
+    ]
