@@ -21,7 +21,7 @@ def some(context: Context, items: Sequence[Text], kind: str, most: int = _MOST_N
 
 
 def groups(context: Context, positions: Sequence[int], form: GroupsForm = "groups") -> Text:
-    """As in "groups A and B". A preposition is part of the phrase, as some languages fuse it with the article."""
+    """As in "groups A and B". Some languages fuse a preposition with the article, hence the forms."""
     # A list that is cut keeps the order given, so that it is cut at the least marked.
     ordered = sorted(positions) if len(positions) <= _MOST_NAMED else positions
     names = some(context, [context.names.groups[g] for g in ordered], "groups")

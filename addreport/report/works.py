@@ -29,7 +29,8 @@ def _entries() -> dict[str, Any]:
 
 
 def _work(key: str, say: Language) -> Work:
-    entry = {"kind": "article", **_entries()[key]}
+    entry: dict[str, Any] = {"kind": "article", **_entries()[key]}
+    entry["authors"] = tuple(entry["authors"])
     if entry["kind"] == "software":
         entry["version"] = __version__
     first, *others = (author.partition(",")[0] for author in entry["authors"])
@@ -37,4 +38,4 @@ def _work(key: str, say: Language) -> Work:
         first = say.plain("phrase.two_authors", first=first, second=others[0])
     elif others:
         first += " et al."
-    return Work(key, **entry | {"authors": tuple(entry["authors"])}, short=f"{first}, {entry['year']}")
+    return Work(key, **entry, short=f"{first}, {entry['year']}")

@@ -262,13 +262,15 @@ _AGREEMENT = {
         ["amostra"],
         ["área"],
         "da área|das amostras|As áreas|duas áreas|classificadas",
-        r"(?i)\b([dn]?os?|aos?|um|dois|seus?|outros) (amostra|área)s?\b|(amostras?|áreas?) (foram |foi )?\w+[dc]os?\b|\b(indivíduo|grupo)s?\b",
+        r"(?i)\b([dn]?os?|aos?|um|dois|seus?|outros) (amostra|área)s?\b"
+        r"|(amostras?|áreas?) (foram |foi )?\w+[dc]os?\b|\b(indivíduo|grupo)s?\b",
     ),
     "fr": (
         ["observation"],
         ["espèce"],
         "de l’espèce|à l’espèce|paires d’espèces|une observation|décrites",
-        r"(?i)\b(le|la|de|du|au|un|aucun|seul|sa|ce) (observation|espèce)s?\b|(observation|espèce)s? (ont été |sont |est )?\w+és?\b(?<!été)|\b(individu|groupe)s?\b",
+        r"(?i)\b(le|la|de|du|au|un|aucun|seul|sa|ce) (observation|espèce)s?\b"
+        r"|(observation|espèce)s? (ont été |sont |est )?\w+és?\b(?<!été)|\b(individu|groupe)s?\b",
     ),
 }
 

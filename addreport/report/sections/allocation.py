@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...common.arrays import Ints
+from ...document.inline import text
 from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
@@ -32,7 +33,7 @@ def build(context: Context) -> Draft:
 def _hit_rate(context: Context) -> Sentence:
     analysis, say, live = context.analysis, context.say, context.live
     validation = analysis.validation
-    rate = [(live["loo.rate"],)]
+    rate = [text(live["loo.rate"])]
     if validation.hit_interval:
         rate.append(phrases.interval(context, live["loo.low"], live["loo.high"]))
     scheme = say(f"allocation.without_{validation.left_out}")

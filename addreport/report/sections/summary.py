@@ -99,7 +99,7 @@ def _hit_rate(context: Context) -> list[Sentence]:
 
 
 def _influence(context: Context) -> list[Sentence]:
-    """Only if the difference hangs on it. One that appears without it would be a finding made by searching."""
+    """Only if the difference hangs on it. One that appears without it was found by searching."""
     influential = context.analysis.influential
     if not influential or influential.axes:
         return []
