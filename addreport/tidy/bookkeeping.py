@@ -20,7 +20,7 @@ _SHARE_IN_STEP = 0.8
 # A balance is proof, or a doubt, if chance would give it to one of a table's columns this rarely.
 _PROOF, _DOUBT = 0.001, 0.01
 _NUMBER_AND_MORE = re.compile(
-    r"[~≈><≥≤\[]? ?[-−]?[0-9]+(?P<fraction>[.,][0-9]+)?(?P<more>(?![0-9]|[-/.,:_][0-9A-Za-z]).*)"
+    r"(?P<about>[~≈\[] ?)?[-−]?[0-9]+(?P<fraction>[.,][0-9]+)?(?P<more>(?![0-9]|[-/.,:_][0-9A-Za-z]).*)"
 )
 _SCALE_LABEL = re.compile(
     r"(?i)agree|never|always|satisf|very|acuerdo|nunca|siempre|muy |"
@@ -35,7 +35,7 @@ class Guess:
 
 
 def guess_column(column: Column, head: Head, groups: Ints) -> Guess | None:
-    """groups has a code for each of the head's plain rows."""
+    """groups has a code for each of the head's rows."""
     if column.kind is Kind.EMPTY or column.has_unit:
         return None
     if column.name in head.source.value_labels:
@@ -86,8 +86,8 @@ def _coordinate(column: Column, head: Head) -> Guess | None:
 
 def _date(column: Column) -> Guess | None:
     named, is_whole = set(column.words), column.kind is Kind.WHOLE
-    # Spreadsheets count days from 1900, and clocks seconds from 1970. A flowering date of 140 is a trait.
-    if named & words.DATES and (column.lies_within(20_000, 60_000) or column.lies_within(1e9, 3e12)):
+    # Spreadsheets count days from 1900, in five digits. A flowering date of 140 is a trait.
+    if named & words.DATES and column.lies_within(20_000, 1e15) and not named & words.RADIOCARBON:
         return Guess("date", named != {"data"})
     if not is_whole:
         return None
@@ -153,8 +153,8 @@ def _code(column: Column, head: Head) -> Guess | None:
 
 def _category(column: Column) -> Guess | None:
     """A few codes under a name such as sex, treatment or soil type."""
-    named = column.words
-    is_named = bool(named) and (set(named) <= words.CATEGORIES or bool(words.KINDS & {named[0], named[-1]}))
+    named = " ".join(column.words)
+    is_named = words.KIND_OF.fullmatch(named) or (named and set(column.words) <= words.CATEGORIES)
     if not is_named or column.kind is not Kind.WHOLE or len(column.levels) > _MOST_CATEGORIES:
         return None
     is_numbered = column.lies_within(0, len(column.levels) + 1)
@@ -166,7 +166,7 @@ def guess_disguised(cells: Counter[str]) -> Guess | None:
     found = [match for cell in cells if (match := _NUMBER_AND_MORE.fullmatch(cell))]
     if len(found) < max(3, 0.8 * len(cells)):
         return None
-    has_fractions = sum(bool(match["fraction"]) for match in found) > len(found) / 2
+    has_fractions = sum(bool(match["fraction"] or match["about"]) for match in found) > len(found) / 2
     shares_word = len({match["more"] for match in found}) == 1 and found[0]["more"].startswith(" ")
     return Guess("text", False) if has_fractions or shares_word else None
 

@@ -38,50 +38,73 @@ def doubt_cells(scan: Scan, columns: Sequence[str], options: DataOptions) -> Ite
             row = int((np.abs(values) > _LARGEST).argmax())
             yield _stray(scan, name, int(scan.lines[row]), f"{values[row]:g}")
         elif is_coded[scan.position[name]] and not trusts_codes:
-            yield from _missing_code(scan, name)
+            yield from (_missing_code(scan, name, code) for code in _far_codes(scan, name))
+    if not trusts_codes:
+        yield from (_missing_code(scan, name, 9) for name in _items_with_nine(scan, columns))
 
 
 def _stray(scan: Scan, name: str, line: int, cell: str) -> Doubt:
-    cause, unit = f'"{cell[:80]}" is not a number like the others', scan.reader.units.get(name)
-    remedy = (
-        f"Correct it, declare it with {typed('--missing', [cell[:80]])}, or leave the column out with --drop"
-    )
+    cell, unit = cell[:80], scan.reader.units.get(name)
+    cause, as_missing = f'"{cell}" is not a number like the others', typed("--missing", [cell])
     if re.fullmatch(r"\(.*[0-9]\).*", cell):
         cause = f'"{cell}" may be negative, or only an estimate'
         remedy = "Give --brackets negative or --brackets plain"
-    elif BELOW_DETECTION.fullmatch(cell) and not re.match(r"[<≤] ?[0-9.,]", cell):
+    elif re.search("[0-9]", cell):
+        cause += f", which are in {unit}" if unit else ""
+        remedy = f"Write it as they are written, or leave the column out with {typed('--drop', [name])}"
+    elif BELOW_DETECTION.fullmatch(cell):
         # Declaring these missing would delete the cleanest samples.
-        remedy = f'If "{cell}" means below a limit, write that limit, as in <0.05, and give --below-limit'
-        remedy += f"; if it means not measured, give {typed('--missing', [cell])}"
-    elif unit:
-        cause += f", which are in {unit}"
-    elif scan.source.header and not scan.source.header.line:
+        remedy = (
+            "If it is below a limit, write that limit, as in <0.05, and give --below-limit; "
+            f"if it was not measured, give {as_missing}"
+        )
+    else:
+        remedy = f"Correct it, declare it with {as_missing}, or leave the column out with --drop"
+    if scan.source.header and not scan.source.header.line:
         remedy += ". If that is the row of column names, give it with --header"
     return Doubt(scan.source.place(line, name), cause, remedy)
 
 
-def _missing_code(scan: Scan, name: str) -> Iterator[Doubt]:
-    """A usual code that lies further from the column's other values than they do from each other."""
+def _far_codes(scan: Scan, name: str) -> list[float]:
+    """Usual codes that lie further from the column's other values than those do from each other."""
     j, extent = scan.position[name], scan.extent
-    codes = [code for code in (extent.lows[j], extent.highs[j]) if code in _USUAL_CODES]
+    codes = [float(code) for code in (extent.lows[j], extent.highs[j]) if code in _USUAL_CODES]
     low, high, count = np.inf, -np.inf, 0
     for chunk in scan.chunks:
         values = chunk.values.get()[j]
-        others = values[
-            ~np.isnan(values)
-            & ~np.isin(values, _USUAL_CODES[np.abs(_USUAL_CODES) > 9])
-            & ~np.isin(values, codes)
-        ]
+        others = values[~np.isnan(values) & ~np.isin(values, [*_NINES, *codes])]
         low, high, count = others.min(initial=low), others.max(initial=high), count + len(others)
-        # The only negative value is out of place even beside widely spread ones.
-        codes = [c for c in codes if max(low - c, c - high) > high - low or (c <= -99 and low >= 0)]
+        # A lone -99 is out of place among positive values, however widely they spread.
+        codes = [
+            c
+            for c in codes
+            if max(low - c, c - high) > max(high - low, abs(c) / 4) or (c <= -99 and low >= 0)
+        ]
         if not codes:
-            return
-    for code in codes if count >= _FEWEST_OTHERS and (high > low or min(map(abs, codes)) > 9) else ():
-        elsewhere = np.delete((extent.lows < code) & (code < extent.highs), j).any()
-        declare = typed("--missing", [f"{name}={code:.10g}" if elsewhere else f"{code:.10g}"])
-        yield Doubt(
-            scan.source.place(scan.lines[(scan.values([name])[0] == code).argmax()], name),
-            f"{code:.10g} looks like a code for a missing value",
-            f"Give {declare} if it is, or --missing NA if it is not",
-        )
+            break
+    # Beside a single value, -1 is only the other side of a contrast.
+    return [code for code in codes if count >= _FEWEST_OTHERS and (high > low or abs(code) > 9)]
+
+
+def _items_with_nine(scan: Scan, columns: Sequence[str]) -> list[str]:
+    """A count may jump from 5 to 9, but not all the items of a questionnaire."""
+    extent = scan.extent
+    items = [
+        name
+        for name in columns
+        if extent.lows[scan.position[name]] >= 1 and extent.highs[scan.position[name]] == 9
+    ]
+    positions = [scan.position[name] for name in items]
+    values = (chunk.values.get()[positions] for chunk in scan.chunks)
+    return items if len(items) > 2 and not any(((part > 5) & (part < 9)).any() for part in values) else []
+
+
+def _missing_code(scan: Scan, name: str, code: float) -> Doubt:
+    extent = scan.extent
+    may_be_real_elsewhere = ((extent.lows < code) & (code < extent.highs)).any()
+    declare = typed("--missing", [f"{name}={code:.10g}" if may_be_real_elsewhere else f"{code:.10g}"])
+    return Doubt(
+        scan.source.place(scan.lines[(scan.values([name])[0] == code).argmax()], name),
+        f"{code:.10g} looks like a code for a missing value",
+        f"Give {declare} if it is, or --missing NA if it is not",
+    )

@@ -21,25 +21,35 @@ from .head import Column, Head, Kind
 _MOST_CODES = 20
 
 
-def possible_groups(head: Head, free: Sequence[str]) -> list[str]:
-    """The columns that are most likely to hold the groups. Only a single one settles it."""
+def possible_groups(head: Head, free: Sequence[str]) -> tuple[list[str], bool]:
+    """The columns that may hold the groups, and whether that is one column beyond doubt."""
     columns = [head.columns[name] for name in free if head.columns[name].kind in (Kind.TEXT, Kind.WHOLE)]
     columns = [column for column in columns if len(head.counts(column.name)) <= limits.GROUPS]
-    if named := [
-        c.name for c in columns if set(c.words) <= words.GROUPS and c.words and head.repeats(c.name)
-    ]:
-        return named
-    columns = _that_divide_rows(head, columns)
-    texts = [column for column in columns if column.kind is Kind.TEXT or _is_named_as_category(column, head)]
-    codes = [column for column in columns if column not in texts and _are_group_codes(column)]
-    # Beside a column of names, codes are rivals only if the file is sorted by them and they say more.
-    rivals = [
-        c for c in codes if not texts or (_is_sorted(c) and not any(_restates(head, c, t) for t in texts))
+    likely = [
+        column for column in columns if " ".join(column.words) in words.GROUPS and head.repeats(column.name)
     ]
-    if [column for column in texts if not set(column.words) & words.NUMBERED] or rivals:
-        return [column.name for column in (*texts, *rivals)]
+    if not likely:
+        columns = _that_divide_rows(head, columns)
+        texts = [
+            column for column in columns if column.kind is Kind.TEXT or _is_named_as_category(column, head)
+        ]
+        likely = [column for column in columns if column in texts or _rivals(column, texts, head)]
+    return [column.name for column in likely or columns], len(likely) == 1
+
+
+def _rivals(codes: Column, texts: list[Column], head: Head) -> bool:
+    """Whether numbers are as likely to be the groups as these columns of names."""
+    levels, uses = np.unique_counts(codes.numbers)
+    is_numbering = len(levels) <= _MOST_CODES and levels[0] in (0, 1) and np.ptp(levels) == len(levels) - 1
+    if not texts:
+        return bool(is_numbering)
+    if any(_restates(head, codes, text) for text in texts):
+        return False
+    is_sorted = np.count_nonzero(np.diff(codes.numbers)) < len(levels)
     # An operator or a site is the group only for want of any other.
-    return [column.name for column in columns if not texts or column in texts or _is_sorted(column)]
+    if all(words.NUMBERED & set(text.words) for text in texts):
+        return bool(is_sorted or np.ptp(uses) <= 1)
+    return bool(is_numbering and is_sorted) and not words.NUMBERED & set(codes.words)
 
 
 def _that_divide_rows(head: Head, columns: list[Column]) -> list[Column]:
@@ -65,18 +75,10 @@ def _that_divide_rows(head: Head, columns: list[Column]) -> list[Column]:
 
 
 def _is_named_as_category(column: Column, head: Head) -> bool:
-    is_named = bool(set(column.words) & (words.CATEGORIES | words.KINDS))
+    is_named = bool(
+        words.CATEGORIES & set(column.words[:1]) or words.KIND_OF.fullmatch(" ".join(column.words))
+    )
     return is_named or column.has_unit or column.name in head.source.value_labels
-
-
-def _are_group_codes(column: Column) -> bool:
-    """0, 1, 2 or 1, 2, 3."""
-    levels = column.levels
-    return len(levels) <= _MOST_CODES and levels[0] in (0, 1) and np.ptp(levels) == len(levels) - 1
-
-
-def _is_sorted(column: Column) -> bool:
-    return bool(np.count_nonzero(np.diff(column.numbers)) < len(column.levels))
 
 
 def _restates(head: Head, codes: Column, names: Column) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..common.arrays import Floats, Ints, Mask
+from ..common.arrays import Floats, Ints
 from ..options import DataOptions
 from ..read.source import Block, Source
 from .spelling import Spelled, spell
@@ -29,7 +29,7 @@ class Kind(Enum):
 class Column:
     name: str
     kind: Kind
-    # One for each of Head.plain_rows, NaN where there is no number.
+    # One for each row of the head, NaN where there is no number.
     values: Floats
     has_unit: bool
 
@@ -66,9 +66,9 @@ class Head:
             has_words = (~cells.is_number & ~cells.missing).any(1)
             texts = {written[j] for j in np.flatnonzero(has_words) if self._is_text(written[j], cells)}
             with_units = {written[j] for j in np.flatnonzero(cells.units.any(1))}
-        # A mean of years is no year, so rows that may be summaries do not count here.
-        self.plain_rows = self._untitled_rows([name for name in written if name in texts])
-        values = values[:, self.plain_rows]
+        left = [name for name in written if name in texts or name == block.cells.columns[0]]
+        self.title_columns = left[:_TITLE_COLUMNS] if source.origin == "file" else []
+        values = self._without_statistics(values)
         is_empty = np.count_nonzero(~np.isnan(values), 1) == 0
         is_whole = np.count_nonzero(np.isfinite(values) & (values != values.round()), 1) == 0
         columns = {}
@@ -100,10 +100,10 @@ class Head:
         return 0 < len(counts) <= counts.total() / 2
 
     def codes(self, names: list[str]) -> Ints:
-        """For each plain row, a number that stands for its cells in these columns."""
+        """For each row, a number that stands for its cells in these columns."""
         seen: dict[tuple[str, ...], int] = {}
-        rows = zip(*map(self.text, names), strict=True) if names else [()] * len(self.plain_rows)
-        return np.array([seen.setdefault(row, len(seen)) for row in rows])[self.plain_rows]
+        rows = zip(*map(self.text, names), strict=True) if names else [()] * len(self.block.lines)
+        return np.array([seen.setdefault(row, len(seen)) for row in rows])
 
     def _is_text(self, name: str, cells: Spelled) -> bool:
         """A measurement with some words is still one, and its words are faults, even if most say ND."""
@@ -120,8 +120,16 @@ class Head:
             return False
         return texts.filter(plain).n_unique() <= max(2, len(set(words)))
 
-    def _untitled_rows(self, texts: list[str]) -> Mask:
-        plain = np.ones(len(self.block.lines), dtype=bool)
-        for name in texts[:_TITLE_COLUMNS] if self.source.origin == "file" else ():
-            plain &= ~self._series[name].str.contains(ANY_TITLE).fill_null(False).to_numpy()
-        return plain if plain.mean() >= 0.5 else np.ones_like(plain)
+    def _without_statistics(self, values: Floats) -> Floats:
+        """A mean of years is no year. Rows that may be summaries keep only their ordinary whole numbers."""
+        titled = np.zeros(len(self.block.lines), dtype=bool)
+        for name in self.title_columns:
+            titled |= self._series[name].str.contains(ANY_TITLE).fill_null(False).to_numpy()
+        if not titled.any() or titled.all():
+            return values
+        others = values[:, ~titled]
+        is_whole = (np.isnan(others) | (others == others.round())).all(1, keepdims=True)
+        is_ordinary = (values == values.round()) & (values <= 2 * np.fmax.reduce(others, 1, keepdims=True))
+        return np.where(
+            titled & is_whole & ~is_ordinary & ~np.isnan(others).all(1, keepdims=True), np.nan, values
+        )

@@ -9,7 +9,7 @@ from ..common.text import clean
 from ..errors import InputError
 from ..options import DataOptions
 from ..read.cells import ROWS_EXAMINED, Grid, Header, looks_numeric, name_columns
-from .words import BELOW_DETECTION, MISSING_NUMBERS
+from .words import BELOW_DETECTION, CATEGORIES, GROUPS, MISSING_NUMBERS, NUMBERED, words_of
 
 _COLUMNS_EXAMINED, _HEADER_ROWS = 40, 30
 _NUMBER_WITH_UNIT = re.compile(r"[-−]?[0-9]+(?:[.,][0-9]+ ?| )[^\s0-9]+|[-−]?[0-9.,]+ ?±.*|\([0-9.,]+\)")
@@ -88,7 +88,9 @@ class _Top:
         if self.names_held(rows[named := max(full[:_HEADER_ROWS], key=lambda i: self.names_held(rows[i]))]):
             full = full[full.index(named) :]
         if start := next((k for k, i in enumerate(full) if self._is_data(i)), 1):
-            best = max(full[:start], key=self._fitness_as_names)
+            # A blank line parts the names from any facts about the file above them.
+            parted = max((i for i in range(full[start - 1]) if not any(rows[i])), default=-1)
+            best = max(full[:start], key=lambda i: self._fitness_as_names(i, i > parted))
             has_names = not self._numeric or any(self._cell(best, j) for j in self._numeric)
             return best, bool(self.names_held(rows[best]) or has_names)
         if self.names_held(rows[full[0]]) and not self._has_usual_word(full[0]):
@@ -114,17 +116,27 @@ class _Top:
     def _has_usual_word(self, i: int) -> bool:
         return any(self._cell(i, j) and counts[self._cell(i, j)] > 1 for j, counts in self._repeating.items())
 
-    def _fitness_as_names(self, i: int) -> tuple[bool, int, bool, int]:
+    def _fitness_as_names(self, i: int, is_near: bool) -> tuple[bool, int, bool, bool, int]:
         """Tiers above the names leave gaps or repeat, and units come second. R's first name is missing."""
         row = self._rows[i]
         is_short, filled = len(row) == self._width - 1, list(filter(None, row[1:]))
         covers = is_short or all(self._cell(i, j) for j in self._numeric)
-        return covers, self.names_held(row), len(set(filled)) > 0.6 * len(filled), len(filled) + is_short
+        return (
+            covers,
+            self.names_held(row),
+            is_near,
+            len(set(filled)) > 0.6 * len(filled),
+            len(filled) + is_short,
+        )
 
     def _are_numbers_names(self, i: int, below: list[int]) -> bool | None:
         """Names can be numbers, such as wavelengths. Both the words and the numbers must then stand out."""
         if self._has_usual_word(i):
             return False
+        if any(
+            " ".join(words_of(self._cell(i, j))) in GROUPS | CATEGORIES | NUMBERED for j in self._repeating
+        ):
+            return True
         words_differ = any(self._cell(i, j).casefold() not in MISSING_NUMBERS for j in self._repeating)
         pairs = [(_value(self._cell(i, j)), j) for j in self._numeric if _is_number(self._cell(i, j))]
         steps = [b - a for (a, _), (b, _) in pairwise(pairs)]
@@ -143,7 +155,9 @@ class _Top:
         # Scores such as 1, 2, 3 are a series by chance, if their columns hold those values too.
         is_ordinary = all(x in column for (x, _), column in zip(pairs, columns, strict=True))
         numbers_differ = (is_series and not is_ordinary) or sum(is_far) > len(is_far) / 2
-        return words_differ if words_differ == numbers_differ else None
+        if numbers_differ and self._repeating:
+            return True
+        return None if words_differ or numbers_differ else False
 
 
 def _is_number(cell: str) -> bool:

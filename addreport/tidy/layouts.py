@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -21,34 +21,39 @@ _OTHER_SCALE = 5
 
 
 def doubt_transposed(head: Head, options: DataOptions) -> Iterator[Doubt]:
-    """The groups run along a row, and no column could hold them."""
+    """The first column names the variables, and the groups run along a row."""
     first, *others = head.columns
-    if (
-        options.transpose
-        or len(others) < 3
-        or head.columns[first].kind is not Kind.TEXT
-        or head.repeats(first)
-    ):
+    is_text = {name: column.kind is Kind.TEXT for name, column in head.columns.items()}
+    if options.transpose or len(others) < 3 or not is_text[first]:
         return
-    group = (options.group or "").casefold()
     # The row of groups may have been taken for the header, whose repeated names were then numbered.
-    rows = [[re.sub(r" \([0-9]+\)$", "", name) for name in others]]
-    if group in {name.casefold() for name in others}:
-        return
-    if not group and any(head.columns[name].kind is Kind.TEXT and head.repeats(name) for name in others):
-        return
-    if group not in {cell.casefold() for cell in head.text(first)} - {""}:
-        rows += [[str(cell or "") for cell in row[1:]] for row in head.block.cells[:_TOP_ROWS].rows()]
-        names_groups = [
-            _are_groups(row) and (bool(group) or not any(map(looks_numeric, row))) for row in rows
+    header = [re.sub(r" \([0-9]+\)$", "", name) for name in others]
+    if group := (options.group or "").casefold():
+        is_column = group in {name.casefold() for name in head.columns}
+        is_row = not is_column and group in {cell.casefold() for cell in head.text(first)}
+        has_row_of_groups = is_row or (group == first.casefold() and _are_groups(header))
+    else:
+        rows = [
+            header,
+            *([str(cell or "") for cell in row[1:]] for row in head.block.cells[:_TOP_ROWS].rows()),
         ]
-        if not (names_groups[0] and group == first.casefold() if group else any(names_groups)):
-            return
-    yield Doubt(
-        head.source.name,
-        "the individuals seem to be in columns",
-        "Give --transpose, or name the groups' column with --group",
-    )
+        has_column = any(is_text[name] and head.repeats(name) for name in others)
+        has_row_of_groups = not has_column and any(
+            _are_groups(row) and not any(map(looks_numeric, row)) for row in rows
+        )
+    if has_row_of_groups and not head.repeats(first):
+        remedy = "Give --transpose, or name the groups' column with --group"
+        yield Doubt(head.source.name, "the individuals seem to be in columns", remedy)
+
+
+def doubt_side_by_side(head: Head, groups: Sequence[str], free: Collection[str]) -> Iterator[Doubt]:
+    """The groups' column comes again, with other groups in it."""
+    for name in groups:
+        if (copy := f"{name} (2)") in free and head.text(copy) != head.text(name):
+            columns = list(head.columns)
+            drop = typed("--drop", [f"{copy}:{columns[-1]}"])
+            remedy = f"Put it under the first, or leave it out, as with {drop}"
+            yield Doubt(f'{head.source.name}, column "{copy}"', "a second table seems to stand here", remedy)
 
 
 def _are_groups(cells: list[str]) -> bool:
@@ -66,17 +71,31 @@ def doubt_long(
         return
     value = head.columns[(called_value or variables)[0]]
     others = [name for name in head.columns if name not in {*variables, *groups}]
-    for name in others:
-        if name in free and head.columns[name].kind is Kind.TEXT and head.repeats(name):
-            is_called_so = bool(words.MEASURE_NAMES & set(head.columns[name].words))
-            is_crossed = any(_is_crossed(head, name, [*groups, unit]) for unit in others if unit != name)
-            signs = [is_called_so, bool(called_value), is_crossed, _sets_the_scale(head, name, value)]
-            if sum(signs) >= 2:
-                cause = f'each row seems to be one measurement, named in "{name}"'
-                as_it_is = typed("--keep", [value.name])
-                remedy = f"Give {typed('--long', [name, value.name])}, or {as_it_is} if that is one variable"
-                yield Doubt(head.source.name, cause, remedy)
-                return
+    namers = [name for name in free if head.columns[name].kind is Kind.TEXT and head.repeats(name)]
+    signs = {name: _signs_of_long(head, name, value, groups, others) for name in namers}
+    name = max(namers, key=lambda name: (signs[name], -len(head.counts(name))), default=None)
+    if (
+        name
+        and signs[name] >= 2
+        and (len(variables) == 1 or words.MEASURE_NAMES & set(head.columns[name].words))
+    ):
+        cause = f'each row seems to be one measurement, named in "{name}"'
+        long, keep = typed("--long", [name, value.name]), typed("--keep", [value.name])
+        yield Doubt(head.source.name, cause, f"Give {long}, or {keep} if that is one variable")
+
+
+def _signs_of_long(head: Head, name: str, value: Column, groups: Sequence[str], others: list[str]) -> int:
+    named = set(head.columns[name].words)
+    is_crossed = any(_is_crossed(head, name, [*groups, unit]) for unit in others if unit != name)
+    signs = [
+        bool(words.MEASURE_NAMES & named),
+        bool(words.MEASURE_VALUES & set(value.words[:1])),
+        _sets_the_scale(head, name, value),
+        is_crossed,
+        # One variable that is measured in each season is crossed too.
+        is_crossed and not named & words.DESIGN,
+    ]
+    return signs.count(True)
 
 
 def _is_crossed(head: Head, name: str, unit: list[str]) -> bool:

@@ -19,5 +19,6 @@ def guess_note(
         return "note"
     if not words or has_group or all(map(BELOW_DETECTION.fullmatch, words.values())):
         return None
-    # Units stand above the first numbers.
-    return "note" if is_on_top or len(words) == 1 else "heading"
+    # Units stand above the first numbers. Names do not start with a digit, as "12%" and "3 ± 1" do.
+    are_names = len(words) > 1 and not all(word[0].isdecimal() for word in words.values())
+    return "heading" if are_names and not is_on_top else "note"

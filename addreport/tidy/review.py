@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..common.text import clean
 from ..options import DataOptions
 from .bookkeeping import Guess, guess_design
 from .categories import BLANK
-from .decisions import Decision
+from .decisions import ROWS_NAMED, Decision, about_lines
 from .groups import doubt_case, doubt_merged_cells, doubt_misspelt_unknown, doubt_names
 from .guesses import Doubt, typed
 from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
 from .summaries import Rows, guess_summaries
-from .table import about_rows
 from .words import ANY_TITLE, is_surely_a_statistic, statistic_named
 
 _COLUMNS_COMPARED = 10
@@ -24,50 +24,53 @@ _A_FEW = 20
 _ALMOST_EMPTY = 0.8
 
 
-def remove_summaries(scan: Scan) -> tuple[list[Decision], list[Doubt]]:
+def remove_summaries(scan: Scan, head: Head) -> tuple[list[Decision], list[Doubt]]:
+    """Rows in doubt are removed too, so that they raise no other question."""
     if scan.source.origin != "file" or scan.source.group or not scan.groups:
         return [], []
-    lines, groups, names = scan.lines, scan.group_codes, scan.groups.names()
     if scan.rows > HAND_MADE_ROWS:
-        alone = [
-            code
-            for code, name in enumerate(names)
-            if is_surely_a_statistic(name) and (groups == code).sum() == 1
-        ]
-        titles = {int((groups == code).argmax()): names[code] for code in alone}
+        titles = _lone_titled_groups(scan)
         found = dict.fromkeys(titles, False)
     else:
-        rows = _whole_table(scan)
+        rows = _whole_table(scan, head)
         titles, found = dict(rows.titles), guess_summaries(rows)
-    found = {
-        i: is_proved for i, is_proved in sorted(found.items()) if not scan.kept_lines.holds(lines[[i]])[0]
-    }
+    if not found:
+        return [], []
+    lines = scan.lines
+    removed = [i for i in sorted(found) if not scan.kept_lines.holds(lines[[i]])[0]]
+    scan.remove([np.isin(chunk.lines, lines[removed]) for chunk in scan.chunks])
     doubts = []
-    if doubtful := [i for i, is_proved in found.items() if not is_proved]:
+    if doubtful := [i for i in removed if not found[i]]:
         place = f"{scan.source.name}, {scan.source.line_word} {lines[doubtful[0]]}"
         more = f" and {len(doubtful) - 1} more like it" if len(doubtful) > 1 else ""
         drop, keep = typed("--drop-rows", lines[doubtful]), typed("--keep-rows", lines[doubtful])
         cause = f'the row "{titles[doubtful[0]]}"{more} may summarise others'
         doubts.append(Doubt(place, cause, f"Give {drop} if so, or {keep} if not"))
-    if not found:
-        return [], []
-    # Rows in doubt go too, so that they raise no other question.
-    masks = [np.isin(chunk.lines, lines[list(found)]) for chunk in scan.chunks]
-    (decision,) = about_rows("summary", scan.chunks, masks)
-    scan.remove(masks)
-    return [replace(decision, undo=typed("--keep-rows", decision.lines))], doubts
+    names = tuple(clean(titles.get(i, ""))[:40] for i in removed[:ROWS_NAMED])
+    decisions = about_lines("summary", lines[removed].tolist(), "--keep-rows")
+    return [replace(decision, names=names) for decision in decisions], doubts
 
 
-def _whole_table(scan: Scan) -> Rows:
+def _lone_titled_groups(scan: Scan) -> dict[int, str]:
+    assert scan.groups
+    titled = {code: name for code, name in enumerate(scan.groups.names()) if is_surely_a_statistic(name)}
+    members = {name: np.flatnonzero(scan.group_codes == code) for code, name in titled.items()}
+    return {int(rows[0]): name for name, rows in members.items() if len(rows) == 1}
+
+
+def _whole_table(scan: Scan, head: Head) -> Rows:
     assert scan.groups
     groups, names = scan.group_codes, scan.groups.names()
-    by_group = np.isin(groups, [code for code, name in enumerate(names) if statistic_named(name)])
-    titles = {i: names[groups[i]] for i in np.flatnonzero(by_group).tolist()}
+    in_category = np.isin(groups, [code for code, name in enumerate(names) if statistic_named(name)])
+    titles = {i: names[groups[i]] for i in np.flatnonzero(in_category).tolist()}
     nameless, start = np.zeros(len(groups), dtype=bool), 0
     for chunk, columns in zip(scan.chunks, scan.title_cells, strict=True):
         for cells in columns:
-            for i in cells.str.contains(ANY_TITLE).arg_true():
-                titles[start + i], by_group[start + i] = cells[i].strip(), False
+            if len(titled := cells.str.contains(ANY_TITLE).arg_true()):
+                is_category = head.columns[cells.name].kind is Kind.TEXT and head.repeats(cells.name)
+                for i, title in zip(titled, cells.gather(titled), strict=True):
+                    if statistic_named(title.strip()):
+                        titles[start + i], in_category[start + i] = title.strip(), is_category
         if chunk.labels:
             nameless[start : start + len(chunk.lines)] = (
                 chunk.labels.get().fill_null("").str.strip_chars() == ""
@@ -75,7 +78,7 @@ def _whole_table(scan: Scan) -> Rows:
         start += len(chunk.lines)
     measured = [name for name in scan.roles.variables if name not in scan.categories]
     values = scan.values(measured[:_COLUMNS_COMPARED])
-    return Rows(values, scan.lines, groups, dict(sorted(titles.items())), by_group, nameless)
+    return Rows(values, scan.lines, groups, dict(sorted(titles.items())), in_category, nameless)
 
 
 def doubt_second_table(scan: Scan) -> Iterator[Doubt]:
@@ -84,8 +87,8 @@ def doubt_second_table(scan: Scan) -> Iterator[Doubt]:
         yield Doubt(
             f"{scan.source.name}, {scan.source.line_word} {line}",
             "a second table seems to start here, under other names or in another order",
-            f"Give it the same header, leave it out with --drop-rows {line}:, "
-            f"or give --drop-rows {line} if its columns are the same",
+            f"Give it the same header, or give --drop-rows {line}: to leave it out, --drop-rows {line} if "
+            f"its columns are the same, or --header {line} if the data start here",
         )
 
 

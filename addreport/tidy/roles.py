@@ -35,10 +35,10 @@ class Roles:
 def assign_roles(head: Head, options: DataOptions, wanted: Wanted) -> Roles:
     source, named = head.source, name_parts(head.source, options, wanted)
     free = [name for name in head.columns if name not in named.everything]
-    groups, rivals = named.groups, []
+    groups, rivals = named.groups, list[str]()
     if not groups and not options.group_from_label:
-        rivals = possible_groups(head, free)
-        groups, free = (rivals if len(rivals) == 1 else []), [name for name in free if name not in rivals]
+        rivals, is_settled = possible_groups(head, free)
+        groups, free = (rivals if is_settled else []), [name for name in free if name not in rivals]
     aside = set_aside(head, free, groups)
     by_default = frozenset(() if options.variables else free) - aside.keys()
     label = named.label or find_label(head, [*aside, *wanted.factors], aside)

@@ -43,6 +43,11 @@ class Extent:
             gaps[gappy] = np.isnan(some).sum(1)
         return cls(lows, highs, gaps)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Extent"]) -> "Extent":
+        lows, highs = np.min([part.lows for part in parts], 0), np.max([part.highs for part in parts], 0)
+        return cls(lows, highs, np.sum([part.gaps for part in parts], 0))
+
 
 class Scan:
     def __init__(
@@ -84,7 +89,7 @@ class Scan:
         self.unmatched_labels: dict[int, str] = {}
         # For each chunk of a hand-made table, the cells in which a summary would have its title.
         self.title_cells: list[list[pl.Series]] = []
-        self._title_columns = list(dict.fromkeys(filter(None, [roles.label, next(iter(head.columns))])))
+        self._title_columns = list(dict.fromkeys(filter(None, [*head.title_columns, roles.label])))
 
     def run(self) -> None:
         self.skipped += np.setdiff1d(self.source.head.lines, self._head.block.lines).tolist()
@@ -96,6 +101,7 @@ class Scan:
                 block = rows_of(block, ~dropped)
             if len(block.lines):
                 self._add(block, is_head=False)
+        self.extent = Extent.joined(self._extents)
         self.rows_read = self.rows + len(self.skipped) + len(self.notes)
 
     @property
@@ -109,14 +115,6 @@ class Scan:
     @property
     def group_codes(self) -> Ints:
         return np.concatenate([chunk.groups for chunk in self.chunks])
-
-    @property
-    def extent(self) -> Extent:
-        return Extent(
-            np.min([extent.lows for extent in self._extents], 0),
-            np.max([extent.highs for extent in self._extents], 0),
-            np.sum([extent.gaps for extent in self._extents], 0),
-        )
 
     def values(self, columns: Sequence[str]) -> Floats:
         """Some columns of the whole table."""
@@ -140,6 +138,8 @@ class Scan:
                     chunk.below and self._store.keep(chunk.below.get()[:, ~rows], values.size),
                     {name: self._keep(cells.get().filter(~rows)) for name, cells in chunk.others.items()},
                 )
+
+        self.extent = Extent.joined(self._extents)
 
     def carry(self, name: str) -> None:
         """Keeps a numeric column's cells too, as a possible factor."""

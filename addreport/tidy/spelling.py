@@ -13,7 +13,7 @@ from .words import MISSING_NUMBERS, UNIT
 _TYPOGRAPHY = {"−": "-", "–": "-", "‐": "-", "‑": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"}
 _DIGITS = r"[+-]?[0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][+-]?[0-9]+)?"
 _DRESSED = (
-    rf"^(?P<below>[<≤]=? ?)?(?P<currency>[$€£])? ?(?P<open>\()?(?P<digits>{_DIGITS})(?P<close>\))?"
+    rf"^(?P<below>[<≤]=? ?)?(?P<currency>[$€£]|R\$|US\$)? ?(?P<open>\()?(?P<digits>{_DIGITS})(?P<close>\))?"
     rf"(?P<error> ?(?:±|\+/?-) ?[0-9.,]+)? ?(?P<unit>{UNIT})?$"
 )
 _CELL = pl.col("cell")
@@ -51,7 +51,7 @@ def spell(columns: Sequence[pl.Series], options: DataOptions) -> Spelled:
     read = cells.select(
         *_both_ways(_CELL),
         missing=_CELL.str.to_lowercase().is_in(absent),
-        may_be_dressed=_CELL.str.contains(r"^[<≤$€£(+.,0-9-]"),
+        may_be_dressed=_CELL.str.contains(r"^([<≤$€£(+.,0-9-]|R\$|US\$)"),
     )
     with_point, with_comma, missing, may_be_dressed = (column.to_numpy(writable=True) for column in read)
     below, has_error, bracketed = np.zeros((3, len(missing)), dtype=bool)

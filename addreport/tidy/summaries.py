@@ -1,8 +1,10 @@
 """Rows that restate others, such as totals and means. A name is no proof: Max is also a person."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import takewhile
 
 import numpy as np
 
@@ -14,7 +16,9 @@ from .words import Statistic, is_surely_a_statistic, statistic_named
 _SHARE_MATCHED = 0.7
 # A match is proof if an individual would give it this rarely, with and without a title that agrees.
 _RARE_WITH_TITLE, _RARE = 0.01, 0.0001
-_MOST_EXAMINED = 1000
+# How often an individual lies outside all the others on one variable, and just where a statistic does.
+_CHANCE_OUTSIDE = 0.005
+_SAMPLED = 30
 
 
 @dataclass(frozen=True)
@@ -25,64 +29,79 @@ class Rows:
     values: Floats
     lines: Ints
     groups: Ints
-    # Rows whose label, or else whose group, names a statistic, with that cell.
+    # The rows with a cell that names a statistic, and those where that cell is a group or other category.
     titles: Mapping[int, str]
-    titled_by_group: Mask
+    in_category: Mask
     # Rows without a label, where others have one.
     nameless: Mask
 
 
 def guess_summaries(rows: Rows) -> dict[int, bool]:
     """For each row that may be a summary, whether that is proved."""
+    rows = _without_plain_names(rows)
     is_alone = (rows.groups == BLANK) | (np.bincount(rows.groups + 1)[rows.groups + 1] == 1)
-    titled = list(rows.titles)[-_MOST_EXAMINED:]
     untitled = [i for i in np.flatnonzero(is_alone | rows.nameless).tolist() if i not in rows.titles]
-    tail = _tail(rows)
-    if not (titled or untitled or tail):
+    tables = _last_tables(rows)
+    if not (rows.titles or untitled or tables):
         return {}
-    others = _Others(rows, [*titled, *untitled, *tail])
-    found: dict[int, bool] = {}
+    others = _Others(rows, [*rows.titles, *untitled[-_SAMPLED:], *(i for table in tables for i in table)])
+    found = _titled(rows, list(rows.titles), others)
+    for i in untitled[-_SAMPLED:]:
+        # A new sample may lie at a mean, but a nameless row in a group has no reason to.
+        if others.chance(i, "sum" if is_alone[i] else "mean") <= _RARE:
+            found[i] = True
+    for table in tables:
+        for statistic in ("mean", "deviation", "median", "sum"):
+            chances = [others.chance(i, statistic) for i in table]
+            if max(chances) <= 1 and np.prod(chances) <= _RARE:
+                found |= dict.fromkeys(table, True)
+    return found
+
+
+def _without_plain_names(rows: Rows) -> Rows:
+    """A group called "media" or a rating "average" is no title, unless most such rows are summaries."""
+    named = Counter(map(statistic_named, rows.titles.values()))
+    titles = {
+        i: title for i, title in rows.titles.items() if named[statistic_named(title)] <= len(rows.lines) / 2
+    }
+    members: dict[str, list[int]] = {}
+    for i in filter(rows.in_category.__getitem__, titles):
+        members.setdefault(titles[i], []).append(i)
+    if samples := {title: own[:_SAMPLED] for title, own in members.items() if len(own) > 1}:
+        tried = sorted(i for own in samples.values() for i in own)
+        found = _titled(rows, tried, _Others(rows, list(titles)))
+        plain = {title for title, own in samples.items() if sum(found.get(i, 0) for i in own) <= len(own) / 2}
+        titles = {i: title for i, title in titles.items() if not (title in plain and rows.in_category[i])}
+    return replace(rows, titles=titles)
+
+
+def _titled(rows: Rows, titled: list[int], others: "_Others") -> dict[int, bool]:
+    """The name and the values must agree. A name that can only be a statistic's is a doubt by itself."""
+    found = {}
     for i in titled:
         chance, is_sure = (
             others.chance(i, statistic_named(rows.titles[i])),
             is_surely_a_statistic(rows.titles[i]),
         )
-        if chance is not None or is_sure:
-            found[i] = chance is not None and (is_sure or chance < _RARE_WITH_TITLE)
-    for i in untitled[-_MOST_EXAMINED // 10 :]:
-        # A new sample may lie at a mean, but a nameless row in a group has no reason to.
-        chance = others.chance(i, "sum" if is_alone[i] else "mean")
-        if chance is not None and chance <= _RARE:
-            found[i] = True
-    chances = [others.chance(i, "mean") for i in tail]
-    if chances and None not in chances and np.prod(np.array(chances)) <= _RARE:
-        found |= dict.fromkeys(tail, True)
-    _vouch(rows, titled, found, is_alone)
-    # A group called "media" or "Total" is a group, unless all its rows are summaries.
-    for group in np.unique(rows.groups[rows.titled_by_group & ~is_alone]):
-        members = np.flatnonzero(rows.groups == group).tolist()
-        if not all(map(found.get, members)):
-            found = {i: is_proved for i, is_proved in found.items() if rows.groups[i] != group}
+        if chance <= 1 or is_sure:
+            found[i] = chance <= (1 if is_sure else _RARE_WITH_TITLE)
+    # Statistics come in runs: one that is proved vouches for another under it, and for an "n" above it.
+    unchecked = [i for i in reversed(titled) if statistic_named(rows.titles[i]) == "other"]
+    for i, neighbour in [*((i, i - 1) for i in titled), *((i, i + 1) for i in unchecked)]:
+        if found.get(neighbour) and (
+            i in unchecked or statistic_named(rows.titles[i]) != statistic_named(rows.titles[neighbour])
+        ):
+            is_near = abs(rows.lines[i] - rows.lines[neighbour]) <= 2
+            if is_near and (rows.in_category[i] or rows.groups[i] in (BLANK, rows.groups[neighbour])):
+                found[i] = True
     return found
 
 
-def _tail(rows: Rows) -> list[int]:
-    """A last block, set apart, with one row for each group: perhaps a table of means."""
-    breaks = np.flatnonzero(np.diff(rows.lines) > 1)
-    groups = rows.groups[breaks[-1] + 1 :] if breaks.size else rows.groups
-    is_small_table = 1 < len(set(groups)) == len(groups) < len(rows.groups) / 2
-    return list(range(breaks[-1] + 1, len(rows.groups))) if is_small_table else []
-
-
-def _vouch(rows: Rows, titled: list[int], found: dict[int, bool], is_alone: Mask) -> None:
-    """Statistics come in runs, so one that is proved vouches for a different one next to it."""
-    for i, neighbour in [*((i, i - 1) for i in titled), *((i, i + 1) for i in reversed(titled))]:
-        if found.get(neighbour) and rows.titles.get(neighbour) != rows.titles[i]:
-            statistic = statistic_named(rows.titles[i])
-            differs = statistic == "other" or statistic != statistic_named(rows.titles.get(neighbour, ""))
-            belongs = is_alone[i] or rows.titled_by_group[i] or rows.groups[i] == rows.groups[neighbour]
-            if differs and belongs and abs(rows.lines[i] - rows.lines[neighbour]) == 1:
-                found[i] = True
+def _last_tables(rows: Rows) -> list[list[int]]:
+    """Blocks after the data, set apart, with one row for each group: perhaps tables of means."""
+    blocks = np.split(np.arange(len(rows.lines)), np.flatnonzero(np.diff(rows.lines) > 1) + 1)
+    tables = list(takewhile(lambda block: 1 < len(set(rows.groups[block])) == len(block), reversed(blocks)))
+    return [table.tolist() for table in tables[:_SAMPLED]] if len(tables) < len(blocks) else []
 
 
 class _Others:
@@ -90,42 +109,45 @@ class _Others:
 
     def __init__(self, rows: Rows, suspects: list[int]) -> None:
         self._rows = rows
-        self._is_plain = np.ones(len(rows.lines), dtype=bool)
-        self._is_plain[suspects] = False
-        self._plain = np.flatnonzero(self._is_plain)
-        self._of_group = cache(
-            lambda group: _statistics(rows.values[:, self._plain[rows.groups[self._plain] == group]])
-        )
-        self._groups = np.unique(rows.groups[self._plain]).tolist()
-        self._of_all = _statistics(rows.values[:, self._plain])
+        self._plain = plain = np.setdiff1d(np.arange(len(rows.lines)), suspects)
+        self._run_starts = np.append(0, np.flatnonzero(np.diff(rows.lines[plain]) > 1) + 1)
+        self._groups = np.unique(rows.groups[plain]).tolist()
+        self._of_group = cache(lambda group: _statistics(rows.values[:, plain[rows.groups[plain] == group]]))
+        self._of_all = _statistics(rows.values[:, plain])
+        self._of_untitled = _statistics(np.delete(rows.values, list(rows.titles), axis=1))
 
-    def chance(self, row: int, statistic: Statistic | None) -> float | None:
-        """How likely an individual is to match as well as this row does, or None if it does not match."""
+    def chance(self, row: int, statistic: Statistic | None) -> float:
+        """How likely an individual is to match as well as this row does. Infinite if it does not match."""
         rows, group = self._rows, self._rows.groups[row]
         sets = [self._of_all, *map(self._of_group, [group] if group in self._groups else self._groups)]
-        if (above := self._plain[self._plain < row]).size and row in rows.titles:
-            starts = np.flatnonzero(np.diff(rows.lines[above]) > 1) + 1
-            sets.append(_statistics(rows.values[:, above[starts[-1] if starts.size else 0 :]]))
+        if row in rows.titles and (end := np.searchsorted(self._plain, row)):
+            start = self._run_starts[np.searchsorted(self._run_starts, end) - 1]
+            sets += [self._of_untitled, _statistics(rows.values[:, self._plain[start:end]])]
         cells = rows.values[:, row]
         step = _last_place(cells)
-        # An individual rarely lies outside all the others. Among them, it hits a value step/SD of the time.
         is_outside = (cells < self._of_all["least"]) | (cells > self._of_all["greatest"])
-        chances = []
+        chances = [np.inf]
         for own in sets if statistic and statistic != "other" else ():
-            matched = np.abs(cells - own[statistic]) <= 0.501 * step
+            targets = (
+                [own[statistic], own["deviation of n"]] if statistic == "deviation" else [own[statistic]]
+            )
+            matched = (np.abs(cells - np.array(targets)) <= 0.501 * step).any(0)
             if matched.sum() >= max(1, _SHARE_MATCHED * np.count_nonzero(~np.isnan(cells))):
-                by_chance = np.where(is_outside, 0.009, step / np.fmax(step, own["deviation"]))
+                # Among the others, an individual hits a printed value about step/SD of the time.
+                by_chance = np.where(is_outside, _CHANCE_OUTSIDE, step / np.fmax(step, own["deviation"]))
                 chances.append(float(by_chance[matched].prod()))
-        return min(chances, default=None)
+        return min(chances)
 
 
 def _statistics(values: Floats) -> dict[str | None, Floats]:
     """For each variable, each statistic of these rows. NaN with fewer than two."""
-    found = np.full((6, len(values)), np.nan)
+    names = ("sum", "mean", "median", "deviation", "deviation of n", "least", "greatest")
+    found = np.full((len(names), len(values)), np.nan)
     for j, row in enumerate(values):
-        if len(x := row[~np.isnan(row)]) > 1:
-            found[:, j] = x.sum(), x.mean(), np.median(x), x.std(ddof=1), x.min(), x.max()
-    return dict(zip(("sum", "mean", "median", "deviation", "least", "greatest"), found, strict=True))
+        if len(x := np.sort(row[np.isfinite(row)])) > 1:
+            median = (x[len(x) // 2] + x[(len(x) - 1) // 2]) / 2
+            found[:, j] = x.sum(), x.mean(), median, x.std(ddof=1), x.std(), x[0], x[-1]
+    return dict(zip(names, found, strict=True))
 
 
 def _last_place(cells: Floats) -> Floats:

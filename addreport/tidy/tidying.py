@@ -20,7 +20,7 @@ from .declared import LineSet
 from .faults import doubt_cells
 from .guesses import Doubt, ask
 from .head import Head, Kind
-from .layouts import doubt_long, doubt_transposed
+from .layouts import doubt_long, doubt_side_by_side, doubt_transposed
 from .review import (
     constant_columns,
     doubt_categories,
@@ -43,8 +43,8 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tab
     roles = assign_roles(head, options, wanted)
     _check_width(source, len(roles.variables), wanted.reduced)
     if source.origin != "array" and not options.long and roles.by_default == set(roles.variables):
-        unnamed = [name for name, guess in roles.aside.items() if guess.reason == "text"]
-        free = [name for name in (*unnamed, *roles.rivals) if name not in wanted.consulted]
+        texts = [name for name, guess in roles.aside.items() if guess.reason == "text"]
+        free = [name for name in (*texts, *roles.rivals) if name not in wanted.consulted]
         ask(doubt_long(head, roles.variables, roles.groups, free))
 
     measured = [*roles.variables, *roles.supplementary, *wanted.measured, roles.weights, roles.counts]
@@ -56,12 +56,15 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tab
     )
     scan.run()
 
-    summaries, doubts = remove_summaries(scan)
+    summaries, doubts = remove_summaries(scan, head)
     late = guess_late_columns(scan, head)
     aside = {**roles.aside, **constant_columns(scan, head), **late}
     if not roles.groups:
         doubts.insert(0, Doubt(source.name, *no_group(head, roles)))
     doubts += doubt_second_table(scan)
+    doubts += doubt_side_by_side(
+        head, roles.groups, [n for n in aside if aside[n].reason not in ("dropped", "unchosen")]
+    )
     doubts += doubt_columns(scan, head, aside)
     doubts += doubt_cells(scan, [name for name in numeric if name not in late], options)
     doubts += doubt_categories(scan, options)

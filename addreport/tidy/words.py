@@ -64,11 +64,13 @@ _POSSIBLE = {
     "sum": r"sums?|sumas?|somas?|sommes?",
     "mean": r"m[eé]dias?|moy|overall",
     "median": r"mediana",
-    "deviation": r"s\.?d|std|desv|d\.?[ep]|e\.?t",
-    "least": r"min|m[ií]nimo|minimum",
+    "deviation": r"s\.?d|std|desv",
+    "least": r"m[ií]n|m[ií]nimo|minimum",
     "greatest": r"m[aá]x|m[aá]ximo|maximum",
-    "other": r"s\.?e\.?m?|e\.?[ep]|c\.?v|rsd|var|varian(?:ce|za)|variância|n|count|range",
+    "other": r"rsd|varian(?:ce|za)|variância",
 }
+# These are too short or too common to mean anything inside a longer name.
+_SHORT_TITLE = r"^(?:s\.?e\.?m?|[de]\.?[ept]|%? ?c\.?v|var|n|count|range)\.? ?(?:\(.*\)|%)?$"
 
 
 def _title(words: Iterable[str]) -> str:
@@ -77,18 +79,21 @@ def _title(words: Iterable[str]) -> str:
 
 _SURE_TITLE = _title(f"(?P<{statistic}>{words})" for statistic, words in _SURE.items())
 _POSSIBLE_TITLE = _title(f"(?P<{statistic}>{words})" for statistic, words in _POSSIBLE.items())
-ANY_TITLE = _title([*_SURE.values(), *_POSSIBLE.values()])
+ANY_TITLE = _title([*_SURE.values(), *_POSSIBLE.values()]) + "|" + _SHORT_TITLE
 
 
 def statistic_named(cell: str) -> Statistic | None:
     """The statistic in a title such as "Total", "A mean" or "SD (n = 12)"."""
     found = re.search(_SURE_TITLE, cell) or re.search(_POSSIBLE_TITLE, cell)
-    return cast(Statistic, found.lastgroup) if found else None
+    if found:
+        return cast(Statistic, found.lastgroup)
+    return "other" if re.match(_SHORT_TITLE, cell, re.IGNORECASE) else None
 
 
 def is_surely_a_statistic(cell: str) -> bool:
-    """True of "Total" and "Mean (n = 12)", but not of "Max" or of the sample "Total RNA 3"."""
-    return bool(re.search(_SURE_TITLE, cell)) and not re.match(r"[^(]*[0-9]", cell)
+    """True of "Total" and "A mean (n = 12)", but not of "Max", "Total RNA 3" or "Ways and Means"."""
+    found, name = re.search(_SURE_TITLE, cell), cell.partition("(")[0]
+    return bool(found and not re.search("[0-9]", name) and (found.start() == 0 or len(words_of(name)) <= 2))
 
 
 # Column names, as words_of gives them
@@ -119,7 +124,12 @@ CATEGORIES = _set(
     "sexo genero tratamiento trat especie variedad raza zona pais provincia origen genotipo localidad "
     "tratamento variedade raca regiao origem sexe genre traitement espece variete pays saison origine"
 )
-KINDS = _set("type category class group tipo categoria clase classe grupo categorie groupe")
+# "Soil type" and "tipo de suelo" are categories, but "group size" is not.
+KIND_OF = re.compile(
+    r"(.* )?(type|category|class|group)|(type|class) (of|de|d) .*|"
+    r"(tipo|categori[ae]|class?e|grupo|groupe)( .*)?"
+)
+
 GROUPS = _set("group groups grupo grupos groupe groupes grp class clase classe target")
 # A table may be sorted by these, and they are still measurements.
 ORDERED_MEASURES = _set(
@@ -128,14 +138,17 @@ ORDERED_MEASURES = _set(
 )
 YEARS = _set("year yr ano anio annee vintage millesime")
 DATES = _set("date fecha data dt timestamp datetime")
-CALENDAR = YEARS | _set("date fecha month mes mois day dia jour week semana semaine")
+RADIOCARBON = _set("bp cal c14 14c radiocarbon radiocarbono radiocarbone")
+CALENDAR = YEARS | _set("date fecha month mes mois day dia jour week semana semaine quarter trimestre")
+DESIGN = CATEGORIES | NUMBERED | IDENTIFIERS | CALENDAR
+DESIGN |= _set("time tiempo tempo temps visit period phase stage occasion wave side")
 LATITUDES = _set("latitude latitud lat")
 LONGITUDES = _set("longitude longitud long lon lng")
 GRID_AXES = _set("utm easting northing utmx utmy coord coords coordinate coordenada coordonnee x y")
 PLACE_WORDS = LINKS | _set("decimal dec dd deg degrees grados graus degres gps wgs84 site n s e w o")
 # The two columns of a long table.
 MEASURE_NAMES = _set(
-    "variable var trait parameter parametro parametre element elemento analyte analito compound compuesto "
+    "variable var trait parameter param parametro parametre element elemento analyte analito compound compuesto "
     "composto compose measure measurement medida mesure attribute atributo attribut feature metric item "
     "indicator indicador indicateur variavel caracter caractere key"
 )
