@@ -19,6 +19,8 @@ DIGIT_SPACE, MARK_SPACE = "\u2007", "\u2008"
 
 def clean(text: str) -> str:
     """Composed characters and single spaces, without what nobody can see."""
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.strip()
     visible = _SURROGATE.sub("?", _INVISIBLE.sub("", text))
     return unicodedata.normalize("NFC", _BLANK.sub(" ", visible)).strip()
 

@@ -4,9 +4,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints
 from . import words
@@ -17,6 +17,8 @@ from .head import Column, Head, Kind
 _MOST_CATEGORIES = 12
 # A few rows may have been deleted or misnumbered since they were counted.
 _SHARE_IN_STEP = 0.8
+# In this many rows, scores are not evenly used by chance.
+_EVEN_BY_DESIGN = 20
 # A balance is proof, or a doubt, if chance would give it to one of a table's columns this rarely.
 _PROOF, _DOUBT = 0.001, 0.01
 _NUMBER_AND_MORE = re.compile(
@@ -28,15 +30,14 @@ _SCALE_LABEL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Guess:
+class Guess(Struct, frozen=True):
     reason: ColumnReason
     is_proved: bool = True
 
 
 def guess_column(column: Column, head: Head, groups: Ints) -> Guess | None:
     """groups has a code for each of the head's rows."""
-    if column.kind is Kind.EMPTY or column.has_unit:
+    if column.kind is Kind.EMPTY or column.has_unit or column.name not in head.examined:
         return None
     if column.name in head.source.value_labels:
         return _labelled(column, head)
@@ -73,7 +74,8 @@ def _coordinate(column: Column, head: Head) -> Guess | None:
     for axis, partner in (axes, axes[::-1]):
         if is_axis(column, *axis):
             is_plain = bool({"latitude", "latitud", "longitude"} & set(column.words))
-            if is_plain or any(is_axis(other, *partner) for other in head.columns.values()):
+            has_partner = any(is_axis(other, *partner) for other in head.columns.values())
+            if is_plain or (has_partner and column.kind is Kind.REAL):
                 return Guess("coordinate")
     if named := words.GRID_AXES & set(column.words):
         # Map grids count metres in hundreds of thousands; a plain x or y may be a landmark.
@@ -143,11 +145,11 @@ def _code(column: Column, head: Head) -> Guess | None:
     if is_first_unnamed and len(column.levels) == len(column.numbers):
         return Guess("code")
     # Plants may be numbered or counted, but counts do not use each value equally often.
-    if nouns <= words.MAYBE_NUMBERED and len(column.numbers) >= 8:
+    if nouns <= words.MAYBE_NUMBERED and len(column.numbers) >= 8 and column.levels[0] <= 1:
         uses = np.unique_counts(column.numbers).counts
-        is_dense = len(column.levels) >= _SHARE_IN_STEP * (np.ptp(column.levels) + 1)
-        if is_dense and np.ptp(uses) <= 1 and column.levels[0] <= 1:
-            return Guess("code")
+        is_dense = len(uses) > 3 and len(uses) >= _SHARE_IN_STEP * (np.ptp(column.levels) + 1)
+        if is_dense and np.ptp(uses) == 0:
+            return Guess("code", bool(uses[0] == 1 or len(column.numbers) >= _EVEN_BY_DESIGN))
     return None
 
 
@@ -179,10 +181,10 @@ def guess_design(runs: Floats, columns: int) -> Guess | None:
     if not (np.sort(runs) == np.sort(runs[0])).all() or np.ptp(runs) == 0:
         return None
     uses, size = np.unique_counts(runs[0]).counts, runs.shape[1]
-    # The chance that a group drawn with these frequencies gives this very sequence, and then any order of it.
-    log_chance = float(uses @ np.log(uses / size))
-    if not (runs == runs[0]).all():
-        log_chance += math.lgamma(size + 1) - sum(math.lgamma(count + 1) for count in uses)
-    # Unless they are all equal, the frequencies were taken from the first group, which then proves nothing.
-    chance = columns * math.exp(log_chance * (len(runs) if np.ptp(uses) == 0 else len(runs) - 1))
+    # The chances that a group drawn with these frequencies gives one sequence, or any order of it.
+    log_sequence = float(uses @ np.log(uses / size))
+    log_any_order = log_sequence + math.lgamma(size + 1) - sum(math.lgamma(count + 1) for count in uses)
+    log_chance = (len(runs) - 1) * (log_sequence if (runs == runs[0]).all() else log_any_order)
+    # The frequencies were taken from the first group, which proves something only if they are all equal.
+    chance = columns * math.exp(log_chance + (log_any_order if np.ptp(uses) == 0 else 0))
     return Guess("design", chance < _PROOF) if chance < _DOUBT else None

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, Mask
 from ..common.text import match_columns, match_name, match_names
@@ -15,8 +15,7 @@ from ..read.source import Source
 from .table import Wanted
 
 
-@dataclass(frozen=True)
-class NamedParts:
+class NamedParts(Struct, frozen=True):
     groups: list[str]
     label: str | None
     weights: str | None
@@ -69,8 +68,7 @@ def _group_columns(option: str | None, columns: list[str], origin: str) -> list[
     return match_names([option] if is_one else option.split(","), columns, origin, "column")
 
 
-@dataclass(frozen=True)
-class LineSet:
+class LineSet(Struct, frozen=True):
     ranges: tuple[tuple[int, float], ...]
 
     @classmethod

@@ -23,7 +23,10 @@ _MOST_CODES = 20
 
 def possible_groups(head: Head, free: Sequence[str]) -> tuple[list[str], bool]:
     """The columns that may hold the groups, and whether that is one column beyond doubt."""
-    columns = [head.columns[name] for name in free if head.columns[name].kind in (Kind.TEXT, Kind.WHOLE)]
+    columns = [head.columns[name] for name in free]
+    columns = [
+        c for c in columns if c.kind is Kind.TEXT or (c.kind is Kind.WHOLE and c.name in head.examined)
+    ]
     columns = [column for column in columns if len(head.counts(column.name)) <= limits.GROUPS]
     likely = [
         column for column in columns if " ".join(column.words) in words.GROUPS and head.repeats(column.name)
@@ -69,7 +72,11 @@ def _that_divide_rows(head: Head, columns: list[Column]) -> list[Column]:
 
     def divides(counts: Counter[str]) -> bool:
         distinct = len({cell.casefold() for cell in counts})
-        return 2 <= distinct <= min(limits.GROUPS, counts.total() / 2) and counts.total() > rows / 4
+        return (
+            len(counts) >= 2
+            and distinct <= min(limits.GROUPS, counts.total() / 2)
+            and counts.total() > rows / 4
+        )
 
     return [column for column in columns if divides(seen[column.name])]
 

@@ -3,15 +3,15 @@
 import re
 import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..errors import InputError
 
 _MOST_QUESTIONS = 20
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Doubt(Struct, frozen=True):
     place: str
     cause: str
     remedy: str

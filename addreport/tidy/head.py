@@ -16,6 +16,8 @@ from .words import ANY_TITLE, BELOW_DETECTION, MISSING_TEXT, words_of
 
 # Titles such as "Mean" stand at the left, in one of this many text columns.
 _TITLE_COLUMNS = 3
+# A table wider than this is a spectrum or a census of taxa, with any other numbers at its edges.
+_WIDE, _EDGE = 500, 50
 
 
 class Kind(Enum):
@@ -52,7 +54,10 @@ class Column:
 class Head:
     def __init__(self, source: Source, block: Block, options: DataOptions) -> None:
         self.source, self.block = source, block
-        self._series = dict(zip(block.cells.columns, block.cells, strict=True))
+        names = block.cells.columns
+        self._series = dict(zip(names, block.cells, strict=True))
+        # The columns that may be something other than a measurement.
+        self.examined = frozenset(names if len(names) <= _WIDE else names[:_EDGE] + names[-_EDGE:])
         self._texts: dict[str, list[str]] = {}
         written = [name for name, cells in self._series.items() if not cells.dtype.is_numeric()]
         self._written = {name: j for j, name in enumerate(written)}
@@ -66,7 +71,7 @@ class Head:
             has_words = (~cells.is_number & ~cells.missing).any(1)
             texts = {written[j] for j in np.flatnonzero(has_words) if self._is_text(written[j], cells)}
             with_units = {written[j] for j in np.flatnonzero(cells.units.any(1))}
-        left = [name for name in written if name in texts or name == block.cells.columns[0]]
+        left = [name for name in written if name in texts or name == names[0]]
         self.title_columns = left[:_TITLE_COLUMNS] if source.origin == "file" else []
         values = self._without_statistics(values)
         is_empty = np.count_nonzero(~np.isnan(values), 1) == 0

@@ -1,10 +1,10 @@
 """Columns to numbers. Each column has one decimal mark and one unit, and neither is ever guessed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats, Mask
 from ..options import DataOptions
@@ -17,8 +17,7 @@ _POINT, _COMMA, _UNKNOWN = 1, -1, 0
 _MARKS: dict[Decimal | None, int] = {"point": _POINT, "comma": _COMMA, None: _UNKNOWN}
 
 
-@dataclass(frozen=True)
-class Numbers:
+class Numbers(Struct, frozen=True):
     """Arrays with a row for each column. A mask is None if it would be all False."""
 
     values: Floats

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from ..errors import InputError, listing
 from ..options import DataOptions
@@ -13,8 +14,7 @@ from .head import Head, Kind
 from .table import Wanted
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(Struct, frozen=True):
     groups: Sequence[str]
     label: str | None
     variables: Sequence[str]
@@ -27,7 +27,7 @@ class Roles:
     # The variables that no option asked for, which may still be set aside.
     by_default: frozenset[str] = frozenset()
     # The columns without a part, and why.
-    aside: Mapping[str, Guess] = field(default_factory=dict)
+    aside: Mapping[str, Guess] = {}
     # Where there is no group yet, the columns that could be it.
     rivals: Sequence[str] = ()
 

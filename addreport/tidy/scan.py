@@ -1,10 +1,11 @@
 """One pass over a source, which leaves its used columns as numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, Mask
 from ..options import DataOptions
@@ -24,8 +25,7 @@ HAND_MADE_ROWS = 100_000
 _MOST_EXAMINED = 1000
 
 
-@dataclass(frozen=True)
-class Extent:
+class Extent(Struct, frozen=True):
     """For each column: its least and greatest value, and how many it lacks."""
 
     lows: Floats

@@ -1,10 +1,10 @@
 """What a text cell says as a number, under either decimal mark."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from msgspec import Struct, structs
 
 from ..common.arrays import Floats, Ints, Mask
 from ..options import DataOptions
@@ -19,8 +19,7 @@ _DRESSED = (
 _CELL = pl.col("cell")
 
 
-@dataclass(frozen=True)
-class Spelled:
+class Spelled(Struct, frozen=True):
     """Each array has a row for each column of the table. What is no number is NaN."""
 
     with_point: Floats
@@ -39,8 +38,10 @@ class Spelled:
         return ~(np.isnan(self.with_point) & np.isnan(self.with_comma))
 
     def of_columns(self, columns: Sequence[int]) -> "Spelled":
-        arrays = {name: value[list(columns)] for name, value in vars(self).items() if name != "unit_names"}
-        return replace(self, **arrays)
+        arrays = {
+            name: value[list(columns)] for name, value in structs.asdict(self).items() if name != "unit_names"
+        }
+        return structs.replace(self, **arrays)
 
 
 def spell(columns: Sequence[pl.Series], options: DataOptions) -> Spelled:

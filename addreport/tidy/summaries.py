@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
 
 import numpy as np
+from msgspec import Struct, structs
 
 from ..common.arrays import Floats, Ints, Mask
 from .categories import BLANK
@@ -15,14 +15,13 @@ from .words import Statistic, is_surely_a_statistic, statistic_named
 # A summary may leave some of its columns to other formulas.
 _SHARE_MATCHED = 0.7
 # A match is proof if an individual would give it this rarely, with and without a title that agrees.
-_RARE_WITH_TITLE, _RARE = 0.01, 0.0001
+_RARE_WITH_TITLE, _RARE = 0.001, 0.0001
 # How often an individual lies outside all the others on one variable, and just where a statistic does.
 _CHANCE_OUTSIDE = 0.005
 _SAMPLED = 30
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(Struct, frozen=True):
     """A whole table of n rows."""
 
     # Some of the variables × n.
@@ -69,20 +68,20 @@ def _without_plain_names(rows: Rows) -> Rows:
         members.setdefault(titles[i], []).append(i)
     if samples := {title: own[:_SAMPLED] for title, own in members.items() if len(own) > 1}:
         tried = sorted(i for own in samples.values() for i in own)
-        found = _titled(rows, tried, _Others(rows, list(titles)))
+        found = _titled(rows, tried, _Others(rows, list(titles)), trusts_names=False)
         plain = {title for title, own in samples.items() if sum(found.get(i, 0) for i in own) <= len(own) / 2}
         titles = {i: title for i, title in titles.items() if not (title in plain and rows.in_category[i])}
-    return replace(rows, titles=titles)
+    return structs.replace(rows, titles=titles)
 
 
-def _titled(rows: Rows, titled: list[int], others: "_Others") -> dict[int, bool]:
+def _titled(
+    rows: Rows, titled: list[int], others: "_Others", *, trusts_names: bool = True
+) -> dict[int, bool]:
     """The name and the values must agree. A name that can only be a statistic's is a doubt by itself."""
     found = {}
     for i in titled:
-        chance, is_sure = (
-            others.chance(i, statistic_named(rows.titles[i])),
-            is_surely_a_statistic(rows.titles[i]),
-        )
+        chance = others.chance(i, statistic_named(rows.titles[i]))
+        is_sure = trusts_names and is_surely_a_statistic(rows.titles[i])
         if chance <= 1 or is_sure:
             found[i] = chance <= (1 if is_sure else _RARE_WITH_TITLE)
     # Statistics come in runs: one that is proved vouches for another under it, and for an "n" above it.
@@ -135,7 +134,9 @@ class _Others:
             if matched.sum() >= max(1, _SHARE_MATCHED * np.count_nonzero(~np.isnan(cells))):
                 # Among the others, an individual hits a printed value about step/SD of the time.
                 by_chance = np.where(is_outside, _CHANCE_OUTSIDE, step / np.fmax(step, own["deviation"]))
-                chances.append(float(by_chance[matched].prod()))
+                # Each column that is let off makes a match about ten times easier.
+                let_off = np.count_nonzero(~matched & ~np.isnan(cells))
+                chances.append(min(1.0, float(by_chance[matched].prod()) * 10.0**let_off))
         return min(chances)
 
 

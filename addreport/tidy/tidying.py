@@ -76,7 +76,9 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tab
     # A filter on codes such as 101 and 103b compares their text.
     for name in [name for name in compared if scan.strays.get(name) or name in scan.reader.doubts]:
         del scan.position[name]
-    roles = _with_file_weight(scan, replace(roles, variables=[n for n in roles.variables if n not in late]))
+    roles = _with_file_weight(
+        scan, structs.replace(roles, variables=[n for n in roles.variables if n not in late])
+    )
     # Blank columns around a table are no part of it.
     margins = {name for name in source.unnamed & aside.keys() if _is_margin(head, name, aside[name])}
     decisions = [
@@ -146,7 +148,7 @@ def _factors(head: Head, roles: Roles, wanted: Wanted) -> list[str]:
 def _with_file_weight(scan: Scan, roles: Roles) -> Roles:
     """SPSS counts a row as often as its weight says, which whole numbers allow."""
     if roles.weights and roles.has_file_weight and not (scan.values([roles.weights]) % 1 > 0).any():
-        return replace(roles, weights=None, counts=roles.weights)
+        return structs.replace(roles, weights=None, counts=roles.weights)
     return roles
 
 

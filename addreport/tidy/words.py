@@ -148,8 +148,8 @@ GRID_AXES = _set("utm easting northing utmx utmy coord coords coordinate coorden
 PLACE_WORDS = LINKS | _set("decimal dec dd deg degrees grados graus degres gps wgs84 site n s e w o")
 # The two columns of a long table.
 MEASURE_NAMES = _set(
-    "variable var trait parameter param parametro parametre element elemento analyte analito compound compuesto "
-    "composto compose measure measurement medida mesure attribute atributo attribut feature metric item "
-    "indicator indicador indicateur variavel caracter caractere key"
+    "variable var trait parameter param parametro parametre element elemento analyte analito "
+    "compound compuesto composto compose measure measurement medida mesure attribute atributo attribut "
+    "feature metric item indicator indicador indicateur variavel caracter caractere key"
 )
 MEASURE_VALUES = _set("value values val valor valeur result resultado resultat concentration conc")

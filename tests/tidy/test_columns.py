@@ -1,0 +1,202 @@
+"""Measurements are analysed and bookkeeping is not, whatever either is called."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+
+from addreport import InputError, analyse
+from addreport.common.text import match_columns
+from addreport.tidy import Wanted
+from tests.tidy.sheets import ROWS, ZONES, X, as_keywords, column, decided, question, tidied, with_column
+
+RANDOM = np.random.default_rng(2)
+REALS = RANDOM.uniform(3, 9, 24).round(2)
+
+
+def whole(low, high):
+    return RANDOM.integers(low, high + 1, 24)
+
+
+BOOKKEEPING = [
+    ("date", "Año", whole(2010, 2015)),
+    ("date", "birth_year", whole(1930, 1990)),
+    ("date", "Fecha de muestreo", whole(45000, 45100)),
+    ("date", "when", whole(20240301, 20240328)),
+    ("date", "mois", whole(1, 12)),
+    ("coordinate", "Latitud", REALS),
+    ("coordinate", "UTM_E", whole(450000, 460000)),
+    ("counter", "X", np.arange(24) + 1),
+    ("counter", "k", np.tile(np.arange(8), 3) + 1),
+    ("counter", "Fisch", np.delete(np.arange(26), [4, 17])),
+    ("counter", "Tier", np.sort(RANDOM.permutation(24).reshape(3, 8)).ravel() + 1),
+    ("code", "Juez nº", whole(1, 5)),
+    ("code", "Répétition", whole(1, 3)),
+    ("code", "PlantID", whole(100, 900)),
+    ("code", "Lote", whole(100, 103)),
+    ("code", "plant", RANDOM.permutation(24) + 1),
+    ("category", "Sexo", whole(1, 2)),
+    ("category", "tipo de solo", whole(1, 4)),
+    ("category", "soil type", whole(0, 3)),
+    ("design", "level", np.tile([0, 5, 10, 20], 6)),
+    ("design", "who", np.concatenate([RANDOM.permutation(8) * 7 for _ in range(3)])),
+]
+MEASUREMENTS = [
+    ("Longitud", REALS),
+    ("lat", REALS),
+    ("Obs", REALS),
+    ("Nº de hojas", whole(3, 9)),
+    ("NO", whole(1, 30)),
+    ("plant", RANDOM.poisson(3, 24)),
+    ("flowering date", whole(120, 180)),
+    ("radiocarbon date", whole(21000, 40000)),
+    ("Age (year)", whole(1, 30)),
+    ("Species", whole(2, 400)),
+    ("Group size", whole(1, 9)),
+    ("Sample weight", whole(5, 50)),
+    ("ID (mm)", whole(3, 9)),
+    ("LIPID", whole(3, 9)),
+    ("dominance", RANDOM.permutation(24) + 1),
+    ("Rank", np.arange(24) + 1),
+    ("present", RANDOM.permuted(np.tile([0, 1], (3, 4)), axis=1).ravel()),
+    ("percent", [99, *whole(40, 98)[1:]]),
+    ("contrast", whole(-1, 1)),
+]
+
+
+@pytest.mark.parametrize(("reason", "name", "cells"), BOOKKEEPING, ids=[case[1] for case in BOOKKEEPING])
+def test_bookkeeping_is_named_and_its_option_brings_it_back(reason, name, cells):
+    table = tidied(with_column(name, cells), group="zone")
+    assert (table.variables, decided(table)[reason].names) == (("a", "b", "c"), (name,))
+    kept = tidied(with_column(name, cells), group="zone", **as_keywords(decided(table)[reason].undo))
+    assert_allclose(column(kept, name), cells)
+    assert kept.variables == ("a", "b", "c", name)
+
+
+@pytest.mark.parametrize(("name", "cells"), MEASUREMENTS, ids=[case[0] for case in MEASUREMENTS])
+def test_measurements_that_resemble_bookkeeping_are_analysed(name, cells):
+    assert tidied(with_column(name, cells), group="zone").variables == ("a", "b", "c", name)
+
+
+def test_a_length_is_a_longitude_only_beside_a_latitude():
+    rows = with_column("Longitud del pico", REALS, with_column("Longitud", -REALS, with_column("Lat", REALS)))
+    assert decided(tidied(rows))["coordinate"].names == ("Lat", "Longitud")
+
+
+@pytest.mark.parametrize(("name", "cells"), [("Tube ID", REALS), ("harvest", whole(2019, 2021))])
+def test_a_doubtful_column_is_asked_about(name, cells):
+    rows, quoted = with_column(name, cells), f'"{name}"' if " " in name else name
+    assert f"Give --drop {quoted} if so, or --keep {quoted} if" in question(rows, group="zone")
+    assert name in tidied(rows, group="zone", keep=[name]).variables
+    assert decided(tidied(rows, group="zone", drop=[name]))["dropped"].names == (name,)
+
+
+@pytest.mark.parametrize("form", ["{} g", "{}cm", "{} µg/m³", "R$ {}", "{} °C", "{} ± 0.2", "{} +/- 0.1 kg"])
+def test_a_shared_unit_or_an_uncertainty_is_read_and_said(form):
+    table = tidied(with_column("m", map(form.format, REALS)))
+    assert_allclose(column(table, "m"), REALS)
+    assert decided(table).keys() & {"unit", "error"}
+
+
+def test_units_must_agree():
+    cells = [f"{value} {'kg' if i == 4 else 'g'}" for i, value in enumerate(REALS)]
+    assert f'line 6, column "m": "{cells[4]}" is not a number like the others, which are in g' in question(
+        with_column("m", cells)
+    )
+    fitted = analyse(pl.DataFrame({"m": [f"{value} g" for value in REALS], "zone": ZONES}))
+    with pytest.raises(InputError, match="in kg, and those of the table in g"):
+        fitted.predict({"m": ["3 kg"]})
+
+
+@pytest.mark.parametrize("form", ["{} widgets", "{}a", "{} (0.3)", "~{}"])
+def test_measurements_in_disguise_are_not_taken_for_labels(form):
+    rows = with_column("m", map(form.format, REALS), [row[1:] for row in ROWS])
+    assert "look like measurements" in question(rows)
+    assert tidied(rows, id="m").label == "m"
+
+
+@pytest.mark.parametrize("cells", [[f"{i}{'mf'[i % 2]}" for i in range(24)], ["<18", "18-65", ">65"] * 8])
+def test_labels_and_classes_with_digits_are_text(cells):
+    assert decided(tidied(with_column("m", cells), group="zone"))["text"].names == ("m",)
+
+
+def test_brackets_are_asked_about():
+    rows = with_column("m", ["(4.4)", *REALS[1:]])
+    assert "--brackets negative or --brackets plain" in question(rows)
+    assert [column(tidied(rows, brackets=way), "m")[0] for way in ("negative", "plain")] == [-4.4, 4.4]
+
+
+def test_cells_below_a_limit_are_marked_and_words_for_it_get_the_right_advice():
+    (chunk,) = (table := tidied(with_column("m", ["<0.10", "≤ 2", *REALS[2:]]))).chunks
+    assert list(column(table, "m")[:2]) == [0.1, 2]
+    assert np.argwhere(chunk.below.get()).tolist() == [[3, 0], [3, 1]]
+    assert "give --below-limit" in question(with_column("m", ["<LOD", *REALS[1:]]))
+
+
+@pytest.mark.parametrize(("code", "others"), [(99, whole(1, 5)), (-1, whole(100, 150)), (-99, whole(0, 900))])
+def test_a_missing_code_is_asked_about(code, others):
+    rows = with_column("m", [code, *others[1:]])
+    assert f'line 2, column "m": {code} looks like a code' in question(rows, group="zone")
+    assert np.isnan(column(tidied(rows, group="zone", missing=[code]), "m")[0])
+    assert column(tidied(rows, group="zone", missing=["NA"]), "m")[0] == code
+
+
+def test_a_code_that_is_real_elsewhere_is_declared_for_its_column():
+    rows = with_column("q", [99, *whole(1, 5)[1:]], with_column("mass", [99, 80, 120] * 8))
+    assert "Give --missing q=99 if" in question(rows, group="zone", keep=["mass"])
+    table = tidied(rows, group="zone", keep=["mass"], missing=["q=99"])
+    assert (np.isnan(column(table, "q")[0]), column(table, "mass")[0]) == (True, 99)
+
+
+def test_nine_is_a_code_across_the_items_of_a_scale():
+    rows = ROWS
+    for item in ("q1", "q2", "q3"):
+        rows = with_column(item, [9, *whole(1, 5)[1:]], rows)
+    assert question(rows, group="zone").count("9 looks like a code") == 3
+
+
+def test_all_doubts_come_in_one_message():
+    rows = with_column("Tube ID", REALS, with_column("m", [999, *REALS[1:]]))
+    rows = [*rows, ["s25", "unassigned", "lost", 9, 9, 4, 4], ["Mean", "", 1, 2, 3, 4, 5]]
+    first, *questions = question(rows).splitlines()
+    assert first == "5 questions need an answer."
+    options = [
+        "--drop-rows 27",
+        '--keep "Tube ID"',
+        "--missing lost",
+        "--missing 999",
+        "--unknown unassigned",
+    ]
+    assert all(option in line for option, line in zip(options, questions, strict=True))
+    settled = tidied(rows, drop_rows=[27], keep=["Tube ID"], missing=["lost", "999"], unknown=["unassigned"])
+    assert settled.rows == 25
+
+
+def test_arrays_get_no_guesses_and_frames_none_about_rows():
+    values = np.column_stack([X, np.arange(24) + 2001, [999, *REALS[1:]]])
+    result = analyse(values, ["AA", "Aa", "NA"] * 8, names=["a", "b", "c", "year", "m"])
+    assert (len(result.variables), result.groups) == (5, ("AA", "Aa", "NA"))
+    frame = pd.DataFrame([*ROWS[1:], ["Mean", "west", *X[16:].mean(0)]], columns=ROWS[0]).assign(year=2020)
+    table = tidied(frame)
+    assert (table.rows, table.variables) == (25, ("a", "b", "c"))
+
+
+def test_columns_that_later_stages_name():
+    rows = with_column("tank", whole(1, 4), with_column("size", REALS, with_column("n", whole(1, 9))))
+    table = tidied(rows, Wanted(consulted=("a", "tank"), measured=("size",), counts="n"), group="zone")
+    assert (table.variables, table.counts, table.factors) == (("a", "b", "c"), "n", ("name", "tank"))
+    assert_allclose(column(table, "size"), REALS)
+    assert table.cells(table.chunks[0], "tank").to_list() == [str(row[-1]) for row in rows[1:]]
+    assert_allclose(column(table, "tank"), [row[-1] for row in rows[1:]])
+
+
+def test_ranges():
+    columns = ["C14:0", "C16:0", "C18:1", "a", "b", "a:b"]
+    assert match_columns(["c14:0:C18:1", "a:b"], columns, "--drop") == [*columns[:3], "a:b"]
+    assert match_columns(["b : C18:1"], columns, "--drop") == ["C18:1", "a", "b"]
+    with pytest.raises(InputError, match='--drop: there is no column "z"'):
+        match_columns(["a:z"], columns, "--drop")
+    assert tidied(
+        with_column("d", REALS, [row[::-1] for row in ROWS]), group="zone", id="name", variables=["b:d"]
+    ).variables == ("b", "a", "d")

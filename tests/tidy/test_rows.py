@@ -1,0 +1,153 @@
+"""Headers, summaries, second tables and layouts."""
+
+import numpy as np
+import pytest
+
+from addreport.tidy import review
+from tests.tidy.sheets import (
+    ROWS,
+    UNLABELLED,
+    ZONES,
+    X,
+    as_keywords,
+    decided,
+    question,
+    sizes,
+    tidied,
+    with_column,
+)
+
+NAMES = ("north", "south", "west")
+MEANS = {zone: X[zone == ZONES].mean(0).round(2) for zone in NAMES}
+DEVIATIONS = {zone: X[zone == ZONES].std(0, ddof=1).round(2) for zone in NAMES}
+
+
+def after_each_group(rows, more):
+    return [
+        rows[0],
+        *(row for k, zone in enumerate(NAMES) for row in [*rows[1 + 8 * k : 9 + 8 * k], *more(zone)]),
+    ]
+
+
+SUMMARISED = {
+    "a run of statistics": [
+        *ROWS,
+        ["Promedio", "", *X.mean(0).round(1)],
+        ["Desv. Est.", "", *X.std(0).round(2)],
+        ["Mín", "", *X.min(0)],
+        ["CV (%)", "", "20%", "21%", "19%"],
+        ["n", "", 24, 24, 24],
+    ],
+    "extremes": [*ROWS, ["Min", "", *X.min(0)], ["Max", "", *X.max(0)]],
+    "means by label": after_each_group(ROWS, lambda zone: [[f"{zone} mean", zone, *MEANS[zone]]]),
+    "means without a label": after_each_group(ROWS, lambda zone: [["", zone, *MEANS[zone]]]),
+    "statistics as groups": after_each_group(
+        UNLABELLED, lambda z: [["Mean", *MEANS[z]], ["SD", *DEVIATIONS[z]]]
+    ),
+    "tables below": [
+        *ROWS,
+        *(row for table in (MEANS, DEVIATIONS) for row in [[], *(["", z, *table[z]] for z in NAMES)]),
+    ],
+    "a total in another language": [*ROWS, ["Gesamt", "", *X.sum(0).round(2)]],
+    "a title among numbers": [*(row[1:] + row[:1] for row in UNLABELLED), ["Total", *X.sum(0)[1:], ""]],
+    "means of years": after_each_group(
+        with_column("year", np.arange(24) ** 2 % 5 + 2015),
+        lambda zone: [["Mean", zone, *MEANS[zone], 2016.6]],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SUMMARISED)
+def test_summaries_are_left_out(name):
+    table = tidied(SUMMARISED[name])
+    assert (sizes(table), table.variables) == (dict.fromkeys(NAMES, 8), ("a", "b", "c"))
+
+
+def test_a_summary_is_named_and_can_be_kept():
+    decision = decided(tidied(SUMMARISED["means by label"]))["summary"]
+    assert (decision.lines, decision.names[0]) == ((10, 19, 28), "north mean")
+    assert tidied(SUMMARISED["means by label"], **as_keywords(decision.undo)).rows == 27
+
+
+@pytest.mark.parametrize(
+    "label", ["Max", "Std-A", "Soma", "Total RNA 3", "Ways and Means", "Santa Cruz de Mora"]
+)
+@pytest.mark.parametrize("zone", ["", "west"])
+def test_a_name_alone_is_no_proof(label, zone):
+    assert tidied([*ROWS, [label, zone, 9.31, 10.29, 9.35]]).rows == 25
+
+
+def test_a_rating_called_average_and_a_new_sample_at_the_mean_stay():
+    rows = with_column("Obs", range(24), with_column("rating", ["good", "average", "poor"] * 8))
+    table = tidied([*rows, ["", "", *X.mean(0).round(2), "", ""]], group="zone")
+    assert (table.rows, decided(table)["counter"].names) == (25, ("Obs",))
+
+
+def test_a_mean_that_does_not_match_is_asked_about():
+    rows = [*ROWS, ["Mean", "", *(X.mean(0) + 0.3).round(2)]]
+    assert 'line 26: the row "Mean" may summarise others. Give --drop-rows 26 if so' in question(rows)
+    assert (tidied(rows, drop_rows=[26]).rows, tidied(rows, keep_rows=[26]).rows) == (24, 25)
+
+
+def test_a_long_file_is_asked_about_a_lone_total(monkeypatch):
+    monkeypatch.setattr(review, "HAND_MADE_ROWS", 10)
+    assert "--drop-rows 26" in question([*ROWS, ["", "Total", *X.sum(0)]])
+
+
+@pytest.mark.parametrize("first", [["NA", "NA", "NA"], ["", "", ""], [9.5, "", ""], [9.5, 9.1, 12]])
+def test_without_a_header_the_first_row_is_an_individual(first):
+    table = tidied([["s0", "north", *first], *ROWS[1:]])
+    assert (table.rows, table.chunks[0].lines[0], "headless" in decided(table)) == (25, 1, True)
+
+
+def test_numbers_as_names():
+    assert tidied([["", 400, 410, 420], *UNLABELLED[1:]]).variables == ("400", "410", "420")
+    rows = [[0, 1, 2, 3], *([i // 8, *X[i]] for i in range(24))]
+    assert "Give --header 1 if they are, or --header 0" in question(rows)
+    assert (tidied(rows, header=1).rows, tidied(rows, header=0).rows) == (24, 25)
+
+
+def test_facts_above_the_table_are_named():
+    table = tidied([["Instrument", "XRF"], ["Date", "2021", "Run", 3], [], *ROWS])
+    assert (table.variables, decided(table)["above"].lines) == (("a", "b", "c"), (1, 2))
+
+
+def test_a_second_table_is_joined_only_under_the_same_names():
+    assert tidied([*ROWS[:13], [], ["Table 2"], ROWS[0], *ROWS[13:]]).rows == 24
+    rows = [*ROWS[:13], [], ["name", "zone", "c", "a", "b"], *ROWS[13:]]
+    assert "line 15: a second table" in question(rows)
+    assert (tidied(rows, drop_rows=["15:"]).rows, tidied(rows, drop_rows=["15"]).rows) == (12, 24)
+    assert '"fifteen" is not a line' in question(rows, drop_rows=["fifteen"])
+
+
+def test_a_table_beside_the_first_is_asked_about():
+    rows = [
+        left + right for left, right in zip(UNLABELLED[:13], [UNLABELLED[0], *UNLABELLED[13:]], strict=True)
+    ]
+    assert '--drop "zone (2):c (2)"' in question(rows, group="zone")
+    assert tidied(rows, group="zone", drop=["zone (2):c (2)"]).variables == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("rows", [ROWS, UNLABELLED])
+@pytest.mark.parametrize("group", [None, "zone"])
+def test_individuals_in_columns_are_recognised(rows, group):
+    turned = [list(row) for row in zip(*rows, strict=True)]
+    assert "seem to be in columns. Give --transpose" in question(turned, group=group)
+    assert sizes(tidied(turned, group=group, transpose=True)) == dict.fromkeys(NAMES, 8)
+
+
+def long_rows(name, value):
+    cells = [[*row[:2], trait, cell] for row in ROWS[1:] for trait, cell in zip("abc", row[2:], strict=True)]
+    return [["id", "zone", name, value], *cells]
+
+
+@pytest.mark.parametrize("names", [("trait", "value"), ("metal", "ppm"), ("parámetro", "x")])
+@pytest.mark.parametrize("group", [None, "zone"])
+def test_a_long_table_is_recognised(names, group):
+    assert f"Give --long {','.join(names)}, or --keep" in question(long_rows(*names), group=group)
+    assert tidied(long_rows(*names), group=group, long=names).variables == ("a", "b", "c")
+    assert tidied(long_rows(*names), group="zone", keep=names[1:]).rows == 72
+
+
+def test_one_variable_in_each_season_is_not_a_long_table():
+    assert tidied(long_rows("season", "mass"), group="zone").variables == ("mass",)
