@@ -82,5 +82,7 @@ def share(context: Context, axis: int, *, cumulative: bool = False, in_full: boo
 def trusted(context: Context, key: str, evidence: Evidence, **values: Filling) -> Sentence:
     """Says which of two tests that disagree is believed, and why."""
     say = context.say
-    reason = say(f"reason.{evidence.reason or 'borderline'}")
+    # No cause is recorded where only the permutation test disagrees.
+    cause = evidence.reason or ("weights" if context.analysis.dataset.weights else "borderline")
+    reason = say(f"reason.{cause}")
     return say.sentence(f"trust.{key}", test=say(f"test.the_{evidence.method}"), reason=reason, **values)

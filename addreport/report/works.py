@@ -1,6 +1,7 @@
 """The list of references."""
 
 import tomllib
+import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,11 @@ def cited_works(parts: Iterable[Inline], say: Language) -> list[Work]:
     """In alphabetical order."""
     keys = {key for part in parts if isinstance(part, Citation) for key in part.keys}
     works = [_work(key, say) for key in keys]
-    return sorted(works, key=lambda work: ([author.lower() for author in work.authors], work.year))
+    return sorted(works, key=lambda work: ([_for_sorting(author) for author in work.authors], work.year))
+
+
+def _for_sorting(author: str) -> str:
+    return unicodedata.normalize("NFKD", author).lower().removeprefix("the ")
 
 
 @cache

@@ -58,6 +58,20 @@ def replicated(shift=3.0, p=3, tanks=5):
     return frame.with_columns(*shifted, tank=pl.Series([f"T{k}" for k in tank]))
 
 
+def paired():
+    frame = normal([[0, 0], [2, 0]], [15, 15])
+    subject = np.arange(30) % 15
+    own = pl.Series(np.random.default_rng(1).normal(0, 6, 15)[subject])
+    return frame.with_columns(pl.col("x1") + own, subject=pl.Series([f"P{k}" for k in subject]))
+
+
+def strays():
+    """Six individuals far from their groups, on both sides, so that nothing is skewed."""
+    row = pl.int_range(pl.len())
+    shift = pl.when(row % 100 == 0).then(9 - 18 * (row // 100 % 2)).otherwise(0)
+    return apart((200, 200, 200)).with_columns(pl.col("x1") + shift)
+
+
 def new_samples():
     """Three near A, one near B, one far from all, and one with a gap."""
     rows = [[0, 0], [0.2, 0.1], [-0.3, 0], [6, 0], [40, 40], [None, 1]]
@@ -101,6 +115,10 @@ _STUDIES = {
     "test set": lambda: analyse(apart(), supplementary=apart((4, 3, 3), seed=5)),
     "gaps": lambda: analyse(
         normal(np.eye(3) * 3, [20] * 3).with_columns(x3=pl.when(pl.col("group") != "C").then("x3"), flat=1.5)
+    ),
+    "paired": lambda: analyse(paired(), "group", priors="equal", bootstrap=20, flip=[1]),
+    "strays": lambda: analyse(
+        strays(), "group", exclude=["s2"], supplementary=apart().drop("group").with_columns(x1=99.0)[:7]
     ),
     "many": lambda: analyse(sample(0, 400, 40, 30), permutations=19),
 }

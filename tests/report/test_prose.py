@@ -117,13 +117,16 @@ def test_the_worst_group_is_found_by_its_rate():
     assert "lowest in group C, with 0 of 9 correct (0.0%)" in text
     spelt = {6: "six", 7: "seven", 8: "eight", 9: "nine"}[table[2, 0]]
     assert re.search(
-        rf"group A \({spelt} individuals\)|Its {spelt} misallocated individuals went to group A", text
+        rf"group A \({spelt} individuals\)|The {spelt} individuals of this group .* went to group A", text
     )
     assert "balanced rate" in text
 
 
 def test_errors_are_counted_in_one_direction(iris):
-    assert "Its two misallocated individuals went to group virginica" in paragraphs(iris)["allocation"]
+    assert (
+        "The two individuals of this group that were misallocated went to group virginica"
+        in paragraphs(iris)["allocation"]
+    )
     faultless = paragraphs(analyse(normal(np.eye(3) * 20, [10] * 3)))["allocation"]
     assert "30 of the 30" in faultless and "lowest" not in faultless and "balanced" not in faultless
 
@@ -141,7 +144,9 @@ def test_skewed_variables_stand_in_place_of_their_outliers():
     result = study("skewed")
     text = paragraphs(result)["checks"]
     assert "departure from multivariate normality" in text
-    assert re.search(r"x1 \(skewness \d\.\d\d\) was strongly skewed; a logarithmic", text)
+    assert re.search(
+        r"x1 \(skewness \d\.\d\d\) was strongly skewed.* by a logarithmic transformation of x1", text
+    )
     assert result.validation.outliers.count and not re.search(r"\bs\d", text)
     assert "outliers" not in [exhibit.name for exhibit in document(result).printed]
 
@@ -160,9 +165,9 @@ def test_one_individual_that_changes_the_conclusion():
     label = result.influential.label
     assert result.claims.differ and not analyse(frame.filter(pl.col("id") != label)).claims.differ
     text = paragraphs(result)
-    assert f"without {label}, of group" in text["influence"] and "no longer differed" in text["influence"]
+    assert f"without {label}, of group" in text["test"] and "no longer differed" in text["test"]
     assert f"a single individual ({label})" in text["summary"]
-    assert "influence" not in paragraphs(study("iris"))
+    assert "a single" not in whole(study("iris"))
 
 
 def test_new_samples():
@@ -183,7 +188,7 @@ def test_losses_are_counted_in_the_results_and_named_in_the_appendix():
     text = paragraphs(study("gaps"))
     assert "Missing values in x3 removed 33.3% of the individuals" in text["summary"]
     assert "no data from group C" in text["summary"]
-    assert text["left-out"].startswith("The analysis left out 20 individuals with missing values, one group")
+    assert "The analysis left out 20 individuals with missing values, one group" in text["data"]
     assert not re.search(r"flat|\b(rows?|lines?) \d", " ".join(text.values()))
     composed = document(study("gaps"))
     notices = " ".join(plain(s.text, composed.notation) for s in composed.chapters[-1].blocks[0].sentences)
@@ -210,6 +215,7 @@ def test_only_a_heavy_loss_reaches_the_summary(every, is_told):
         ("replicated", "same value of tank|15 sets|detected in the data|one set of replicates at a time", ""),
         ("few replicates", "assessed by a Welch-type|first three principal components", "lauter1996"),
         ("blocks", "within the 20 blocks|one block at a time", ""),
+        ("paired", "same value of subject|detected in the data|whole blocks|equal prior", ""),
         ("weights", "weighted by w|total weights", ""),
         ("counts", "Each of the 60 records", ""),
         ("selected", "forward procedure|all the candidate variables|was repeated", "rencher2012"),
@@ -226,7 +232,7 @@ def test_the_methods_state_what_was_done(name, words, cited):
 def test_nothing_is_described_or_cited_unless_it_was_used():
     assert not {"holm1979", "efron1979", "lauter1996"} & {work.key for work in document(study("pair")).works}
     assert "liu1988" not in {work.key for work in document(study("few replicates")).works}
-    assert "detected" not in paragraphs(analyse(replicated(), "group", cluster="tank"))["methods-design"]
+    assert "detected" not in paragraphs(analyse(replicated(), "group", cluster="tank"))["methods-tests"]
 
 
 @pytest.mark.parametrize("name", STUDIES)
@@ -256,7 +262,8 @@ _AGREEMENT = {
         ["ánfora", "ánforas", "f"],
         ["área", "áreas", "f"],
         "el área|del área|las ánforas|Las áreas|un ánfora|descritas",
-        r"(?i)\b(la|una) (ánfora|área)\b|\b(los|otros|todos los) (ánforas|áreas)|(ánforas?|áreas?) \w+[dtc]os?\b|\b(individuo|grupo)s?\b",
+        r"(?i)\b(la|una) (ánfora|área)\b"
+        r"|\b(los|otros|todos los) (ánforas|áreas)|(ánforas?|áreas?) \w+[dtc]os?\b|\b(individuo|grupo)s?\b",
     ),
     "pt": (
         ["amostra"],

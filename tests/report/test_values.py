@@ -240,7 +240,7 @@ def loose(parts):
 @pytest.mark.parametrize("language", ["en", "es", "pt", "fr"])
 def test_every_number_in_the_prose_is_live(language):
     # Names, the numbers of axes, the levels and the formula for μ.
-    constants = r"\b(x|s|n|zone)\d+|(?i:axis|axes|ejes?|eixos?|axe)\s\d(\s\w+\s\d)?|\b9?5\s?%|\(1 − λ\)"
+    constants = r"\b(x|s|n|zone)\d+|(?i:axis|axes|ejes?|eixos?|axe)\s\d(\s\w+\s\d)?|\b9?5\s?%|\(1\s[−+]"
     for name in STUDIES:
         composed = document(study(name), language=language)
         for sentence in (s for text in composed.texts.values() for p in text for s in p.sentences):

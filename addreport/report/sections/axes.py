@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...analysis.inference import LEVEL
+from ...analysis.influence import Influential
 from ...document.model import Paragraph, Sentence
 from .. import findings, phrases
 from ..context import Context
@@ -10,11 +11,12 @@ from .draft import Draft
 
 
 def build(context: Context) -> Draft:
-    paragraphs = [
-        Paragraph("test", [*_verdict(context), *_classical(context), *_strength(context)]),
-        Paragraph("axes", [*_first_eigenvalue(context), *_number_of_axes(context), *_close_axes(context)]),
-        Paragraph("influence", _influence(context)),
-    ]
+    verdict = [*_verdict(context), *_classical(context), *_strength(context)]
+    axes = [*_first_eigenvalue(context), *_number_of_axes(context), *_close_axes(context)]
+    if influential := context.analysis.influential:
+        changes_verdict = bool(influential.axes) != context.analysis.claims.differ
+        (verdict if changes_verdict else axes).append(_influence(context, influential))
+    paragraphs = [Paragraph("test", verdict), Paragraph("axes", axes)]
     # For a single axis the sentences hold all that a plot of one bar and tables of one row would.
     shown = ["wilks", "eigenvalues", "scree"] if context.t > 1 else []
     return Draft("axes", paragraphs, shown, details=["multivariate"] if context.t > 1 else [])
@@ -117,23 +119,13 @@ def _close_axes(context: Context) -> list[Sentence]:
     return [context.say.sentence("axes.close", larger=larger, smaller=smaller, **names)]
 
 
-def _influence(context: Context) -> list[Sentence]:
-    analysis, influential = context.analysis, context.analysis.influential
-    if not influential:
-        return []
-    key = (
-        "axes"
-        if influential.axes and analysis.claims.differ
-        else "lost"
-        if analysis.claims.differ
-        else "gained"
+def _influence(context: Context, influential: Influential) -> Sentence:
+    analysis = context.analysis
+    change = "axes" if influential.axes else "lost"
+    return context.say.sentence(
+        f"influence.{change}" if analysis.claims.differ else "influence.gained",
+        name=phrases.individuals(context, [influential.label]),
+        group=context.names.groups[analysis.groups.index(influential.group)],
+        count=context.live["influential.axes"],
+        p=phrases.p_value(context, "influential"),
     )
-    return [
-        context.say.sentence(
-            f"influence.{key}",
-            name=phrases.individuals(context, [influential.label]),
-            group=context.names.groups[analysis.groups.index(influential.group)],
-            count=context.live["influential.axes"],
-            p=phrases.p_value(context, "influential"),
-        )
-    ]

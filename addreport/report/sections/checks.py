@@ -46,24 +46,27 @@ def _normality(context: Context) -> list[Sentence]:
 
 
 def _skewed(context: Context) -> list[Sentence]:
-    """A sentence for each transform that would help."""
     analysis, say = context.analysis, context.say
-    by_transform: dict[str | None, list[Text]] = {}
+    if not analysis.skewed:
+        return []
+    named: list[Text] = []
+    helped: dict[str, list[int]] = {}
     for skewed in analysis.skewed:
         j = analysis.variables.index(skewed.variable)
+        # Only the first figure says what it is.
+        key = "format.valued" if named else "phrase.skewness"
         skewness = context.live.skewness(j, skewed.skewness)
-        listed = by_transform.setdefault(skewed.transform, [])
-        key = "phrase.skewness" if not listed else "format.valued"
-        listed.append(say(key, name=context.names.variables[j].name, value=skewness))
-    return [
-        say.sentence(
-            "checks.skewed" if transform else "checks.skewed_without_remedy",
-            count=len(names),
-            names=phrases.some(context, names, "variables"),
-            transform=say(f"phrase.{transform}") if transform else (),
+        named.append(say(key, name=context.names.variables[j].name, value=skewness))
+        if skewed.transform:
+            helped.setdefault(skewed.transform, []).append(j)
+    found = [say.sentence("checks.skewed", count=len(named), names=phrases.some(context, named, "variables"))]
+    remedies = [
+        say(
+            "checks.remedy", transform=say(f"phrase.{transform}"), names=phrases.variables(context, variables)
         )
-        for transform, names in by_transform.items()
+        for transform, variables in helped.items()
     ]
+    return [*found, say.sentence("checks.remedies", remedies=say.join(remedies))] if remedies else found
 
 
 def _outliers(context: Context) -> list[Sentence]:

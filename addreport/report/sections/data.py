@@ -14,9 +14,8 @@ _MOST_MEANS = 1500
 
 
 def build(context: Context) -> Draft:
-    described = [_sizes(context), *_coding(context), *_reduction(context)]
-    paragraphs = [Paragraph("data", described), Paragraph("left-out", _left_out(context))]
-    return Draft("data", paragraphs, shown=["descriptives"], values=_means(context))
+    described = [_sizes(context), *_coding(context), *_reduction(context), *_left_out(context)]
+    return Draft("data", [Paragraph("data", described)], shown=["descriptives"], values=_means(context))
 
 
 def _sizes(context: Context) -> Sentence:

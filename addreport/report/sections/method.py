@@ -19,9 +19,9 @@ def build(context: Context) -> Draft:
     paragraphs = [
         Paragraph("methods-preparation", [*preparation.sentences(context), *_fitted_steps(context)]),
         Paragraph("methods-analysis", [*_analysis(context)]),
-        Paragraph("methods-design", [*_design(context)]),
         Paragraph(
-            "methods-tests", [*_valid_tests(context), *_classical_tests(context), *_intervals(context)]
+            "methods-tests",
+            [*_design(context), *_valid_tests(context), *_classical_tests(context), *_intervals(context)],
         ),
         Paragraph("methods-allocation", [*_allocation(context), *_checks(context), software]),
     ]

@@ -1,5 +1,6 @@
 """New samples: which group each resembles, and how well the rule does on those whose group is known."""
 
+from ...document.inline import Text
 from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
@@ -63,12 +64,22 @@ def _skipped(context: Context) -> list[Sentence]:
 
 
 def _test_set(context: Context) -> list[Sentence]:
-    live = context.live
-    if not context.analysis.test_set:
+    say, live, test_set = context.say, context.live, context.analysis.test_set
+    if not test_set:
         return []
-    scores = {key: live[f"testset.{key}"] for key in ("hits", "rate", "chance", "kappa")}
+    against: Text = ()
+    # If all belong to one group and go to it, chance does as well, and there is nothing to compare.
+    if test_set.kappa is not None:
+        against = say(
+            "supplementary.against_chance", chance=live["testset.chance"], kappa=live["testset.kappa"]
+        )
     return [
-        context.say.sentence(
-            "supplementary.test_set", "supplementary-confusion", count=live["testset.n"], **scores
+        say.sentence(
+            "supplementary.test_set",
+            "supplementary-confusion",
+            count=live["testset.n"],
+            hits=live["testset.hits"],
+            rate=live["testset.rate"],
+            against=against,
         )
     ]

@@ -29,7 +29,7 @@ def build(context: Context) -> Draft:
     are_several = len(context.analysis.variables) > 1
     return Draft(
         "variables",
-        [Paragraph("variables", tested), Paragraph("correlations", pointers)],
+        [Paragraph("variables", [*tested, *pointers])],
         shown=["boxes", "correlations", *arrows] if are_several else ["boxes"],
         details=["variable-tests", "coefficients", "structure", "correlation-intervals"]
         if are_several
