@@ -12,6 +12,7 @@ from addreport.document.numbers import Number
 from addreport.output.results import results_json
 from addreport.report.named_values import key_names
 from tests.report.studies import STUDIES, apart, document, study
+from tests.support import ROOT
 
 RELEASED = """
 n variables groups axes axes.significant missing outliers supplementary eigenvalue.1 inertia.1 cumulative.1
@@ -262,3 +263,12 @@ def test_names_that_make_no_key_go_by_position():
     ]
     composed = document(analyse(apart().rename({"x2": "δ"})))
     assert {"correlation.nr.2.1", "mean.A.nr.2"} <= composed.values.keys()
+
+
+def test_the_manual_lists_every_kind_of_key():
+    pages = "".join(
+        (ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("values.md", "preparing.md")
+    )
+    listed = {key.partition(".")[0] for key in re.findall(r"`([a-z][\w.]*)`", pages)}
+    used = {key.partition(".")[0] for name in STUDIES for key in document(study(name)).values}
+    assert used - listed == set()
