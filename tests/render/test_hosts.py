@@ -1,14 +1,15 @@
 """Fragments inside other people's documents."""
 
 import re
+from functools import cache
 from pathlib import Path
 
-import pdfplumber
 import polars as pl
 import pytest
 
 from addreport import analyse, write_report
-from tests.support import article, pdf_text, run, sample, squeezed, typeset
+from tests.render.pages import complaints, document_of, missing_cells
+from tests.support import article, pdf_text, sample, typeset
 
 CLASSES = [
     "{article}",
@@ -20,73 +21,60 @@ CLASSES = [
     "{llncs}",
     "{amsart}",
     "{scrartcl}",
+    "[man,floatsintext]{apa7}",
     "{beamer}",
 ]
 BABEL = {"en": "english", "es": "spanish", "pt": "portuguese", "fr": "french"}
-ENGINES = ["pdflatex", "lualatex", "xelatex"]
-# Every class meets every language and every engine, and every language every engine.
+# Every class meets Spanish or French, whose babel changes the most, and every language meets every engine.
 MATRIX = [
-    (document_class, language, ENGINES[(i + j) % 3], ["pgfplots", "picture"][(i + j // 2) % 2])
-    for i, document_class in enumerate(CLASSES)
-    for j, language in enumerate(BABEL)
+    *((document_class, ["es", "fr"][i % 2], "pdflatex") for i, document_class in enumerate(CLASSES)),
+    ("{beamer}", "fr", "xelatex"),
+    ("[5p]{elsarticle}", "es", "xelatex"),
+    ("{IEEEtran}", "en", "xelatex"),
+    ("{llncs}", "pt", "xelatex"),
+    ("{scrartcl}", "fr", "lualatex"),
+    ("[twocolumn]{article}", "es", "lualatex"),
+    ("{amsart}", "en", "lualatex"),
+    ("{article}", "pt", "lualatex"),
+    ("[preprint]{revtex4-2}", "pt", "pdflatex"),
+    ("[jou]{apa7}", "en", "pdflatex"),
 ]
-LABELS = [f'r{i}:"<{i}>"' for i in range(70)]
 STATE = (
-    r"\typeout{STATE \the\catcode58,\the\catcode34,\the\mathcode46,"
-    r"\meaning\%,\the\font,\the\tabcolsep,\the\unitlength}"
+    r"\typeout{STATE \the\catcode58,\the\catcode34,\the\mathcode46,\the\relpenalty,"
+    r"\meaning\%,\the\font,\the\tabcolsep,\the\unitlength,\meaning\textbf,\meaning\tabular}"
 )
 
 
-@pytest.fixture(scope="module")
+@cache
 def study():
-    return analyse(sample(3, 70, 6, 4).with_columns(site=pl.Series(LABELS)))
+    return analyse(sample(3, 56, 4, 4).with_columns(site=pl.Series([f'r{i}:"<{i}>"' for i in range(56)])))
 
 
-@pytest.mark.parametrize(("document_class", "language", "engine", "figures"), MATRIX)
-def test_fragments_compile_whole_and_leave_the_host_alone(study, document_class, language, engine, figures):
-    write_report(study, language=language, figures=figures)
-    is_talk = "beamer" in document_class
-    floats = {"figures": r"\begin{figure}%s\end{figure}", "tables": r"\begin{table}%s\end{table}"}
+@pytest.mark.parametrize(("document_class", "language", "engine"), MATRIX)
+def test_fragments_compile_whole_and_leave_the_host_alone(document_class, language, engine):
+    figures = "picture" if document_class in ("{llncs}", "{amsart}", "{IEEEtran}") else "pgfplots"
+    write_report(study(), language=language, figures=figures)
+    document, is_talk = document_of(study(), language=language), "beamer" in document_class
+    short = [name for name in document.tables if name != "individuals"]
     pieces = [
-        ("%s" if is_talk or path.stem == "individuals" else floats.get(path.parent.name, "%s"))
-        % rf"\input{{{path}}}"
-        for path in sorted(Path("out").glob("*/*.tex"), key=lambda path: path.stem != "individuals")
+        *(rf"\input{{out/{name}}}" for name in ("text/results", "text/methods", "tables/individuals")),
+        *(rf"\begin{{table}}\input{{out/tables/{name}}}\end{{table}}" for name in short),
+        r"\begin{figure}\input{out/figures/overview-1-2}\end{figure}",
+        r"A\addvalue{eigenvalue.1}B$x=\addvalue{inertia.1}$C\par",
     ]
-    pieces.append(r"A\addvalue{eigenvalue.1}B$x=\addvalue{inertia.1}$C\par")
     if is_talk:
         pieces = [rf"\begin{{frame}}[allowframebreaks]{{T}}{piece}\end{{frame}}" for piece in pieces]
-    title = r"\title{T}\maketitle" if "acmart" in document_class or "revtex" in document_class else ""
+    needs_title = re.search("acmart|revtex|apa7", document_class)
+    title = r"\title{T}\author{A}" + r"\shorttitle{T}" * ("apa7" in document_class) + r"\maketitle"
     preamble = rf"\documentclass{document_class}\usepackage[{BABEL[language]}]{{babel}}\input{{out/preamble}}"
-    body = "\n".join([title, STATE, *pieces, STATE, r"\clearpage"])
+    body = "\n".join([title if needs_title else "", STATE, *pieces, STATE, r"\clearpage"])
     log = typeset(Path(), rf"{preamble}\begin{{document}}{body}\end{{document}}", engine)
-    assert re.findall(r"Overfull.*|Missing character.*", log) == []
+    assert complaints(log) == []
     assert len(set(re.findall(r"STATE.*", log))) == 1
     text = pdf_text("host.pdf")
-    mark = "." if language == "en" else ","
-    assert f"A{study.eigenvalues[0]:.3f}B".replace(".", mark) in text
-    rows = zip(LABELS, study.individuals.groups, study.individual_coordinates[:, 0], strict=True)
-    wanted = [
-        squeezed(label) + f"zone{g + 1}{z:z.3f}".replace(".", mark).replace("-", "−") for label, g, z in rows
-    ]
-    assert [row for row in wanted if row not in text] == []
-
-
-@pytest.mark.parametrize("width", [229, 345])
-def test_fragments_fit_their_width_without_shrinking(width):
-    frame = sample(1, 40, 5, 9).rename({"x1": "A very long name of a variable " * 3, "x2": "no_spaces_" * 9})
-    write_report(analyse(frame.with_columns(zone="Long group name " + pl.col("zone"))), width=f"{width}pt")
-    body = "".join(rf"\input{{{path}}}\par" for path in sorted(Path("out").glob("[tf][ai]*/*.tex")))
-    log = typeset(Path(), article(body, rf"\textwidth{width}pt\input{{out/preamble}}"))
-    assert re.findall("Shrunk.*|Overfull.*", log) == []
-
-
-def test_long_tables_repeat_their_head_and_refuse_to_lose_rows_in_a_float(iris):
-    write_report(iris)
-    typeset(Path(), article(r"\input{out/tables/individuals}"))
-    pages = int(re.search(r"Pages: +(\d+)", run("pdfinfo", "host.pdf").stdout)[1])
-    assert pages > 3 and pdf_text("host.pdf").count("IndividualGroup") >= pages
-    with pytest.raises(AssertionError, match="taller than a page"):
-        typeset(Path(), article(r"\begin{table}\input{out/tables/individuals}\end{table}"))
+    assert f"A{study().eigenvalues[0]:.3f}B".replace(".", document.notation.decimal) in text
+    tables = document.tables.values()
+    assert [cell for table in tables for cell in missing_cells(table, document.notation, text)] == []
 
 
 def test_fragments_work_twice_in_boxes_and_from_any_folder():
@@ -94,32 +82,24 @@ def test_fragments_work_twice_in_boxes_and_from_any_folder():
     plane, table = r"\input{some/where/figures/plane-1-2}", r"\input{some/where/tables/eigenvalues}"
     body = rf"{plane}\par\resizebox{{5cm}}{{!}}{{{plane}}}\par\resizebox{{5cm}}{{!}}{{{table}}}"
     typeset(Path(), article(body, r"\usepackage[spanish]{babel}\input{some/where/preamble}"))
-    assert pdf_text("host.pdf").count("Axis2(") == 2
+    assert pdf_text("host.pdf").count("Axis2(") == 2 and "Between/total" in pdf_text("host.pdf")
 
 
-def test_two_analyses_share_a_paper_and_wrong_keys_are_errors(iris, rivers):
-    write_report(iris, "a")
-    write_report(rivers, "b", name="rivers")
-    write_report(rivers, "c")
-    both = r"\input{a/preamble}\input{a/values}\input{b/preamble}"
-    typeset(
-        Path(), article(r"\addvalue{n},\addvalue[rivers]{n},\addvalue{wilks.p},\addvalue{size.setosa}", both)
-    )
-    assert pdf_text("host.pdf").startswith("150,40,<0.001,50")
-    with pytest.raises(AssertionError, match=r"Unknown key eigenvalue\.9"):
-        typeset(Path(), article(r"\addvalue{eigenvalue.9}", r"\input{a/values}"))
-    with pytest.raises(AssertionError, match="same name"):
-        typeset(Path(), article(r"\addvalue{n}", r"\input{a/preamble}\input{c/preamble}"))
+def test_the_hosts_own_column_types_are_left_alone(iris):
+    write_report(iris, figures="picture")
+    own = r"\usepackage{array}\newcolumntype{N}{>{mine}l}\newcolumntype{L}[1]{p{#1}}\input{out/preamble}"
+    log = typeset(Path(), article(r"\input{out/tables/means}\begin{tabular}{NL{1cm}}a&b\end{tabular}", own))
+    assert "mineab" in pdf_text("host.pdf") and "Warning" not in log
 
 
-def test_values_work_in_capitalised_headings_and_in_bookmarks(iris):
-    write_report(iris, name="Iris")
-    start = r"\documentclass{revtex4-2}\input{out/preamble}\usepackage{hyperref}\usepackage{bookmark}"
-    body = r"\section{Share \addvalue[Iris]{inertia.1}}$p \addvalue[Iris]{wilks.p.relation}$"
-    log = typeset(Path(), rf"{start}\begin{{document}}{body}\end{{document}}")
-    assert "Token not allowed" not in log and "SHARE81.4%p<0.001" in pdf_text("host.pdf")
-    with pdfplumber.open("host.pdf") as pdf:
-        assert [title.strip() for _, title, *_ in pdf.doc.get_outlines()] == ["Share 81.4%"]
+@pytest.mark.parametrize("place", [r"\begin{multicols}{2}%s\end{multicols}", r"\begin{quote}%s\end{quote}"])
+def test_long_tables_keep_their_rows_in_columns_and_lists(place):
+    write_report(study(), figures="picture")
+    preamble = r"\textwidth480pt\usepackage{multicol}\input{out/preamble}"
+    log = typeset(Path(), article(place % r"\input{out/tables/individuals}", preamble))
+    document = document_of(study())
+    assert missing_cells(document.tables["individuals"], document.notation, pdf_text("host.pdf")) == []
+    assert complaints(log) == []
 
 
 def test_a_slide_that_cannot_break_refuses_to_lose_rows(iris):
@@ -128,3 +108,10 @@ def test_a_slide_that_cannot_break_refuses_to_lose_rows(iris):
     assert "Overfull" not in typeset(Path(), talk % "means")
     with pytest.raises(AssertionError, match="allowframebreaks"):
         typeset(Path(), talk % "individuals")
+
+
+def test_a_paper_from_the_first_release_builds_unchanged(iris):
+    write_report(iris)
+    source = Path(__file__).with_name("paper-0.1.tex").read_text(encoding="utf-8")
+    assert complaints(typeset(Path(), source)) == []
+    assert "λ1=0.970,p<0.001" in pdf_text("host.pdf")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -13,33 +13,37 @@ from .cells import Strip
 from .escape import unbreakable_pieces
 
 
+class Wrapping(NamedTuple):
+    # The shares of the line at which names wrap, in the stub and elsewhere.
+    stub: float
+    other: float
+    # In type sizes: a head or a spanner this narrow stays on one line.
+    short_head: float
+
+
 class Setting(NamedTuple):
     """TeX picks the size and the gaps for the real line. These are what a layout may count on."""
 
     # In points, as the size at which the measured face is as wide as the real one.
     size: float
     gap: float
-    wraps_tightly: bool
+    wrapping: Wrapping
 
 
-_NINE_POINT, _EIGHT_POINT, _SEVEN_POINT = 8.25, 7.55, 7.0
-_ON_A_PAGE = (Setting(_NINE_POINT, 8, False), Setting(_NINE_POINT, 7, True), Setting(_EIGHT_POINT, 6, True))
-_IN_A_COLUMN = (
-    Setting(_EIGHT_POINT, 6, False),
-    Setting(_EIGHT_POINT, 6, True),
-    Setting(_SEVEN_POINT, 4, True),
-)
+_NINE, _EIGHT, _SEVEN = 8.25, 7.55, 7.0
+_LOOSE, _TIGHT, _AT_EVERY_WORD = Wrapping(0.5, 0.3, 9), Wrapping(0.36, 0.24, 0), Wrapping(0.12, 0.12, 0)
+# Each is tried in turn. A matrix, which is never split, has one more.
+_ON_A_PAGE = (Setting(_NINE, 8, _LOOSE), Setting(_NINE, 7, _TIGHT), Setting(_EIGHT, 6, _TIGHT))
+_IN_A_COLUMN = (Setting(_EIGHT, 6, _LOOSE), Setting(_EIGHT, 6, _TIGHT), Setting(_SEVEN, 4, _TIGHT))
+_FOR_A_MATRIX = Setting(_SEVEN, 4, _AT_EVERY_WORD)
 _WIDEST_COLUMN = 300
-# The shares of the line at which names wrap, loosely and tightly.
-_STUB_SHARE, _NAME_SHARE = (0.5, 0.36), (0.3, 0.24)
-# In type sizes: a head or a spanner this narrow stays on one line, unless room is short.
-_SHORT_HEAD = 9.0
+# In type sizes, for heads that read upwards.
 _TALLEST_HEAD, _LINE_SPACING = 12.0, 1.2
 # What a split pays, in panels, for a panel that does not fit and for cutting through a spanner.
 _TOO_WIDE, _CUT_SPANNER = 100, 1.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fitted:
     """A column with its lines broken. Widths are per point of type size."""
 
@@ -51,7 +55,7 @@ class Fitted:
     share_of_line: float
     is_turned: bool = False
 
-    @property
+    @cached_property
     def width(self) -> float:
         return max(self.body_width, len(self.head) * _LINE_SPACING if self.is_turned else _widest(self.head))
 
@@ -80,13 +84,13 @@ def fit(table: Table, strips: Sequence[Sequence[Strip]], width: float) -> Fit:
     """strips has an item for each column, the stub included."""
     for setting in _IN_A_COLUMN if width < _WIDEST_COLUMN else _ON_A_PAGE:
         fitter = _Fitter(table, strips, width, setting)
-        if fits := fitter.fits(fitter.columns):
-            break
-    is_matrix = table.shape == "matrix"
-    columns = fitter.with_turned_heads() if is_matrix and not fits else fitter.columns
-    ends = [len(columns)] if fits or is_matrix else fitter.split()
-    panels = [fitter.runs(columns[start:end]) for start, end in pairwise([0, *ends])]
-    return Fit(panels, fitter.runs(columns), ends)
+        if fitter.fits(fitter.columns):
+            return fitter.dealt(fitter.columns)
+    if table.shape == "list":
+        return fitter.dealt(fitter.columns, fitter.split())
+    if not fitter.fits(fitter.with_turned_heads()):
+        fitter = _Fitter(table, strips, width, _FOR_A_MATRIX)
+    return fitter.dealt(fitter.with_turned_heads())
 
 
 class _Fitter:
@@ -94,10 +98,12 @@ class _Fitter:
         self, table: Table, strips: Sequence[Sequence[Strip]], width: float, setting: Setting
     ) -> None:
         self._line, self._gap = width / setting.size, setting.gap / setting.size
-        self._is_tight = setting.wraps_tightly
+        self._short_head = setting.wrapping.short_head
+        self._run = cache(self._measured)
         count = len(table.stub)
-        stub_room = self._line * _STUB_SHARE[self._is_tight] / count**0.7
-        name_room = self._line * _NAME_SHARE[self._is_tight]
+        # Several columns of row names share a little more room than one has.
+        stub_room = self._line * setting.wrapping.stub / count**0.7
+        name_room = self._line * setting.wrapping.other
         fitted = [
             self._fitted(column, own, stub_room if position < count else name_room)
             for position, (column, own) in enumerate(zip([*table.stub, *table.columns], strips, strict=True))
@@ -111,20 +117,27 @@ class _Fitter:
         return Fitted(column, strips, self._wrapped(column.head, body), body, body / self._line)
 
     def _wrapped(self, head: Text, below: float) -> Sequence[Text]:
-        room = max(below, min(_widest_piece(head), self._line / 4), 0 if self._is_tight else _SHORT_HEAD)
-        return wrap(head, room + 0.01, 1) if head else ()
+        if text_width(head, 1) <= below:
+            return [head] if head else []
+        room = max(below, min(_widest_piece(head), self._line / 4), self._short_head)
+        return wrap(head, room + 0.01, 1)
 
-    def runs(self, columns: Sequence[Fitted]) -> list[Run]:
+    def dealt(self, columns: Sequence[Fitted], ends: Sequence[int] = ()) -> Fit:
+        ends = ends or [len(columns)]
+        panels = [self._with_stub(columns[start:end]) for start, end in pairwise([0, *ends])]
+        return Fit(panels, self._with_stub(columns), ends)
+
+    def _with_stub(self, columns: Sequence[Fitted]) -> list[Run]:
         return [self._run(run) for run in _under_spanners([*self._stub, *columns])]
 
-    def _run(self, columns: Sequence[Fitted]) -> Run:
+    def _measured(self, columns: tuple[Fitted, ...]) -> Run:
         below = sum(fitted.width + self._gap for fitted in columns) - self._gap
         spanner = self._wrapped(columns[0].column.spanner, below)
         excess = max(0, _widest(spanner) - below)
         return Run(columns, spanner, excess, below + excess)
 
     def _width(self, columns: Sequence[Fitted]) -> float:
-        return sum(run.width + self._gap for run in self.runs(columns)) - self._gap
+        return sum(run.width + self._gap for run in self._with_stub(columns)) - self._gap
 
     def fits(self, columns: Sequence[Fitted]) -> bool:
         return self._width(columns) <= self._line
@@ -177,10 +190,10 @@ def _cost_of_cut(columns: Sequence[Fitted], place: int) -> float:
     )
 
 
-def _under_spanners(columns: Sequence[Fitted]) -> Iterator[list[Fitted]]:
+def _under_spanners(columns: Sequence[Fitted]) -> Iterator[tuple[Fitted, ...]]:
     for spanner, same in groupby(columns, key=lambda fitted: fitted.column.spanner):
-        run = list(same)
-        yield from [run] if spanner else ([fitted] for fitted in run)
+        run = tuple(same)
+        yield from [run] if spanner else ((fitted,) for fitted in run)
 
 
 def _widest(lines: Sequence[Text]) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...document.inline import Text, text
+from ...document.inline import Text, joined, text
 from ...document.table import Table
 from .escape import Latex
 from .tabular import TableLayout
@@ -13,7 +13,8 @@ from .tabular import TableLayout
 # In points, of a page of about 700. A float that misses its page may leave its own height empty there,
 # so a taller table starts where it is written, and breaks. A matrix breaks only if it must.
 _TALLEST_FLOAT, _TALLEST_MATRIX = 240, 560
-_END_OF_SENTENCE = re.compile(r"(?<!\bal)\. (?![a-z0-9])")
+_BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?![a-z0-9])")
+_PANEL_LETTER = re.compile(r"\([a-z]\)\s")
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,22 @@ def floats(table: Table, layout: TableLayout) -> bool:
 
 
 def title_and_note(caption: Text) -> tuple[Text, Text]:
-    """The first sentence without its stop, and the others."""
-    for position, part in enumerate(caption):
-        if isinstance(part, str) and (end := _END_OF_SENTENCE.search(part)):
-            before, after = caption[:position], caption[position + 1 :]
-            return text(before, part[: end.start()]), text(part[end.end() :], after)
-    *start, last = caption
-    return text(*start, last.removesuffix(".") if isinstance(last, str) else last), ()
+    """As APA style divides a caption. The title is the first sentence on each panel, with no final stop."""
+    first, *others = _sentences(caption)
+    openings = [sentence for sentence in others if _opens_a_panel(sentence)]
+    *start, last = joined(" ", [first, *openings])
+    title = text(*start, last.removesuffix(".") if isinstance(last, str) else last)
+    return title, joined(" ", [sentence for sentence in others if sentence not in openings])
+
+
+def _opens_a_panel(sentence: Text) -> bool:
+    return isinstance(sentence[0], str) and bool(_PANEL_LETTER.match(sentence[0]))
+
+
+def _sentences(content: Text) -> list[Text]:
+    sentences: list[Text] = [()]
+    for part in content:
+        first, *others = _BETWEEN_SENTENCES.split(part) if isinstance(part, str) else [part]
+        sentences[-1] = text(sentences[-1], first)
+        sentences += map(text, others)
+    return [sentence for sentence in sentences if sentence]
