@@ -62,7 +62,7 @@ def missing_cells(table, notation, text):
 
 def page_texts(path):
     text = subprocess.check_output(["pdftotext", "-raw", path, "-"], encoding="utf-8")
-    return [re.sub(r"\d+\n$", "", page) for page in text.split("\f")[:-1]]
+    return [re.sub(r"(?m)^\d+\n\Z", "", page) for page in text.split("\f")[:-1]]
 
 
 def words_and_rules(path, page=0):
@@ -70,7 +70,7 @@ def words_and_rules(path, page=0):
     with pdfplumber.open(path) as pdf:
         sheet = pdf.pages[page]
         rules = [item for item in [*sheet.lines, *sheet.rects] if item["height"] < 1.5 < item["width"]]
-        return sheet.extract_words(return_chars=True), sorted(rules, key=lambda rule: rule["top"])
+        return sheet.extract_words(return_chars=True, x_tolerance=1.5), sorted(rules, key=lambda rule: rule["top"])
 
 
 def complaints(log):

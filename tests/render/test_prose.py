@@ -83,7 +83,7 @@ def test_a_copied_paragraph_follows_the_data(iris, rivers):
     sentence = next(line for line in copied.splitlines() if r"\addvalue{n}" in line)
     assert "150" not in copied
     write_report(rivers)
-    typeset(Path(), article(sentence))
+    typeset(Path(), article(sentence, r"\input{out/values}" + NO_HYPHENS))
     assert "(40individuals)" in pdf_text("host.pdf")
 
 

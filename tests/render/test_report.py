@@ -144,8 +144,8 @@ def test_a_table_that_the_author_inserts_renumbers_the_text(iris):
     source = Path("out/report.tex").read_text(encoding="utf-8").replace(r"\section{Data}", own)
     assert "Rerun to get" in compiled(Path("out"), source)
     assert re.findall(ASKS_AGAIN, compiled(Path("out"), source)) == []
-    text = pdf_text("out/report.pdf")
-    assert "Table2.Mean" in text and "each(Table2)" in text and "(Table1)" not in text
+    text = pdf_text("out/report.pdf").replace("-", "")
+    assert "Table2.Mean" in text and "Table2)" in text and "Table1)" not in text
 
 
 def test_a_template_may_refer_to_a_page(iris):

@@ -116,7 +116,7 @@ def test_panels_and_note_have_one_width_and_totals_have_company(line, width):
 
 
 def test_a_table_is_split_only_where_the_line_is_too_short():
-    table = table_of([numbers([1000.5] * 3, head=f"C{i}") for i in range(7)])
+    table = table_of([numbers([1000.5] * 3, head=f"C{i}") for i in range(8)])
     for line, panels in ((345, 1), (229, 2)):
         set_alone(table, line)
         assert pdf_text("host.pdf").count("row0") == panels
@@ -159,6 +159,5 @@ def test_a_float_refuses_to_lose_rows(iris):
 
 def test_one_table_may_have_a_width_of_its_own(iris):
     write_report(iris, width="229pt", widths={"variable-tests": "17cm"})
-    panels = {name: iris.latex(name, width="229pt").count(r"\toprule") for name in ["variable-tests"]}
-    assert panels == {"variable-tests": 2}
+    assert iris.latex("variable-tests", width="229pt").count(r"\toprule") == 2
     assert Path("out/tables/variable-tests.tex").read_text(encoding="utf-8").count(r"\toprule") == 1

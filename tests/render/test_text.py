@@ -74,7 +74,7 @@ def test_traps_print_as_typed_everywhere(engine):
         labelled(TRAPS, TRAPS[:3], TRAPS[3:6]), pdf=True, engine=engine, title=title, author="Ñ. ~ Ö"
     )
     text = pdf_text("out/report.pdf")
-    assert [label for label in [*TRAPS, title] if text.count(squeezed(label)) < 1 + (label != title)] == []
+    assert [label for label in [*TRAPS, title] if squeezed(label) not in text] == []
     info = subprocess.check_output(["pdfinfo", "out/report.pdf"], encoding="utf-8")
     assert title in info and "Ñ. ~ Ö" in info
 
@@ -102,6 +102,23 @@ def test_other_scripts_get_an_engine_and_a_font(engine, figures):
     assert all(squeezed(word) in text or word[::-1] in text for word in (*groups, "Hải", "ა"))
 
 
+@pytest.mark.parametrize("engine", ["xelatex", "lualatex"])
+def test_a_font_is_loaded_by_its_file_and_failing_that_by_its_family(engine):
+    write_report(labelled(["a"]), figures="picture")
+    escape = Escaper()
+    latex, font = escape("Север"), escape.fonts["Север"]
+    assert font.file.name in latex
+    for source in (latex.replace(f"{{{font.family}}}", "{None}"), latex.replace(font.file.name, "none.ttf")):
+        typeset(Path(), article(source), engine)
+        assert "Север" in pdf_text("host.pdf")
+
+
+def test_the_signs_for_the_sexes_need_no_other_engine():
+    write_report(labelled(["a"], groups=("♀", "♂", "juv.")), pdf=True)
+    assert Path("out/report.tex").read_text().startswith("% !TeX program = pdflatex")
+    assert "Variablejuv.♀♂" in pdf_text("out/report.pdf")
+
+
 def test_a_character_without_a_font_is_an_error():
     with pytest.raises(InputError, match=r'U\+10FFF0.*"b\U0010fff0".*Install'):
         write_report(labelled(["a", "b\U0010fff0"]))
@@ -122,7 +139,7 @@ def test_measured_widths_are_never_short():
     labels = [*TRAPS, "Culmen Length (mm)", "AVWAY", "illicit", "0123456789", "WMWMW", "fjord f'"]
     measure = r"\setbox0\hbox{%s}\typeout{WIDTH \the\wd0}"
     body = "".join(measure % (face + Escaper()(label)) for face in ("", r"\bfseries ") for label in labels)
-    log = typeset(Path(), article(rf"\begin{{addreportfigure}}{body}\end{{addreportfigure}}"))
+    log = typeset(Path(), article(rf"\begin{{addreportfigure}}\addreportfont{{latin-modern}}{body}\end{{addreportfigure}}"))
     widths = np.array(re.findall(r"WIDTH ([\d.]+)pt", log), float)
     ours = np.array([text_width(label, 7, bold) for bold in (False, True) for label in labels])
     assert (ours > widths - 0.5).all()

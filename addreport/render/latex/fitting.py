@@ -39,6 +39,8 @@ _FOR_A_MATRIX = Setting(_SEVEN, 4, _AT_EVERY_WORD)
 _WIDEST_COLUMN = 300
 # In type sizes, for heads that read upwards.
 _TALLEST_HEAD, _LINE_SPACING = 12.0, 1.2
+# In type sizes: the indent of a wrapped name's further lines, with a little to spare.
+_HANGING = 1.2
 # What a split pays, in panels, for a panel that does not fit and for cutting through a spanner.
 _TOO_WIDE, _CUT_SPANNER = 100, 1.5
 
@@ -52,7 +54,6 @@ class Fitted:
     head: Sequence[Text]
     # Of the cells. If it is less than the strip's own, they wrap.
     body_width: float
-    share_of_line: float
     is_turned: bool = False
 
     @cached_property
@@ -113,8 +114,8 @@ class _Fitter:
     def _fitted(self, column: Column, strips: Sequence[Strip], room: float) -> Fitted:
         body = sum(strip.width + text_width(strip.separator, 1) for strip in strips)
         if isinstance(column, TextColumn) and body > room:
-            body = min(body, max(room, *map(_widest_piece, column.cells)))
-        return Fitted(column, strips, self._wrapped(column.head, body), body, body / self._line)
+            body = min(body, max(room, _HANGING + max(map(_widest_piece, column.cells))))
+        return Fitted(column, strips, self._wrapped(column.head, body), body)
 
     def _wrapped(self, head: Text, below: float) -> Sequence[Text]:
         if text_width(head, 1) <= below:

@@ -29,11 +29,11 @@ _LINE_HEIGHT, _RULES_HEIGHT = 11.6, 20
 class ColumnType:
     kind: Literal["left", "right", "decimal", "left-decimal", "wrapped"]
     model: Latex
-    # In ems: the most that a wrapped column needs, or the space before a right-aligned one.
+    # In ems: the width of a wrapped column, or the space before a right-aligned one.
     width: float
     separator: str
-    # Of the line, which a wrapped column does not exceed.
-    share: float = 0
+    # In ems, the width at which a wrapped column would need no second line.
+    unwrapped: float = 0
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ class TableLayout:
     panels: Sequence[Tabular]
     # For ever shorter lines: the first and last of the tabular's columns in each panel.
     splits: Sequence[Sequence[tuple[int, int]]] = ()
+    suits_any_line: bool = False
 
 
 class SpeltTable:
@@ -82,7 +83,7 @@ class SpeltTable:
         wider = (fit(self._table, self._strips, width) for width in _PAGE_WIDTHS)
         fits = [*wider, narrow] if len(narrow.ends) > 1 else []
         splits = dict.fromkeys(self._ranges(each.ends) for each in fits if len(each.ends) > 1)
-        return TableLayout([_tabular(narrow.whole)], list(splits))
+        return TableLayout([_tabular(narrow.whole)], list(splits), suits_any_line=True)
 
     def _ranges(self, ends: Sequence[int]) -> tuple[tuple[int, int], ...]:
         used = list(accumulate(map(len, self._strips)))[len(self._table.stub) - 1 :]
@@ -120,7 +121,7 @@ def _tabular(runs: Sequence[Run]) -> Tabular:
 def _types(fitted: Fitted, width: float) -> Iterator[ColumnType]:
     first, *others = fitted.strips
     if _wraps(fitted):
-        yield ColumnType("wrapped", first.model, first.width / _EM + 0.2, "", fitted.share_of_line + 0.005)
+        yield ColumnType("wrapped", first.model, fitted.body_width / _EM, "", first.width / _EM + 0.3)
         return
     # A compound column is centred under a wider head by room on its left.
     indent = (width - fitted.body_width) / 2 if others else 0
