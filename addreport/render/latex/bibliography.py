@@ -46,8 +46,8 @@ def _entry(work: Work, escape: Escaper) -> Entry:
             work.source
         ),
         "year": str(work.year or ""),
-        "volume": work.volume,
-        "number": work.number,
+        "volume": spelt(work.volume),
+        "number": spelt(work.number),
         "pages": spelt(work.pages),
         "note": work.version and f"Version {work.version}",
     }
