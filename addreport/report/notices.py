@@ -6,7 +6,8 @@ from ..document.inline import Text, text
 from ..tidy import Decision
 from .language import Language
 
-_MOST_NAMED = 20
+# results.json has every name.
+_MOST_NAMED = 50
 
 
 def notice(say: Language, decision: Decision, line_word: str, shown: Callable[[str], Text] = text) -> Text:
@@ -16,11 +17,13 @@ def notice(say: Language, decision: Decision, line_word: str, shown: Callable[[s
         f"{line}\u00a0[{label}]" if label else str(line)
         for line, label in zip(decision.lines, labels, strict=False)
     ]
-    numbers = say.join(places, _MOST_NAMED, decision.count)
+    names_columns = decision.subject != "groups" and decision.reason != "ungrouped"
     return say(
         f"left_out.{decision.reason}",
         count=decision.count,
-        names=say.join([shown(name) for name in decision.names], _MOST_NAMED),
-        rows=say(f"place.{line_word}", count=decision.count, numbers=numbers),
-        columns=say.join([shown(name) for name in decision.columns], _MOST_NAMED),
+        names=say.join(list(map(shown if names_columns else text, decision.names)), _MOST_NAMED),
+        rows=say(
+            f"place.{line_word}", count=decision.count, numbers=say.join(places, len(places), decision.count)
+        ),
+        columns=say.join(list(map(shown, decision.columns)), _MOST_NAMED),
     )

@@ -3,9 +3,10 @@
 from .categories import BLANK, Categories
 from .decisions import Decision, Reason, about
 from .header import find_header
+from .samples import tidy_samples
 from .store import Kept, Store
 from .table import Chunk, Table, Wanted, about_rows
-from .tidying import tidy, tidy_samples
+from .tidying import tidy
 
 __all__ = [
     "BLANK",

@@ -8,11 +8,11 @@ import numpy as np
 from ..options import DataOptions
 from .bookkeeping import Guess
 from .decisions import ColumnReason, Decision, Reason, about, about_lines
-from .guesses import Doubt, typed
+from .guesses import Doubt, typed, typed_columns
 from .head import Head
 from .roles import Roles
 from .scan import Scan
-from .words import GAPS, MISSING_TEXT
+from .words import GAPS, LABELS, MISSING_TEXT, NUMBERED
 
 _MAY_HOLD: dict[ColumnReason, str] = {
     "code": "codes",
@@ -20,19 +20,8 @@ _MAY_HOLD: dict[ColumnReason, str] = {
     "category": "categories",
     "design": "codes of the design, since each occurs equally often in every group",
 }
-_KEPT_BY_OPTION = (
-    "text",
-    "sparse",
-    "counter",
-    "code",
-    "date",
-    "coordinate",
-    "design",
-    "category",
-    "filter",
-    "weight",
-)
-_MOST_IN_AN_OPTION = 20
+# No guess stands behind these, so --keep has nothing to undo.
+_FACTS = ("dropped", "unchosen", "unusable", "empty", "constant")
 
 
 def doubt_columns(scan: Scan, head: Head, aside: Mapping[str, Guess]) -> Iterator[Doubt]:
@@ -40,75 +29,73 @@ def doubt_columns(scan: Scan, head: Head, aside: Mapping[str, Guess]) -> Iterato
         reason, place = aside[name].reason, f'{scan.source.name}, column "{name}"'
         drop, keep = typed("--drop", [name]), typed("--keep", [name])
         if reason == "sparse":
-            line = scan.lines[np.isfinite(scan.values([name])[0]).argmax()]
+            place = scan.source.place(scan.lines[np.isfinite(scan.values([name])[0]).argmax()], name)
             cause = "this column is almost empty, but has a number here"
-            yield Doubt(
-                scan.source.place(line, name),
-                cause,
-                f"Check that no cell has shifted, and give {drop} or {keep}",
-            )
+            remedy = f"Check that no cell has shifted, and give {drop} or {keep}"
         elif reason == "text":
-            cause = (
-                f'cells such as "{next(iter(head.counts(name)))}" look like measurements, but are not numbers'
-            )
-            yield Doubt(
-                place, cause, f"Leave only the number in each, or give {drop}, or {typed('--id', [name])}"
-            )
+            example = next(iter(head.counts(name)))
+            cause = f'cells such as "{example}" look like measurements, but are not numbers'
+            remedy = f"Leave only the number in each, or give {drop}, or {typed('--id', [name])}"
         else:
+            cause = f"these numbers may be {_MAY_HOLD[reason]}"
             remedy = f"Give {drop} if so, or {keep} if they are measurements"
-            yield Doubt(place, f"these numbers may be {_MAY_HOLD[reason]}", remedy)
+        yield Doubt(place, cause, remedy)
 
 
-def record_columns(head: Head, aside: Mapping[str, Guess]) -> list[Decision]:
+def record_columns(aside: Mapping[str, Guess]) -> Iterator[Decision]:
     by_reason: dict[ColumnReason, list[str]] = {}
-    for name in (*head.columns, *head.source.unusable):
-        if name in aside:
-            by_reason.setdefault(aside[name].reason, []).append(name)
-    return [
-        Decision(
-            reason,
-            tuple(names),
-            len(names),
-            undo=_option("--keep", names) if reason in _KEPT_BY_OPTION else "",
-        )
-        for reason, names in by_reason.items()
-    ]
+    for name, guess in aside.items():
+        by_reason.setdefault(guess.reason, []).append(name)
+    for reason, names in by_reason.items():
+        yield from about(reason, names, "" if reason in _FACTS else typed_columns("--keep", names))
 
 
-def record_reading(scan: Scan, roles: Roles, options: DataOptions) -> list[Decision]:
+def record_skipped_rows(scan: Scan) -> list[Decision]:
+    return about_lines("skipped", scan.skipped) + about_lines("note", list(scan.notes), "--keep-rows")
+
+
+def record_reading(scan: Scan, head: Head, roles: Roles, options: DataOptions) -> Iterator[Decision]:
     """What was reinterpreted, or included although the file hides it."""
-    source, header, variables = scan.source, scan.source.header, roles.variables
-    decisions = []
-    if header and options.header is None:
-        decisions += [replace(found, undo="--header LINE") for found in about_lines("above", header.above)]
-        decisions += [] if header.line else [Decision("headless", (), 1, undo="--header LINE")]
-    if roles.label and roles.label not in roles.aside and not (options.id or source.label):
-        decisions += about("label", [roles.label], "--id COLUMN")
-    with_units = [name for name in variables if scan.reader.units.get(name)]
-    decisions += about(
-        "unit", [f"{name} ({scan.reader.units[name]})" for name in with_units], _option("--drop", with_units)
-    )
-    with_errors = [name for name in variables if name in scan.reader.with_errors]
-    decisions += about("error", with_errors, _option("--drop", with_errors))
-    if roles.has_file_weight and source.weight_column:
-        reason: Reason = "counted" if roles.counts == source.weight_column else "weighted"
-        decisions += about(reason, [source.weight_column], typed("--drop", [source.weight_column]))
+    source, reader = scan.source, scan.reader
+    if source.header and options.header is None:
+        yield from (
+            replace(above, undo="--header LINE") for above in about_lines("above", source.header.above)
+        )
+        if not source.header.line:
+            yield Decision("headless", (), 1, undo="--header LINE")
+    if roles.label and not options.id and _is_surprising_label(roles.label, head, roles):
+        yield from about("label", [roles.label], "--id COLUMN")
+    hidden, file_weight = set(source.hidden_columns), source.weight_column if roles.has_file_weight else None
+    columns: dict[Reason, list[str]] = {
+        "unit": [name for name in roles.variables if reader.units.get(name)],
+        "error": [name for name in roles.variables if name in reader.with_errors],
+        "hidden_columns": [name for name in roles.variables if name in hidden],
+        "counted" if roles.counts else "weighted": [file_weight] if file_weight else [],
+    }
+    for reason, names in columns.items():
+        yield from about(reason, names, typed_columns("--drop", names))
     if source.hidden_lines:
-        decisions += about_lines(
+        yield from about_lines(
             "hidden_rows", np.intersect1d(source.hidden_lines, scan.lines).tolist(), "--drop-rows"
         )
-    hidden = [name for name in source.hidden_columns if name in variables]
-    decisions += about("hidden_columns", hidden, _option("--drop", hidden))
+    yield from _record_spellings(scan, options)
+
+
+def _is_surprising_label(name: str, head: Head, roles: Roles) -> bool:
+    source = head.source
+    is_called_so = set(head.columns[name].words) & (LABELS | NUMBERED)
+    return not (
+        is_called_so or name in {*roles.aside, *roles.groups, *source.unnamed, *source.indexed, source.label}
+    )
+
+
+def _record_spellings(scan: Scan, options: DataOptions) -> Iterator[Decision]:
     if groups := scan.groups:
         declared = {groups.key(name) for name in (*options.unknown, *options.missing)}
-        spellings = sorted(
-            name for name in groups.blanks if name in MISSING_TEXT - GAPS and groups.key(name) not in declared
+        blanks = sorted(
+            name for name in groups.blanks.keys() & (MISSING_TEXT - GAPS) if groups.key(name) not in declared
         )
-        decisions += about("ungrouped", spellings, _option("--known", spellings))
+        yield from about("ungrouped", blanks, typed("--known", blanks))
     columns = filter(None, [groups, *scan.categories.values()])
     respelt = [" = ".join(sorted(seen)) for column in columns for seen in column.spellings if len(seen) > 1]
-    return decisions + about("respelt", sorted(respelt), "--group-case keep")
-
-
-def _option(flag: str, names: list[str]) -> str:
-    return typed(flag, names[:_MOST_IN_AN_OPTION])
+    yield from about("respelt", sorted(respelt), "--group-case keep")

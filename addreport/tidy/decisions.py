@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from .guesses import typed
+from .guesses import typed_lines
 
 ColumnReason = Literal[
     "dropped", "unchosen", "unusable", "text", "empty", "sparse", "counter", "code", "date", "coordinate",
@@ -54,4 +54,4 @@ def about(reason: Reason, names: Sequence[str], undo: str = "") -> list[Decision
 def about_lines(reason: Reason, lines: Sequence[int], flag: str = "") -> list[Decision]:
     """flag is the option that undoes it, given those lines."""
     named = tuple(lines[:ROWS_NAMED])
-    return [Decision(reason, (), len(lines), named, undo=flag and typed(flag, named))] if lines else []
+    return [Decision(reason, (), len(lines), named, undo=flag and typed_lines(flag, lines))] if lines else []

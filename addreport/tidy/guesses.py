@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ..errors import InputError
 
-_MOST_QUESTIONS = 20
+_MOST_QUESTIONS, _MOST_TYPED = 20, 50
 
 
 class Doubt(Struct, frozen=True):
@@ -48,3 +48,18 @@ def typed(flag: str, values: Iterable[object]) -> str:
         # Unlike single quotes, these also work on Windows.
         text = f'"{text}"'
     return f"{flag}={text}" if text.lstrip("\"'").startswith("-") else f"{flag} {text}"
+
+
+def typed_lines(flag: str, lines: Sequence[int]) -> str:
+    runs: list[list[int]] = []
+    for line in lines:
+        if runs and line == runs[-1][-1] + 1:
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    items = [f"{run[0]}:{run[-1]}" if len(run) > 1 else run[0] for run in runs]
+    return typed(flag, items) if len(items) <= _MOST_TYPED else f"{flag} LINES"
+
+
+def typed_columns(flag: str, names: Sequence[str]) -> str:
+    return typed(flag, names) if len(names) <= _MOST_TYPED else f"{flag} COLUMNS"

@@ -8,9 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..common.arrays import Floats, Ints
+from ..common.arrays import Floats, Ints, Mask
+from ..errors import InputError
 from ..options import DataOptions
 from ..read.source import Block, Source
+from .declared import LineSet
 from .spelling import Spelled, spell
 from .words import ANY_TITLE, BELOW_DETECTION, MISSING_TEXT, words_of
 
@@ -52,7 +54,11 @@ class Column:
 
 
 class Head:
-    def __init__(self, source: Source, block: Block, options: DataOptions) -> None:
+    def __init__(self, source: Source, options: DataOptions) -> None:
+        dropped = LineSet.parse(options.drop_rows, "--drop-rows").holds(source.head.lines)
+        if dropped.all():
+            raise InputError(f"{source.name} has no rows of data. It needs a row for each individual.")
+        block = rows_of(source.head, ~dropped) if dropped.any() else source.head
         self.source, self.block = source, block
         names = block.cells.columns
         self._series = dict(zip(names, block.cells, strict=True))
@@ -138,3 +144,7 @@ class Head:
         return np.where(
             titled & is_whole & ~is_ordinary & ~np.isnan(others).all(1, keepdims=True), np.nan, values
         )
+
+
+def rows_of(block: Block, rows: Mask) -> Block:
+    return Block(block.lines[rows], block.cells.filter(rows))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from ..read.cells import looks_numeric
 from . import words
 from .guesses import Doubt, typed
 from .head import Column, Head, Kind
+from .roles import Roles
+from .table import Wanted
 
 # Rows of groups and other facts stand this near the top of a transposed table.
 _TOP_ROWS = 10
@@ -46,10 +48,17 @@ def doubt_transposed(head: Head, options: DataOptions) -> Iterator[Doubt]:
         yield Doubt(head.source.name, "the individuals seem to be in columns", remedy)
 
 
-def doubt_side_by_side(head: Head, groups: Sequence[str], free: Collection[str]) -> Iterator[Doubt]:
+def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Doubt]:
     """The groups' column comes again, with other groups in it."""
-    for name in groups:
-        if (copy := f"{name} (2)") in free and head.text(copy) != head.text(name):
+    for name in roles.groups:
+        copy = f"{name} (2)"
+        is_named = copy in roles.aside and roles.aside[copy].reason in ("dropped", "unchosen")
+        if (
+            copy in head.columns
+            and copy not in roles.groups
+            and not is_named
+            and head.text(copy) != head.text(name)
+        ):
             columns = list(head.columns)
             drop = typed("--drop", [f"{copy}:{columns[-1]}"])
             remedy = f"Put it under the first, or leave it out, as with {drop}"
@@ -60,11 +69,12 @@ def _are_groups(cells: list[str]) -> bool:
     return all(cells) and 2 <= len(set(cells)) <= len(cells) / 2
 
 
-def doubt_long(
-    head: Head, variables: Sequence[str], groups: Sequence[str], free: Sequence[str]
-) -> Iterator[Doubt]:
-    """One column of values, whose rows another column names. free are the columns that no option names."""
-    if not 0 < len(variables) <= _MOST_NUMBERS:
+def doubt_long(head: Head, roles: Roles, wanted: Wanted) -> Iterator[Doubt]:
+    """One column of values, whose rows another column names. An option that names either settles it."""
+    variables, groups = roles.variables, roles.groups
+    texts = [name for name, guess in roles.aside.items() if guess.reason == "text"]
+    free = [name for name in (*texts, *roles.rivals) if name not in wanted.consulted]
+    if not 0 < len(variables) <= _MOST_NUMBERS or roles.by_default != set(variables):
         return
     called_value = [name for name in variables if words.MEASURE_VALUES & set(head.columns[name].words[:1])]
     if not called_value and len(variables) > 1:

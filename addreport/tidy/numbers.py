@@ -11,10 +11,10 @@ from ..options import DataOptions
 from ..read.source import Block, Hint, Source
 from .guesses import Doubt
 from .spelling import Spelled, spell
-from .table import Decimal
+from .table import DecimalMark
 
 _POINT, _COMMA, _UNKNOWN = 1, -1, 0
-_MARKS: dict[Decimal | None, int] = {"point": _POINT, "comma": _COMMA, None: _UNKNOWN}
+_MARKS: dict[DecimalMark | None, int] = {"point": _POINT, "comma": _COMMA, None: _UNKNOWN}
 
 
 class Numbers(Struct, frozen=True):
@@ -34,7 +34,7 @@ class NumberReader:
     """Reads the numeric columns of one source, and remembers each column's conventions."""
 
     def __init__(
-        self, source: Source, columns: Sequence[str], options: DataOptions, usual: Decimal | None
+        self, source: Source, columns: Sequence[str], options: DataOptions, usual: DecimalMark | None
     ) -> None:
         """usual is the mark to assume where the source gives no evidence."""
         self._source, self._columns, self._options = source, list(columns), options
@@ -46,7 +46,7 @@ class NumberReader:
         self.doubts: dict[str, Doubt] = {}
 
     @property
-    def decimal(self) -> Decimal | None:
+    def decimal(self) -> DecimalMark | None:
         return next(name for name, mark in _MARKS.items() if mark == self._file_mark)
 
     def hint(self, skip: frozenset[str]) -> Hint:

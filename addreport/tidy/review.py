@@ -11,7 +11,7 @@ from .bookkeeping import Guess, guess_design
 from .categories import BLANK
 from .decisions import ROWS_NAMED, Decision, about_lines
 from .groups import doubt_case, doubt_merged_cells, doubt_misspelt_unknown, doubt_names
-from .guesses import Doubt, typed
+from .guesses import Doubt, typed_lines
 from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
 from .summaries import Rows, guess_summaries
@@ -43,7 +43,7 @@ def remove_summaries(scan: Scan, head: Head) -> tuple[list[Decision], list[Doubt
     if doubtful := [i for i in removed if not found[i]]:
         place = f"{scan.source.name}, {scan.source.line_word} {lines[doubtful[0]]}"
         more = f" and {len(doubtful) - 1} more like it" if len(doubtful) > 1 else ""
-        drop, keep = typed("--drop-rows", lines[doubtful]), typed("--keep-rows", lines[doubtful])
+        drop, keep = (typed_lines(flag, lines[doubtful].tolist()) for flag in ("--drop-rows", "--keep-rows"))
         cause = f'the row "{titles[doubtful[0]]}"{more} may summarise others'
         doubts.append(Doubt(place, cause, f"Give {drop} if so, or {keep} if not"))
     names = tuple(clean(titles.get(i, ""))[:40] for i in removed[:ROWS_NAMED])
@@ -107,10 +107,10 @@ def guess_late_columns(scan: Scan, head: Head) -> dict[str, Guess]:
         elif present < (1 - _ALMOST_EMPTY) * rows and scan.source.origin != "array":
             # In a text file, its few numbers may have been pushed there by a separator too many.
             guesses[name] = Guess("sparse", scan.source.line_word != "line")
-    return guesses | _design_codes(scan, head)
+    return guesses | _design_codes(scan, head) | _constant_columns(scan, head)
 
 
-def constant_columns(scan: Scan, head: Head) -> dict[str, Guess]:
+def _constant_columns(scan: Scan, head: Head) -> dict[str, Guess]:
     """One value throughout is a plainer reason than any guess, and --keep would not undo it."""
     if scan.rows_read > len(scan.source.head.lines):
         return {}

@@ -1,7 +1,7 @@
 """Which column is the group, which the label, and which are variables."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -10,6 +10,7 @@ from ..options import DataOptions
 from .bookkeeping import Guess, guess_column, guess_disguised
 from .declared import name_parts
 from .groups import possible_groups
+from .guesses import Doubt
 from .head import Head, Kind
 from .table import Wanted
 
@@ -120,11 +121,10 @@ def find_label(head: Head, free: Sequence[str], guesses: Mapping[str, Guess]) ->
     return max(shares, key=shares.__getitem__, default=None)
 
 
-def no_group(head: Head, roles: Roles) -> tuple[str, str]:
-    """The cause and the remedy, where the group is not settled."""
+def doubt_group(head: Head, roles: Roles) -> Iterator[Doubt]:
     if roles.rivals:
-        return f"the groups may be in {listing(roles.rivals)}", "Choose with --group"
-    return (
-        f"none of the columns {listing(list(head.columns))} looks like groups",
-        "Name one with --group, or give --transpose if the individuals are in columns",
-    )
+        yield Doubt(head.source.name, f"the groups may be in {listing(roles.rivals)}", "Choose with --group")
+    elif not roles.groups:
+        cause = f"none of the columns {listing(list(head.columns))} looks like groups"
+        remedy = "Name one with --group, or give --transpose if the individuals are in columns"
+        yield Doubt(head.source.name, cause, remedy)

@@ -13,12 +13,13 @@ from ..read.source import Block
 from .categories import BLANK, Categories
 from .declared import LineSet, MissingCodes
 from .groups import group_cells
-from .head import Head
-from .notes import Note, guess_note
-from .numbers import NumberReader, Numbers
+from .head import Head, rows_of
+from .notes import NoteFinder
+from .numbers import NumberReader
 from .roles import Roles
+from .spelling import Spelled
 from .store import Kept, Store
-from .table import Chunk, Decimal
+from .table import Chunk, DecimalMark
 
 # Longer tables were written by programs, which add no totals, and in them a code weighs nothing.
 HAND_MADE_ROWS = 100_000
@@ -57,14 +58,13 @@ class Scan:
         options: DataOptions,
         numeric: Sequence[str],
         carried: Sequence[str],
-        usual_mark: Decimal | None = None,
+        usual_mark: DecimalMark | None = None,
         *,
         keeps_labelled: bool = False,
     ) -> None:
         """The columns in numeric become numbers, and those in carried are kept as they are."""
         self.source, self.roles, self.numeric = head.source, roles, list(numeric)
-        self._head, self._options, self._carried = head, options, carried
-        self._keeps_labelled = keeps_labelled
+        self._head, self._options, self._carried = head, options, list(dict.fromkeys(carried))
         self.reader = NumberReader(self.source, numeric, options, usual_mark)
         self._codes = MissingCodes(options.missing, self.numeric)
         self._dropped = LineSet.parse(options.drop_rows, "--drop-rows")
@@ -83,7 +83,8 @@ class Scan:
         self._extents: list[Extent] = []
         self.rows_read = 0
         self.skipped: list[int] = []
-        self.notes: dict[int, Note] = {}
+        self._note_finder = NoteFinder(head, roles, self.numeric, self.kept_lines, keeps_labelled)
+        self.notes = self._note_finder.notes
         # For each column, the lines and text of its first cells that are not numbers.
         self.strays: dict[str, dict[int, str]] = {}
         self.unmatched_labels: dict[int, str] = {}
@@ -93,14 +94,14 @@ class Scan:
 
     def run(self) -> None:
         self.skipped += np.setdiff1d(self.source.head.lines, self._head.block.lines).tolist()
-        self._add(self._head.block, is_head=True)
+        self._add(self._head.block, self._head.spelled(self.numeric))
         needed = {*self.position, *self._carried, *self.roles.groups, *self._title_columns}
         for block in self.source.rest(self.reader.hint(frozenset(self._head.columns.keys() - needed))):
             if (dropped := self._dropped.holds(block.lines)).any():
                 self.skipped += block.lines[dropped].tolist()
                 block = rows_of(block, ~dropped)
             if len(block.lines):
-                self._add(block, is_head=False)
+                self._add(block)
         self.extent = Extent.joined(self._extents)
         self.rows_read = self.rows + len(self.skipped) + len(self.notes)
 
@@ -150,13 +151,10 @@ class Scan:
     def _keep(self, cells: pl.Series) -> Kept[pl.Series]:
         return self._store.keep(cells, 16 * len(cells))
 
-    def _add(self, block: Block, *, is_head: bool) -> None:
-        numbers = self.reader.read(block, self._head.spelled(self.numeric) if is_head else None)
+    def _add(self, block: Block, spelled: Spelled | None = None) -> None:
+        numbers = self.reader.read(block, spelled)
         self._codes.blank_out(numbers.values)
-        if (
-            self.source.origin == "file"
-            and (unwanted := self._not_individuals(block, numbers, is_head)).any()
-        ):
+        if (unwanted := self._note_finder.not_individuals(block, numbers)).any():
             block, numbers = rows_of(block, ~unwanted), numbers.of_rows(~unwanted)
         values, below, roles = numbers.values, numbers.below, self.roles
         if numbers.stray is not None:
@@ -202,50 +200,3 @@ class Scan:
             rows = np.flatnonzero(stray[j])[: _MOST_EXAMINED + 1 - len(cells)]
             texts = block.cells[self.numeric[j]].gather(rows).str.strip_chars()
             cells.update(zip(block.lines[rows].tolist(), texts, strict=True))
-
-    def _not_individuals(self, block: Block, numbers: Numbers, is_head: bool) -> Mask:
-        """Blank rows, and those that hold no number and are notes. The notes are recorded."""
-        if self.numeric:
-            bare = np.isnan(numbers.values[0])
-            bare[bare] = np.isnan(numbers.values[:, bare]).all(0)
-        else:
-            first = next(iter(self.categories), block.cells.columns[0])
-            bare = self.source.categories(block.cells[first]).fill_null("").is_in(["", first]).to_numpy()
-        unwanted = np.zeros(len(bare), dtype=bool)
-        if not bare.any():
-            return unwanted
-        is_filled = pl.all().cast(pl.String).str.strip_chars().fill_null("") != ""
-        filled = np.zeros(len(bare), dtype=int)
-        filled[bare] = block.cells.filter(bare).select(pl.sum_horizontal(is_filled)).to_series()
-        unwanted |= bare & (filled == 0)
-        for i in np.flatnonzero((filled > 0) & ~self.kept_lines.holds(block.lines))[:_MOST_EXAMINED].tolist():
-            row = {name: str(cell or "").strip() for name, cell in block.cells.row(i, named=True).items()}
-            if (
-                self._keeps_labelled
-                and self.roles.label
-                and row[self.roles.label] not in ("", self.roles.label)
-            ):
-                continue
-            strays = [] if numbers.stray is None else np.flatnonzero(numbers.stray[:, i]).tolist()
-            words = [self.numeric[j] for j in strays] if self.numeric else list(self.categories)
-            note = guess_note(
-                int(filled[i]),
-                {name: row[name] for name in words if row[name]},
-                width=len(self._head.columns),
-                is_on_top=is_head and bool(bare[: i + 1].all()),
-                has_group=self._has_group(block, row, bare),
-            )
-            if note:
-                unwanted[i], self.notes[int(block.lines[i])] = True, note
-        return unwanted
-
-    def _has_group(self, block: Block, row: dict[str, str], bare: Mask) -> bool:
-        """Whether a row that has numbers names the same group."""
-        for name in self.roles.groups[:1]:
-            cells = block.cells[name].filter(~bare).cast(pl.String).str.strip_chars()
-            return bool(row[name]) and (row[name] in cells or self._head.counts(name)[row[name]] > 2)
-        return False
-
-
-def rows_of(block: Block, rows: Mask) -> Block:
-    return Block(block.lines[rows], block.cells.filter(rows))

@@ -15,7 +15,7 @@ from .categories import Categories
 from .decisions import ROWS_NAMED, Decision, Reason
 from .store import Kept
 
-Decimal = Literal["point", "comma"]
+DecimalMark = Literal["point", "comma"]
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Table:
     # Unanalysed columns that could be clusters or blocks.
     factors: tuple[str, ...]
     display_names: Mapping[str, str]
-    decimal: Decimal | None
+    decimal: DecimalMark | None
     # The units that the cells of some columns carry.
     units: Mapping[str, str]
     value_labels: Mapping[str, Mapping[str, str]]

@@ -100,6 +100,7 @@ def is_surely_a_statistic(cell: str) -> bool:
 
 LINKS = _set("of the de del do da du d la le el l")
 IDENTIFIERS = _set("id identifier identificador identifiant identificacion code codigo cod barcode")
+LABELS = IDENTIFIERS | _set("name label nombre etiqueta nome rotulo nom etiquette")
 NUMBERINGS = _set("no nr nro num number numero ref")
 # Things that are numbered and, in the singular, never counted or scored.
 NUMBERED = _set(

@@ -1,0 +1,62 @@
+"""A finished scan as a Table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from ..read.source import Block, Hint, Source
+from .decisions import Decision
+from .roles import Roles
+from .scan import Scan
+from .table import Table, Wanted
+
+
+def assemble(
+    scan: Scan,
+    roles: Roles,
+    wanted: Wanted,
+    columns: Sequence[str],
+    factors: Sequence[str],
+    decisions: Sequence[Decision],
+) -> Table:
+    source = scan.source
+    parts = [*roles.groups, roles.label, roles.weights, roles.counts, *roles.variables, *roles.supplementary]
+    # A Table outlives its source, so it takes only what names a cell.
+    naming = Source(
+        source.name,
+        Block(np.zeros(0, int), pl.DataFrame()),
+        _no_rows,
+        line_word=source.line_word,
+        locate=source.locate,
+    )
+    return Table(
+        name=source.name,
+        files=source.files,
+        line_word=source.line_word,
+        place=naming.place,
+        columns=tuple(columns),
+        used=frozenset(filter(None, [*parts, *wanted.measured, *wanted.factors])),
+        rows_read=scan.rows_read,
+        chunks=scan.chunks,
+        position=scan.position,
+        gaps=scan.extent.gaps,
+        groups=scan.groups,
+        group_columns=tuple(roles.groups),
+        categories=scan.categories,
+        variables=tuple(roles.variables),
+        supplementary=tuple(roles.supplementary),
+        weights=roles.weights,
+        counts=roles.counts,
+        label=roles.label,
+        factors=tuple(factors),
+        display_names=dict(source.variable_labels),
+        decimal=scan.reader.decimal,
+        units={name: unit for name, unit in scan.reader.units.items() if unit},
+        value_labels=dict(source.value_labels),
+        decisions=tuple(decisions),
+    )
+
+
+def _no_rows(_: Hint) -> tuple[Block, ...]:
+    return ()
