@@ -11,7 +11,7 @@ from msgspec import Struct
 from ..common.arrays import Floats, Ints
 from . import words
 from .decisions import ColumnReason
-from .head import Column, Head, Kind
+from .head import Head, HeadColumn, Kind
 
 # More codes than this are rarely categories.
 _MOST_CATEGORIES = 12
@@ -35,7 +35,7 @@ class Guess(Struct, frozen=True):
     is_proved: bool = True
 
 
-def guess_column(column: Column, head: Head, groups: Ints) -> Guess | None:
+def guess_column(column: HeadColumn, head: Head, groups: Ints) -> Guess | None:
     """groups has a code for each of the head's rows."""
     if column.kind is Kind.EMPTY or column.has_unit or column.name not in head.examined:
         return None
@@ -46,7 +46,7 @@ def guess_column(column: Column, head: Head, groups: Ints) -> Guess | None:
     return next(filter(None, (rule() for rule in rules)), None)
 
 
-def _labelled(column: Column, head: Head) -> Guess | None:
+def _labelled(column: HeadColumn, head: Head) -> Guess | None:
     """Codes that all have labels are categories, unless they are the steps of a rating scale."""
     source = head.source
     labels, level = source.value_labels[column.name], source.levels.get(column.name)
@@ -63,10 +63,10 @@ def _labelled(column: Column, head: Head) -> Guess | None:
     return Guess("category", level == "nominal" or len(labels) == 2 or _category(column) is not None)
 
 
-def _coordinate(column: Column, head: Head) -> Guess | None:
+def _coordinate(column: HeadColumn, head: Head) -> Guess | None:
     """Longitud is also a length and lat a latency, so most of these names need their partner."""
 
-    def is_axis(other: Column, names: frozenset[str], bound: float) -> bool:
+    def is_axis(other: HeadColumn, names: frozenset[str], bound: float) -> bool:
         own = set(other.words) - words.PLACE_WORDS
         return len(own) == 1 and own <= names and other.lies_within(-bound, bound)
 
@@ -86,7 +86,7 @@ def _coordinate(column: Column, head: Head) -> Guess | None:
     return None
 
 
-def _date(column: Column) -> Guess | None:
+def _date(column: HeadColumn) -> Guess | None:
     named, is_whole = set(column.words), column.kind is Kind.WHOLE
     # Spreadsheets count days from 1900, in five digits. A flowering date of 140 is a trait.
     if named & words.DATES and column.lies_within(20_000, 1e15) and not named & words.RADIOCARBON:
@@ -105,7 +105,7 @@ def _date(column: Column) -> Guess | None:
     return Guess("date", False) if column.lies_within(1970, 2040) and len(column.levels) > 1 else None
 
 
-def _counter(column: Column, groups: Ints) -> Guess | None:
+def _counter(column: HeadColumn, groups: Ints) -> Guess | None:
     """Whole numbers that rise by one down the file or down each group, as ranks and ages do not."""
     if column.kind is not Kind.WHOLE or words.ORDERED_MEASURES & set(column.words):
         return None
@@ -126,7 +126,7 @@ def _counter(column: Column, groups: Ints) -> Guess | None:
     return None
 
 
-def _code(column: Column, head: Head) -> Guess | None:
+def _code(column: HeadColumn, head: Head) -> Guess | None:
     """Numbers given to samples, subjects, judges, batches and the like."""
     named = [word for word in column.words if word not in words.LINKS and not word.isdecimal()]
     nouns = set(named) - words.NUMBERINGS - words.IDENTIFIERS
@@ -153,7 +153,7 @@ def _code(column: Column, head: Head) -> Guess | None:
     return None
 
 
-def _category(column: Column) -> Guess | None:
+def _category(column: HeadColumn) -> Guess | None:
     """A few codes under a name such as sex, treatment or soil type."""
     named = " ".join(column.words)
     is_named = words.KIND_OF.fullmatch(named) or (named and set(column.words) <= words.CATEGORIES)

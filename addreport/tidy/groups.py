@@ -15,7 +15,7 @@ from ..read.source import Hint, Source
 from . import words
 from .categories import BLANK, Categories
 from .guesses import Doubt, typed
-from .head import Column, Head, Kind
+from .head import Head, HeadColumn, Kind
 
 # Groups are rarely numbered beyond this.
 _MOST_CODES = 20
@@ -40,7 +40,7 @@ def possible_groups(head: Head, free: Sequence[str]) -> tuple[list[str], bool]:
     return [column.name for column in likely or columns], len(likely) == 1
 
 
-def _rivals(codes: Column, texts: list[Column], head: Head) -> bool:
+def _rivals(codes: HeadColumn, texts: list[HeadColumn], head: Head) -> bool:
     """Whether numbers are as likely to be the groups as these columns of names."""
     levels, uses = np.unique_counts(codes.numbers)
     is_numbering = len(levels) <= _MOST_CODES and levels[0] in (0, 1) and np.ptp(levels) == len(levels) - 1
@@ -55,7 +55,7 @@ def _rivals(codes: Column, texts: list[Column], head: Head) -> bool:
     return bool(is_numbering and is_sorted) and not words.NUMBERED & set(codes.words)
 
 
-def _that_divide_rows(head: Head, columns: list[Column]) -> list[Column]:
+def _that_divide_rows(head: Head, columns: list[HeadColumn]) -> list[HeadColumn]:
     """The whole file counts: in a sorted one, the first rows are all of one group."""
     if len(columns) == 1 and head.repeats(columns[0].name):
         return columns
@@ -81,14 +81,14 @@ def _that_divide_rows(head: Head, columns: list[Column]) -> list[Column]:
     return [column for column in columns if divides(seen[column.name])]
 
 
-def _is_named_as_category(column: Column, head: Head) -> bool:
+def _is_named_as_category(column: HeadColumn, head: Head) -> bool:
     is_named = bool(
         words.CATEGORIES & set(column.words[:1]) or words.KIND_OF.fullmatch(" ".join(column.words))
     )
     return is_named or column.has_unit or column.name in head.source.value_labels
 
 
-def _restates(head: Head, codes: Column, names: Column) -> bool:
+def _restates(head: Head, codes: HeadColumn, names: HeadColumn) -> bool:
     pairs = set(zip(head.text(codes.name), head.text(names.name), strict=True))
     return 1 < len(pairs) == len(head.counts(codes.name)) == len(head.counts(names.name))
 

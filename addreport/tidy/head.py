@@ -30,7 +30,7 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class HeadColumn:
     name: str
     kind: Kind
     # One for each row of the head, NaN where there is no number.
@@ -85,7 +85,7 @@ class Head:
         columns = {}
         for j, name in enumerate([*typed, *written]):
             numeric = Kind.EMPTY if is_empty[j] else Kind.WHOLE if is_whole[j] else Kind.REAL
-            columns[name] = Column(
+            columns[name] = HeadColumn(
                 name, Kind.TEXT if name in texts else numeric, values[j], name in with_units
             )
         self.columns = {name: columns[name] for name in self._series}

@@ -10,7 +10,7 @@ from ..options import DataOptions
 from ..read.cells import looks_numeric
 from . import words
 from .guesses import Doubt, typed
-from .head import Column, Head, Kind
+from .head import Head, HeadColumn, Kind
 from .roles import Roles
 from .table import Wanted
 
@@ -94,7 +94,7 @@ def doubt_long(head: Head, roles: Roles, wanted: Wanted) -> Iterator[Doubt]:
         yield Doubt(head.source.name, cause, f"Give {long}, or {keep} if that is one variable")
 
 
-def _signs_of_long(head: Head, name: str, value: Column, groups: Sequence[str], others: list[str]) -> int:
+def _signs_of_long(head: Head, name: str, value: HeadColumn, groups: Sequence[str], others: list[str]) -> int:
     named = set(head.columns[name].words)
     is_crossed = any(_is_crossed(head, name, [*groups, unit]) for unit in others if unit != name)
     signs = [
@@ -115,7 +115,7 @@ def _is_crossed(head: Head, name: str, unit: list[str]) -> bool:
     return len(set(cells)) == len(cells) >= 0.8 * len(sizes) * len(head.counts(name)) > 0.8 * len(sizes)
 
 
-def _sets_the_scale(head: Head, name: str, value: Column) -> bool:
+def _sets_the_scale(head: Head, name: str, value: HeadColumn) -> bool:
     present = ~np.isnan(value.values)
     codes = head.codes([name])[present]
     sizes = [np.median(np.abs(value.numbers[codes == code])) for code in np.unique(codes)]

@@ -10,7 +10,7 @@ from ..common.arrays import Mask
 from ..read.source import Block
 from .declared import LineSet
 from .head import Head
-from .numbers import Numbers
+from .numbers import ReadCells
 from .roles import Roles
 from .words import BELOW_DETECTION
 
@@ -28,7 +28,7 @@ class NoteFinder:
         self._label = roles.label if keeps_labelled else None
         self.notes: dict[int, NoteKind] = {}
 
-    def not_individuals(self, block: Block, numbers: Numbers) -> Mask:
+    def not_individuals(self, block: Block, numbers: ReadCells) -> Mask:
         """The lines of those that are not blank go into notes."""
         if self._head.source.origin != "file" or not (bare := self._bare_rows(block, numbers)).any():
             return np.zeros(len(block.lines), dtype=bool)
@@ -53,7 +53,7 @@ class NoteFinder:
                 unwanted[i], self.notes[int(block.lines[i])] = True, kind
         return unwanted
 
-    def _bare_rows(self, block: Block, numbers: Numbers) -> Mask:
+    def _bare_rows(self, block: Block, numbers: ReadCells) -> Mask:
         if not self._numeric:
             first = next(iter(self._roles.variables), block.cells.columns[0])
             return block.cells[first].cast(pl.String).fill_null("").is_in(["", first]).to_numpy()

@@ -17,7 +17,7 @@ _POINT, _COMMA, _UNKNOWN = 1, -1, 0
 _MARKS: dict[DecimalMark | None, int] = {"point": _POINT, "comma": _COMMA, None: _UNKNOWN}
 
 
-class Numbers(Struct, frozen=True):
+class ReadCells(Struct, frozen=True):
     """Arrays with a row for each column. A mask is None if it would be all False."""
 
     values: Floats
@@ -25,9 +25,9 @@ class Numbers(Struct, frozen=True):
     stray: Mask | None = None
     below: Mask | None = None
 
-    def of_rows(self, rows: Mask) -> "Numbers":
+    def of_rows(self, rows: Mask) -> "ReadCells":
         stray, below = (None if mask is None else mask[:, rows] for mask in (self.stray, self.below))
-        return Numbers(self.values[:, rows], stray, below)
+        return ReadCells(self.values[:, rows], stray, below)
 
 
 class NumberReader:
@@ -56,12 +56,12 @@ class NumberReader:
         plain = frozenset(compress(self._columns, self._marks != (_POINT if comma else _COMMA))) - dressed
         return Hint(plain, plain & frozenset(compress(self._columns, self._whole)), comma, skip)
 
-    def read(self, block: Block, spelled: Spelled | None = None) -> Numbers:
+    def read(self, block: Block, spelled: Spelled | None = None) -> ReadCells:
         """spelled saves spelling the block's text columns again."""
         schema = block.cells.schema
         is_typed = np.array([schema[name].is_numeric() for name in self._columns], dtype=bool)
         if is_typed.all():
-            return Numbers(block.floats(self._columns))
+            return ReadCells(block.floats(self._columns))
         written = np.flatnonzero(~is_typed).tolist()
         spelled = spelled or spell(
             block.cells[[self._columns[j] for j in written]].get_columns(), self._options
@@ -73,7 +73,7 @@ class NumberReader:
         stray, below = np.zeros((2, *values.shape), dtype=bool)
         stray[written] = np.isnan(values[written]) & ~spelled.missing
         below[written] = spelled.below & ~stray[written]
-        return Numbers(values, stray if stray.any() else None, below if below.any() else None)
+        return ReadCells(values, stray if stray.any() else None, below if below.any() else None)
 
     def _by_mark(self, cells: Spelled, columns: list[int], block: Block) -> Floats:
         """A column's mark is the one that its cells prove, or else the one that all other columns do."""

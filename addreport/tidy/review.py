@@ -14,7 +14,7 @@ from .groups import doubt_case, doubt_merged_cells, doubt_misspelt_unknown, doub
 from .guesses import Doubt, typed_lines
 from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
-from .summaries import Rows, guess_summaries
+from .summaries import WholeTable, guess_summaries
 from .words import ANY_TITLE, is_surely_a_statistic, statistic_named
 
 _COLUMNS_COMPARED = 10
@@ -58,7 +58,7 @@ def _lone_titled_groups(scan: Scan) -> dict[int, str]:
     return {int(rows[0]): name for name, rows in members.items() if len(rows) == 1}
 
 
-def _whole_table(scan: Scan, head: Head) -> Rows:
+def _whole_table(scan: Scan, head: Head) -> WholeTable:
     assert scan.groups
     groups, names = scan.group_codes, scan.groups.names()
     in_category = np.isin(groups, [code for code, name in enumerate(names) if statistic_named(name)])
@@ -78,7 +78,7 @@ def _whole_table(scan: Scan, head: Head) -> Rows:
         start += len(chunk.lines)
     measured = [name for name in scan.roles.variables if name not in scan.categories]
     values = scan.values(measured[:_COLUMNS_COMPARED])
-    return Rows(values, scan.lines, groups, dict(sorted(titles.items())), in_category, nameless)
+    return WholeTable(values, scan.lines, groups, dict(sorted(titles.items())), in_category, nameless)
 
 
 def doubt_second_table(scan: Scan) -> Iterator[Doubt]:

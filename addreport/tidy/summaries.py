@@ -21,7 +21,7 @@ _CHANCE_OUTSIDE = 0.005
 _SAMPLED = 30
 
 
-class Rows(Struct, frozen=True):
+class WholeTable(Struct, frozen=True):
     """A whole table of n rows."""
 
     # Some of the variables × n.
@@ -35,7 +35,7 @@ class Rows(Struct, frozen=True):
     nameless: Mask
 
 
-def guess_summaries(rows: Rows) -> dict[int, bool]:
+def guess_summaries(rows: WholeTable) -> dict[int, bool]:
     """For each row that may be a summary, whether that is proved."""
     rows = _without_plain_names(rows)
     is_alone = (rows.groups == BLANK) | (np.bincount(rows.groups + 1)[rows.groups + 1] == 1)
@@ -57,7 +57,7 @@ def guess_summaries(rows: Rows) -> dict[int, bool]:
     return found
 
 
-def _without_plain_names(rows: Rows) -> Rows:
+def _without_plain_names(rows: WholeTable) -> WholeTable:
     """A group called "media" or a rating "average" is no title, unless most such rows are summaries."""
     named = Counter(map(statistic_named, rows.titles.values()))
     titles = {
@@ -75,7 +75,7 @@ def _without_plain_names(rows: Rows) -> Rows:
 
 
 def _titled(
-    rows: Rows, titled: list[int], others: "_Others", *, trusts_names: bool = True
+    rows: WholeTable, titled: list[int], others: "_Others", *, trusts_names: bool = True
 ) -> dict[int, bool]:
     """The name and the values must agree. A name that can only be a statistic's is a doubt by itself."""
     found = {}
@@ -96,7 +96,7 @@ def _titled(
     return found
 
 
-def _last_tables(rows: Rows) -> list[list[int]]:
+def _last_tables(rows: WholeTable) -> list[list[int]]:
     """Blocks after the data, set apart, with one row for each group: perhaps tables of means."""
     blocks = np.split(np.arange(len(rows.lines)), np.flatnonzero(np.diff(rows.lines) > 1) + 1)
     tables = list(takewhile(lambda block: 1 < len(set(rows.groups[block])) == len(block), reversed(blocks)))
@@ -106,7 +106,7 @@ def _last_tables(rows: Rows) -> list[list[int]]:
 class _Others:
     """The rows that a summary could restate: a group, the run above it, or all."""
 
-    def __init__(self, rows: Rows, suspects: list[int]) -> None:
+    def __init__(self, rows: WholeTable, suspects: list[int]) -> None:
         self._rows = rows
         self._plain = plain = np.setdiff1d(np.arange(len(rows.lines)), suspects)
         self._run_starts = np.append(0, np.flatnonzero(np.diff(rows.lines[plain]) > 1) + 1)
