@@ -84,6 +84,9 @@ def _series(name: str, column: Any) -> pl.Series:
         values = np.fromiter(column, object)
     if values.ndim != 1:
         raise InputError(f'"{name}" has shape {values.shape}. Give one value for every row.')
+    if values.dtype.kind == "S":
+        # How HDF5 and older NumPy code keep labels.
+        values = np.char.decode(values, "utf-8", "backslashreplace")
     if values.dtype.kind in "iufbU":
         cells = pl.Series(name, np.asarray(values, values.dtype.newbyteorder("=")))
         return (
@@ -116,10 +119,11 @@ def _read_array(table: Any, names: Sequence[str], extra: Mapping[str, Any]) -> S
     # A flat array is one variable, or one new sample of several.
     array = array.reshape(1 if array.shape == (len(names),) else len(array), -1)
     rows, width = array.shape
-    if names and len(names) != width:
-        raise InputError(f"The array has {width} columns. Give it {len(names)}, one for each name.")
-    variables = name_columns([*extra, *(map(str, names) if names else (f"V{j + 1}" for j in range(width)))])
-    variables = variables[len(extra) :]
+    given = [str(name) for name in names] or [f"V{j + 1}" for j in range(width)]
+    if len(given) != width:
+        raise InputError(f"The array has {width} columns. Give it {len(given)}, one for each name.")
+    # The further columns are named first, so that they keep their names.
+    variables = name_columns([*extra, *given])[len(extra) :]
     others = read_columns(_NAME, list(extra.items())) if extra else None
     beside = others.whole().cells if others else pl.DataFrame()
     _check_lengths({rows, *map(len, beside)})

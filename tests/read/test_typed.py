@@ -206,3 +206,12 @@ def test_a_masked_number_is_a_gap():
     source = read_object(np.ma.masked_equal([[1, 2], [3, 9]], 9), ["a", "b"], {})
     assert_array_equal(source.head.floats(["b"]), [[2, np.nan]])
     assert source.origin == "array"
+
+
+def test_an_arrays_names_may_come_from_a_frame():
+    assert read_object(SURVEY.to_numpy(), SURVEY.columns, {}).head.cells.columns == ["arm", "q1", "q2"]
+
+
+def test_numpy_byte_strings_are_labels():
+    source = read_object(np.eye(2), (), {"zone": np.array([b"north", "Cañas".encode()])})
+    assert source.head.cells["zone"].to_list() == ["north", "Cañas"]
