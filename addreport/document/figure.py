@@ -171,7 +171,7 @@ class Illustration:
         """For each panel: "(a)", or nothing."""
         captioned = [i for i, panel in enumerate(self.panels) if panel.caption]
         letters = {i: f"({chr(ord('a') + rank)})" for rank, i in enumerate(captioned)}
-        return [letters.get(i, "") if len(self.panels) > 1 else "" for i in range(len(self.panels))]
+        return [letters.get(i, "") if len(captioned) > 1 else "" for i in range(len(self.panels))]
 
     @property
     def caption(self) -> Text:

@@ -32,7 +32,7 @@ from .model import (
     Raster,
 )
 from .placement import Spot, place_labels
-from .spots import LONG_LEADER, SHORT_LEADER, Obstacles, Wish
+from .spots import Obstacles, Role, Wish
 from .style import GUIDE, Palette
 
 # In place of a group's number, for marks that belong to none.
@@ -42,6 +42,9 @@ TIP_RADIUS = HEAD_WIDTH / 2
 _EDGE = 4.0
 # Labels keep this far from an axis and from the ticks.
 _CLEARANCE = 0.7
+# The longest leader is a share of the frame's longer side, within bounds in points: for an individual, and
+# for an arrow or a point that stands out, where nothing is gained by a label that fails.
+_SHORT_LEADER, _LONG_LEADER = (0.09, 11, 24), (0.15, 19, 31)
 # Four cubic arcs make a circle to within 0.03% of its radius.
 _ARC = np.array([1 + 0.5523j, 0.5523 + 1j, 1j])
 _CURVED_CIRCLE = np.concatenate([[1], *(_ARC * 1j**k for k in range(4))]).view(float).reshape(-1, 2)
@@ -87,8 +90,9 @@ class Canvas:
         self._points: list[Points] = []
         self._arrows: list[Arrows] = []
         self._requests: list[Request] = []
-        # Positions, their radius, their group, and whether they are barycentres.
-        self._occupied: list[tuple[Floats, float, int, bool]] = []
+        # Positions, with their radius, group and role.
+        self._occupied: list[tuple[Floats, float, int, Role]] = []
+        self._backdrop: list[Floats] = []
         self._outlines: list[Floats] = []
         self._shortfalls: Counter[Shortfall] = Counter()
 
@@ -118,13 +122,18 @@ class Canvas:
         if len(tips):
             self._arrows.append(Arrows(tips, pen))
 
-    def points(self, positions: Floats, marker: Marker, group: int, *, large: bool = False) -> None:
+    def points(self, positions: Floats, marker: Marker, group: int, role: Role | None = Role.POINT) -> None:
         if len(positions):
             self._points.append(Points(positions, marker))
-            self.occupy(positions, marker.reach, group, large=large)
+            self.occupy(positions, marker.reach, group, role)
 
-    def occupy(self, positions: Floats, radius: float, group: int, *, large: bool = False) -> None:
-        self._occupied.append((positions, radius, group, large))
+    def occupy(self, positions: Floats, radius: float, group: int, role: Role | None = Role.POINT) -> None:
+        """Without a role, they are a backdrop that labels may hide as a last resort."""
+        if role is None:
+            reach = radius / self.frame.scale
+            self._backdrop.append(np.stack([positions - reach, positions + reach], axis=1))
+        else:
+            self._occupied.append((positions, radius, group, role))
 
     def inside(self, positions: Floats, *, count: bool = True) -> Floats:
         """What lies beyond the frame moves to its edge, where TeX can still reach it."""
@@ -153,18 +162,19 @@ class Canvas:
         on_page = frame.to_page(points)
         lengths = np.maximum(np.hypot(*points.T), 1e-300)
         outward, rooms = (points / lengths[:, None]).tolist(), self._rooms(points).tolist()
+        side = max(frame.width, frame.height)
+        short, long = (min(max(share * side, low), high) for share, low, high in (_SHORT_LEADER, _LONG_LEADER))
         wishes = []
         for i, (request, (x, y), (lines, width)) in enumerate(
             zip(requests, on_page.tolist(), texts, strict=True)
         ):
             is_arrow = request.group == VARIABLES
             height = (ASCENT + DESCENT) * LABEL_SIZE + (len(lines) - 1) * LINE_HEIGHT
-            leader = LONG_LEADER if is_arrow or request.stands_out else SHORT_LEADER
+            leader = long if is_arrow or request.stands_out else short
             sizes = (request.radius, width / 2, height / 2)
             heading = outward[i] if is_arrow else (0, 0)
             wishes.append(Wish(x, y, *sizes, request.group, leader, request.stands_out, *heading, *rooms[i]))
-        ranks = [0 if request.bold and request.kind else 1 for request in requests]
-        spots = place_labels(wishes, ranks, self._obstacles())
+        spots = place_labels(wishes, self._obstacles())
         self._shortfalls.update(r.kind for i, r in enumerate(requests) if r.kind and i not in spots)
         return [_label(requests[i], texts[i][0], wishes[i], spot) for i, spot in spots.items()]
 
@@ -181,22 +191,23 @@ class Canvas:
 
     def _obstacles(self) -> Obstacles:
         frame = self.frame
-        positions, radii, groups, are_large = zip(*self._occupied, strict=True)
+        positions, radii, groups, roles = zip(*self._occupied, strict=True)
         counts = [len(some) for some in positions]
         markers = frame.to_page(np.concatenate(positions))
-        radius, group, is_large = (np.repeat(values, counts) for values in (radii, groups, are_large))
+        radius, group, role = (np.repeat(values, counts) for values in (radii, groups, roles))
         if len(markers) > _MOST_OBSTACLES:
             column, row = (markers / _OBSTACLE_PITCH).astype(int).T
             # The last drawn is the one that shows. It grows to cover those that it stands for.
             _, kept, shared = np.unique((column * 4096 + row)[::-1], return_index=True, return_counts=True)
             kept = len(markers) - 1 - kept
-            markers, group, is_large = markers[kept], group[kept], is_large[kept]
+            markers, group, role = markers[kept], group[kept], role[kept]
             radius = radius[kept] + np.where(shared > 1, _OBSTACLE_PITCH / 2, 0)
         tips = frame.to_page(np.concatenate([np.zeros((0, 2)), *(arrows.tips for arrows in self._arrows)]))
         arrows = np.stack([np.broadcast_to(frame.origin, tips.shape), tips], axis=1)
         segments = [np.stack([line[:-1], line[1:]], axis=1) for line in self._outlines]
         outlines = frame.to_page(np.concatenate([np.zeros((0, 2, 2)), *segments]))
-        return Obstacles(markers, radius, group, is_large, arrows, outlines)
+        backdrop = frame.to_page(np.concatenate([np.zeros((0, 2, 2)), *self._backdrop]))
+        return Obstacles(markers, radius, group, role, arrows, outlines, backdrop)
 
 
 def _label(request: Request, lines: tuple[Text, ...], wish: Wish, spot: Spot) -> Label:
@@ -209,4 +220,4 @@ def _label(request: Request, lines: tuple[Text, ...], wish: Wish, spot: Spot) ->
         (x0, y0), (x1, y1) = spot.leader
         leader = ((x0 - wish.x, y0 - wish.y), (x1 - wish.x, y1 - wish.y))
     point = (request.point.item(0), request.point.item(1))
-    return Label(lines, point, offset, align, 2 * spot.half_width, request.bold, leader, spot.on_outline)
+    return Label(lines, point, offset, align, 2 * spot.half_width, request.bold, leader, spot.on_ink)

@@ -32,7 +32,7 @@ from .scree import ScreeSketch
 from .sketch import Sketch
 
 # A figure and its caption must fit the page of any usual class.
-_TALLEST = 470.0
+_TALLEST, _TALLEST_PLANE = 470.0, 340.0
 # Panels stand side by side if each then has this much width, and boxes if each frame has.
 _NARROWEST_PANEL, _BOX_WIDTH, _NARROWEST_BOX = 160.0, 78.0, 46.0
 _GUTTER, _ROW_GAP = 8.0, 6.0
@@ -97,10 +97,10 @@ class _Grid:
                 break
 
     def _tallest(self, width: float) -> float:
-        """A plane is no taller than a square, or a little less where that would fill half a page."""
+        """Planes in panels are no taller than squares, and one alone fills at most half a page."""
         if not any(isinstance(sketch, PlaneSketch) for sketch in self._sketches):
             return math.inf
-        return min(width, max(0.8 * width, 290))
+        return width if len(self._sketches) > 1 else min(1.15 * width, _TALLEST_PLANE)
 
     def fix(self, size: Pair) -> None:
         """Gives every frame this size."""

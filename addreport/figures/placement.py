@@ -1,5 +1,7 @@
 """Giving labels spots that keep them and their leaders apart: greedy, then mended, and deterministic."""
 
+import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,11 +14,10 @@ from .spots import Obstacles, Spots, Wish
 _WORD_GAP = 2.0
 # A leader keeps this far from other labels.
 _LEADER_GAP = 0.5
-# Mending is slow, and tries only the best spots of a label. Past so many labels left out, it cannot save
-# the figure from having some left out, and is not tried.
-_SPOTS_TO_MEND, _MOST_TO_MEND = 12, 6
-# How many labels in a chain may move to let another in.
-_LONGEST_CHAIN = 2
+# Mending stops after so many moves: few on coarse spots, and many on fine ones, where it may yet place all.
+_FEW_MOVES, _MANY_MOVES = 6, 80
+# With more left out than the first number, mending is not tried; and than the second, nor are fine spots.
+_MOST_TO_MEND, _MOST_TO_REFINE = 7, 4
 
 
 class Spot(NamedTuple):
@@ -29,24 +30,39 @@ class Spot(NamedTuple):
     leader: tuple[Pair, Pair] | None
     # From −1 where the label is to the left of its point, to 1 where it is to the right.
     side: float
-    on_outline: bool
+    on_ink: bool
+    # A box around both, with the gap that they need.
+    left: float
+    bottom: float
+    right: float
+    top: float
 
 
-def place_labels(wishes: Sequence[Wish], ranks: Sequence[int], obstacles: Obstacles) -> dict[int, Spot]:
-    """The spots of those that found one. A label never gives way to one of a later rank."""
-    board = _Board(wishes, Spots(wishes, obstacles))
-    # Those with the least choice go first.
-    order = sorted(range(len(wishes)), key=lambda label: (ranks[label], board.choices[label]))
-    left_out = [label for label in order if not board.place(label) and board.choices[label]]
+def place_labels(wishes: Sequence[Wish], obstacles: Obstacles) -> dict[int, Spot]:
+    """The spots of those that found one. The most important come first."""
+    placed = _fill(_Board(wishes, Spots(wishes, obstacles, fine=False)))
+    if 0 < len(wishes) - len(placed) <= min(_MOST_TO_REFINE, len(placed)):
+        board = _Board(wishes, Spots(wishes, obstacles, fine=True))
+        board.placed = dict(placed)
+        left_out = [label for label, choices in enumerate(board.choices) if choices and label not in placed]
+        if left_out:
+            board.mend(left_out, _MANY_MOVES if all(board.choices) else _FEW_MOVES)
+        placed = board.placed
+    return dict(sorted(placed.items()))
+
+
+def _fill(board: "_Board") -> dict[int, Spot]:
+    possible = [label for label, choices in enumerate(board.choices) if choices]
+    least_choice_first = sorted(possible, key=lambda label: board.choices[label])
+    left_out = [label for label in least_choice_first if not board.place(label)]
     if len(left_out) > _MOST_TO_MEND:
         # Where many must go without, the most important get the room.
         board.placed.clear()
-        for label in range(len(wishes)):
+        for label in possible:
             board.place(label)
-    else:
-        for label in left_out:
-            board.make_room(label, _LONGEST_CHAIN, frozenset())
-    return dict(sorted(board.placed.items()))
+    elif left_out:
+        board.mend(left_out, _FEW_MOVES)
+    return board.placed
 
 
 class _Board:
@@ -58,41 +74,61 @@ class _Board:
         self._known: list[list[Spot]] = [[] for _ in wishes]
         x, y, radius, half_width, half_height, _, leader = np.array(wishes).T[:7]
         wide, tall = (radius + leader + 2 * half + _WORD_GAP for half in (half_width, half_height))
-        could_meet = (np.abs(x - x[:, None]) < wide + wide[:, None]) & (
-            np.abs(y - y[:, None]) < tall + tall[:, None]
-        )
+        could_meet = np.abs(x - x[:, None]) < wide + wide[:, None]
+        could_meet &= np.abs(y - y[:, None]) < tall + tall[:, None]
         self._neighbours = [row.nonzero()[0].tolist() for row in could_meet]
 
     def place(self, label: int) -> bool:
         """At its best spot that is still free."""
-        others = [self.placed[other] for other in self._neighbours[label] if other in self.placed]
+        others = self._around(label)
         for spot in self._options(label):
-            for other in others:
-                if _clash(spot, other):
-                    # The next spot most likely clashes with the same one.
-                    others.remove(other)
-                    others.insert(0, other)
-                    break
-            else:
+            if next(_in_the_way(spot, others), None) is None:
                 self.placed[label] = spot
                 return True
         return False
 
-    def make_room(self, label: int, chain: int, fixed: frozenset[int]) -> bool:
-        """Takes a spot where only one label is in the way, if that one can move."""
-        near = [other for other in self._neighbours[label] if other in self.placed]
-        for _, spot in zip(range(_SPOTS_TO_MEND), self._options(label), strict=False):
-            in_the_way = [other for other in near if _clash(spot, self.placed[other])]
-            if len(in_the_way) != 1 or in_the_way[0] in fixed:
-                continue
-            (other,) = in_the_way
-            former = self.placed.pop(other)
+    def mend(self, left_out: Sequence[int], moves: int) -> None:
+        """A label that is left out pushes others off its spot, and they do likewise.
+
+        Each push makes a label harder to push again, which breaks cycles. The fullest board is kept.
+        """
+        waiting = deque([label for label in left_out if not self.place(label)])
+        firmness, best = [1] * len(self._wishes), dict(self.placed)
+        for _ in range(moves):
+            if not waiting:
+                break
+            label = waiting.popleft()
+            spot, pushed = self._easiest_push(label, firmness)
             self.placed[label] = spot
-            if self.place(other) or (chain > 1 and self.make_room(other, chain - 1, fixed | {label})):
-                return True
-            del self.placed[label]
-            self.placed[other] = former
-        return False
+            for other in pushed:
+                del self.placed[other]
+                firmness[other] += 1
+            waiting.extend([other for other in pushed if not self.place(other)])
+            if len(self.placed) > len(best):
+                best = dict(self.placed)
+        self.placed = best
+        # The moves may have freed better spots.
+        for label in [label for label, spot in best.items() if spot.leader]:
+            former = self.placed.pop(label)
+            if not self.place(label):
+                self.placed[label] = former
+
+    def _easiest_push(self, label: int, firmness: Sequence[int]) -> tuple[Spot, list[int]]:
+        others, least = self._around(label), math.inf
+        for spot in self._options(label):
+            pushed, effort = [], 0
+            for other in _in_the_way(spot, others):
+                pushed.append(other)
+                if (effort := effort + firmness[other]) >= least:
+                    break
+            else:
+                easiest, least = (spot, pushed), effort
+                if least <= 1:
+                    break
+        return easiest
+
+    def _around(self, label: int) -> list[tuple[int, Spot]]:
+        return [(other, self.placed[other]) for other in self._neighbours[label] if other in self.placed]
 
     def _options(self, label: int) -> Iterator[Spot]:
         """Best first. Most labels take one of the first, so the rest are made only when asked for."""
@@ -104,18 +140,25 @@ class _Board:
 
     def _spot(self, label: int, index: int) -> Spot:
         wish, spots = self._wishes[label], self._spots
-        leader = None
+        x, y = spots.x.item(label, index), spots.y.item(label, index)
+        wide, tall = wish.half_width + _WORD_GAP / 2, wish.half_height + _LEADER_GAP
+        bounds, leader = (x - wide, y - tall, x + wide, y + tall), None
         if length := spots.leaders.item(index):
             across, up = spots.across.item(index), spots.up.item(index)
             start, end = wish.radius, wish.radius + length + _LEADER_GAP
-            leader = (
-                (wish.x + start * across, wish.y + start * up),
-                (wish.x + end * across, wish.y + end * up),
-            )
-        x, y, side = spots.x.item(label, index), spots.y.item(label, index), spots.side.item(index)
-        return Spot(
-            x, y, wish.half_width, wish.half_height, leader, side, spots.on_outline.item(label, index)
-        )
+            x0, y0 = wish.x + start * across, wish.y + start * up
+            leader = ((x0, y0), (wish.x + end * across, wish.y + end * up))
+            bounds = (min(x - wide, x0), min(y - tall, y0), max(x + wide, x0), max(y + tall, y0))
+        side, on_ink = spots.side.item(index), spots.on_ink.item(label, index)
+        return Spot(x, y, wish.half_width, wish.half_height, leader, side, on_ink, *bounds)
+
+
+def _in_the_way(spot: Spot, others: Sequence[tuple[int, Spot]]) -> Iterator[int]:
+    left, bottom, right, top = spot.left, spot.bottom, spot.right, spot.top
+    for label, other in others:
+        is_near = other.top > bottom and other.bottom < top and other.right > left and other.left < right
+        if is_near and _clash(spot, other):
+            yield label
 
 
 def _clash(one: Spot, other: Spot) -> bool:

@@ -22,6 +22,7 @@ from .scatter import (
     marker_radius,
 )
 from .sketch import Sketch
+from .spots import Role
 from .style import COLOURS, GUIDE, MUTED, SALTIRE, Palette, dot, tint
 
 # From the frame to the outermost marker, and to the outermost one that has a label.
@@ -97,15 +98,23 @@ class PlaneSketch(Sketch):
         centres = centres or barycentre_markers(canvas)[: len(plot.groups)]
         # Whichever is drawn last hides the other. A few individuals must all show; a crowd must not win.
         are_few = plot.scatter is not None and len(plot.scatter.crowd.groups) <= FEW
+        is_named = self._names_groups(canvas)
+        crowd_role: Role | None = Role.POINT
+        centre_role = Role.BARYCENTRE
+        if plot.variables.labels and plot.scatter:
+            # In a biplot only the arrows have names, which matter more than a patch of a crowd.
+            crowd_role = Role.BYSTANDER if are_few else None
+            centre_role = Role.BARYCENTRE if is_named else Role.BYSTANDER
         if are_few:
-            draw_barycentres(canvas, plot.centres, centres)
+            draw_barycentres(canvas, plot.centres, centres, centre_role)
         markers: list[Marker] = [dot("individual", 1.4)] * len(plot.groups)
         if plot.scatter:
             markers = markers if self._as_dots else group_markers(canvas, plot.scatter.crowd)
-            draw_crowd(canvas, plot.scatter.crowd, markers)
+            draw_crowd(canvas, plot.scatter.crowd, markers, crowd_role)
         if not are_few:
-            draw_barycentres(canvas, plot.centres, centres)
-        self._name_groups(canvas, centres)
+            draw_barycentres(canvas, plot.centres, centres, centre_role)
+        if is_named:
+            self._name_groups(canvas, centres)
         self._paint_variables(canvas)
         if plot.scatter:
             label_scatter(canvas, plot.scatter, markers)
@@ -142,12 +151,15 @@ class PlaneSketch(Sketch):
             pen = Pen(f"rays {group + 1}", tint(palette.colour(group), 0.6), 0.3)
             canvas.outline([np.array([plot.centres[group], end]) for end in ends], pen)
 
-    def _name_groups(self, canvas: Canvas, markers: list[Marker]) -> None:
+    def _in_legend(self, canvas: Canvas) -> bool:
+        return canvas.has_legend and self._plot.scatter is not None and not self._as_dots
+
+    def _names_groups(self, canvas: Canvas) -> bool:
         """Beside their barycentres, unless the legend tells them apart at a glance."""
-        plot = self._plot
-        in_legend = canvas.has_legend and plot.scatter is not None and not self._as_dots
-        if in_legend and len(plot.groups) <= len(COLOURS):
-            return
+        return not self._in_legend(canvas) or len(self._plot.groups) > len(COLOURS)
+
+    def _name_groups(self, canvas: Canvas, markers: list[Marker]) -> None:
+        plot, in_legend = self._plot, self._in_legend(canvas)
         for group, name in enumerate(plot.groups):
             shown = name if self.boxed else text("G-", name)
             point, reach = plot.centres[group], markers[group].reach

@@ -9,6 +9,7 @@ from ..document.figure import Crowd, Scatter
 from .canvas import SUPPLEMENTARY, Canvas, Request
 from .model import Marker
 from .raster import painting
+from .spots import Role
 from .style import DISTINCT_MARKERS, SALTIRE
 
 # Up to this many, every individual can be seen and labelled.
@@ -44,23 +45,23 @@ def barycentre_markers(canvas: Canvas) -> list[Marker]:
     return [canvas.palette.barycentre(group, radius) for group in range(count)]
 
 
-def draw_barycentres(canvas: Canvas, centres: Floats, markers: Sequence[Marker]) -> None:
+def draw_barycentres(canvas: Canvas, centres: Floats, markers: Sequence[Marker], role: Role = Role.BARYCENTRE) -> None:
     for group, marker in enumerate(markers):
-        canvas.points(centres[group : group + 1], marker, group, large=True)
+        canvas.points(centres[group : group + 1], marker, group, role)
 
 
-def draw_crowd(canvas: Canvas, crowd: Crowd, markers: Sequence[Marker]) -> None:
+def draw_crowd(canvas: Canvas, crowd: Crowd, markers: Sequence[Marker], role: Role | None = Role.POINT) -> None:
     if not crowd.is_image:
-        _draw_by_group(canvas, canvas.inside(crowd.positions), crowd.groups, markers)
+        _draw_by_group(canvas, canvas.inside(crowd.positions), crowd.groups, markers, role)
         return
     painted = painting(crowd, markers)
     canvas.raster = painted.raster
     seen, groups = crowd.positions[painted.visible], crowd.groups[painted.visible]
     for group, marker in enumerate(markers):
-        canvas.occupy(seen[groups == group], marker.reach, group)
+        canvas.occupy(seen[groups == group], marker.reach, group, role)
     far = canvas.inside(crowd.positions[painted.outside])
     distinct = _distinct(canvas, far)
-    _draw_by_group(canvas, far[distinct], crowd.groups[painted.outside][distinct], markers)
+    _draw_by_group(canvas, far[distinct], crowd.groups[painted.outside][distinct], markers, role)
 
 
 def _distinct(canvas: Canvas, positions: Floats) -> Ints:
@@ -74,10 +75,10 @@ def _distinct(canvas: Canvas, positions: Floats) -> Ints:
     return rows
 
 
-def _draw_by_group(canvas: Canvas, positions: Floats, groups: Ints, markers: Sequence[Marker]) -> None:
+def _draw_by_group(canvas: Canvas, positions: Floats, groups: Ints, markers: Sequence[Marker], role: Role | None) -> None:
     """The largest first, so that it hides no other."""
     for group in np.argsort(-np.bincount(groups), kind="stable").tolist():
-        canvas.points(positions[groups == group], markers[group], group)
+        canvas.points(positions[groups == group], markers[group], group, role)
 
 
 def label_scatter(
@@ -99,7 +100,7 @@ def label_scatter(
     stand_out = len(crowd.groups) > FEW
     if stand_out:
         markers = [canvas.palette.named(group, max(1.7, m.radius)) for group, m in enumerate(markers)]
-        _draw_by_group(canvas, positions, groups, markers)
+        _draw_by_group(canvas, positions, groups, markers, Role.POINT)
     for text, point, group in zip(scatter.labels.values(), positions, groups.tolist(), strict=True):
         room = rooms[group] if rooms else None
         reach = markers[group].reach

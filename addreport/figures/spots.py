@@ -5,24 +5,23 @@ Arrays run over labels (L), the spots around each (S), directions (D), markers (
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from ..common.arrays import Floats, Ints, Mask
 
-_ANGLES = np.radians(np.arange(0, 360, 22.5))
-_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 # The first ring of spots touches the point. The others need a leader, which is never too short to see.
-_LEADERS = np.array([0, 4.5, 7.5, 11, 15, 20, 26, 33])
-SHORT_LEADER, LONG_LEADER = 20.0, 33.0
+_LEADERS = (0, 4.5, 7.5, 11, 15, 19, 24, 31)
+_COARSE, _FINE = 16, 32
 _TOUCHING = 0.9
 # A label without a leader is this much nearer to its own point than to any other.
 _PLAIN_MARGIN = 1.5
 # A label with a leader stands this far from other points, or it would seem to name them.
-_ALOOF = 2.0
+_ALOOF = 1.6
 # A leader that passes a marker nearer than this seems to start there.
-_GRAZING = 0.5
+_GRAZING = 0.4
 
 # Costs, in points of leader: a label would rather move this much farther out than...
 _LEADER_COST = 4.0  # have a leader at all,
@@ -30,9 +29,21 @@ _OFF_LINE_COST = 0.8  # stand over or under its point, and not on a line with it
 _LEFTWARD_COST = 0.3  # stand to the left, where it is read before its point,
 _OUTLINE_COST = 6.0  # interrupt an ellipse or another outline,
 _TURNING_COST = 3.0  # turn at a right angle from its arrow,
-_ARROW_COST = 12.0  # or lead across another arrow.
-# Outlines are looked up on a grid with cells of this size.
+_ARROW_COST = 12.0  # lead across another arrow,
+_CROWD_COST = 40.0  # or hide part of a crowd that is only a backdrop.
+# Outlines and backdrops are looked up on a grid with cells of this size.
 _CELL = 1.5
+
+
+class Role(IntEnum):
+    """What a marker is to the labels around it."""
+
+    # A label near it would seem to name it.
+    POINT = 0
+    # A label near it would seem to be of its group. An individual can lie on it and still be seen.
+    BARYCENTRE = 1
+    # No label could be meant for it, so it only must not be covered.
+    BYSTANDER = 2
 
 
 class Wish(NamedTuple):
@@ -64,37 +75,48 @@ class Obstacles:
     markers: Floats
     radii: Floats
     groups: Ints
-    # Which markers are barycentres, on which an individual may lie and still be seen.
-    are_large: Mask
+    roles: Ints
     # A × 2 × 2: lines that labels must not cover.
     arrows: Floats
     # Likewise, lines that they had better not.
     outlines: Floats
+    # Likewise, strokes over a crowd that they may hide as a last resort.
+    backdrop: Floats
 
 
 class Spots:
-    """costs is L × S, and infinite where a label may not go."""
+    """costs is L × S, and infinite where a label may not go.
 
-    def __init__(self, wishes: Sequence[Wish], obstacles: Obstacles) -> None:
+    Fine spots lie in twice as many directions, and a leader may also end at a corner of its label.
+    """
+
+    def __init__(self, wishes: Sequence[Wish], obstacles: Obstacles, fine: bool) -> None:
         # Single precision halves the time, and is still far finer than print.
         self._wish = wish = Wish(*np.array(wishes, dtype=np.float32).T[:, :, None])
-        rings = _LEADERS[: np.searchsorted(_LEADERS, np.max(wish.longest_leader), "right")]
-        self.leaders = rings.repeat(len(_DIRECTIONS)).astype(np.float32)
-        self.across, self.up = np.tile(_DIRECTIONS, (len(rings), 1)).T.astype(np.float32)
+        angles = np.linspace(0, 2 * np.pi, _FINE if fine else _COARSE, endpoint=False, dtype=np.float32)
+        self._directions = across, up = np.cos(angles), np.sin(angles)
+        # Which point of the label's edge faces its point, from −1 to 1 each way.
+        facing = np.array([across, up]) / np.maximum(np.abs(across), np.abs(up))
+        rings = [(length, facing) for length in _LEADERS if length <= np.max(wish.longest_leader)]
+        if fine:
+            corner = np.array([np.copysign(1, across), np.sign(up.round(3))])
+            rings += [(length, corner) for length, _ in rings]
+        self.leaders = np.repeat([length for length, _ in rings], len(angles)).astype(np.float32)
+        self.across, self.up = np.tile(across, len(rings)), np.tile(up, len(rings))
+        self.side, vertical_side = np.hstack([sides for _, sides in rings]).astype(np.float32)
         self._rings, self._is_led = len(rings), self.leaders > 0
-        # The foot is where a leader would end, on the side of the label that faces the point.
+        # The foot is where a leader would end, on the edge of the label.
         self._to_foot = wish.radius + _TOUCHING + self.leaders
-        longer = np.maximum(np.abs(self.across), np.abs(self.up))
-        self.side = self.across / longer
         self.x = wish.x + self.across * self._to_foot + self.side * wish.half_width
-        self.y = wish.y + self.up * self._to_foot + self.up / longer * wish.half_height
+        self.y = wish.y + self.up * self._to_foot + vertical_side * wish.half_height
 
         allowed = self._within_bounds() & self._clear_of_markers(obstacles)
-        self.on_outline = self._on_outline(obstacles.outlines)
+        on_outline, on_crowd = self._on_lines(obstacles.outlines), self._on_lines(obstacles.backdrop)
+        self.on_ink = on_outline | on_crowd
         onward = self.across * wish.outward_x + self.up * wish.outward_y
         costs = self.leaders + _OFF_LINE_COST * np.abs(self.up) - _LEFTWARD_COST * self.across
         costs = costs + np.where(self._is_led, _LEADER_COST, 0) - _TURNING_COST * onward
-        costs += np.where(self.on_outline, _OUTLINE_COST, 0)
+        costs += np.where(on_outline, _OUTLINE_COST, 0) + np.where(on_crowd, _CROWD_COST, 0)
         if len(obstacles.arrows):
             # A leader that doubles back along its arrow would be lost beside it.
             allowed &= ~self._on_arrow(obstacles.arrows) & (onward > -0.75)
@@ -118,22 +140,25 @@ class Spots:
         # K × L × 1, so that the least over the markers is taken along the first axis, which is fastest.
         x, y = obstacles.markers.astype(np.float32).T[:, near, None]
         radii = obstacles.radii.astype(np.float32)[near, None]
-        is_kin = obstacles.groups[near, None] == wish.group
+        is_kin, roles = obstacles.groups[near, None] == wish.group, obstacles.roles[near, None]
         apart = np.hypot(x - wish.x, y - wish.y)
         is_own = is_kin & (apart < 0.3) & (radii < wish.radius + 0.01)
+        is_stranger = ~is_kin & (roles != Role.BYSTANDER)
         # K × L × S: from the label's box to each marker's edge.
         gaps = _beyond(self.x - x, wish.half_width) + _beyond(self.y - y, wish.half_height)
         gaps = np.sqrt(gaps, out=gaps) - radii
-        to_kin = gaps.min(0, where=is_kin & ~is_own, initial=np.inf)
-        to_strangers = gaps.min(0, where=~is_kin, initial=np.inf)
-        to_own = _TOUCHING + self.leaders
-        least = np.where(self._is_led, _ALOOF, _TOUCHING + _PLAIN_MARGIN)
-        is_plain = (to_kin >= least) & (to_strangers >= np.maximum(least, np.minimum(to_own, to_kin)))
 
-        lies_on_it = obstacles.are_large[near, None] & (apart < radii + wish.radius)
-        may_pass = is_own | is_kin & (lies_on_it | (wish.stands_out > 0))
+        def nearest(among: Mask) -> Floats:
+            return np.asarray((gaps + np.where(among, np.float32(0), np.float32(np.inf))).min(0))
+
+        least = np.where(self._is_led, _ALOOF, _TOUCHING + _PLAIN_MARGIN)
+        is_plain = (gaps.min(0) >= _GRAZING) & (nearest(~is_own & (is_stranger | (roles == Role.POINT))) >= least)
+        is_plain &= nearest(is_stranger) > nearest(is_kin)
+
+        lies_on_it = (roles == Role.BARYCENTRE) & (apart < radii + wish.radius)
+        may_pass = is_own | is_kin & (lies_on_it | (wish.stands_out > 0)) | (roles == Role.BYSTANDER)
         # K × L × D: each marker's place along and beside each direction.
-        across, up = _DIRECTIONS.T.astype(np.float32)
+        across, up = self._directions
         along, beside = (x - wish.x) * across + (y - wish.y) * up, (x - wish.x) * up - (y - wish.y) * across
         from_leader = np.hypot(beside, np.maximum(wish.radius + _GRAZING - along, 0))
         in_the_way = (from_leader < radii + _GRAZING) & (along > 0) & ~may_pass
@@ -143,12 +168,12 @@ class Spots:
     def _markers_in_reach(self, obstacles: Obstacles) -> Ints:
         """K × L: the markers nearest to each label's point, as many as any label could come near."""
         wish, (x, y) = self._wish, obstacles.markers.T
-        reach = wish.radius + wish.longest_leader + 12
+        reach = wish.radius + 1.5 * wish.longest_leader
         away = np.maximum(
             np.abs(x - wish.x) / (reach + 2 * wish.half_width),
             np.abs(y - wish.y) / (reach + 2 * wish.half_height),
         )
-        return np.argsort(away, axis=1)[:, : (away < 1).sum(1).max()].T
+        return np.argsort(away, axis=1)[:, : max(1, (away < 1).sum(1).max())].T
 
     def _on_arrow(self, arrows: Floats) -> Mask:
         """A box meets a segment unless x, y or the segment's normal separates them."""
@@ -163,7 +188,7 @@ class Spots:
 
     def _arrows_crossed(self, arrows: Floats) -> Ints:
         """By each leader: point + run × direction = tail + share × arrow, solved by Cramer's rule."""
-        wish, (across, up) = self._wish, _DIRECTIONS.T
+        wish, (across, up) = self._wish, self._directions
         tail_x, tail_y = arrows[:, 0].T[:, :, None, None]
         arrow_x, arrow_y = (arrows[:, 1] - arrows[:, 0]).T[:, :, None, None]
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -173,7 +198,7 @@ class Spots:
         run = np.where((share >= 0) & (share <= 1) & (run > wish.radius), run, np.inf)
         return np.asarray((np.tile(run.astype(np.float32), self._rings) < self._to_foot).sum(0))
 
-    def _on_outline(self, segments: Floats) -> Mask:
+    def _on_lines(self, segments: Floats) -> Mask:
         """From a table of how much ink lies below and to the left of each cell."""
         if not len(segments):
             return np.zeros(self.x.shape, dtype=bool)
