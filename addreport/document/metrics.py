@@ -15,7 +15,7 @@ Typeface = Literal["latin-modern", "times", "sans"]
 _SET_LIKE = {"\u00a0": " ", "\u202f": "."}
 _SCRIPTS, _SCRIPT_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ⁿ₀₁₂₃₄₅₆₇₈₉₍₎", "⁺⁻⁼₊₋₌"
 # Widths in ems of what comes from other fonts, which vary, so these err on the wide side.
-_SCRIPT, _SCRIPT_SIGN, _MINUS = 0.56, 0.85, 0.9
+_SCRIPT, _SCRIPT_SIGN, _MINUS, _SEX_SIGN = 0.56, 0.85, 0.9, 0.8
 _SMALL_LETTER, _WIDE_SMALL_LETTER, _CAPITAL, _WIDE_CAPITAL = 0.76, 1.0, 1.05, 1.25
 # Italics and the spaces around operators make a formula wider than its characters.
 _MATHS_STRETCH = 1.1
@@ -40,7 +40,12 @@ def _widths(font: Typeface, bold: bool) -> dict[str, float]:
 
 @cache
 def _character_width(char: str, font: Typeface, bold: bool) -> float:
-    for chars, width in ((_SCRIPTS, _SCRIPT), (_SCRIPT_SIGNS, _SCRIPT_SIGN), ("−", _MINUS)):
+    for chars, width in (
+        (_SCRIPTS, _SCRIPT),
+        (_SCRIPT_SIGNS, _SCRIPT_SIGN),
+        ("−", _MINUS),
+        ("♀♂", _SEX_SIGN),
+    ):
         if char in chars:
             return width
     base = unicodedata.normalize("NFKD", _SET_LIKE.get(char, char))[0]

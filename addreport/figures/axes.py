@@ -67,7 +67,8 @@ def rows_height(names: Sequence[Text], least: float, widest: float, look: Look) 
 class Contents:
     """What a frame must hold: points in data coordinates, each with room in points below and above it."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_margin: float) -> None:
+        self._most_margin = most_margin
         self._points: list[Floats] = []
         self._before: list[Floats] = []
         self._after: list[Floats] = []
@@ -83,8 +84,7 @@ class Contents:
         Along an axis of length L, each pair with xᵢ > xⱼ requires scale·(xᵢ − xⱼ) + afterᵢ + beforeⱼ ≤ L.
         """
         points, before, after = map(np.concatenate, (self._points, self._before, self._after))
-        # A frame is never given over to margins.
-        most = 0.3 * np.array(size)
+        most = self._most_margin * np.array(size)
         before, after = np.minimum(before, most), np.minimum(after, most)
         spans = points[:, None] - points
         scale = 1 / max(float((spans / (size - after[:, None] - before)).max()), 1e-12)

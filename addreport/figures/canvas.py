@@ -163,7 +163,9 @@ class Canvas:
         lengths = np.maximum(np.hypot(*points.T), 1e-300)
         outward, rooms = (points / lengths[:, None]).tolist(), self._rooms(points).tolist()
         side = max(frame.width, frame.height)
-        short, long = (min(max(share * side, low), high) for share, low, high in (_SHORT_LEADER, _LONG_LEADER))
+        short, long = (
+            min(max(share * side, low), high) for share, low, high in (_SHORT_LEADER, _LONG_LEADER)
+        )
         wishes = []
         for i, (request, (x, y), (lines, width)) in enumerate(
             zip(requests, on_page.tolist(), texts, strict=True)

@@ -78,8 +78,8 @@ def flatten(layout: Layout) -> FlatPage:
         _add_labels(page, chart)
         _add_frame(page, chart)
     for key in layout.legend.keys:
-        x, y = key.position
-        page.points.append(Points(np.array([key.position]), key.marker))
+        x, y = layout.legend.centre + key.position[0], key.position[1]
+        page.points.append(Points(np.array([(x, y)]), key.marker))
         page.lines += _centred(key.lines, x + KEY_TO_TEXT, y, "left")
     return page
 

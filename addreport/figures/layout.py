@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ..document.figure import Bars, Boxes, Illustration, Look, Plane, Plot, Scree, Strips
@@ -32,7 +32,7 @@ from .scree import ScreeSketch
 from .sketch import Sketch
 
 # A figure and its caption must fit the page of any usual class.
-_TALLEST, _TALLEST_PLANE = 470.0, 340.0
+_TALLEST = 470.0
 # Panels stand side by side if each then has this much width, and boxes if each frame has.
 _NARROWEST_PANEL, _BOX_WIDTH, _NARROWEST_BOX = 160.0, 78.0, 46.0
 _GUTTER, _ROW_GAP = 8.0, 6.0
@@ -97,10 +97,12 @@ class _Grid:
                 break
 
     def _tallest(self, width: float) -> float:
-        """Planes in panels are no taller than squares, and one alone fills at most half a page."""
-        if not any(isinstance(sketch, PlaneSketch) for sketch in self._sketches):
+        """Of a frame. Planes in panels are no taller than squares."""
+        planes = [sketch for sketch in self._sketches if isinstance(sketch, PlaneSketch)]
+        if not planes:
             return math.inf
-        return width if len(self._sketches) > 1 else min(1.15 * width, _TALLEST_PLANE)
+        tallest = max(plane.tallest for plane in planes)
+        return min(tallest, width if len(self._sketches) > 1 else 1.15 * width)
 
     def fix(self, size: Pair) -> None:
         """Gives every frame this size."""
@@ -168,6 +170,9 @@ def lay_out(illustration: Illustration, width: float, frame_size: Pair | None = 
     for grid in grids:
         charts += grid.charts(top, has_legend=bool(legend.keys))
         top -= grid.height + _ROW_GAP
+    frames = [chart.frame for chart in charts]
+    middle = (min(frame.left for frame in frames) + max(frame.left + frame.width for frame in frames)) / 2
+    legend = replace(legend, centre=min(middle, width - legend.width / 2))
     caption = illustration.caption_with([chart.shortfalls for chart in charts])
     return Layout(illustration.name, width, height, look.font, look.notation, charts, legend, caption)
 

@@ -31,10 +31,10 @@ def lay_out_legend(entries: Sequence[tuple[Text, Marker]], width: float, font: T
     ]
     if sum(heights) > _TALLEST:
         return Legend()
-    first = (width - sum(spans) + _COLUMN_GAP) / 2 + _KEY_WIDTH - KEY_TO_TEXT
+    first = (_COLUMN_GAP - sum(spans)) / 2 + _KEY_WIDTH - KEY_TO_TEXT
     keys = []
     for i, (lines, (_, marker)) in enumerate(zip(texts, entries, strict=True)):
         row, column = divmod(i, columns)
         middle = sum(heights[row:]) - heights[row] / 2
         keys.append(Key(marker, lines, (first + sum(spans[:column]), middle)))
-    return Legend(keys, columns, sum(heights) + _ABOVE)
+    return Legend(keys, columns, width / 2, sum(spans), sum(heights) + _ABOVE)

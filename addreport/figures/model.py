@@ -206,7 +206,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Key:
-    """An entry of the legend. The position is that of its marker, on the page."""
+    """An entry of the legend. The position is that of its marker, from the middle of the legend's foot."""
 
     marker: Marker
     lines: tuple[Text, ...]
@@ -215,10 +215,13 @@ class Key:
 
 @dataclass(frozen=True)
 class Legend:
-    """Centred under the frames, where it covers nothing."""
+    """Under the frames, where it covers nothing."""
 
     keys: Sequence[Key] = ()
     columns: int = 0
+    # Its middle, from the left edge of the figure.
+    centre: float = 0
+    width: float = 0
     height: float = 0
 
 

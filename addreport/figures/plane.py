@@ -29,6 +29,10 @@ from .style import COLOURS, GUIDE, MUTED, SALTIRE, Palette, dot, tint
 _MARGIN, _LABELLED_MARGIN = (8.0, 8.0), (15.0, 13.0)
 # However flat the data, a frame's shorter side is this share of its longer one.
 _FLATTEST = 0.3
+# A frame takes a third of a page, or half if it has more than so many labels to place.
+_USUAL_HEIGHT, _CROWDED_HEIGHT, _MANY_LABELS = 230.0, 340.0, 15
+# The most of a frame that each margin may take. Labels can turn inwards, and a circle has room for them there.
+_MOST_MARGIN, _MOST_BESIDE_CIRCLE = 0.2, 0.13
 
 
 class PlaneSketch(Sketch):
@@ -44,8 +48,15 @@ class PlaneSketch(Sketch):
             entries.append((scatter.supplementary_name, SALTIRE))
         self.entries, self._contents = entries, self._gather()
 
+    @property
+    def tallest(self) -> float:
+        plot = self._plot
+        labels = len(plot.variables.labels) + (len(plot.scatter.labels) if plot.scatter else 0)
+        return _CROWDED_HEIGHT if max(labels, len(plot.groups)) > _MANY_LABELS else _USUAL_HEIGHT
+
     def _gather(self) -> Contents:
-        plot, contents = self._plot, Contents()
+        plot = self._plot
+        contents = Contents(_MOST_BESIDE_CIRCLE if plot.has_unit_circle else _MOST_MARGIN)
         corners = [np.zeros((1, 2)), plot.centres]
         corners += [e.centre + np.outer([-1, 1], np.hypot(*e.radii)) for e in plot.ellipses]
         if plot.has_unit_circle:

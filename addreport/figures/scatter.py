@@ -45,12 +45,16 @@ def barycentre_markers(canvas: Canvas) -> list[Marker]:
     return [canvas.palette.barycentre(group, radius) for group in range(count)]
 
 
-def draw_barycentres(canvas: Canvas, centres: Floats, markers: Sequence[Marker], role: Role = Role.BARYCENTRE) -> None:
+def draw_barycentres(
+    canvas: Canvas, centres: Floats, markers: Sequence[Marker], role: Role = Role.BARYCENTRE
+) -> None:
     for group, marker in enumerate(markers):
         canvas.points(centres[group : group + 1], marker, group, role)
 
 
-def draw_crowd(canvas: Canvas, crowd: Crowd, markers: Sequence[Marker], role: Role | None = Role.POINT) -> None:
+def draw_crowd(
+    canvas: Canvas, crowd: Crowd, markers: Sequence[Marker], role: Role | None = Role.POINT
+) -> None:
     if not crowd.is_image:
         _draw_by_group(canvas, canvas.inside(crowd.positions), crowd.groups, markers, role)
         return
@@ -75,7 +79,9 @@ def _distinct(canvas: Canvas, positions: Floats) -> Ints:
     return rows
 
 
-def _draw_by_group(canvas: Canvas, positions: Floats, groups: Ints, markers: Sequence[Marker], role: Role | None) -> None:
+def _draw_by_group(
+    canvas: Canvas, positions: Floats, groups: Ints, markers: Sequence[Marker], role: Role | None
+) -> None:
     """The largest first, so that it hides no other."""
     for group in np.argsort(-np.bincount(groups), kind="stable").tolist():
         canvas.points(positions[groups == group], markers[group], group, role)

@@ -152,7 +152,9 @@ class Spots:
             return np.asarray((gaps + np.where(among, np.float32(0), np.float32(np.inf))).min(0))
 
         least = np.where(self._is_led, _ALOOF, _TOUCHING + _PLAIN_MARGIN)
-        is_plain = (gaps.min(0) >= _GRAZING) & (nearest(~is_own & (is_stranger | (roles == Role.POINT))) >= least)
+        is_plain = (gaps.min(0) >= _GRAZING) & (
+            nearest(~is_own & (is_stranger | (roles == Role.POINT))) >= least
+        )
         is_plain &= nearest(is_stranger) > nearest(is_kin)
 
         lies_on_it = (roles == Role.BARYCENTRE) & (apart < radii + wish.radius)

@@ -78,7 +78,7 @@ def plot(illustration: Illustration, width: float, axes: Axes | Sequence[Axes] |
         _draw_chart(one, chart, lettering)
     # Under the first frame and its title.
     under = ScaledTranslation(0, -(model.X_TITLE_DROP + 4) / POINTS_PER_INCH, figure.dpi_scale_trans)
-    _add_legend(given[0], layout, lettering, "upper center", given[0].transAxes + under)
+    _add_legend(given[0], layout, lettering, "upper center", given[0].transAxes + under, 0.5)
     return _embedding_outline_fonts(figure)
 
 
@@ -92,7 +92,9 @@ def _figure(layout: Layout, headroom: float) -> Figure:
         frame = chart.frame
         place = (frame.left / width, frame.bottom / height, frame.width / width, frame.height / height)
         _draw_chart(figure.add_axes(place), chart, lettering)
-    _add_legend(figure.axes[0], layout, lettering, "lower center", figure.transFigure)
+    _add_legend(
+        figure.axes[0], layout, lettering, "lower center", figure.transFigure, layout.legend.centre / width
+    )
     return _embedding_outline_fonts(figure)
 
 
@@ -203,7 +205,9 @@ def _write(axes: Axes, label: Label, lettering: Lettering) -> None:
         axes.add_artist(Line2D(*np.transpose(label.leader), transform=from_point, zorder=3, **pen))
 
 
-def _add_legend(axes: Axes, layout: Layout, lettering: Lettering, side: Any, place: Transform) -> None:
+def _add_legend(
+    axes: Axes, layout: Layout, lettering: Lettering, side: Any, place: Transform, across: float
+) -> None:
     columns = layout.legend.columns
     # Matplotlib fills a legend column by column.
     keys = [key for column in range(columns) for key in layout.legend.keys[column::columns]]
@@ -214,7 +218,7 @@ def _add_legend(axes: Axes, layout: Layout, lettering: Lettering, side: Any, pla
         [_markers(np.zeros((0, 2)), key.marker) for key in keys],
         [lettering.spell(key.lines) for key in keys],
         loc=side,
-        bbox_to_anchor=(0.5, 0),
+        bbox_to_anchor=(across, 0),
         bbox_transform=place,
         ncols=columns,
         frameon=False,

@@ -1,5 +1,5 @@
 """Choosing what each figure shows, and captioning it."""
 
-from .catalogue import PrintedFigures, all_figures, printed_figures
+from .catalogue import all_figures, needs_full_plane
 
-__all__ = ["PrintedFigures", "all_figures", "printed_figures"]
+__all__ = ["all_figures", "needs_full_plane"]

@@ -1,54 +1,30 @@
-"""Every figure by name, and which of them the report prints."""
+"""Every figure, by name."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from ...common.text import match_name
 from ...document.figure import Counted, Illustration, Look, Panel, Scree, Shortfall
 from ...document.inline import plain
 from ...errors import InputError, suggestion
+from ...figures.scatter import FEW
 from ...options.report import parts
 from ..context import Context
 from .individuals import IndividualPanels
-from .variables import VariablePanels, measured_variables
+from .variables import VariablePanels
 from .wording import figure_name
 
 # More would be too small to read on one page.
 _MOST_PANELS = 6
+# A panel usually has room for so many labels.
+_PANEL_LABELS = 20
 _SHORTFALLS: tuple[Shortfall, ...] = ("individuals", "variables", "groups", "beyond")
 
 
-@dataclass(frozen=True)
-class PrintedFigures:
-    """Names, or None for a figure that does not apply."""
-
-    overview: str
-    # The overviews of the other planes.
-    further: tuple[str, ...]
-    scree: str | None
-    arrows: str | None
-    boxes: str | None
-    regions: str | None
-    cross_validated: str | None
-    # The user's own figures of panels.
-    declared: tuple[str, ...]
-
-
-def printed_figures(context: Context) -> PrintedFigures:
-    first, *others = context.views
-    is_plane = len(first) == 2
-    return PrintedFigures(
-        overview=figure_name("overview", first),
-        further=tuple(figure_name("overview", axes) for axes in others),
-        scree="scree" if context.t > 1 else None,
-        arrows=figure_name("arrows", first) if is_plane else None,
-        boxes="boxes" if measured_variables(context) else None,
-        regions=figure_name("regions", first)
-        if is_plane and hasattr(context.analysis, "plane_rule")
-        else None,
-        cross_validated=figure_name("cross-validated", first) if context.analysis.cross_validation else None,
-        declared=tuple(context.options.panels),
-    )
+def needs_full_plane(context: Context) -> bool:
+    """Whether the first plane has more labels than its panel in the overview is likely to hold."""
+    analysis, options = context.analysis, context.options
+    labels_all = analysis.dataset.has_labels and not (options.label or options.show_individuals)
+    return bool(context.planes) and labels_all and _PANEL_LABELS < analysis.rows <= FEW
 
 
 def all_figures(context: Context) -> dict[str, Illustration]:
@@ -65,28 +41,28 @@ def all_figures(context: Context) -> dict[str, Illustration]:
 
 
 def _built_in(context: Context) -> dict[str, list[Panel]]:
-    printed, individuals = printed_figures(context), IndividualPanels(context)
+    individuals = IndividualPanels(context)
     variables, first = VariablePanels(context, individuals), context.views[0]
     figures = {}
     if not context.planes:
         strips, bars = individuals.strips(), variables.bars()
-        figures |= {printed.overview: [strips, bars], "axis-1": [strips], "bars-1": [bars]}
+        figures |= {"overview-1": [strips, bars], "axis-1": [strips], "bars-1": [bars]}
     for axes in context.planes:
         plane, circle = individuals.plane(axes), variables.circle(axes)
         kinds = {"overview": [plane, circle], "plane": [plane], "circle": [circle]}
         figures |= {figure_name(kind, axes): panels for kind, panels in kinds.items()}
     figures["scree"] = [_scree(context)]
-    if printed.arrows:
+    if context.planes:
         means, biplot = variables.mean_variables(first), variables.biplot(first)
         kinds = {"arrows": [means, biplot], "mean-variables": [means], "biplot": [biplot]}
         figures |= {figure_name(kind, first): panels for kind, panels in kinds.items()}
-    if printed.boxes:
-        figures[printed.boxes] = variables.boxes()
-    if printed.regions:
-        figures[printed.regions] = [individuals.regions(first)]
-    if printed.cross_validated:
+        figures[figure_name("regions", first)] = [individuals.regions(first)]
+    if boxes := variables.boxes():
+        figures["boxes"] = boxes
+    if context.analysis.cross_validation:
         validated = IndividualPanels(context, context.analysis.cross_validation)
-        figures[printed.cross_validated] = [validated.plane(first) if context.planes else validated.strips()]
+        panel = validated.plane(first) if context.planes else validated.strips()
+        figures[figure_name("cross-validated", first)] = [panel]
     return figures
 
 

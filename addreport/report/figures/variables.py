@@ -23,12 +23,6 @@ _BOX_ROWS, _ROWS_AROUND = 120, 3.5
 _ALL_BOXES, _SOME_BOXES = 16, 12
 
 
-def measured_variables(context: Context) -> list[int]:
-    """The variables to show that are not categories."""
-    variables = context.analysis.dataset.variables
-    return [j for j in _shown(context).tolist() if variables[j].category is None]
-
-
 def _shown(context: Context) -> Ints:
     known = context.analysis.variables
     chosen = match_names(context.options.show_variables, known, "--show-variables", "variable")
@@ -112,9 +106,12 @@ class VariablePanels:
         return Panel(plane, sentences(opening, *notes))
 
     def boxes(self) -> list[Panel]:
-        """One for each variable. The first has the caption of them all."""
+        """One for each variable that is not a category. The first has the caption of them all."""
         context, analysis = self._context, self._context.analysis
-        boxes, rows = analysis.boxes, np.array(measured_variables(context))
+        rows = self._rows[[analysis.dataset.variables[j].category is None for j in self._rows]]
+        if not len(rows):
+            return []
+        boxes = analysis.boxes
         most = min(_ALL_BOXES, max(1, int(_BOX_ROWS / (len(analysis.groups) + _ROWS_AROUND))))
         note = self._subset_note(len(rows))
         if len(rows) > most:
