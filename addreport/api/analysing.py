@@ -90,7 +90,7 @@ def _analysed(table: Table, plan: Plan, second: Any = None) -> Result:
             unusable += found.decisions
     if second is not None:
         fitted = fitted.with_dataset(with_second_table(fitted.dataset, second))
-    return Result.of(fitted, plan.design, data_options=plan.reading)
+    return Result.of(fitted, plan.design)
 
 
 def _is_same_file(first: Any, second: Any) -> bool:

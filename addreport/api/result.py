@@ -10,7 +10,7 @@ from ..analysis.result import Analysis
 from ..common.arrays import Floats
 from ..document.model import Document
 from ..errors import InputError, suggestion
-from ..options import DataOptions, ReportOptions, check_names, validate
+from ..options import ReportOptions, check_names, validate
 from ..output.exports import score_frames
 from ..prepare.samples import load_samples
 from ..render.frames import as_frame
@@ -27,15 +27,13 @@ class Result(Analysis):
     It is immutable. Matrices have a row for each variable, group or individual, and a column for each axis.
     """
 
-    data_options: DataOptions
-
     def transform(self, data: Any) -> Floats:
         """The coordinates of new samples, given as a path, a frame or an array."""
         return self.predict(data).coordinates
 
     def predict(self, data: Any) -> Prediction:
         """New samples' groups, posterior probabilities, coordinates and "far" flags."""
-        return predict(self.rule, load_samples(data, self.dataset, self.data_options), self.scale)
+        return predict(self.rule, load_samples(data, self.dataset), self.scale)
 
     def scores(self) -> pl.DataFrame:
         """Every individual's coordinates and allocation, as the option scores exports them."""

@@ -76,6 +76,8 @@ def pinned(variant: DataOptions, main: DataOptions, table: Table) -> DataOptions
 
 @contextmanager
 def in_variant(name: str) -> Iterator[None]:
+    if not clean(name):
+        raise InputError("A variant has no name. Give it one, which will head its row in the report.")
     try:
         yield
     except InputError as error:

@@ -20,9 +20,9 @@ def step_lines(steps: Steps) -> Iterator[str]:
         yield _costly_gaps(steps.costly_gaps, imputing=steps.imputed is not None)
     for kind, changed in (("below the limit", steps.below_limit), ("missing", steps.imputed)):
         if changed and changed.count:
-            counts = ", ".join(f"{name} {count}" for name, count in list(changed.by_column.items())[:12])
+            counts = ", ".join(f"{count} in {name}" for name, count in list(changed.by_column.items())[:12])
             more = ", …" if len(changed.by_column) > 12 else ""
-            yield f"Cells {kind} that were replaced ({changed.method}): {changed.count} ({counts}{more})."
+            yield f"Replaced cells that were {kind} ({changed.method}): {counts}{more}."
     if averaged := steps.averaged:
         yield f"Averaged {averaged.rows} rows into {averaged.individuals} individuals by {averaged.column}."
     if steps.second_table and (others := steps.second_table.other_groups):

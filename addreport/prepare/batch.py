@@ -8,9 +8,11 @@ from typing import Protocol
 import numpy as np
 import polars as pl
 
+from ..common import limits
 from ..common.arrays import Floats, Ints, Mask
 from ..common.progress import track
 from ..common.text import clean
+from ..errors import InputError
 from ..tidy import Chunk, Table
 from .recipe import Recipe
 
@@ -124,3 +126,11 @@ def labels_of(chunk: Chunk, chosen: Mask, first_row: int) -> pl.Series:
 
 def clean_labels(labels: pl.Series) -> tuple[str, ...]:
     return tuple(clean(str(label)) for label in labels)
+
+
+def check_length(label: str, source: str) -> None:
+    if len(label) > limits.LABEL_LENGTH:
+        raise InputError(
+            f'{source}: "{label[:40]}…" has {len(label)} characters, and the limit for a name is '
+            f"{limits.LABEL_LENGTH}. Shorten it, or choose other labels with --id."
+        )

@@ -11,9 +11,9 @@ import polars as pl
 
 from ..common.arrays import Ints
 from ..common.parallel import in_parallel
-from ..tidy import Decision, Reason, Table
+from ..tidy import Decision, Table
 from .averaging import Means
-from .batch import Batch, Piece, clean_labels, loaders
+from .batch import Batch, Piece, check_length, clean_labels, loaders
 from .factors import Factor, has_repeats, make_factor
 from .grouping import Grouping
 from .load import Plan
@@ -21,19 +21,9 @@ from .recipe import Recipe
 from .steps import Steps
 from .variables import Variable
 
-__all__ = [
-    "Batch",
-    "Dataset",
-    "Factor",
-    "Omission",
-    "Reason",
-    "UnusableVariables",
-    "Variable",
-    "clean_labels",
-]
+__all__ = ["Batch", "Dataset", "UnusableVariables", "Variable", "check_length", "clean_labels"]
 
 T = TypeVar("T")
-Omission = Decision
 
 
 class UnusableVariables(Exception):

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..tidy import BLANK, Decision, Table, about
 from .accounting import account_for
 from .averaging import average
-from .batch import Piece, chunk_rows
+from .batch import Piece, check_length, chunk_rows
 from .conditions import wanted_rows
 from .dataset import Dataset
 from .factors import is_empty
@@ -18,7 +18,6 @@ from .fitting import draft_recipe, with_categories, with_medians
 from .grouping import arrange_groups
 from .load import Plan
 from .screening import Screening
-from .selection import check_length
 from .steps import Averaging, Steps
 
 

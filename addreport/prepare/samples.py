@@ -32,7 +32,7 @@ class NewSamples:
     record: SecondTable
 
 
-def load_samples(data: Any, dataset: Dataset, _: object = None) -> list[Batch]:
+def load_samples(data: Any, dataset: Dataset) -> list[Batch]:
     """For predict, whose rows must match those given: a gap that is not imputed is an error."""
     samples = _read(data, dataset, None)
     for decision in samples.decisions:

@@ -2,20 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import get_args
 
 from ...document.inline import Citation, Text, Value, joined, text
 from ...document.model import Sentence
 from ...document.numbers import COUNT, PERCENT, Number
 from ...document.table import NumberColumn, Table, TextColumn
-from ...prepare.steps import ChangedCells, Condition
-from ...tidy.decisions import RowReason
+from ...prepare.steps import ChangedCells, Condition, RowAccount
 from ..context import Context
 
 _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
 # The lines of the account, in the order of the steps. Any other reason is a row that is no individual.
 _LOSSES = ("filtered", "excluded", "missing", "weightless", "incomplete")
-_NOT_INDIVIDUALS = tuple(reason for reason in get_args(RowReason) if reason not in _LOSSES)
 # More columns than this are counted instead of named.
 _COLUMNS_NAMED = 6
 
@@ -26,9 +23,7 @@ def values(context: Context) -> dict[str, Number | Text]:
     steps, rows = dataset.steps, dataset.steps.rows
     counts = {
         "rows.file": rows.in_file,
-        "rows.other": sum(rows.left_out.get(reason, 0) for reason in _NOT_INDIVIDUALS),
-        **{f"rows.{reason}": rows.left_out.get(reason, 0) for reason in _LOSSES},
-        "rows.new": rows.new_samples,
+        **{f"rows.{kind}": count for kind, count in _losses(rows).items()},
         "rows.analysed": rows.analysed,
         "limit.new": steps.new_below_limit,
         "imputed.new": steps.new_imputed,
@@ -50,43 +45,40 @@ def sentences(context: Context) -> list[Sentence]:
     return [
         *_groups(context),
         *_rows(context, live),
+        *_account(context, live),
         *_cells(context, live),
         *_transforms(context),
         *_averaging(context, live),
         *_new_samples(context, live),
-        *_account(context, live),
     ]
 
 
 def tables(context: Context) -> list[Table]:
+    """The rows of the file, less each kind that is not analysed; then the individuals that the rest make."""
     say, dataset = context.say, context.analysis.dataset
     account, averaged = dataset.steps.rows, dataset.steps.averaged
-    losses = {
-        "other": sum(account.left_out.get(reason, 0) for reason in _NOT_INDIVIDUALS),
-        **{reason: account.left_out.get(reason, 0) for reason in _LOSSES},
+    lines = [(say("preparation.row_file"), account.in_file)]
+    lines += [(say(f"preparation.row_{kind}"), -count) for kind, count in _losses(account).items() if count]
+    rules = (len(lines),)
+    lines.append((say("preparation.row_analysed"), account.analysed))
+    if averaged:
+        column = context.names.column(averaged.column).name
+        lines.append((say("preparation.row_averaged", column=column), averaged.individuals))
+    elif dataset.counts:
+        lines.append((say("preparation.row_counted"), dataset.n))
+    names, counts = zip(*lines, strict=True)
+    stub = TextColumn(key="step", head=say("preparation.step"), cells=names)
+    numbers = NumberColumn(key="count", head=say("preparation.count"), numbers=counts, format=COUNT)
+    return [Table("rows", say("preparation.caption"), [stub], [numbers], rules=rules)]
+
+
+def _losses(account: RowAccount) -> dict[str, int]:
+    named = {reason: account.left_out.get(reason, 0) for reason in _LOSSES}
+    return {
+        "other": sum(account.left_out.values()) - sum(named.values()),
+        **named,
         "new": account.new_samples,
     }
-    names = [say("preparation.row_file")]
-    removed: list[float | None] = [None]
-    remaining = [account.in_file]
-    for reason, count in losses.items():
-        if count:
-            names.append(say(f"preparation.row_{reason}"))
-            removed.append(count)
-            remaining.append(remaining[-1] - count)
-    if averaged:
-        names.append(say("preparation.row_averaged", column=context.names.column(averaged.column).name))
-        removed.append(None)
-        remaining.append(averaged.individuals)
-    names.append(say("preparation.row_counted" if dataset.counts else "preparation.row_analysed"))
-    columns = [
-        NumberColumn(key="removed", head=say("preparation.removed"), numbers=[*removed, None], format=COUNT),
-        NumberColumn(
-            key="remaining", head=say("preparation.remaining"), numbers=[*remaining, dataset.n], format=COUNT
-        ),
-    ]
-    stub = TextColumn(key="step", head=say("preparation.step"), cells=names)
-    return [Table("rows", say("preparation.caption"), [stub], columns, rules=(len(names) - 1,))]
 
 
 def _groups(context: Context) -> Iterator[Sentence]:

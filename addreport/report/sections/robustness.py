@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
@@ -13,6 +12,7 @@ from ...document.model import Paragraph, Sentence
 from ...document.numbers import COUNT, P_RELATION, PERCENT, Format, Number, P
 from ...document.table import Table, TextColumn
 from ..context import Context
+from ..named_values import key_names
 from ..tables.builder import Builder
 from .draft import Draft
 
@@ -22,7 +22,7 @@ _AGREEMENT = Format("fixed", 2, bounded=True)
 
 
 def build(context: Context) -> Draft:
-    variants = getattr(context.analysis, "variants", ())
+    variants = context.analysis.variants
     if not variants:
         return Draft("robustness")
     count = Value("variants", Number(len(variants), COUNT))
@@ -68,9 +68,10 @@ def _ranges(context: Context, variants: Sequence[Variant]) -> Iterator[Sentence]
         yield say.sentence("robustness.rates", lowest=lowest, highest=highest)
     agreements = [variant.agreement[0] for variant in variants]
     if all(map(math.isfinite, agreements)):
-        # Rounded down, so that "at least" is true.
-        least = Number(math.floor(100 * min(agreements) + 1e-9) / 100, _AGREEMENT)
-        yield say.sentence("robustness.agreement", least=Value("variants.agreement.lowest", least))
+        least = Number(min(agreements), _AGREEMENT)
+        yield say.sentence(
+            "robustness.agreement", count=len(variants), least=Value("variants.agreement.lowest", least)
+        )
 
 
 def _quoted(context: Context, variants: Sequence[Variant]) -> Text:
@@ -131,7 +132,7 @@ def _capitalised(name: str) -> str:
 
 def _values(context: Context, variants: Sequence[Variant]) -> dict[str, Number | Text]:
     values: dict[str, Number | Text] = {}
-    for variant, key in zip(variants, _keys(variants), strict=True):
+    for variant, key in zip(variants, key_names(variant.name for variant in variants), strict=True):
         own = {
             "n": Number(variant.n, COUNT),
             "p": Number(variant.p, P),
@@ -143,13 +144,3 @@ def _values(context: Context, variants: Sequence[Variant]) -> dict[str, Number |
         }
         values |= {f"variant.{key}.{name}": number for name, number in own.items()}
     return values
-
-
-def _keys(variants: Sequence[Variant]) -> list[str]:
-    """A name in small unaccented letters, digits and hyphens. If that is not unique, its position."""
-    bare = (unicodedata.normalize("NFKD", v.name).encode("ascii", "ignore").decode() for v in variants)
-    slugs = ["-".join(re.findall("[a-z0-9]+", name.lower())) for name in bare]
-    return [
-        slug if slugs.count(slug) == 1 and re.search("[a-z]", slug) else str(position)
-        for position, slug in enumerate(slugs, 1)
-    ]
