@@ -106,7 +106,23 @@ def test_costly_gaps_are_named_in_the_terminal_and_the_summary(capsys):
     sample(n=60).with_columns(x3=pl.when(pl.int_range(60) < 45).then("x3")).write_csv("gaps.csv")
     assert main(["build", "gaps.csv"]) == 0
     assert re.search('"x3" alone cost 15 rows.*--drop "x3".*--impute', capsys.readouterr().out)
-    assert re.search("x3", paragraph(compose(analyse("gaps.csv"), ReportOptions()), "summary").split("15")[1])
+    summary = paragraph(compose(analyse("gaps.csv"), ReportOptions()), "summary")
+    assert "Missing values in x3 removed 25.0%" in summary
+
+
+def test_lists_pools_and_log_ratios_in_the_methods():
+    options = {
+        "where": ["plot != p1,p2", "depth < 4"],
+        "pool": {"low": ["zone1", "zone2"]},
+        "transform": "clr",
+    }
+    result = analyse(STUDY, "zone", **RECIPE | options)
+    document = compose(result, ReportOptions())
+    said = paragraph(document, "methods-preparation")
+    assert "The groups zone1 and zone2 were pooled as low." in said
+    assert "Only rows with plot ≠ (p1 or p2) and depth < 4 were kept" in said
+    assert "three quantitative variables were treated as parts of a composition" in said
+    assert "aitchison1986" in [work.key for work in document.works]
 
 
 def test_the_laboratory_example_goes_from_its_workbook_to_a_paper_by_make():

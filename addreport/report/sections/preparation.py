@@ -109,6 +109,9 @@ def _condition(context: Context, condition: Condition) -> Text:
     if others:
         key = "preparation.nor" if condition.operator == "!=" else "preparation.or"
         listed = say(key, first=joined(say.plain("format.between_numbers"), others), last=last)
+        # Otherwise the "and" between conditions would seem to continue the list.
+        if len(context.analysis.dataset.steps.where) > 1:
+            listed = text("(", listed, ")")
     sign = _SIGNS.get(condition.operator, condition.operator)
     return joined("\u00a0", [column.name, sign, listed, column.unit])
 

@@ -127,7 +127,7 @@ def _table(context: Context, variants: Sequence[Variant]) -> Table:
 
 def _capitalised(name: str) -> str:
     """As a row's name. "pH only" and "log10" keep their spelling."""
-    return name[0].upper() + name[1:] if re.match(r"[a-zà-ÿ]{2,}(?!\w)", name) else name
+    return name[0].upper() + name[1:] if re.match(r"[a-zà-ÿ]+(?!\w)", name) else name
 
 
 def _values(context: Context, variants: Sequence[Variant]) -> dict[str, Number | Text]:
