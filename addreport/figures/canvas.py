@@ -49,8 +49,6 @@ _SHORT_LEADER, _LONG_LEADER = (0.09, 11, 24), (0.15, 19, 31)
 _ARC = np.array([1 + 0.5523j, 0.5523 + 1j, 1j])
 _CURVED_CIRCLE = np.concatenate([[1], *(_ARC * 1j**k for k in range(4))]).view(float).reshape(-1, 2)
 _TRACED_CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 37)).view(float).reshape(-1, 2)
-# Of a crowd with more markers than this, one in each square of that side stands for the rest.
-_MOST_OBSTACLES, _OBSTACLE_PITCH = 300, 3.0
 
 
 @dataclass(frozen=True)
@@ -197,13 +195,6 @@ class Canvas:
         counts = [len(some) for some in positions]
         markers = frame.to_page(np.concatenate(positions))
         radius, group, role = (np.repeat(values, counts) for values in (radii, groups, roles))
-        if len(markers) > _MOST_OBSTACLES:
-            column, row = (markers / _OBSTACLE_PITCH).astype(int).T
-            # The last drawn is the one that shows. It grows to cover those that it stands for.
-            _, kept, shared = np.unique((column * 4096 + row)[::-1], return_index=True, return_counts=True)
-            kept = len(markers) - 1 - kept
-            markers, group, role = markers[kept], group[kept], role[kept]
-            radius = radius[kept] + np.where(shared > 1, _OBSTACLE_PITCH / 2, 0)
         tips = frame.to_page(np.concatenate([np.zeros((0, 2)), *(arrows.tips for arrows in self._arrows)]))
         arrows = np.stack([np.broadcast_to(frame.origin, tips.shape), tips], axis=1)
         segments = [np.stack([line[:-1], line[1:]], axis=1) for line in self._outlines]

@@ -23,7 +23,6 @@ from .model import (
     TITLE_SIZE,
     WHITE,
     X_TICK_DROP,
-    X_TITLE_DROP,
     Alignment,
     Arrows,
     Chart,
@@ -135,8 +134,6 @@ def _add_frame(page: FlatPage, chart: Chart) -> None:
     if chart.letter:
         page.lines.append(Line(left, top + HEADING_RISE, (chart.letter,), size=TITLE_SIZE, bold=True))
     page.lines += _stacked(chart.heading, left, top + HEADING_RISE, "left")
-    if not frame.boxed:
-        return
     (x_origin, y_origin), (x_scale, y_scale) = frame.origin.tolist(), frame.scale.tolist()
     ticks = []
     for tick in frame.x.ticks:
@@ -149,10 +146,11 @@ def _add_frame(page: FlatPage, chart: Chart) -> None:
             ticks.append([(left, y), (left + TICK_LENGTH, y)])
         page.lines += _centred(tick.lines, left - TICK_GAP, y, "right")
     box = np.array([(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)])
-    page.over.append(Path([box, *np.array(ticks)], _FRAME))
+    if frame.boxed:
+        page.over.append(Path([box, *np.array(ticks)], _FRAME))
     if frame.x.title:
         page.lines.append(
-            Line((left + right) / 2, bottom - X_TITLE_DROP, frame.x.title, "center", TITLE_SIZE)
+            Line((left + right) / 2, bottom - frame.x.title_drop, frame.x.title, "center", TITLE_SIZE)
         )
     if frame.y.title:
         x, y = left - frame.y.title_distance, (bottom + top) / 2

@@ -19,7 +19,6 @@ from .model import (
     TICK_GAP,
     TITLE_SIZE,
     X_TICK_DROP,
-    X_TITLE_DROP,
     Axis,
     Chart,
     Frame,
@@ -67,7 +66,7 @@ class _Cell:
     @property
     def below(self) -> float:
         if self.x.title:
-            return X_TITLE_DROP + DESCENT * TITLE_SIZE + 1
+            return self.x.title_drop + DESCENT * TITLE_SIZE + 1
         return X_TICK_DROP + DESCENT * LABEL_SIZE + 1 if self.x.ticks else 1
 
     @property

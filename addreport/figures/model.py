@@ -153,8 +153,13 @@ class Axis:
 
     @property
     def title_distance(self) -> float:
-        """From the frame to the baseline of an upright title."""
+        """From the frame to the baseline of the title, if it stands upright at the left."""
         return TICK_GAP + self.tick_width + 5
+
+    @property
+    def title_drop(self) -> float:
+        """Likewise, if it lies below."""
+        return X_TITLE_DROP if self.ticks else X_TICK_DROP
 
 
 @dataclass(frozen=True)
@@ -175,7 +180,7 @@ class Frame:
 
     @cached_property
     def origin(self) -> Floats:
-        return np.array([self.left, self.bottom]) - self.scale * (self.x.low, self.y.low)
+        return np.subtract((self.left, self.bottom), self.scale * (self.x.low, self.y.low))
 
     @property
     def limits(self) -> Floats:

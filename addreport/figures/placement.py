@@ -15,9 +15,9 @@ _WORD_GAP = 3.0
 # A leader keeps this far from other labels.
 _LEADER_GAP = 0.5
 # Mending stops after so many moves: few on coarse spots, and many on fine ones, where it may yet place all.
-_FEW_MOVES, _MANY_MOVES = 6, 80
+_FEW_MOVES, _MANY_MOVES = 3, 16
 # With more left out than the first number, mending is not tried; and than the second, nor are fine spots.
-_MOST_TO_MEND, _MOST_TO_REFINE = 7, 4
+_MOST_TO_MEND, _MOST_TO_REFINE = 7, 3
 
 
 class Spot(NamedTuple):
@@ -153,11 +153,13 @@ class _Board:
         return Spot(x, y, wish.half_width, wish.half_height, leader, side, on_ink, *bounds)
 
 
-def _in_the_way(spot: Spot, others: Sequence[tuple[int, Spot]]) -> Iterator[int]:
+def _in_the_way(spot: Spot, others: list[tuple[int, Spot]]) -> Iterator[int]:
+    """Each moves to the front of the list, because it is likely to be in the way of the next spot too."""
     left, bottom, right, top = spot.left, spot.bottom, spot.right, spot.top
-    for label, other in others:
+    for position, (label, other) in enumerate(others):
         is_near = other.top > bottom and other.bottom < top and other.right > left and other.left < right
         if is_near and _clash(spot, other):
+            others.insert(0, others.pop(position))
             yield label
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..common.arrays import Floats
-from ..document.figure import Look, Named, Plane
+from ..document.figure import Look, Named, Plane, Shortfall
 from ..document.inline import text
 from ..document.metrics import text_width
 from .axes import Contents, horizontal_axis, numbered_axis
@@ -31,7 +31,7 @@ _MARGIN, _LABELLED_MARGIN = (8.0, 8.0), (15.0, 13.0)
 _FLATTEST = 0.3
 # A frame takes a third of a page, or half if it has more than so many labels to place.
 _USUAL_HEIGHT, _CROWDED_HEIGHT, _MANY_LABELS = 230.0, 340.0, 15
-# The most of a frame that each margin may take. Labels can turn inwards, and a circle has room for them there.
+# The most of a frame that a margin may take. Labels can turn inwards, where a circle has room for them.
 _MOST_MARGIN, _MOST_BESIDE_CIRCLE = 0.2, 0.13
 
 
@@ -65,8 +65,7 @@ class PlaneSketch(Sketch):
             margin = _LABELLED_MARGIN if plot.scatter.labels or plot.scatter.supplementary.labels else _MARGIN
             contents.add(plot.scatter.crowd.extent, margin, margin)
         every = np.concatenate(corners)
-        margin = _MARGIN if self.boxed else _LABELLED_MARGIN
-        contents.add(np.array([every.min(0), every.max(0)]), margin, margin)
+        contents.add(np.array([every.min(0), every.max(0)]), _MARGIN, _MARGIN)
         for variables in (plot.variables, plot.supplementary_variables):
             if variables.labels:
                 tips = variables.positions[list(variables.labels)]
@@ -94,9 +93,9 @@ class PlaneSketch(Sketch):
         scale, corners = self._contents.fit(size)
         half = np.array(size) / 2
         (left, right), (bottom, top) = ((corners.mean(0) + np.array([-half, half])) / scale).T.tolist()
-        if not self.boxed:
-            return Axis(left, right), Axis(bottom, top)
         x_title, y_title = self._plot.titles
+        if not self.boxed:
+            return Axis(left, right, title=x_title), Axis(bottom, top, title=y_title)
         x = horizontal_axis((left, right), size[0], x_title, self._look)
         step = x.ticks[1].value - x.ticks[0].value if len(x.ticks) > 1 else right - left
         return x, numbered_axis((bottom, top), x.step or step, y_title, self._look)
@@ -141,8 +140,6 @@ class PlaneSketch(Sketch):
         (left, bottom), (right, top) = canvas.frame.limits
         ends = np.array([(right, 0), (0, top), (left, 0), (0, bottom)])
         canvas.arrows(ends * 0.995, Pen("axis arrow", BLACK))
-        for title, end in zip(self._plot.titles, ends, strict=False):
-            canvas.label(Request(title, end * 0.995, TIP_RADIUS, VARIABLES, None, bold=True))
 
     def _paint_outlines(self, canvas: Canvas) -> None:
         plot, palette = self._plot, canvas.palette
@@ -174,7 +171,7 @@ class PlaneSketch(Sketch):
         for group, name in enumerate(plot.groups):
             shown = name if self.boxed else text("G-", name)
             point, reach = plot.centres[group], markers[group].reach
-            kind = None if in_legend else "groups"
+            kind: Shortfall | None = None if in_legend else "groups"
             canvas.label(Request(shown, point, reach, group, kind, bold=True, stands_out=True))
 
     def _paint_variables(self, canvas: Canvas) -> None:

@@ -11,19 +11,30 @@ from ..document.figure import Crowd
 from .model import WHITE, Marker, Raster
 
 # The crowd is painted for a frame of this many points along its longer side.
-_SIDE, _PIXELS_PER_POINT = 260, 5
+_SIDE, _PIXELS_PER_POINT = 230, 5
 _ROWS_AT_ONCE, _STAMPS_AT_ONCE = 50_000, 5000
+_LANDMARK_PITCH = 2.0
 
 
 @dataclass(frozen=True)
 class Painting:
     raster: Raster
-    # The rows that can be seen in it, and those that lie outside it.
-    visible: Ints
+    # For labels to avoid: the position and the group of one point in each square that has any.
+    landmarks: Floats
+    landmark_groups: Ints
+    # The rows that lie outside it.
     outside: Ints
 
 
 _paintings: WeakKeyDictionary[Crowd, Painting] = WeakKeyDictionary()
+
+
+def one_per_square(positions: Floats, pitch: float) -> Ints:
+    """The last row in each square of a grid, which is the one that shows. Positions are not negative."""
+    column, line = (positions / pitch).astype(np.intp).T
+    last = np.full((column.max(initial=0) + 1, line.max(initial=0) + 1), -1)
+    np.maximum.at(last, (column, line), np.arange(len(positions)))
+    return np.sort(last[last >= 0])
 
 
 def painting(crowd: Crowd, markers: Sequence[Marker]) -> Painting:
@@ -31,7 +42,10 @@ def painting(crowd: Crowd, markers: Sequence[Marker]) -> Painting:
         low, high = crowd.extent
         scale = _SIDE * _PIXELS_PER_POINT / max(float((high - low).max()), 1e-12)
         visible, outside = _on_top(crowd, scale / (markers[0].radius * _PIXELS_PER_POINT))
-        _paintings[crowd] = Painting(_paint(crowd, visible, markers, scale), visible, outside)
+        positions, groups = crowd.positions[visible], crowd.groups[visible]
+        some = one_per_square((positions - low) * (scale / _PIXELS_PER_POINT), _LANDMARK_PITCH)
+        raster = _paint(crowd, positions, groups, markers, scale)
+        _paintings[crowd] = Painting(raster, positions[some], groups[some], outside)
     return _paintings[crowd]
 
 
@@ -63,7 +77,7 @@ def _on_top(crowd: Crowd, cells_per_unit: float) -> tuple[Ints, Ints]:
     return owner[used[np.argsort(-top[used])]], np.concatenate(outside)
 
 
-def _paint(crowd: Crowd, rows: Ints, markers: Sequence[Marker], scale: float) -> Raster:
+def _paint(crowd: Crowd, positions: Floats, groups: Ints, markers: Sequence[Marker], scale: float) -> Raster:
     """scale is in pixels for each unit of the data."""
     colours = (colour for marker in markers for colour in (marker.edge, marker.fill))
     palette = tuple(dict.fromkeys([WHITE, *colours]))
@@ -71,13 +85,13 @@ def _paint(crowd: Crowd, rows: Ints, markers: Sequence[Marker], scale: float) ->
     side = 2 * reach + 1
     stamps = np.array([_stamp(marker, reach, palette).ravel() for marker in markers])
     low, high = crowd.extent
-    x, y = ((crowd.positions[rows] - low) * scale).astype(int).T
+    x, y = ((positions - low) * scale).astype(int).T
     width, height = ((high - low) * scale).astype(int) + side + 1
     pixels = np.zeros(width * height, dtype=np.uint8)
     offsets = (np.arange(side)[:, None] * width + np.arange(side)).ravel()
-    for start in range(0, len(rows), _STAMPS_AT_ONCE):
+    for start in range(0, len(groups), _STAMPS_AT_ONCE):
         some = slice(start, start + _STAMPS_AT_ONCE)
-        ink = stamps[crowd.groups[rows[some]]]
+        ink = stamps[groups[some]]
         is_inked = ink > 0
         pixels[((y[some] * width + x[some])[:, None] + offsets)[is_inked]] = ink[is_inked] - 1
     corner: Floats = low - reach / scale

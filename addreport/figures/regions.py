@@ -1,5 +1,7 @@
 """The outlines of the allocation regions inside a frame."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..common.arrays import Floats
@@ -37,7 +39,7 @@ def _convex(regions: Regions, limits: Floats) -> list[tuple[int, Floats]]:
 def _cut(corners: Floats, leads: list[float]) -> Floats:
     """The part of a closed polygon where a rival's lead is not positive."""
     kept = []
-    for i, (here, there) in enumerate(zip(leads, leads[1:], strict=False)):
+    for i, (here, there) in enumerate(pairwise(leads)):
         if here <= 0:
             kept.append(corners[i])
         if (here <= 0) != (there <= 0):
@@ -49,16 +51,16 @@ def _curved(regions: Regions, limits: Floats) -> list[tuple[int, Floats]]:
     """A hole in a region is another's smaller region, which is painted over it."""
     from contourpy import contour_generator
 
-    x, y = np.meshgrid(*np.linspace(*limits, _GRID).T)
+    x, y = np.meshgrid(*np.linspace(limits[0], limits[1], _GRID).T)
     scores = regions.scores(np.column_stack([x.ravel(), y.ravel()]))
     runner_up, best = np.sort(scores, axis=1)[:, -2:].T
     outlines = []
     for group, own in enumerate(scores.T):
         lead = np.where(own == best, best - runner_up, own - best).reshape(x.shape)
-        polygons, offsets = contour_generator(x, y, lead, fill_type="OuterOffset").filled(0, np.inf)
-        outlines += [
-            (group, np.asarray(p)[: np.asarray(ends)[1]]) for p, ends in zip(polygons, offsets, strict=True)
-        ]
+        found = contour_generator(x, y, lead, fill_type="OuterOffset").filled(0, np.inf)
+        # Each polygon lists its outer edge and then its holes, which begin at the second offset.
+        for corners, offsets in zip(found[0], found[1], strict=True):
+            outlines.append((group, np.asarray(corners)[: np.asarray(offsets)[1]]))
     return sorted(outlines, key=lambda outline: -_area(outline[1]))
 
 

@@ -8,7 +8,7 @@ from ..common.arrays import Floats, Ints
 from ..document.figure import Crowd, Scatter
 from .canvas import SUPPLEMENTARY, Canvas, Request
 from .model import Marker
-from .raster import painting
+from .raster import one_per_square, painting
 from .spots import Role
 from .style import DISTINCT_MARKERS, SALTIRE
 
@@ -16,7 +16,7 @@ from .style import DISTINCT_MARKERS, SALTIRE
 FEW = 60
 # The most markers that are drawn for new samples, or for points outside an image.
 _MOST_LOOSE = 1000
-# Markers are drawn for a frame of the first width. In one as narrow as the second, they are this much smaller.
+# Markers have their full size in a frame of the first width, and this share of it in one of the second.
 _FULL_WIDTH, _NARROW, _SMALLER = 280, 130, 0.8
 
 
@@ -60,9 +60,8 @@ def draw_crowd(
         return
     painted = painting(crowd, markers)
     canvas.raster = painted.raster
-    seen, groups = crowd.positions[painted.visible], crowd.groups[painted.visible]
     for group, marker in enumerate(markers):
-        canvas.occupy(seen[groups == group], marker.reach, group, role)
+        canvas.occupy(painted.landmarks[painted.landmark_groups == group], marker.reach, group, role)
     far = canvas.inside(crowd.positions[painted.outside])
     distinct = _distinct(canvas, far)
     _draw_by_group(canvas, far[distinct], crowd.groups[painted.outside][distinct], markers, role)
@@ -73,8 +72,7 @@ def _distinct(canvas: Canvas, positions: Floats) -> Ints:
     rows: Ints = np.arange(len(positions))
     pitch = 1.0
     while len(rows) > _MOST_LOOSE:
-        column, line = (canvas.frame.to_page(positions[rows]) / pitch).astype(int).T
-        rows = rows[np.unique(column * 4096 + line, return_index=True)[1]]
+        rows = rows[one_per_square(canvas.frame.to_page(positions[rows]), pitch)]
         pitch *= 1.5
     return rows
 

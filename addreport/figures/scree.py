@@ -12,7 +12,7 @@ from .model import BLACK, LABEL_SIZE, WHITE, Axis, Pair, Pen, Tick
 from .sketch import Sketch
 from .style import dot, tint
 
-# A few bars do not stretch across the page: each axis gets at most this width, of which its bar takes a share.
+# A few bars do not stretch across the page: each gets at most this width, and fills a share of it.
 _WIDEST_SLOT, _BAR_SHARE = 55.0, 0.6
 _HEIGHT, _TICK_PITCH = 110.0, 16.0
 

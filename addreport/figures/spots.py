@@ -175,7 +175,8 @@ class Spots:
             np.abs(x - wish.x) / (reach + 2 * wish.half_width),
             np.abs(y - wish.y) / (reach + 2 * wish.half_height),
         )
-        return np.argsort(away, axis=1)[:, : max(1, (away < 1).sum(1).max())].T
+        count = max(1, (away < 1).sum(1).max())
+        return np.argpartition(away, count - 1, axis=1)[:, :count].T
 
     def _on_arrow(self, arrows: Floats) -> Mask:
         """A box meets a segment unless x, y or the segment's normal separates them."""

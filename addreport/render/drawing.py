@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from ..document.figure import Illustration
 from ..document.inline import Text
-from ..figures import model
 from ..figures.flat import flatten
 from ..figures.layout import lay_out
 from ..figures.model import Frame
@@ -38,9 +37,7 @@ def draw(
     else:
         rasters = [chart.raster for chart in layout.charts if chart.raster]
         files = {f"figures/{raster.name}-points.png": png(raster) for raster in rasters}
-        values |= (
-            {"page": flatten(layout)} if back_end == "picture" else {"decimals": _decimals, "spacing": model}
-        )
+        values |= {"page": flatten(layout)} if back_end == "picture" else {"decimals": _decimals}
     return Drawn(render(f"figures/{back_end}.tex", **values), files, layout.caption, layout.height)
 
 

@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -84,9 +84,9 @@ def plot(illustration: Illustration, width: float, axes: Axes | Sequence[Axes] |
 
 def _figure(layout: Layout, headroom: float) -> Figure:
     width, height = layout.width, layout.height + headroom
-    figure = Figure(
-        (width / POINTS_PER_INCH, height / POINTS_PER_INCH), 150, facecolor="white", layout="none"
-    )
+    figure = Figure((width / POINTS_PER_INCH, height / POINTS_PER_INCH), 150, facecolor="white")
+    # The frames are already placed, whatever the user's settings ask for.
+    figure.set_layout_engine("none")
     lettering = Lettering(layout)
     for chart in layout.charts:
         frame = chart.frame
@@ -200,7 +200,7 @@ def _write(axes: Axes, label: Label, lettering: Lettering) -> None:
     )
     if label.leader:
         in_points = Affine2D().scale(1 / POINTS_PER_INCH) + axes.figure.dpi_scale_trans
-        from_point = in_points + ScaledTranslation(*label.point, axes.transData)
+        from_point = in_points + ScaledTranslation(*label.point, cast(Any, axes.transData))
         pen: dict[str, Any] = {"color": f"#{LEADER.colour}", "linewidth": LEADER.width, "snap": False}
         axes.add_artist(Line2D(*np.transpose(label.leader), transform=from_point, zorder=3, **pen))
 

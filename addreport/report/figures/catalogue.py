@@ -43,7 +43,7 @@ def all_figures(context: Context) -> dict[str, Illustration]:
 def _built_in(context: Context) -> dict[str, list[Panel]]:
     individuals = IndividualPanels(context)
     variables, first = VariablePanels(context, individuals), context.views[0]
-    figures = {}
+    figures: dict[str, list[Panel]] = {}
     if not context.planes:
         strips, bars = individuals.strips(), variables.bars()
         figures |= {"overview-1": [strips, bars], "axis-1": [strips], "bars-1": [bars]}
