@@ -52,7 +52,7 @@ def test_the_methods_state_each_step_with_its_counts():
     for words in (
         "Only rows with depth ≥ 0.5 were kept, which removed six rows.",
         "Individuals s2 and s3 were excluded.",
-        "two values of x1 (1.3% of the measurements) were below the detection limit",
+        "two values of x1 (1.3% of all the measurements) were below the detection limit",
         "replaced by half that limit",
         "One missing value of x2 was replaced by the variable’s median",
         "x1 was transformed to base-10 logarithms. The variable x2 was transformed to square roots.",
@@ -100,6 +100,11 @@ def test_the_robustness_section_follows_the_variants():
     assert document.values["variant.Sin-el-12.n"].value == 59
     steady = compose(analyse(data, "zone", variants={"a": {"exclude": ["s12"]}}), ReportOptions())
     assert "left the conclusions unchanged" in paragraph(steady, "robustness")
+    by_coin = analyse(
+        data.with_columns(coin=pl.Series(["a", "b"] * 30)), "zone", variants={"c": {"group": "coin"}}
+    )
+    said = paragraph(compose(by_coin, ReportOptions()), "robustness")
+    assert "The other groups that the variant “c” compared did not differ" in said and "hold" not in said
 
 
 def test_costly_gaps_are_named_in_the_terminal_and_the_summary(capsys):
@@ -138,7 +143,7 @@ def test_the_laboratory_example_goes_from_its_workbook_to_a_paper_by_make():
     for words in (
         "We compare 41 samples from 4 obsidian sources",
         "Sample CR-07 was excluded",
-        "nine values of Nb (1.2% of the measurements) were below the detection limit",
+        "nine values of Nb (1.2% of all the measurements) were below the detection limit",
         "Main analysis 41",
         "With CR-07 42",
         "Single readings 123",

@@ -48,8 +48,13 @@ def _verdict(context: Context, variants: Sequence[Variant]) -> Iterator[Sentence
         return
     if differ and not any("groups" in variant.changed for variant in variants):
         yield say.sentence("robustness.still_differ", count=len(variants))
+    # That wholly different groups are alike is no evidence against the main ones.
+    own = set(context.analysis.groups)
+    apart = [v for v in variants if differ and "groups" in v.changed and own.isdisjoint(v.groups)]
+    if apart:
+        yield say.sentence("robustness.other_groups", count=len(apart), names=_quoted(context, apart))
     for conclusion in get_args(Conclusion):
-        if changing := [variant for variant in variants if conclusion in variant.changed]:
+        if changing := [v for v in variants if conclusion in v.changed and v not in apart]:
             key = "groups_only" if conclusion == "groups" and not differ else conclusion
             yield say.sentence(f"robustness.{key}", count=len(changing), names=_quoted(context, changing))
     if standing:
