@@ -66,6 +66,7 @@ def heading_places(report):
 
 def test_one_pass_is_enough_and_a_second_changes_nothing(report):
     assert re.findall(ASKS_AGAIN, report.log) == [] and complaints(report.log) == []
+    assert "Shrunk" not in report.log
     assert "??" not in report.text
     shutil.copytree(report.folder, "again")
     assert re.findall(ASKS_AGAIN, compiled(Path("again"))) == []
@@ -121,7 +122,11 @@ def test_pages_are_filled_within_their_margins_and_end_in_no_heading(report):
             assert max(char["x1"] for char in body) < page.width - margin + 1
             last = max(body, key=lambda char: char["bottom"])
             assert last["bottom"] < foot + 3 and last["size"] < 11.5
-            assert last["bottom"] > page.height / 2 or page is pdf.pages[-1], page.page_number
+            # Only a figure of more than half a page, which waits for the next, may leave half of one empty.
+            if page is not pdf.pages[-1] and last["bottom"] < page.height / 2:
+                lines = pdf.pages[page.page_number].extract_text_lines()
+                foot_of_figure = next(line for line in lines if re.match(r"Figur. ?\d+\.|Note\.", line["text"]))
+                assert foot_of_figure["bottom"] > page.height / 2, page.page_number
 
 
 def test_the_source_reads_as_if_typed_and_loads_nothing_slow(iris):
