@@ -70,7 +70,9 @@ def words_and_rules(path, page=0):
     with pdfplumber.open(path) as pdf:
         sheet = pdf.pages[page]
         rules = [item for item in [*sheet.lines, *sheet.rects] if item["height"] < 1.5 < item["width"]]
-        return sheet.extract_words(return_chars=True, x_tolerance=1.5), sorted(rules, key=lambda rule: rule["top"])
+        return sheet.extract_words(return_chars=True, x_tolerance=1.5), sorted(
+            rules, key=lambda rule: rule["top"]
+        )
 
 
 def complaints(log):

@@ -46,8 +46,12 @@ def test_without_labels_the_fragments_say_what_the_document_says(language):
     paragraphs = [*document.texts["summary"], *document.texts["results"]]
     body = "".join(rf"\input{{out/text/{paragraph.name}}}" for paragraph in paragraphs)
     typeset(Path(), article(body, r"\input{out/preamble}" + NO_HYPHENS))
-    said = [sentence.text for paragraph in paragraphs for sentence in paragraph.sentences if not sentence.points]
-    assert pdf_text("host.pdf") == squeezed("".join(plain(s, document.notation) for s in said)).replace("'", "’")
+    said = [
+        sentence.text for paragraph in paragraphs for sentence in paragraph.sentences if not sentence.points
+    ]
+    assert pdf_text("host.pdf") == squeezed("".join(plain(s, document.notation) for s in said)).replace(
+        "'", "’"
+    )
 
 
 @pytest.mark.parametrize(
@@ -150,7 +154,9 @@ def test_two_analyses_share_a_paper_and_wrong_keys_are_errors(iris, rivers):
     write_report(rivers, "b", name="rivers")
     write_report(rivers, "c")
     both = r"\input{a/preamble}\input{a/values}\input{b/preamble}"
-    body = r"\addvalue{n},\addvalue[rivers]{n},\addvalue{wilks.p},\addvalue{size.setosa}\input{b/tables/means}"
+    body = (
+        r"\addvalue{n},\addvalue[rivers]{n},\addvalue{wilks.p},\addvalue{size.setosa}\input{b/tables/means}"
+    )
     typeset(Path(), article(body, both))
     assert pdf_text("host.pdf").startswith("150,40,<0.001,50")
     with pytest.raises(AssertionError, match=r"Unknown key eigenvalue\.9"):
@@ -169,10 +175,34 @@ def test_values_work_in_capitalised_headings_and_in_bookmarks(iris):
         assert [title.strip() for _, title, *_ in pdf.doc.get_outlines()] == ["Share 81.4%"]
 
 
+def test_apa_captions_come_as_a_title_and_a_note(iris):
+    write_report(iris, convention="apa", figures="picture")
+    keys = [
+        "caption.means",
+        "caption.overview-1-2.title",
+        "caption.overview-1-2.note",
+        "caption.overview-1-2",
+    ]
+    body = "START".join(rf"\addvalue{{{key}}}" for key in keys)
+    typeset(Path(), article(body, r"\input{out/values}" + NO_HYPHENS))
+    table, title, note, whole = pdf_text("host.pdf").split("START")
+    assert not table.endswith(".") and not title.endswith(".")
+    assert (
+        "(a)" in title
+        and "(b)" in title
+        and "Ellipses" in note
+        and sorted(f"{title}.{note}") == sorted(whole)
+    )
+
+
 def test_one_fragment_can_be_had_by_name(iris):
     write_report(iris)
     renderer = Renderer(document_of(iris), ReportOptions())
-    for name, path in {"means": "tables/means", "scree": "figures/scree", "text/results": "text/results"}.items():
+    for name, path in {
+        "means": "tables/means",
+        "scree": "figures/scree",
+        "text/results": "text/results",
+    }.items():
         assert renderer.fragment(name) == Path(f"out/{path}.tex").read_text(encoding="utf-8")
     with pytest.raises(InputError, match="eigenvalues"):
         renderer.fragment("eigenvalue")

@@ -45,7 +45,9 @@ def report(request, tmp_path_factory):
         stop = "" if options.get("convention") == "apa" else "."
         start = squeezed(plain(exhibit.caption, document.notation))[:14]
         titles[exhibit.name] = SimpleNamespace(
-            kind=kind, number=counts[kind], at=text.index(f"{document.words[kind]}{counts[kind]}{stop}{start}")
+            kind=kind,
+            number=counts[kind],
+            at=text.index(f"{document.words[kind]}{counts[kind]}{stop}{start}"),
         )
     return SimpleNamespace(
         folder=folder, pdf=pdf, log=log, document=document, pages=pages, text=text, titles=titles
@@ -125,7 +127,9 @@ def test_pages_are_filled_within_their_margins_and_end_in_no_heading(report):
             # Only a figure of more than half a page, which waits for the next, may leave half of one empty.
             if page is not pdf.pages[-1] and last["bottom"] < page.height / 2:
                 lines = pdf.pages[page.page_number].extract_text_lines()
-                foot_of_figure = next(line for line in lines if re.match(r"Figur. ?\d+\.|Note\.", line["text"]))
+                foot_of_figure = next(
+                    line for line in lines if re.match(r"Figur. ?\d+\.|Note\.", line["text"])
+                )
                 assert foot_of_figure["bottom"] > page.height / 2, page.page_number
 
 
@@ -134,7 +138,12 @@ def test_the_source_reads_as_if_typed_and_loads_nothing_slow(iris):
     source = Path("out/report.tex").read_text(encoding="utf-8")
     assert source.splitlines()[:2] == ["% !TeX program = pdflatex", f"% Written by addreport {__version__}."]
     body = source.partition(r"\begin{document}")[2]
-    for typed in (r"Table~\ref{tab:wilks}", r"\label{tab:wilks}", r"\cite{castillo1999", "$F(8, 288) = 199.15$"):
+    for typed in (
+        r"Table~\ref{tab:wilks}",
+        r"\label{tab:wilks}",
+        r"\cite{castillo1999",
+        "$F(8, 288) = 199.15$",
+    ):
         assert typed in body
     assert "phantom" not in body
     assert re.findall(r"pgfplots\.sty|tikz\.sty|siunitx", compiled(Path("out"))) == []
@@ -160,6 +169,17 @@ def test_a_template_may_refer_to_a_page(iris):
     )
     write_report(iris, templates="own", pdf=True)
     assert "Page1!" in pdf_text("out/report.pdf")
+
+
+@pytest.mark.parametrize("package", ["{natbib}", "{caption}", "{cleveref}", "[spanish]{babel}"])
+def test_a_template_may_load_packages_that_change_citations_and_captions(iris, package):
+    Path("own").mkdir()
+    Path("own/report.tex.j2").write_text(
+        rf'<% extends "built-in/report.tex.j2" %><% block packages %>\usepackage{package}<% endblock %>'
+    )
+    write_report(iris, templates="own", pdf=True)
+    text = pdf_text("out/report.pdf").replace("-", "")
+    assert "(CastilloElizondoandRodríguezRojas,1999)" in text and "Figure1)" in text and "??" not in text
 
 
 def test_apa_puts_a_bold_number_and_an_italic_title_above(iris):

@@ -125,7 +125,14 @@ def test_a_table_is_split_only_where_the_line_is_too_short():
 def test_a_table_whose_author_removed_a_column_keeps_the_others():
     table = table_of([numbers([1000.5 + i] * 3, head=f"C{i}") for i in range(8)])
     set_alone(table, 229, lambda source: re.sub(r" N\S+(?= @)| & (C7|1007\.50)", "", source))
-    assert missing_cells(replace(table, columns=table.columns[:7]), document_of(study("two")).notation, pdf_text("host.pdf")) == []
+    assert (
+        missing_cells(
+            replace(table, columns=table.columns[:7]),
+            document_of(study("two")).notation,
+            pdf_text("host.pdf"),
+        )
+        == []
+    )
 
 
 def test_a_matrix_is_never_cut():
@@ -149,6 +156,18 @@ def test_long_tables_repeat_their_head_and_take_no_number(iris, layout):
         # After one pass, the heads already stand over their columns.
         _, rules = words_and_rules("host.pdf", 1)
         assert Counter(round(rule["width"]) for rule in rules).most_common(1)[0][1] == 3
+
+
+@pytest.mark.parametrize("layout", ["", "[twocolumn]"])
+def test_a_heading_stays_with_its_long_table(iris, layout):
+    write_report(iris, figures="picture")
+    full = (
+        r"\noindent\rule{1pt}{.97\textheight}\newpage" * bool(layout) + r"\noindent\rule{1pt}{.92\textheight}"
+    )
+    source = article(full + r"\section{Heading}\input{out/tables/individuals}")
+    log = typeset(Path(), source.replace("{article}", layout + "{article}", 1))
+    page = next(page for page in page_texts("host.pdf") if "Heading" in page)
+    assert "setosa" in page and complaints(log) == []
 
 
 def test_a_float_refuses_to_lose_rows(iris):

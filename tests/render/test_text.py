@@ -139,7 +139,10 @@ def test_measured_widths_are_never_short():
     labels = [*TRAPS, "Culmen Length (mm)", "AVWAY", "illicit", "0123456789", "WMWMW", "fjord f'"]
     measure = r"\setbox0\hbox{%s}\typeout{WIDTH \the\wd0}"
     body = "".join(measure % (face + Escaper()(label)) for face in ("", r"\bfseries ") for label in labels)
-    log = typeset(Path(), article(rf"\begin{{addreportfigure}}\addreportfont{{latin-modern}}{body}\end{{addreportfigure}}"))
+    log = typeset(
+        Path(),
+        article(rf"\begin{{addreportfigure}}\addreportfont{{latin-modern}}{body}\end{{addreportfigure}}"),
+    )
     widths = np.array(re.findall(r"WIDTH ([\d.]+)pt", log), float)
     ours = np.array([text_width(label, 7, bold) for bold in (False, True) for label in labels])
     assert (ours > widths - 0.5).all()

@@ -2,57 +2,61 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...document.model import Work
 from . import symbols
 from .escape import Escaper, Latex
 
+_ACCENTED = re.compile(r"([À-ž])")
+# Few styles know @software.
+_KIND_AND_SOURCE = {
+    "article": ("article", "journal"),
+    "book": ("book", "publisher"),
+    "software": ("misc", "howpublished"),
+}
+
 
 @dataclass(frozen=True)
-class Entry:
+class BibEntry:
     kind: Latex
     key: Latex
     fields: dict[str, Latex]
 
 
-def entries(works: Iterable[Work], escape: Escaper) -> list[Entry]:
-    return [_entry(work, escape) for work in works]
-
-
-def _entry(work: Work, escape: Escaper) -> Entry:
+def bib_entry(work: Work, escape: Escaper) -> BibEntry:
     def spelt(words: str) -> str:
-        """BibTeX reads bytes, so an accented letter is a command in braces."""
-        return "".join(
-            symbols.GROUP % accent
-            if (accent := symbols.accented(unicodedata.normalize("NFD", piece)))
-            else escape(piece)
-            for piece in re.split(r"([À-ž])", words)
-            if piece
-        )
+        return "".join(_spelt(piece, escape) for piece in _ACCENTED.split(words) if piece)
 
     # Braces keep the name of a body whole, and a capital from being lowered.
-    authors = (spelt(name) if ", " in name else symbols.GROUP % spelt(name) for name in work.authors)
+    authors = [spelt(name) if ", " in name else _guarded(spelt(name)) for name in work.authors]
     first, *others = work.title.split(" ")
     title = [
         spelt(first),
-        *(spelt(word) if word == word.lower() else symbols.GROUP % spelt(word) for word in others),
+        *(spelt(word) if word == word.lower() else _guarded(spelt(word)) for word in others),
     ]
+    kind, source = _KIND_AND_SOURCE[work.kind]
     fields = {
         "author": " and ".join(authors),
         "title": " ".join(title),
-        {"article": "journal", "book": "publisher", "software": "howpublished"}[work.kind]: spelt(
-            work.source
-        ),
+        source: spelt(work.source),
         "year": str(work.year or ""),
         "volume": spelt(work.volume),
         "number": spelt(work.number),
         "pages": spelt(work.pages),
-        "note": work.version and f"Version {work.version}",
+        "note": work.version and spelt(f"Version {work.version}"),
     }
-    # Few styles know @software.
-    kind = "misc" if work.kind == "software" else work.kind
-    return Entry(
+    return BibEntry(
         Latex(kind), Latex(work.key), {name: Latex(value) for name, value in fields.items() if value}
     )
+
+
+def _spelt(piece: str, escape: Escaper) -> str:
+    """BibTeX reads bytes, so an accented letter is a command in braces."""
+    command = _ACCENTED.fullmatch(piece) and symbols.accented(unicodedata.normalize("NFD", piece))
+    return symbols.GROUP % command if command else escape(piece)
+
+
+def _guarded(latex: str) -> str:
+    """BibTeX takes a group that starts with a command for one letter, and still lowers it."""
+    return symbols.GROUP % (latex if latex[0].isalpha() else symbols.GROUP % latex)

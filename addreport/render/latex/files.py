@@ -2,24 +2,19 @@
 
 import hashlib
 import shutil
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 
 from ... import __version__
-from ...document.figure import Illustration
-from ...document.inline import Text
-from ...document.model import Document, Exhibit, Paragraph
-from ...document.table import Table
+from ...document.model import Document, Paragraph
 from ...errors import InputError, suggestion
 from ...options import ReportOptions
-from ..drawing import Drawn, draw
-from .bibliography import entries
+from .bibliography import bib_entry
 from .environment import Templates
 from .escape import Latex
-from .pages import Numbered, PrintedSection, Prose, floats, title_and_note
-from .prose import FragmentSpeller, ReportSpeller, kind_of, label_of
-from .tabular import SpeltTable, TableLayout
+from .exhibits import Exhibits, Typeset
+from .pages import printed_sections
+from .prose import FragmentSpeller, ReportSpeller
 from .values import quotables
 
 
@@ -27,10 +22,10 @@ class Renderer:
     def __init__(self, document: Document, options: ReportOptions) -> None:
         self._document, self._options = document, options
         self.templates = Templates(options.templates, document.notation)
-        self._settled = ReportSpeller(self.templates.escape, document)
+        self._exhibits = Exhibits(options, self._render, self.templates.spell)
         self._live = FragmentSpeller(self.templates.escape, document, options.name)
-        self._tables: dict[str, SpeltTable] = {}
-        self._figures: dict[str, Drawn] = {}
+        self._as_fragment = cache(self._typeset_fragment)
+        self._values = cache(self._render_values)
 
     @property
     def foreign_labels(self) -> list[str]:
@@ -49,29 +44,18 @@ class Renderer:
 
     def report(self) -> dict[str, bytes]:
         """report.tex and the images that it needs."""
-        images: dict[str, bytes] = {}
-        numbers: Counter[str] = Counter()
-        sections = []
-        for chapter in self._document.chapters:
-            blocks: list[Prose | Numbered] = []
-            for block in chapter.blocks:
-                if isinstance(block, Paragraph):
-                    blocks.append(Prose(self._settled.sentences(block)))
-                else:
-                    numbers[kind_of(block)] += 1
-                    blocks.append(self._numbered(block, numbers[kind_of(block)], images))
-            sections.append(PrintedSection(chapter.name, chapter.heading, blocks))
+        spell = ReportSpeller(self.templates.escape, self._document)
+        exhibits = {item.name: self._exhibits.for_report(item, spell) for item in self._document.printed}
+        sections = printed_sections(self._document, exhibits, spell)
         engine = self.engine
         source = self._render("report.tex", engine=engine, sections=sections)
         if self.engine != engine:  # A title or a template may need another font too.
             source = self._render("report.tex", engine=self.engine, sections=sections)
-        return {"report.tex": source.encode(), **images}
+        return {"report.tex": source.encode(), **_images(exhibits.values())}
 
     def fragments(self) -> dict[str, bytes]:
         files = {path: write().encode() for path, write in self._writers().items()}
-        for drawn in self._figures.values():
-            files |= drawn.files
-        return files
+        return files | _images(map(self._as_fragment, self._document.figures))
 
     def fragment(self, name: str) -> str:
         """By its name, such as "eigenvalues", or by its path in the output folder."""
@@ -88,79 +72,43 @@ class Renderer:
         paragraphs = {paragraph.name: [paragraph] for some in document.texts.values() for paragraph in some}
         texts = {**paragraphs, **document.texts}
         return {
-            **{f"tables/{name}.tex": partial(self._table, table) for name, table in document.tables.items()},
-            **{f"figures/{name}.tex": partial(self._figure, item) for name, item in document.figures.items()},
+            **{f"tables/{name}.tex": partial(self._exhibit, name) for name in document.tables},
+            **{f"figures/{name}.tex": partial(self._exhibit, name) for name in document.figures},
             **{f"text/{name}.tex": partial(self._text, some) for name, some in texts.items()},
-            "values.tex": lambda: self._values,
-            "preamble.tex": lambda: self._render("preamble.tex", values=self._values),
-            "references.bib": lambda: self._render(
-                "references.bib", entries=entries(document.works, self.templates.escape)
-            ),
+            "values.tex": self._values,
+            "preamble.tex": lambda: self._render("preamble.tex", values=self._values()),
+            "references.bib": self._bibliography,
         }
 
     def _render(self, name: str, /, **values: object) -> Latex:
-        document = self._document
-        return self.templates.render(
-            name,
-            document=document,
-            options=self._options,
-            words=document.words,
-            version=__version__,
-            **values,
-        )
+        shared = {"document": self._document, "options": self._options, "words": self._document.words}
+        return self.templates.render(name, version=__version__, **shared, **values)
 
-    def _numbered(self, exhibit: Exhibit, number: int, images: dict[str, bytes]) -> Numbered:
-        options, spell, is_float = self._options, self._settled, True
-        if isinstance(exhibit, Table):
-            layout = self._layout(exhibit, options.text_width)
-            caption = exhibit.caption
-            body = self._render("table.tex", table=exhibit, layout=layout, note=spell(exhibit.note))
-            is_float = floats(exhibit, layout)
-        else:
-            drawn = draw(
-                exhibit, options.text_width, options.figures or "picture", self._render, suffix="-report"
-            )
-            caption, body = drawn.caption, drawn.latex
-            images |= drawn.files
-        note: Text = ()
-        if options.convention == "apa":
-            title, rest = title_and_note(caption)
-            if not (rest and isinstance(exhibit, Table)):
-                caption, note = title, rest
-        label = Latex(label_of(exhibit))
-        return Numbered(kind_of(exhibit), label, number, spell(caption), spell(note), body, is_float)
+    def _typeset_fragment(self, name: str) -> Typeset:
+        return self._exhibits.for_fragment(self._document.exhibits[name], self._live)
 
-    def _layout(self, table: Table, width: float | None) -> TableLayout:
-        if table.name not in self._tables:
-            self._tables[table.name] = SpeltTable(table, self.templates.spell)
-        spelt = self._tables[table.name]
-        return spelt.for_width(width) if width else spelt.for_any_width()
-
-    def _table(self, table: Table) -> Latex:
-        layout = self._layout(table, self._options.width_of(table.name))
-        return self._render("table.tex", table=table, layout=layout, note=self._live(table.note))
-
-    def _drawn(self, figure: Illustration) -> Drawn:
-        if figure.name not in self._figures:
-            options = self._options
-            width = options.width_of(figure.name) or options.line_width
-            self._figures[figure.name] = draw(figure, width, options.figures or "pgfplots", self._render)
-        return self._figures[figure.name]
-
-    def _figure(self, figure: Illustration) -> Latex:
-        return self._drawn(figure).latex
+    def _exhibit(self, name: str) -> Latex:
+        return self._as_fragment(name).body
 
     def _text(self, paragraphs: Sequence[Paragraph]) -> Latex:
         return self._render("text.tex", paragraphs=[self._live.sentences(item) for item in paragraphs])
 
-    @cached_property
-    def _values(self) -> Latex:
-        captions = {
-            name: exhibit.caption if isinstance(exhibit, Table) else self._drawn(exhibit).caption
-            for name, exhibit in self._document.exhibits.items()
-        }
+    def _bibliography(self) -> Latex:
+        entries = [bib_entry(work, self.templates.escape) for work in self._document.works]
+        return self._render("references.bib", entries=entries)
+
+    def _render_values(self) -> Latex:
+        exhibits = {name: self._as_fragment(name) for name in self._document.exhibits}
+        captions = {f"caption.{name}": item.caption for name, item in exhibits.items()}
+        if self._options.convention == "apa":
+            for name in self._document.figures:
+                captions[f"caption.{name}.title"] = exhibits[name].title
+                captions[f"caption.{name}.note"] = exhibits[name].note
         values = quotables(self._document, captions, self.templates.spell)
         # It tells two analyses of one name apart.
-        printed = "".join(value.printed for value in values)
-        fingerprint = hashlib.sha256(printed.encode()).hexdigest()[:16]
+        fingerprint = hashlib.sha256("".join(value.printed for value in values).encode()).hexdigest()[:16]
         return self._render("values.tex", values=values, fingerprint=fingerprint)
+
+
+def _images(exhibits: Iterable[Typeset]) -> dict[str, bytes]:
+    return {path: image for exhibit in exhibits for path, image in exhibit.images.items()}

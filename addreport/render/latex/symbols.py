@@ -108,7 +108,7 @@ def spelling(cluster: str) -> str | None:
 
 def accented(letters: str) -> str | None:
     base, marks = letters[0], letters[1:]
-    if not marks or not base.isalpha() or marks.isascii():
+    if not marks or not base.isalpha():
         return None
     # Latin Modern has these two only as part of whole letters.
     if {"\u0327", "\u0328"} & set(marks) and unicodedata.normalize("NFC", letters)[-1] > "ž":

@@ -25,7 +25,7 @@ def quotables(document: Document, captions: Mapping[str, Text], spell: Speller) 
     contents = {
         **{value.key: value.content for sentence in sentences for value in values_in(sentence.text)},
         **document.values,
-        **{f"caption.{name}": caption for name, caption in captions.items()},
+        **captions,
     }
     in_order = dict.fromkeys([*document.values, *contents])
     return [_quotable(key, contents[key], spell) for key in in_order]

@@ -1,0 +1,67 @@
+"""Tables and figures as LaTeX, for the report's page and for the author's."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from ...document.figure import Illustration
+from ...document.inline import Text
+from ...document.model import Exhibit
+from ...document.table import Table
+from ...options import ReportOptions
+from ..captions import as_title, title_and_note
+from ..drawing import Drawn, draw
+from .escape import Latex
+from .spelling import Speller
+from .tabular import SpeltTable
+
+# In points, of a page of about 700. A float that misses its page may leave its own height empty there,
+# so a taller table starts where it is written, and breaks. A matrix breaks only if it must.
+_TALLEST_FLOAT, _TALLEST_MATRIX = 240, 560
+
+
+@dataclass(frozen=True)
+class Typeset:
+    body: Latex
+    caption: Text
+    # The caption again, but for an APA figure, which has a title above it and a note below.
+    title: Text
+    note: Text = ()
+    floats: bool = True
+    images: Mapping[str, bytes] = field(default_factory=dict)
+
+
+class Exhibits:
+    def __init__(self, options: ReportOptions, render: Callable[..., Latex], spell: Speller) -> None:
+        self._options, self._render, self._spell = options, render, spell
+        self._is_apa = options.convention == "apa"
+        self._tables: dict[str, SpeltTable] = {}
+
+    def for_report(self, exhibit: Exhibit, spell_note: Speller) -> Typeset:
+        width = self._options.text_width
+        if isinstance(exhibit, Table):
+            return self._table(exhibit, width, spell_note)
+        # Nobody edits the report's figures, and picture costs TeX far less than pgfplots.
+        back_end = self._options.figures or "picture"
+        return self._figure(draw(exhibit, width, back_end, self._render, suffix="-report"))
+
+    def for_fragment(self, exhibit: Exhibit, spell_note: Speller) -> Typeset:
+        options = self._options
+        width = options.width_of(exhibit.name)
+        if isinstance(exhibit, Illustration):
+            back_end = options.figures or "pgfplots"
+            return self._figure(draw(exhibit, width or options.line_width, back_end, self._render))
+        return self._table(exhibit, width, spell_note)
+
+    def _table(self, table: Table, width: float | None, spell_note: Speller) -> Typeset:
+        if table.name not in self._tables:
+            self._tables[table.name] = SpeltTable(table, self._spell)
+        spelt = self._tables[table.name]
+        layout = spelt.for_width(width) if width else spelt.for_any_width()
+        body = self._render("table.tex", table=table, layout=layout, note=spell_note(table.note))
+        caption = as_title(table.caption) if self._is_apa else table.caption
+        tallest = _TALLEST_MATRIX if table.shape == "matrix" else _TALLEST_FLOAT
+        return Typeset(body, caption, caption, floats=sum(panel.height for panel in layout.panels) <= tallest)
+
+    def _figure(self, drawn: Drawn) -> Typeset:
+        title, note = title_and_note(drawn.caption) if self._is_apa else (drawn.caption, ())
+        return Typeset(drawn.latex, drawn.caption, title, note, images=drawn.files)
