@@ -1,6 +1,5 @@
 """The standalone report, read back from its PDF."""
 
-import os
 import re
 import shutil
 import tempfile
@@ -55,9 +54,8 @@ def report(request, tmp_path_factory):
 
 
 def heading_places(report):
-    places, number = {}, 0
-    for chapter in report.document.chapters[1:]:
-        number += 1
+    places = {}
+    for number, chapter in enumerate(report.document.chapters[1:], 1):
         mark = "A" if chapter.name == "appendix" else number
         line = f"\n{mark} {plain(chapter.heading, report.document.notation)}\n"
         before, found, _ = ("\n" + "".join(report.pages)).partition(line)
@@ -196,7 +194,7 @@ def test_apa_puts_a_bold_number_and_an_italic_title_above(iris):
 @pytest.mark.parametrize("harm", ["cut", "altered", "foreign"])
 def test_a_bad_template_cache_changes_nothing(iris, harm, monkeypatch):
     Path("temporary").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", os.path.abspath("temporary"))
+    monkeypatch.setattr(tempfile, "tempdir", str(Path("temporary").resolve()))
     write_report(iris, "first")
     (cache,) = Path("temporary").iterdir()
     files = list(cache.iterdir())

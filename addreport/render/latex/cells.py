@@ -28,7 +28,7 @@ class Strip:
     alignment: Literal["left", "right", "decimal"]
     cells: Sequence[Latex]
     width: float
-    model: Latex = Latex("")
+    model: Latex
     # What stands between it and the strip before, in place of a gap.
     separator: str = ""
 
@@ -55,7 +55,7 @@ def strips_of(column: Column, spell: Speller) -> list[Strip]:
 
 def _texts(cells: Sequence[Text], spell: Speller) -> Strip:
     width = max(text_width(cell, 1, notation=spell.notation) for cell in cells)
-    return Strip("left", [spell(cell) for cell in cells], width)
+    return Strip("left", [spell(cell) for cell in cells], width, Latex())
 
 
 def _compound(fields: Sequence[Field], spell: Speller) -> list[Strip]:
@@ -110,7 +110,7 @@ def _widest_mark(field: _Numbers) -> Text:
 def _flush(field: _Numbers, spell: Speller, side: Literal["left", "right"]) -> Strip:
     digits = _digits(field, spell)
     width = max(text_width(cell, 1) for cell in digits) + text_width(_widest_mark(field), _RAISED_SIZE)
-    return Strip(side, _finished([spell.escape(cell) for cell in digits], field, spell), width)
+    return Strip(side, _finished([spell.escape(cell) for cell in digits], field, spell), width, Latex())
 
 
 def _aligned(field: _Numbers, spell: Speller) -> Strip:

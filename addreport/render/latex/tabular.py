@@ -14,7 +14,7 @@ from .escape import Latex
 from .fitting import Fitted, Run, fit
 from .spelling import Speller
 
-# In points: the narrowest column of the usual classes, which is article's, and the lines of a thesis and of article.
+# In points: the narrowest column of the usual classes, and the lines of a thesis and of article.
 _NARROW_COLUMN, _PAGE_WIDTHS = 229.0, (430.0, 345.0)
 # Two digits make an em, in every usual face.
 _DIGIT = text_width("0", 1)
