@@ -10,7 +10,7 @@ from .. import __version__
 from ..common import progress
 from ..errors import InputError, TexError, suggestion
 from ..options import STAGES, Declaration, ReportOptions, declarations, validate
-from ..options.commands import BuildOptions
+from ..options.commands import BuildOptions, BundleOptions
 from ..options.declaring import Options
 from ..options.settings import FILE_NAME, Settings, read_settings
 from . import flags, process
@@ -75,6 +75,14 @@ def _init(given: dict[str, Any]) -> str:
     return f"Wrote {', '.join(map(str, written))}. Type make to build paper.pdf."
 
 
+def _bundle(given: dict[str, Any]) -> str:
+    from ..output.bundle import bundle
+
+    made = bundle(Path(given["paper"]), validate(BundleOptions, given))
+    checked = f"It compiles by itself with {made.engine}, to the same text as the paper."
+    return "\n".join([f"Wrote {made.path}: {', '.join(made.names)}.", checked, *made.notes])
+
+
 def _templates(given: dict[str, Any]) -> str:
     from ..output.project import copy_templates
 
@@ -107,6 +115,13 @@ _COMMANDS = {
         "Start a project: settings, a Makefile and a paper.",
         f"It takes the options of build too, and saves them in {FILE_NAME}.",
         unlisted=STAGES,
+    ),
+    "bundle": _Command(
+        _bundle,
+        "PAPER",
+        "Pack a paper into a flat archive for a publisher.",
+        "PAPER is its main .tex file. The archive is compiled and compared with it.",
+        listed=[BundleOptions],
     ),
     "templates": _Command(_templates, "FOLDER", "Copy the templates out, to change them."),
 }

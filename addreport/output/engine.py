@@ -3,6 +3,9 @@
 import os
 import re
 import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import TexError
@@ -21,6 +24,21 @@ def environment(templates: str | None = None) -> dict[str, str]:
         folders = [".", str(Path(templates).resolve()), os.environ.get("TEXINPUTS", "")]
         variables["TEXINPUTS"] = os.pathsep.join(folders)
     return variables
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """It stays if TeX fails, because the message points to the log in it."""
+    folder = Path(tempfile.mkdtemp(prefix="addreport-"))
+    has_failed = False
+    try:
+        yield folder
+    except TexError as error:
+        has_failed = str(folder) in str(error)
+        raise
+    finally:
+        if not has_failed:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def require(program: str, otherwise: str = "") -> None:

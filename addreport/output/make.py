@@ -23,6 +23,14 @@ def dependency_file(targets: Sequence[PurePath], sources: Sequence[PurePath]) ->
     return os.fsencode("\n".join(lines) + "\n")
 
 
+def lists_source(dependencies: bytes, name: str) -> bool:
+    """Whether a dependency file has a source of this name, in any folder."""
+    spelt = os.fsencode(_escape(PurePath(name), target=True))
+    return any(
+        line == spelt + b":" or line.endswith(b"/" + spelt + b":") for line in dependencies.splitlines()
+    )
+
+
 def _can_spell(path: PurePath) -> bool:
     return not re.search(r"[\n\r\t]|\\$|\(.*\)$", path.as_posix())
 

@@ -3,14 +3,13 @@
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ..options import ReportOptions
 from ..render.latex.environment import Templates
-from .engine import FLAGS, environment, failure, read_log, require
+from .engine import FLAGS, environment, failure, read_log, require, scratch_folder
 
 _MOST_PASSES = 3
 _ASKS_FOR_A_PASS = re.compile(r"Rerun to get|Rerun LaTeX|No file report\.(toc|lof|lot)")
@@ -24,20 +23,16 @@ def tex_session(options: ReportOptions) -> Iterator["Tex | None"]:
     if not options.pdf:
         yield None
         return
-    tex = Tex(options)
-    try:
+    with scratch_folder() as scratch, closing(Tex(options, scratch)) as tex:
         yield tex
-    finally:
-        tex.close()
 
 
 class Tex:
-    def __init__(self, options: ReportOptions) -> None:
+    def __init__(self, options: ReportOptions, scratch: Path) -> None:
         self._engine: str = options.engine or "pdflatex"
         self._head = Templates(options.templates).render("macros/packages.tex", options=options).encode()
         self._environment = environment(options.templates)
-        self._scratch = Path(tempfile.mkdtemp(prefix="addreport-"))
-        self._failed = False
+        self._scratch = scratch
         (self._scratch / "head.tex").write_bytes(self._head)
         self._process = self._start(_IN_TWO_PARTS) if shutil.which(self._engine) else None
 
@@ -65,7 +60,6 @@ class Tex:
             self._stop()
             self._process = self._start("report.tex")
             if self._process.wait() or not pdf.exists():
-                self._failed = True
                 raise failure(self._engine, log if log.exists() else self._scratch / "terminal.log")
             passes += 1
         # A move would bring the scratch folder's owner-only permissions along on Windows.
@@ -73,8 +67,6 @@ class Tex:
 
     def close(self) -> None:
         self._stop()
-        if not self._failed:
-            shutil.rmtree(self._scratch)
 
     def _start(self, source: str) -> "subprocess.Popen[bytes]":
         with (self._scratch / "terminal.log").open("wb") as terminal:

@@ -1,0 +1,166 @@
+"""Which of the files that TeX read are the author's, and what they are called in a flat archive."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+
+from ...errors import InputError
+from ..make import DEPENDENCY_FILE, lists_source
+from .source import GROUP, substitute
+
+_PICTURE_ENDINGS = ("", ".pdf", ".png", ".jpg", ".jpeg", ".eps", ".PDF", ".PNG", ".JPG", ".JPEG")
+# Commands that name files, with the endings that each may leave out.
+_ENDINGS = {
+    "includegraphics": _PICTURE_ENDINGS,
+    "includepdf": ("", ".pdf"),
+    "documentclass": (".cls",),
+    "LoadClass": (".cls",),
+    "usepackage": (".sty",),
+    "RequirePackage": (".sty",),
+    "bibliography": (".bib", ""),
+    "addbibresource": ("",),
+    "input": (".tex", ""),
+}
+_CONVERTED = "-eps-converted-to.pdf"
+FONT_ENDINGS = (".ttf", ".otf", ".ttc")
+_REFERENCE = (
+    r"\\(?P<command>[A-Za-z]+)(?P<options>\*?\s*(?:\[[^\]]*\]\s*)*)\{(?P<names>[^{}]*)\}"
+    r"|\{(?P<path>[^{}\n\\]*/[^{}\n\\]*)\}"
+)
+# A path in these is printed, or is only a key.
+_NOT_A_FILE = re.compile(r"text\w*|emph|caption|label|\w*ref|cite\w*")
+
+
+def own_files(paper: Path, files_read: Iterable[Path]) -> list[Path]:
+    """All but those of the TeX installation, by their paths from the paper's folder where TeX used those."""
+    absolute = [path for path in files_read if path.is_absolute()]
+    # Wherever the kernel's classes lie is an installation too, whatever it is called.
+    kernel = {path.parent for path in absolute if path.with_name("latex.ltx").exists()}
+    personal = [Path(folder) for folder in _kpsewhich("-var-value=TEXMFHOME").split(os.pathsep) if folder]
+
+    def is_own(path: Path) -> bool:
+        if not path.is_absolute() or any(map(path.is_relative_to, personal)):
+            return True
+        return not (_is_installed(path) or path.parent in kernel)
+
+    own = dict.fromkeys(Path(os.path.normpath(path)) for path in files_read if is_own(path))
+    return [path for path in own if (paper.parent / path).is_file() and path != Path(paper.name)]
+
+
+def _is_installed(path: Path) -> bool:
+    return bool(re.search(r"(?i)/\.?(texmf|texlive|miktex|tinytex|fonts/)|\.fmt$", path.as_posix()))
+
+
+def _kpsewhich(question: str) -> str:
+    return _ask("kpsewhich", question)
+
+
+def _ask(program: str, *question: str) -> str:
+    if not shutil.which(program):
+        return ""
+    return os.fsdecode(subprocess.run([program, *question], capture_output=True).stdout).strip()
+
+
+def fonts_named(text: str, folder: Path) -> list[Path]:
+    """Font files that a publisher's TeX would lack. XeTeX keeps no record of the fonts that it reads."""
+    fonts = []
+    for name in dict.fromkeys(re.findall(r"(?i)[\w./-]+\.(?:ttf|otf|ttc)\b", text)):
+        if (folder / name).is_file():
+            fonts.append(Path(os.path.normpath(name)))
+        elif "texmf" not in (found := _kpsewhich(name)):
+            installed = [found] if found else _ask("fc-list", "--format", "%{file}\n").splitlines()
+            fonts += [Path(path) for path in sorted(installed) if Path(path).name == name][:1]
+    return fonts
+
+
+def eps_originals(files: Iterable[Path], folder: Path) -> list[Path]:
+    """pdflatex reads an EPS figure's conversion, but first wants to see the figure."""
+    converted = [file for file in files if file.name.endswith(_CONVERTED)]
+    originals = [file.with_name(file.name.replace(_CONVERTED, ".eps")) for file in converted]
+    return [file for file in originals if (folder / file).is_file()]
+
+
+def databases(names: Iterable[str], folder: Path) -> list[Path]:
+    wanted = [name.strip().removesuffix(".bib") + ".bib" for name in names]
+    places = [name if (folder / name).is_file() else _kpsewhich(name) for name in wanted]
+    return [Path(os.path.normpath(place)) for place in places if place]
+
+
+def refuse_data(files: Iterable[Path], outputs: Iterable[Path]) -> None:
+    """outputs are folders that addreport may have written, whose dependency files list the data."""
+    lists = [path.read_bytes() for folder in outputs if (path := folder / DEPENDENCY_FILE).is_file()]
+    for file in files:
+        if any(lists_source(dependencies, file.name) for dependencies in lists):
+            raise InputError(
+                f"The paper reads {file}, which is the data, and a bundle takes no data. "
+                "If you mean to publish it, let the paper read a copy under another name."
+            )
+
+
+def find(name: str, endings: Sequence[str], files: Sequence[Path], folders: Sequence[Path]) -> Path | None:
+    """The file that a name means: in the paper's folder, in one of these, or wherever else TeX found it."""
+    for ending, folder in product(endings, [Path(), *folders]):
+        if (wanted := Path(os.path.normpath(folder / f"{name}{ending}"))) in files:
+            return wanted
+    for ending in endings if name else ():
+        wanted = Path(name + ending)
+        matches = [file for file in files if file.parts[-len(wanted.parts) :] == wanted.parts]
+        if len(matches) > 1:
+            raise InputError(
+                f'"{name}" in the paper may mean {matches[0]} or {matches[1]}. Write its folder there too.'
+            )
+        if matches:
+            return matches[0]
+    return None
+
+
+def flat_names(files: Sequence[Path], taken: Iterable[str]) -> dict[Path, str]:
+    """Each keeps its name unless another has it too. Case does not count, as on macOS and Windows."""
+    uses = Counter(name.casefold() for name in [*taken, *(file.name for file in files)])
+    names = {}
+    for file in files:
+        name = file.name
+        prefixes = iter(part for part in reversed(file.parent.parts) if part not in ("..", file.anchor))
+        while uses[name.casefold()] > (name == file.name):
+            name = f"{next(prefixes, 'own')}-{name}"
+        names[file] = name
+        uses[name.casefold()] += name != file.name
+    return names
+
+
+def with_flat_names(text: str, names: Mapping[Path, str]) -> str:
+    files = list(names)
+    picture_folders: list[Path] = []
+
+    def note_folders(found: re.Match[str]) -> str:
+        picture_folders.extend(map(Path, re.findall(r"\{([^{}]*)\}", found[0])))
+        return ""
+
+    def flat(written: str, endings: Sequence[str]) -> str:
+        name = written.strip().strip('"')
+        if "#" in name:
+            # In a macro of the author's, only the folder is known.
+            folder, _, rest = name.rpartition("/")
+            return rest if Path(folder) in {file.parent for file in files} else written
+        file = find(name, endings, files, picture_folders)
+        if file is None or (name in (names[file], Path(names[file]).stem) and endings != _PICTURE_ENDINGS):
+            return written
+        return names[file] if "" in endings[:1] or name.endswith(file.suffix) else Path(names[file]).stem
+
+    def change(found: re.Match[str]) -> str:
+        if found["path"]:
+            return "{" + flat(found["path"], ("",)) + "}"
+        command, listed = found["command"], found["names"]
+        if command in _ENDINGS:
+            listed = ",".join(flat(name, _ENDINGS[command]) for name in listed.split(","))
+        elif re.search(r"/|\.\w+$", listed) and not _NOT_A_FILE.fullmatch(command):
+            listed = flat(listed, _PICTURE_ENDINGS)
+        return f"\\{command}{found['options']}{{{listed}}}"
+
+    text = substitute(rf"\\graphicspath\s*{GROUP}(?:[ \t]*\n)?", note_folders, text)
+    return substitute(_REFERENCE, change, text)

@@ -1,0 +1,75 @@
+"""Reading and converting the PDFs that TeX makes."""
+
+import io
+import re
+import shutil
+import subprocess
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import pypdfium2
+
+from ..errors import TexError
+
+_POINTS_PER_INCH = 72
+_GHOSTSCRIPT_NAMES = ("gs", "gswin64c", "mgs")
+
+
+def page_texts(pdf: Path) -> list[str]:
+    with closing(pypdfium2.PdfDocument(pdf.read_bytes())) as document:
+        return [page.get_textpage().get_text_range() for page in document]
+
+
+def single_pages(pdf: Path) -> list[bytes]:
+    with closing(pypdfium2.PdfDocument(pdf.read_bytes())) as document:
+        return [_single_page(document, index) for index in range(len(document))]
+
+
+def _single_page(document: pypdfium2.PdfDocument, index: int) -> bytes:
+    with closing(pypdfium2.PdfDocument.new()) as single:
+        single.import_pages(document, [index])
+        # A journal's class may have set the crop box of its own pages.
+        single[0].set_cropbox(*single[0].get_mediabox())
+        buffer = io.BytesIO()
+        single.save(buffer, version=15)
+    return _without_date_and_identifier(buffer.getvalue())
+
+
+def _without_date_and_identifier(pdf: bytes) -> bytes:
+    """So that the same figure gives the same bytes. Blanks keep the file's offsets true."""
+    return re.sub(rb"/CreationDate\(D:[^)]*\)|/ID\[<\w*><\w*>\]", lambda entry: b" " * len(entry[0]), pdf)
+
+
+def convert(page: bytes, kind: str, resolution: int) -> bytes:
+    """A PDF of one page as pdf, eps, tiff or png."""
+    if kind == "pdf":
+        return page
+    return _eps(page) if kind == "eps" else _image(page, kind, resolution)
+
+
+def _image(page: bytes, kind: str, resolution: int) -> bytes:
+    # Publishers ask for RGB without transparency, and for LZW if a TIFF is compressed.
+    with closing(pypdfium2.PdfDocument(page)) as document:
+        image = document[0].render(scale=resolution / _POINTS_PER_INCH).to_pil().convert("RGB")
+    buffer = io.BytesIO()
+    image.save(buffer, kind, dpi=(resolution, resolution), compression="tiff_lzw")
+    return buffer.getvalue()
+
+
+def _eps(page: bytes) -> bytes:
+    if shutil.which("pdftops"):
+        command = ["pdftops", "-eps", "-level3", "figure.pdf", "figure.eps"]
+    elif ghostscript := next(filter(shutil.which, _GHOSTSCRIPT_NAMES), None):
+        command = [ghostscript, "-q", "-dSAFER", "-sDEVICE=eps2write", "-o", "figure.eps", "figure.pdf"]
+    else:
+        raise TexError(
+            "EPS needs poppler's pdftops or Ghostscript. Install one: "
+            "sudo apt-get install poppler-utils, or brew install poppler."
+        )
+    with tempfile.TemporaryDirectory(prefix="addreport-") as folder:
+        Path(folder, "figure.pdf").write_bytes(page)
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise TexError(f"{command[0]} could not write an EPS: {done.stderr.strip()}")
+        return Path(folder, "figure.eps").read_bytes()

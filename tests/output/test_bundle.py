@@ -1,0 +1,294 @@
+"""Papers are bundled by the command, and the archives judged by other tools than those that made them."""
+
+import re
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from PIL import Image
+
+from addreport import analyse, write_report
+from addreport.cli.commands import main
+from addreport.output.bundle import values
+from addreport.output.bundle.files import flat_names
+from tests.support import EXAMPLES, ROOT, article, pdf_text, run, sample, snapshot
+
+CURRENT_LATEX = ROOT.parent / "shared/check/current-latex"
+RELEASES = {"installed": [], **({"current": [CURRENT_LATEX]} if CURRENT_LATEX.exists() else {})}
+each_release = pytest.mark.parametrize("release", RELEASES.values(), ids=list(RELEASES))
+PLANE = r"\begin{figure}\input{out/figures/plane-1-2}\caption{Plane}\end{figure}"
+BOOK = "@book{own, author={A. Writer}, title={Field Notes}, publisher={Press}, year={2001}}"
+
+
+def succeed(*command, **more):
+    done = run(*command, **more)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")
+
+
+def picture(name, colour):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Image.new("RGB", (60, 40), colour).save(name)
+
+
+def compile_in(folder, name="paper", release=(), engine="pdflatex", passes=2):
+    for _ in range(passes):
+        succeed(*release, engine, "-no-shell-escape", "-interaction=nonstopmode", name, cwd=folder)
+    return Path(folder, f"{name}.pdf")
+
+
+def unpack():
+    with zipfile.ZipFile("submission.zip") as archive:
+        archive.extractall("alone")
+        return set(archive.namelist())
+
+
+def pages(pdf, resolution=40):
+    succeed("pdftoppm", "-r", resolution, "-png", pdf, pdf.with_name("page"))
+    return np.array([Image.open(file).convert("RGB") for file in sorted(pdf.parent.glob("page-*.png"))], int)
+
+
+def assert_looks_the_same(paper, bundled):
+    assert pdf_text(bundled) == pdf_text(paper)
+    assert (np.abs(pages(bundled) - pages(paper)) > 100).mean(axis=(1, 2, 3)).max() < 0.001
+
+
+@each_release
+def test_the_example_paper(release):
+    shutil.copytree(
+        EXAMPLES / "paper", ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("out", "*.pdf")
+    )
+    succeed(*release, "make")
+    before = snapshot(Path())
+    succeed(*release, "addreport", "bundle", "paper.tex", "--out", "submission.zip")
+    assert snapshot(Path()).items() - before.items() == {
+        (Path("submission.zip"), Path("submission.zip").read_bytes())
+    }
+    count = Path("paper.tex").read_text().count("out/figures/")
+    assert unpack() == {"paper.tex", *(f"Fig{number + 1}.pdf" for number in range(count))}
+    source = Path("alone/paper.tex").read_text()
+    assert not re.search(
+        r"\\input|\\addvalue|addreportvalue|addreportfigure|pgfplots|\\bibliography\b", source
+    )
+    assert_looks_the_same(Path("paper.pdf"), compile_in("alone", release=release))
+
+
+THESIS = {
+    "thesis.tex": r"""\documentclass{styles/school}
+\usepackage[T1]{fontenc}\usepackage{lmodern}
+\usepackage[spanish]{babel}\usepackage[round]{natbib}
+\input{flowers/preamble}
+\input rivers/preamble
+\usepackage{hyperref}
+\graphicspath{{photos/}}
+\begin{document}
+\tableofcontents
+\include{chapters/one}
+% \include{chapters/private}
+\iffalse\input{chapters/private}\fi
+\include{chapters/two}
+\bibliographystyle{plainnat}
+\bibliography{flowers/references,rivers/references,../library}
+\end{document}
+A private postscript.
+""",
+    "styles/school.cls": "\\LoadClass{report}\\RequirePackage{graphicx}\n",
+    "chapters/private.tex": "A private chapter.",
+    "chapters/one.tex": r"""\chapter{\addvalue[flowers]{n} flores}
+\input{flowers/text/methods}
+Véase \citet{own}: 5\,\% y $\lambda = \addvalue[flowers]{eigenvalue.1}$. % A private remark.
+\verb|\input{a} % stays| \url{https://example.org/a%20b}
+\begin{figure}\includegraphics{map}\includegraphics{chapters/map.png}\caption{Mapa}\end{figure}
+\begin{figure}\centering\input{flowers/figures/plane-1-2}
+\caption{\addvalue[flowers]{caption.plane-1-2}}\end{figure}
+\endinput
+A private draft.
+""",
+    "chapters/two.tex": r"""\chapter{Ríos}
+\input{rivers/text/results}
+\begin{table}\caption{\addvalue[rivers]{caption.eigenvalues}}\input{rivers/tables/eigenvalues}\end{table}
+\begin{figure}\centering
+\resizebox{.4\linewidth}{!}{\input{rivers/figures/plane-1-2}}
+\resizebox{.4\linewidth}{!}{\input{rivers/figures/circle-1-2}}
+\caption{Con $p \addvalue[rivers]{wilks.p.relation}$}\end{figure}
+""",
+    "../library.bib": BOOK,
+}
+
+
+@each_release
+def test_a_thesis_with_two_analyses(release, iris, rivers, monkeypatch):
+    Path("thesis").mkdir()
+    monkeypatch.chdir("thesis")
+    write_report(iris, "flowers", name="flowers", language="es")
+    write_report(rivers, "rivers", name="rivers", language="es", figures="picture")
+    # The installed Spanish babel is too old for the current kernel.
+    language = {"thesis.tex": THESIS["thesis.tex"].replace("[spanish]", "[english]")} if release else {}
+    write(THESIS | language)
+    picture("photos/map.png", "red")
+    picture("chapters/map.png", "blue")
+    picture("photos/unused.png", "green")
+    succeed(*release, "addreport", "bundle", "thesis/thesis.tex", "--out", "thesis/submission.zip", cwd="..")
+    ours = {"Fig2.pdf", "Fig3a.pdf", "Fig3b.pdf"}
+    assert unpack() == {"thesis.tex", "school.cls", "photos-map.png", "chapters-map.png", *ours}
+    source = Path("alone/thesis.tex").read_text()
+    assert "A private" not in source and r"\addvalue" not in source
+    definitions = re.findall(r"def\\(addreport[a-z@]*)", source)
+    assert len(definitions) == len(set(definitions)) or not definitions
+    compile_in(".", "thesis", release, passes=1)
+    run("bibtex", "thesis")
+    paper = compile_in(".", "thesis", release, passes=3)
+    assert all(words in pdf_text(paper) for words in ("150flores", "FieldNotes", "%stays", "a%20b"))
+    assert_looks_the_same(paper, compile_in("alone", "thesis", release, passes=3))
+
+
+def test_figures_come_in_the_formats_asked_for_and_the_archive_is_reproducible(iris):
+    write_report(iris, figures="picture")
+    write({"paper.tex": article(PLANE)})
+    command = ["bundle", "paper.tex", "--figure-files", "eps,tiff", "--resolution", "300"]
+    assert main(command) == 0
+    first = Path("submission.zip").read_bytes()
+    assert main(command) == 0 and Path("submission.zip").read_bytes() == first
+    assert unpack() == {"paper.tex", "Fig1.pdf", "Fig1.eps", "Fig1.tiff"}
+    width = float(re.search(r"Page size: +([\d.]+)", succeed("pdfinfo", "alone/Fig1.pdf"))[1])
+    with Image.open("alone/Fig1.tiff") as tiff:
+        assert tiff.info["dpi"] == (300, 300) and tiff.mode == "RGB"
+        assert tiff.width == pytest.approx(width / 72 * 300, abs=1)
+        with Image.open("alone/Fig1.eps") as eps:
+            eps.load(scale=4)
+            small = [np.array(image.convert("L").resize((30, 30)), int) for image in (tiff, eps)]
+    assert small[0].min() < 230 and np.abs(small[0] - small[1]).mean() < 4
+
+
+@pytest.mark.parametrize("back_end", ["pgfplots", "matplotlib"])
+def test_the_images_of_a_figure_go_inside_its_file(back_end):
+    write_report(analyse(sample(n=30_000), permutations=0), figures=back_end, sections=["summary"])
+    write({"paper.tex": article(PLANE)})
+    assert main(["bundle", "paper.tex"]) == 0 and unpack() == {"paper.tex", "Fig1.pdf"}
+    assert_looks_the_same(compile_in("."), compile_in("alone"))
+
+
+def test_biblatex_gets_its_list_and_its_database():
+    preamble = r"\usepackage[style=authoryear]{biblatex}\addbibresource{sources/own.bib}"
+    write({"paper.tex": article(r"\parencite{own}\printbibliography", preamble), "sources/own.bib": BOOK})
+    assert main(["bundle", "paper.tex"]) == 0 and unpack() == {"paper.tex", "paper.bbl", "own.bib"}
+    assert "(Writer2001)" in pdf_text(compile_in("alone"))
+
+
+@pytest.mark.parametrize("engine", ["xelatex", "lualatex"])
+def test_a_font_for_another_script_goes_with_the_paper(engine, capsys):
+    write_report(
+        analyse(sample().with_columns(pl.col("zone").replace({"zone1": "Байкал"}))), figures="picture"
+    )
+    write({"paper.tex": article(r"\input{out/tables/barycentres}" + PLANE)})
+    assert main(["bundle", "paper.tex", *(["--engine=lualatex"] if engine == "lualatex" else [])]) == 0
+    (font,) = unpack() - {"paper.tex", "Fig1.pdf"}
+    assert font in Path("alone/paper.tex").read_text() and f'licence of "{font}"' in capsys.readouterr().out
+    assert "Байкал" in pdf_text("alone/Fig1.pdf")
+    assert_looks_the_same(compile_in(".", engine=engine), compile_in("alone", engine=engine))
+
+
+def test_the_authors_macros_and_drawings_keep_what_they_need(iris, capsys):
+    write_report(iris)
+    preamble = r"""\input{out/preamble}
+\newcommand\live[1]{\addvalue{#1}}\newcommand\exhibit[1]{\input{out/tables/#1}}
+\newcommand\photo[1]{\includegraphics{photos/#1}}"""
+    plot = r"\begin{tikzpicture}\begin{axis}\addplot table {series/tide.dat};\end{axis}\end{tikzpicture}"
+    body = r"\live{n} flowers \exhibit{eigenvalues} \photo{lake} \ref{nowhere}" + plot
+    write({"paper.tex": article(body, preamble), "series/tide.dat": "1 2\n3 4\n"})
+    picture("photos/lake.png", "blue")
+    assert main(["bundle", "paper.tex"]) == 0
+    assert unpack() == {"paper.tex", "eigenvalues.tex", "lake.png", "tide.dat"}
+    said = capsys.readouterr().out
+    assert "more than one .tex" in said and '"nowhere"' in said
+    assert_looks_the_same(compile_in("."), compile_in("alone"))
+
+
+def test_files_join_the_paper_with_the_spaces_and_paragraphs_that_they_had():
+    parts = {"word.tex": "b", "glued.tex": "c%\n", "ends.tex": "d\n\n", "starts.tex": "\ne\r\n"}
+    body = "a \\input{word}\nz\\input{glued}z \\input{glued} z \\input{glued}\nz \\bfseries\\input{word} z\n"
+    body += "\\input{ends}\nz \\input{starts}z % note\nz%note\nz\n% note\nz \\\\% note\nz 5\\% z"
+    write({"paper.tex": article(body, ""), **parts})
+    Path("word.tex").write_bytes(b"b")
+    assert main(["bundle", "paper.tex"]) == 0 and unpack() == {"paper.tex"}
+    laid_out = [succeed("pdftotext", "-layout", compile_in(folder), "-") for folder in (".", "alone")]
+    assert laid_out[0] == laid_out[1]
+
+
+def test_a_paper_in_latin_1_with_chapters_by_import():
+    preamble = r"\usepackage[latin1]{inputenc}\usepackage[T1]{fontenc}\usepackage{lmodern,import,graphicx}"
+    write({"my paper.tex": article(r"\subimport{part/}{one}", preamble), "part/two.tex": "Deux"})
+    Path("part/one.tex").write_bytes("Été \\input{two} \\includegraphics{lake}".encode("latin-1"))
+    picture("part/lake.png", "blue")
+    assert main(["bundle", "my paper"]) == 0 and unpack() == {"my paper.tex", "lake.png"}
+    assert "ÉtéDeux" in pdf_text(compile_in("alone", "my paper"))
+
+
+def test_a_package_from_the_authors_own_tex_tree_is_carried(monkeypatch):
+    write(
+        {
+            "texmf/tex/latex/lab.sty": r"\newcommand\lab{Our lab}",
+            "text/paper.tex": article(r"\lab", r"\usepackage{lab}"),
+        }
+    )
+    monkeypatch.setenv("TEXMFHOME", str(Path("texmf").resolve()))
+    assert main(["bundle", "text/paper.tex"]) == 0 and unpack() == {"paper.tex", "lab.sty"}
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        (r"\nonsense", 1, "Undefined control sequence"),
+        (r"\cite{a}\bibliographystyle{plain}\bibliography{absent}", 1, "absent.bib"),
+        (r"\verbatiminput{data.csv}", 2, "a bundle takes no data"),
+        (r"It is \input{part}", 1, 'the paper has "Itispart.tex1" and the bundle "Itis'),
+        (r"\def\place{deep/}\input{\place part}", 1, "does not compile by itself"),
+    ],
+)
+def test_a_paper_that_cannot_be_bundled_says_why_and_writes_nothing(body, status, words, capsys):
+    sample().write_csv("data.csv")
+    write_report(analyse("data.csv"), figures="picture", sections=["summary"])
+    preamble = r"\usepackage{verbatim}\input{out/preamble}"
+    write({"paper.tex": article(body, preamble), "part.tex": r"\CurrentFile", "deep/part.tex": "Deep"})
+    before = snapshot(Path())
+    assert main(["bundle", "paper.tex"]) == status
+    assert words in capsys.readouterr().err and snapshot(Path()) == before
+
+
+def test_an_archive_that_the_author_added_to_is_not_overwritten(capsys):
+    write({"paper.tex": article("Text", "")})
+    assert main(["bundle", "paper.tex"]) == 0
+    with zipfile.ZipFile("submission.zip", "a") as archive:
+        archive.writestr("letter.txt", "Dear editor")
+    assert main(["bundle", "paper.tex"]) == 2
+    assert "would be overwritten" in capsys.readouterr().err and "letter.txt" in unpack()
+
+
+def test_flat_names_never_collide():
+    files = [Path(name) for name in ("a/x.png", "b/X.png", "a-x.png", "Fig1.pdf", "../c/a/x.png", "y.png")]
+    names = flat_names(files, taken=["fig1.pdf"])
+    assert len({name.casefold() for name in [*names.values(), "fig1.pdf"]}) == len(files) + 1
+    assert names[Path("y.png")] == "y.png" and names[Path("a-x.png")] == "a-x.png"
+
+
+@pytest.mark.parametrize(
+    ("use", "expected"),
+    [
+        (r"\addvalue{R} and $r = \addvalue{r}$", r"$-$0,5 and $r = -0{,}5$"),
+        (r"\[ \addvalue{share} \] \$ \addvalue{share}", r"\[ \textnormal{5\,\%} \] \$ 5\,\%"),
+        (r"\num{\addrawvalue{r}} \bfseries\addvalue[B]{r}", r"\num{-0.512} \bfseries{two}"),
+    ],
+)
+def test_values_are_written_as_an_author_would_type_them(use, expected):
+    defined = "\\addreportanalysis{}{1}\n\\addreportvalue{r}{$-$0,5}{-0.512}\n\\addreportvalue{share}{5\\,\\%}{0.05}\n"
+    defined += "\\addreportanalysis{b}{2}\n\\addreportvalue{r}{two}{}\n"
+    assert values.write_in(defined + use, has_accented_letters=True) == defined + expected
