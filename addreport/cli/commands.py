@@ -10,7 +10,7 @@ from .. import __version__
 from ..common import progress
 from ..errors import InputError, TexError, suggestion
 from ..options import STAGES, Declaration, ReportOptions, declarations, validate
-from ..options.commands import BuildOptions, BundleOptions
+from ..options.commands import BuildOptions, BundleOptions, InitOptions
 from ..options.declaring import Options
 from ..options.settings import FILE_NAME, Settings, read_settings
 from . import flags, process
@@ -67,11 +67,19 @@ def _build(given: dict[str, Any]) -> str:
 
 def _init(given: dict[str, Any]) -> str:
     from ..api import analyse
+    from ..api.choices import resolved_choices
+    from ..output.hosts import host_named
     from ..output.project import start_project
 
-    data = given.pop("data")
-    result = analyse(data, **Settings.of(given).analysis)
-    written = start_project(result, data, given)
+    host = host_named(given.pop("class_", InitOptions().class_))
+    file = given.pop("settings", None)
+    # The new project has an output folder of its own, wherever those settings put theirs.
+    own_folder = {"out": ReportOptions().out}
+    settings = read_settings(file).overridden_by(own_folder | given) if file else Settings.of(given)
+    if settings.data is None:
+        raise InputError("No data. Give a file, as in addreport init data.csv.")
+    result = analyse(settings.data, **settings.analysis)
+    written = start_project(result, settings.overridden_by(resolved_choices(result)), host)
     return f"Wrote {', '.join(map(str, written))}. Type make to build paper.pdf."
 
 
@@ -111,9 +119,10 @@ _COMMANDS = {
     ),
     "init": _Command(
         _init,
-        "DATA",
+        "[DATA]",
         "Start a project: settings, a Makefile and a paper.",
         f"It takes the options of build too, and saves them in {FILE_NAME}.",
+        listed=[InitOptions],
         unlisted=STAGES,
     ),
     "bundle": _Command(

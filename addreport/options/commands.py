@@ -25,6 +25,7 @@ class InitOptions(Options, frozen=True):
         str,
         option("NAME", "article, elsarticle, IEEEtran, apa7 or thesis. It sets the width and the type."),
     ] = "article"
+    settings: Annotated[str | None, option("FILE", "Start from the options in this TOML file.")] = None
 
 
 class BundleOptions(Options, frozen=True):

@@ -1,11 +1,15 @@
 """addreport.toml: any option, plus the path of the data."""
 
+import json
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
+
+import msgspec
 
 from ..errors import InputError
 from . import STAGES, ReportOptions, check_names, declarations, validate
@@ -34,6 +38,30 @@ class Settings:
 
     def overridden_by(self, given: Mapping[str, Any]) -> Self:
         return self.of({"data": self.data, **self.analysis, **self.report, **given})
+
+    def as_toml(self) -> str:
+        """With each value in its checked form: 2 for the "2" of a flag."""
+        given = self.analysis | self.report
+        checked: dict[str, Any] = {"format": FORMAT, "data": self.data}
+        for stage in STAGES:
+            values = msgspec.to_builtins(validate(stage, given))
+            checked |= {name: value for name, value in values.items() if name in given}
+        tables = {name: value for name, value in checked.items() if isinstance(value, dict)}
+        lines = [_pair(name, value) for name, value in checked.items() if name not in tables]
+        for name, table in tables.items():
+            lines += ["", f"[{name}]", *(_pair(key, value) for key, value in table.items())]
+        return "".join(f"{line}\n" for line in lines)
+
+
+def _pair(key: str, value: object) -> str:
+    return f"{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else _toml(key)} = {_toml(value)}"
+
+
+def _toml(value: object) -> str:
+    """JSON's strings, numbers and lists are also TOML's."""
+    if isinstance(value, dict):
+        return "{ " + ", ".join(_pair(key, item) for key, item in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def read_settings(path: str | os.PathLike[str] = FILE_NAME) -> Settings:

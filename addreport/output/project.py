@@ -1,52 +1,49 @@
 """Files that are handed to the user to edit: a new project, and copies of the templates."""
 
-import json
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from ..analysis.result import Analysis
+from ..document.model import Document
 from ..errors import InputError
-from ..options import STAGES, ReportOptions, validate
-from ..options.settings import FILE_NAME, FORMAT
+from ..options import ReportOptions, validate
+from ..options.settings import FILE_NAME, Settings
 from ..render.latex.environment import BUILT_IN, SUFFIX
 from ..render.latex.files import Renderer
 from ..report.compose import compose
+from .hosts import Host
+from .staging import Change, commit, stage_in
 
 
-def start_project(analysis: Analysis, data: str, given: Mapping[str, Any]) -> list[Path]:
+def start_project(analysis: Analysis, settings: Settings, host: Host) -> list[Path]:
     if not analysis.dataset.files:
         raise InputError("A project is rebuilt from a file. Save the data, and give its name.")
-    chosen = {**given, "group": analysis.dataset.group_column}
-    options = validate(ReportOptions, chosen)
-    if not all(char.isascii() and (char.isalnum() or char in "-_./") for char in options.out):
-        raise InputError(
-            f'--out: TeX and make cannot share "{options.out}". Use letters, digits and hyphens.'
-        )
+    asked = validate(ReportOptions, settings.report)
+    if not all(char.isascii() and (char.isalnum() or char in "-_./") for char in asked.out):
+        raise InputError(f'--out: TeX and make cannot share "{asked.out}". Use letters, digits and hyphens.')
+    overview = _overview(compose(analysis, asked))
+    suited: dict[str, Any] = host.options(asked.paper, wide=[overview, "descriptives"])
+    settings = settings.overridden_by(suited | settings.report)
+    options = validate(ReportOptions, settings.report)
     document = compose(analysis, options)
     renderer = Renderer(document, options)
     renderer.report()
-    checked = {
-        key: value for stage in STAGES for key, value in msgspec.to_builtins(validate(stage, chosen)).items()
+
+    templates = {"Makefile": "Makefile", "paper.tex": f"classes/{host.name}.tex"}
+    if host.name == "thesis":
+        templates["chapter.tex"] = "chapter.tex"
+    context = {"document": document, "options": options, "host": host, "overview": overview}
+    contents = {FILE_NAME: settings.as_toml()} | {
+        name: renderer.templates.render(f"project/{template}", engine=renderer.engine, **context)
+        for name, template in templates.items()
     }
-    settings = {
-        "format": FORMAT,
-        "data": data,
-        **{key: value for key, value in checked.items() if key in chosen},
-    }
-    templates = renderer.templates
-    contents = {
-        Path(FILE_NAME): "".join(f"{key} = {_toml(value)}\n" for key, value in settings.items()),
-        **{
-            Path(name): templates.render(
-                f"project/{name}", document=document, options=options, engine=renderer.engine
-            )
-            for name in ("Makefile", "paper.tex")
-        },
-    }
-    return _create({path: text.encode() for path, text in contents.items()})
+    return _create({Path(name): text.encode() for name, text in contents.items()})
+
+
+def _overview(document: Document) -> str:
+    return next((name for name in document.figures if name.startswith("overview")), document.main_figure.name)
 
 
 def copy_templates(folder: Path) -> list[Path]:
@@ -58,14 +55,11 @@ def _create(contents: Mapping[Path, bytes]) -> list[Path]:
     for path in contents:
         if path.exists() or path.is_symlink():
             raise InputError(f"{path} exists, and would be overwritten. Move it, or use another folder.")
-    for path, content in contents.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+    with ExitStack() as stack:
+        folders = sorted({path.parent for path in contents})
+        stages = {folder: stack.enter_context(stage_in(folder)) for folder in folders}
+        staged = {path: stages[path.parent] / path.name for path in contents}
+        for path, content in contents.items():
+            staged[path].write_bytes(content)
+        commit([Change(path, new, backup=new.with_name(".old")) for path, new in staged.items()])
     return list(contents)
-
-
-def _toml(value: object) -> str:
-    """JSON's strings, numbers and lists are also TOML's."""
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False)

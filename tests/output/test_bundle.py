@@ -289,6 +289,10 @@ def test_flat_names_never_collide():
     ],
 )
 def test_values_are_written_as_an_author_would_type_them(use, expected):
-    defined = "\\addreportanalysis{}{1}\n\\addreportvalue{r}{$-$0,5}{-0.512}\n\\addreportvalue{share}{5\\,\\%}{0.05}\n"
-    defined += "\\addreportanalysis{b}{2}\n\\addreportvalue{r}{two}{}\n"
+    defined = r"""\addreportanalysis{}{1}
+\addreportvalue{r}{$-$0,5}{-0.512}
+\addreportvalue{share}{5\,\%}{0.05}
+\addreportanalysis{b}{2}
+\addreportvalue{r}{two}{}
+"""
     assert values.write_in(defined + use, has_accented_letters=True) == defined + expected

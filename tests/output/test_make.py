@@ -6,7 +6,7 @@ import pytest
 
 from addreport import analyse, write_report
 from addreport.output.make import dependency_file
-from tests.support import COMMAND, EXAMPLES, IRIS, pdf_text, run
+from tests.support import EXAMPLES, IRIS, pdf_text, run
 
 
 def make(*arguments):
@@ -57,19 +57,6 @@ def test_awkward_names_are_dependencies(name):
     assert is_up_to_date()
     os.utime(name, (0, Path("out/results.json").stat().st_mtime + 0.001))
     assert not is_up_to_date()
-
-
-@pytest.mark.parametrize("language", ["en", "fr"])
-def test_init_starts_a_working_project_and_overwrites_nothing(language):
-    shutil.copy(IRIS, "my $data.csv")
-    assert run(COMMAND, "init", "my $data.csv", "--language", language, "--flip", "1").returncode == 0
-    make()
-    assert {"en": "0.970", "fr": "0,970"}[language] in pdf_text("paper.pdf") and is_up_to_date()
-    assert "?" not in pdf_text("paper.pdf")
-    Path("addreport.toml").touch()
-    assert not is_up_to_date()
-    again = run(COMMAND, "init", "my $data.csv")
-    assert again.returncode == 2 and "would be overwritten" in again.stderr
 
 
 def test_a_windows_drive_keeps_its_bare_colon():

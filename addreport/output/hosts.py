@@ -1,0 +1,42 @@
+"""The LaTeX classes that addreport init can start a paper in."""
+
+from typing import Any, NamedTuple
+
+from ..errors import InputError, suggestion
+
+
+class Host(NamedTuple):
+    """Each has a template in project/classes/. Widths are in points, as the class there reports them."""
+
+    name: str
+    column_width: int
+    # Of a figure or table across both columns, where there are two.
+    page_width: int | None = None
+    # Where the text is wider on letter paper.
+    letter_width: int | None = None
+    font: str | None = None
+    convention: str | None = None
+    bibliography_program: str = "bibtex -terse"
+
+    def options(self, paper: str, wide: list[str]) -> dict[str, Any]:
+        """What makes the fragments match the class. Those named in wide go across the page."""
+        width = self.letter_width if paper == "letter" and self.letter_width else self.column_width
+        widths = dict.fromkeys(wide, f"{self.page_width}pt") if self.page_width else None
+        options = {"width": f"{width}pt", "widths": widths, "font": self.font, "convention": self.convention}
+        return {name: value for name, value in options.items() if value}
+
+
+HOSTS = (
+    Host("article", 345),
+    Host("elsarticle", 390),
+    Host("IEEEtran", 252, page_width=516, font="times"),
+    Host("apa7", 452, letter_width=469, convention="apa", bibliography_program="biber --quiet"),
+    Host("thesis", 390),
+)
+
+
+def host_named(name: str) -> Host:
+    for host in HOSTS:
+        if host.name.casefold() == name.casefold():
+            return host
+    raise InputError(f'--class: "{name}" is not offered. {suggestion(name, (host.name for host in HOSTS))}')

@@ -1,0 +1,98 @@
+import json
+import re
+import shutil
+import tomllib
+import zipfile
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from addreport import analyse
+from addreport.cli.commands import main
+from addreport.options.settings import read_settings
+from tests.support import EXAMPLES, IRIS, ROOT, pdf_text, run, sample, snapshot
+
+
+def make(*arguments):
+    done = run("make", *arguments)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_project_works_and_overwrites_nothing(capsys):
+    shutil.copy(IRIS, "my $data.csv")
+    assert main(["init", "my $data.csv", "--language", "fr", "--flip", "1", "--name", "iris"]) == 0
+    make()
+    assert "0,970" in pdf_text("paper.pdf") and "?" not in pdf_text("paper.pdf")
+    assert run("make", "--question").returncode == 0
+    Path("addreport.toml").touch()
+    assert run("make", "--question").returncode == 1
+    before = snapshot(Path())
+    assert main(["init", "my $data.csv"]) == 2
+    assert "would be overwritten" in capsys.readouterr().err and snapshot(Path()) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "paper"),
+    [("article", "a4"), ("elsarticle", "a4"), ("ieeetran", "letter"), ("apa7", "letter"), ("thesis", "a4")],
+)
+def test_each_class_gets_fragments_of_its_width_and_a_bundle(name, paper):
+    shutil.copy(IRIS, "iris.csv")
+    assert main(["init", "iris.csv", "--class", name, "--paper", paper]) == 0
+    source = Path("paper.tex")
+    measure = r"\typeout{Column: \the\columnwidth, \rmdefault.}\end{document}"
+    source.write_text(source.read_text().replace(r"\end{document}", measure))
+    make("bundle")
+    log, settings = Path("paper.log").read_text(errors="replace"), read_settings().report
+    width, family = re.search(r"Column: ([\d.]+)pt, (\w+)\.", log).groups()
+    assert settings["width"] == f"{int(float(width))}pt"
+    assert settings.get("font", "latin-modern") == {"lmr": "latin-modern", "ptm": "times"}[family]
+    assert not re.search(r"Shrunk|undefined|too large", log)
+    text = pdf_text("paper.pdf")
+    assert ("centroid" in text) == (name == "apa7")
+    assert re.search(r"Tables?(1|I)", text) and "Castillo" in text and "5.0" in text
+    assert {"paper.tex", "Fig1.pdf"} <= set(zipfile.ZipFile("submission.zip").namelist())
+
+
+def test_a_column_added_later_changes_nothing():
+    table = sample()
+    table.write_csv("data.csv")
+    assert main(["init", "data.csv", "--sections", "summary"]) == 0
+    assert read_settings().analysis == {"group": "zone", "id": "site", "variables": ["x1", "x2", "x3"]}
+    season = pl.Series(["wet", "dry"] * 15)
+    table.with_columns(depth=pl.col("x1") ** 2, season=season).write_csv("data.csv")
+    assert main(["build"]) == 0
+    found = json.loads(Path("out/results.json").read_text())["eigenvalues"]
+    assert found == pytest.approx(analyse(table).eigenvalues)
+
+
+def test_nested_settings_come_through_whole():
+    sample(n=60, r=4).write_csv("data.csv")
+    given = r"""
+        data = "data.csv"
+        where = ["zone = zone1,zone2,zone3,zone4"]
+        title = { latex = '$\delta$ "quoted"' }
+        pool = { "1 y 2" = ["zone1", "zone2"] }
+        variable_names = { x1 = "NO₃", x2 = { latex = '$\mu$' } }
+        variants."without s1" = { exclude = ["s1"], transform = { x1 = "log" } }
+    """
+    Path("earlier.toml").write_text(given, encoding="utf-8")
+    assert main(["init", "--settings", "earlier.toml"]) == 0
+    written = tomllib.loads(Path("addreport.toml").read_text(encoding="utf-8"))
+    assert all(written[name] == value for name, value in tomllib.loads(given).items())
+
+
+def test_an_unknown_class_is_refused(capsys):
+    assert main(["init", str(IRIS), "--class", "apa6"]) == 2
+    assert 'Did you mean "apa7"' in capsys.readouterr().err and not snapshot(Path())
+
+
+def test_a_project_made_by_release_0_1_builds_unchanged():
+    stored = ROOT / "tests/stored/init-0.1"
+    shutil.copytree(stored, ".", dirs_exist_ok=True)
+    shutil.copy(EXAMPLES / "penguins/penguins.csv", ".")
+    make()
+    power = analyse("penguins.csv", "species", drop=["year"]).eigenvalues[0]
+    assert f"λ1={power:.3f}".replace(".", ",") in pdf_text("paper.pdf") and "??" not in pdf_text("paper.pdf")
+    assert snapshot(stored).items() <= snapshot(Path()).items()
+    assert main(["bundle", "paper.tex"]) == 0
