@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 EXAMPLES := rivers iris wine penguins two-groups
+PAPERS := paper laboratory
 # A folder with the peer pipelines, r-report and sklearn_scores.py, and the benchmark suites to run.
 PEERS ?=
 SUITES ?= compare
 
-.PHONY: example examples test lint gallery bench clean tex-for-tests
+.PHONY: example examples test lint reference gallery bench clean tex-for-tests
 
 example: .venv/installed
 	if sh .ci/install basic; then pdf=--pdf; fi; \
@@ -14,7 +15,7 @@ example: .venv/installed
 examples: .venv/installed
 	sh .ci/install basic
 	for name in $(EXAMPLES); do $(BIN)/addreport build --settings examples/$$name/addreport.toml --pdf || exit; done
-	$(MAKE) -C examples/paper ADDREPORT=../../$(BIN)/addreport
+	for name in $(PAPERS); do $(MAKE) -C examples/$$name ADDREPORT=../../$(BIN)/addreport || exit; done
 
 test: .venv/developer tex-for-tests
 	$(BIN)/pytest -n auto -q
@@ -23,6 +24,9 @@ lint: .venv/developer
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+reference: .venv/developer
+	$(BIN)/python docs/make_reference.py
 
 gallery: .venv/developer tex-for-tests
 	$(BIN)/python docs/make_gallery.py

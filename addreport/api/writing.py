@@ -18,7 +18,7 @@ from ..report.compose import compose
 from .result import Result, report_options
 
 # What a Makefile's rule may name as its target.
-_MAKE_TARGETS = ("results.json", "report.tex", "report.pdf", "preamble.tex", "values.tex")
+_MAKE_TARGETS = ("results.json", "report.tex", "report.pdf", "report.docx", "preamble.tex", "values.tex")
 
 
 def write_report(result: Result, out: str | os.PathLike[str] = "out", **options: Any) -> list[Path]:
@@ -35,12 +35,24 @@ def write_report(result: Result, out: str | os.PathLike[str] = "out", **options:
 def write_files(
     result: Result, settings: ReportOptions, tex: Tex | None, depends_on: Sequence[Path] = ()
 ) -> list[Path]:
+    result = result.as_reported(settings)
     folder = OutputFolder(Path(settings.out), inputs=[*result.files, *depends_on])
-    renderer = Renderer(compose(result, settings), settings)
+    document = compose(result, settings)
+    renderer = Renderer(document, settings)
     report = renderer.report()
     if tex:
         tex.begin(report, renderer.engine)
-    contents: dict[str, bytes | Writer] = {**renderer.fragments(), **report}
+    fragments = renderer.fragments()
+    contents: dict[str, bytes | Writer] = {**fragments, **report}
+    # These two load libraries that most runs do without.
+    if settings.figure_files:
+        from ..output.figure_files import figure_files
+
+        contents |= figure_files(fragments, renderer.engine, settings, renderer.templates)
+    if settings.docx:
+        from ..render.word import word_file
+
+        contents["report.docx"] = word_file(document, settings)
     if settings.steps:
         contents |= step_files(result)
     if settings.scores:

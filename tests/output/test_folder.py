@@ -10,11 +10,12 @@ import numpy as np
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image
 
 from addreport import InputError, TexError, analyse, write_report
 from addreport.output.folder import MANIFEST, OutputFolder
 from addreport.output.staging import stage_in
-from tests.support import COMMAND, IRIS, run, sample, snapshot
+from tests.support import COMMAND, IRIS, pdf_text, run, sample, snapshot
 
 
 @pytest.mark.parametrize(
@@ -205,3 +206,16 @@ def test_a_damaged_manifest_is_named_and_nothing_is_lost(damage):
     for content in (b"old", b"new"):
         OutputFolder(Path("out")).replace({"a": content})
     assert Path("out/a").read_text() == "new"
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"figures": "picture", "engine": "xelatex"}, {"figures": "matplotlib"}], ids=str
+)
+def test_each_figure_can_be_a_file_of_the_width_asked_for(iris, options):
+    write_report(iris, figure_files=["pdf", "png"], resolution=100, width="6in", **options)
+    for fragment in Path("out/figures").glob("*.tex"):
+        assert fragment.with_suffix(".pdf").exists() and fragment.with_suffix(".png").exists()
+    assert "versicolor" in pdf_text("out/figures/plane-1-2.pdf")
+    assert "Petal" in pdf_text("out/figures/circle-1-2.pdf")
+    with Image.open("out/figures/overview-1-2.png") as image:
+        assert 550 < image.width <= 601 and image.info["dpi"] == pytest.approx((100, 100), abs=0.01)

@@ -49,7 +49,9 @@ def prune(text: str, other_sources: Iterable[str]) -> str:
 
 
 def _paragraphs(block: str) -> list[str]:
-    return [paragraph.strip() for paragraph in re.split(r"\n\s*\n", block) if paragraph.strip()]
+    """A line that loads packages stands alone, since the author may rely on them too."""
+    pieces = re.split(r"(?m)\n\s*\n|^(\\usepackage\b.*)", block)
+    return [piece.strip() for piece in pieces if piece and piece.strip()]
 
 
 def _needed(paragraphs: list[str], paper: str, draws: bool) -> set[str]:
