@@ -7,6 +7,7 @@ import sys
 import termios
 from pathlib import Path
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
@@ -208,4 +209,7 @@ def test_settings_and_results_of_format_1_still_hold():
     found, expected = (json.loads((folder / "results.json").read_text()) for folder in (Path("out"), stored))
     # numpy does not promise the same random numbers across its versions.
     assert found["chance"].keys() >= expected.pop("chance").keys()
+    # The chance rate has a new definition, which the stored confusion table settles.
+    confusion = np.array(expected["loo_confusion"])
+    expected["chance_rate"] = float(confusion.sum(axis=0) @ confusion.sum(axis=1) / confusion.sum() ** 2)
     assert_still_holds(found, expected)

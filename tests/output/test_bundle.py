@@ -77,7 +77,7 @@ def test_the_example_paper(release):
     assert unpack() == {"paper.tex", *(f"Fig{number + 1}.pdf" for number in range(count))}
     source = Path("alone/paper.tex").read_text()
     assert not re.search(
-        r"\\input|\\addvalue|addreportvalue|addreportfigure|pgfplots|\\bibliography\b", source
+        r"\\input|\\addvalue|addreport(value|figure|see|if)|pgfplots|\\bibliography\b", source
     )
     assert_looks_the_same(Path("paper.pdf"), compile_in("alone", release=release))
 
@@ -115,7 +115,8 @@ A private draft.
 """,
     "chapters/two.tex": r"""\chapter{Ríos}
 \input{rivers/text/results}
-\begin{table}\caption{\addvalue[rivers]{caption.eigenvalues}}\input{rivers/tables/eigenvalues}\end{table}
+\begin{table}\caption{\addvalue[rivers]{caption.eigenvalues}}\label{tab:rivers:eigenvalues}
+\input{rivers/tables/eigenvalues}\end{table}
 \begin{figure}\centering
 \resizebox{.4\linewidth}{!}{\input{rivers/figures/plane-1-2}}
 \resizebox{.4\linewidth}{!}{\input{rivers/figures/circle-1-2}}
@@ -142,8 +143,8 @@ def test_a_thesis_with_two_analyses(release, iris, rivers, monkeypatch):
     assert unpack() == {"thesis.tex", "school.cls", "photos-map.png", "chapters-map.png", *ours}
     source = Path("alone/thesis.tex").read_text()
     assert "A private" not in source and r"\addvalue" not in source
-    definitions = re.findall(r"def\\(addreport[a-z@]*)", source)
-    assert len(definitions) == len(set(definitions)) or not definitions
+    assert source.count(r"def\addreportsetup") == 1 and r"\addreportsee" not in source
+    assert r"Tabla~\ref{tab:rivers:eigenvalues}" in source
     compile_in(".", "thesis", release, passes=1)
     run("bibtex", "thesis")
     paper = compile_in(".", "thesis", release, passes=3)
@@ -280,18 +281,36 @@ def test_flat_names_never_collide():
     assert names[Path("y.png")] == "y.png" and names[Path("a-x.png")] == "a-x.png"
 
 
+def test_references_print_as_the_macros_print_them(iris):
+    write_report(iris, language="fr", figures="picture")
+    labels = "".join(
+        rf"\refstepcounter{{table}}\label{{{name}}}" for name in ("tab:a", "tab:b", "tab:c", "fig:a")
+    )
+    body = r"""A\addreportsee{tab:a,tab:b,tab:x,tab:c,fig:a}. B (p\addreportsee*{fig:a,tab:b})\addreportsee{fig:x}.
+\addreportif{tab:x}{Never.}
+\addreportif{tab:x,tab:a}{Always\addreportsee{tab:x,tab:a}.}
+Last."""
+    write({"paper.tex": article(labels + body)})
+    assert main(["bundle", "paper.tex"]) == 0 and unpack() == {"paper.tex"}
+    assert not re.search("Never|addreportsee|tab:x", Path("alone/paper.tex").read_text())
+    laid_out = [succeed("pdftotext", "-layout", compile_in(folder), "-") for folder in (".", "alone")]
+    assert laid_out[0] == laid_out[1] and "Tableaux" in laid_out[0]
+
+
 @pytest.mark.parametrize(
     ("use", "expected"),
     [
-        (r"\addvalue{R} and $r = \addvalue{r}$", r"$-$0,5 and $r = -0{,}5$"),
+        (r"\addvalue{R} and $r = \addvalue{r}$", r"\ensuremath{-}0,5 and $r = -0{,}5$"),
         (r"\[ \addvalue{share} \] \$ \addvalue{share}", r"\[ \textnormal{5\,\%} \] \$ 5\,\%"),
+        (r"\(p \addvalue{p.relation}\)", r"\(p < 0.001\)"),
         (r"\num{\addrawvalue{r}} \bfseries\addvalue[B]{r}", r"\num{-0.512} \bfseries{two}"),
     ],
 )
 def test_values_are_written_as_an_author_would_type_them(use, expected):
     defined = r"""\addreportanalysis{}{1}
-\addreportvalue{r}{$-$0,5}{-0.512}
+\addreportvalue{r}{\ensuremath{-}0,5}{-0.512}
 \addreportvalue{share}{5\,\%}{0.05}
+\addreportvalue{p.relation}{\textless{}~0.001}{0.0002}
 \addreportanalysis{b}{2}
 \addreportvalue{r}{two}{}
 """

@@ -13,7 +13,7 @@ from ...render.latex.environment import Templates
 from ..engine import read_log, scratch_folder
 from ..figure_files import figure_pages, in_formats
 from ..typesetting import Compiled, compile_fully
-from . import archive, figures, files, macros, values
+from . import archive, figures, files, macros, references, values
 from .comparing import first_difference
 from .flatten import Flattener
 from .source import encode, read, substitute, without_comments
@@ -93,6 +93,7 @@ def _contents(
     carried = {name: data for name, data in carried.items() if name in text or name not in with_figures}
     sources = [data.decode(errors="replace") for name, data in carried.items() if name.endswith(".tex")]
     text = _with_values(text, sources, engine)
+    text = references.write_in(text, references.labels_in(original.pdf.parent))
     text = f"% !TeX program = {engine}\n{macros.prune(text, sources)}"
     return {paper.name: encode(text), **in_formats(pages, kinds, options.resolution), **carried}
 

@@ -13,7 +13,8 @@ _MATHS_EDGE = (
     r"|\\(?P<edge>begin|end)\{(?:equation|align|alignat|gather|multline|eqnarray|displaymath|math)\*?\}"
     r"|(?P<paragraph>\n[ \t]*\n)"
 )
-_NUMBER = re.compile(r"(?:\$?(?P<relation>[=<>])\$?[~ ]?)?(?P<minus>\$-\$)?(?P<digits>\d*[.,]?\d+)")
+_RELATIONS = {"=~": "= ", "\\textless{}~": "< ", "\\textgreater{}~": "> "}
+_NUMBER = re.compile(r"(?P<minus>\\ensuremath\{-\})?(?P<digits>\d*[.,]?\d+)")
 
 
 class _Value(NamedTuple):
@@ -65,13 +66,13 @@ def is_asked_for(text: str) -> bool:
 
 
 def _in_maths(printed: str, keeps_points: bool) -> str:
+    for spelt, relation in _RELATIONS.items():
+        if printed.startswith(spelt):
+            return relation + _in_maths(printed.removeprefix(spelt), keeps_points)
     number = _NUMBER.fullmatch(printed)
-    if number is None:
+    if number is None or ("." in printed and not keeps_points):
         return f"\\textnormal{{{printed}}}"
-    digits = number["digits"].replace(",", "{,}")
-    if "." in digits and not keeps_points:
-        digits = f"\\textnormal{{{digits}}}"
-    return f"{number['relation'] or ''} {'-' if number['minus'] else ''}{digits}".lstrip()
+    return ("-" if number["minus"] else "") + number["digits"].replace(",", "{,}")
 
 
 def _in_text(printed: str, place: re.Match[str], has_accented_letters: bool) -> str:
