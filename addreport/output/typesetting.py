@@ -19,6 +19,7 @@ _NOTES = (".aux", ".bbl", ".toc", ".lof", ".lot", ".out")
 
 @dataclass(frozen=True)
 class Compiled:
+    engine: str
     pdf: Path
     log: str
     # By TeX's own record, without what it wrote itself. Relative paths start from the source's folder.
@@ -35,7 +36,7 @@ def compile_once(source: Path, engine: str, scratch: Path, templates: str | None
             log.write_bytes(done.stdout)
         if not _made_missing_folder(read_log(log), scratch):
             raise failure(engine, log)
-    return Compiled(pdf, read_log(log), _files_read(record, scratch))
+    return Compiled(engine, pdf, read_log(log), _files_read(record, scratch))
 
 
 def compile_fully(source: Path, engine: str, scratch: Path, *, bibliography: bool = True) -> Compiled:

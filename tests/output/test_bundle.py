@@ -42,7 +42,7 @@ def picture(name, colour):
 
 def compile_in(folder, name="paper", release=(), engine="pdflatex", passes=2):
     for _ in range(passes):
-        succeed(*release, engine, "-no-shell-escape", "-interaction=nonstopmode", name, cwd=folder)
+        succeed(*release, engine, "-no-shell-escape", "-interaction=batchmode", name, cwd=folder)
     return Path(folder, f"{name}.pdf")
 
 
@@ -52,14 +52,17 @@ def unpack():
         return set(archive.namelist())
 
 
-def pages(pdf, resolution=40):
-    succeed("pdftoppm", "-r", resolution, "-png", pdf, pdf.with_name("page"))
-    return np.array([Image.open(file).convert("RGB") for file in sorted(pdf.parent.glob("page-*.png"))], int)
+def patches(pdf):
+    """The mean colour of each square inch of each page."""
+    succeed("pdftoppm", "-r", 40, "-png", pdf, pdf.with_name("page"))
+    files = sorted(pdf.parent.glob("page-*.png"))
+    return np.array([Image.open(file).convert("RGB").reduce(40) for file in files], int)
 
 
 def assert_looks_the_same(paper, bundled):
-    assert pdf_text(bundled) == pdf_text(paper)
-    assert (np.abs(pages(bundled) - pages(paper)) > 100).mean(axis=(1, 2, 3)).max() < 0.001
+    """Lines may break elsewhere, but no patch of a page may have another shade or colour."""
+    assert pdf_text(bundled).replace("-", "") == pdf_text(paper).replace("-", "")
+    assert np.abs(patches(bundled) - patches(paper)).max() < 25
 
 
 @each_release
@@ -281,12 +284,22 @@ def test_flat_names_never_collide():
     assert names[Path("y.png")] == "y.png" and names[Path("a-x.png")] == "a-x.png"
 
 
+def test_numbers_that_babel_would_change_keep_their_guard(iris):
+    write_report(iris, figures="picture")
+    preamble = r"\usepackage[spanish]{babel}\input{out/preamble}"
+    write({"paper.tex": article(r"$\addvalue{eigenvalue.1}$, $p \addvalue{wilks.p.relation}$", preamble)})
+    assert main(["bundle", "paper.tex"]) == 0 and unpack() == {"paper.tex"}
+    assert r"\addvalue" not in Path("alone/paper.tex").read_text()
+    assert "0.970,p<0.001" in pdf_text(compile_in("alone"))
+
+
 def test_references_print_as_the_macros_print_them(iris):
     write_report(iris, language="fr", figures="picture")
     labels = "".join(
         rf"\refstepcounter{{table}}\label{{{name}}}" for name in ("tab:a", "tab:b", "tab:c", "fig:a")
     )
-    body = r"""A\addreportsee{tab:a,tab:b,tab:x,tab:c,fig:a}. B (p\addreportsee*{fig:a,tab:b})\addreportsee{fig:x}.
+    body = r"""A\addreportsee{tab:a,tab:b,tab:x,tab:c,fig:a}.
+B (p\addreportsee*{fig:a,tab:b})\addreportsee{fig:x}.
 \addreportif{tab:x}{Never.}
 \addreportif{tab:x,tab:a}{Always\addreportsee{tab:x,tab:a}.}
 Last."""
@@ -314,4 +327,4 @@ def test_values_are_written_as_an_author_would_type_them(use, expected):
 \addreportanalysis{b}{2}
 \addreportvalue{r}{two}{}
 """
-    assert values.write_in(defined + use, has_accented_letters=True) == defined + expected
+    assert values.write_in(defined + use, exact=False) == defined + expected

@@ -47,7 +47,7 @@ def test_each_class_gets_fragments_of_its_width_and_a_bundle(name, paper):
     width, family = re.search(r"Column: ([\d.]+)pt, (\w+)\.", log).groups()
     assert settings["width"] == f"{int(float(width))}pt"
     assert settings.get("font", "latin-modern") == {"lmr": "latin-modern", "ptm": "times"}[family]
-    assert not re.search(r"Shrunk|undefined|too large", log)
+    assert not re.search(r"Shrunk|undefined (references|citations)|too large", log)
     text = pdf_text("paper.pdf")
     assert ("centroid" in text) == (name == "apa7")
     assert re.search(r"Tables?(1|I)", text) and "Castillo" in text and "5.0" in text

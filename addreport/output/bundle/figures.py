@@ -8,6 +8,7 @@ from string import ascii_lowercase
 from .source import substitute
 
 _FIGURE = r"\\begin\{addreportfigure\}[\s\S]*?\\end\{addreportfigure\}"
+_INCLUDE = r"\noindent\includegraphics{{{}.pdf}}"
 _FLOAT = r"\\(?P<edge>begin|end)\{(?:sideways|wrap|SC)?figure\*?\}"
 
 
@@ -40,7 +41,7 @@ def as_pages(text: str) -> str:
 
 def as_files(text: str, typeset: Container[str]) -> str:
     """A figure that TeX did not reach, as in a branch not taken, has no file and is left out."""
-    return _replace(text, lambda name, _: f"\\includegraphics{{{name}.pdf}}" if name in typeset else "")
+    return _replace(text, lambda name, _: _INCLUDE.format(name) if name in typeset else "")
 
 
 def _replace(text: str, change: Callable[[str, str], str]) -> str:

@@ -22,11 +22,12 @@ class _Value(NamedTuple):
     unrounded: str
 
 
-def write_in(text: str, *, has_accented_letters: bool) -> str:
-    """A use whose key is not written out, as in a macro of the author's, stays as it is."""
+def write_in(text: str, *, exact: bool) -> str:
+    """As an author would type them or, if exact, with the groups and spaces that \\addvalue puts around them.
+
+    A use whose key is not written out, as in a macro of the author's, stays as it is.
+    """
     values = _defined(text)
-    # Under these languages, babel turns a decimal point in maths into a comma.
-    keeps_points = not re.search(r"\b(spanish|galician)\b", text.partition("\\begin{document}")[0])
     in_maths = False
 
     def change(found: re.Match[str]) -> str:
@@ -39,9 +40,9 @@ def write_in(text: str, *, has_accented_letters: bool) -> str:
             return found[0]
         if found["raw"]:
             return value.unrounded
-        if in_maths:
-            return _in_maths(value.printed, keeps_points)
-        return _in_text(value.printed, found, has_accented_letters)
+        if exact:
+            return _exactly(value.printed, found["key"], in_maths)
+        return _in_maths(value.printed) if in_maths else _in_text(value.printed, found)
 
     return substitute(f"{_USE}|{_MATHS_EDGE}", change, text)
 
@@ -65,19 +66,25 @@ def is_asked_for(text: str) -> bool:
     return bool(re.search(r"\\add(raw)?value\b", text))
 
 
-def _in_maths(printed: str, keeps_points: bool) -> str:
+def _exactly(printed: str, key: str, in_maths: bool) -> str:
+    guarded = f"{{\\addreportsetup {printed}}}"
+    if not in_maths:
+        return guarded
+    return ("\\;" if key.endswith(".relation") else "") + f"\\textnormal{guarded}"
+
+
+def _in_maths(printed: str) -> str:
     for spelt, relation in _RELATIONS.items():
         if printed.startswith(spelt):
-            return relation + _in_maths(printed.removeprefix(spelt), keeps_points)
+            return relation + _in_maths(printed.removeprefix(spelt))
     number = _NUMBER.fullmatch(printed)
-    if number is None or ("." in printed and not keeps_points):
+    if number is None:
         return f"\\textnormal{{{printed}}}"
     return ("-" if number["minus"] else "") + number["digits"].replace(",", "{,}")
 
 
-def _in_text(printed: str, place: re.Match[str], has_accented_letters: bool) -> str:
-    # TeX's oldest fonts build é from two glyphs, and lack signs that the value may hold.
-    if not has_accented_letters and re.search(r"[^ -~]|\\(?![,%])", printed):
-        return f"{{\\addreportsetup {printed}}}"
-    follows_command = re.search(r"\\[A-Za-z]+\Z", place.string[max(0, place.start() - 40) : place.start()])
-    return f"{{{printed}}}" if follows_command or re.search(r"\\[A-Za-z]+\Z", printed) else printed
+def _in_text(printed: str, place: re.Match[str]) -> str:
+    """In braces if a command's name would run into the value, or into what follows it."""
+    before = place.string[place.string.rfind("\n", 0, place.start()) + 1 : place.start()]
+    touches_command = any(re.search(r"\\[A-Za-z]+\Z", text) for text in (before, printed))
+    return f"{{{printed}}}" if touches_command else printed
