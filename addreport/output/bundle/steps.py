@@ -70,7 +70,7 @@ def _engine_of(paper: Path) -> str | None:
 
 
 def _checked(contents: Mapping[str, bytes], paper: Path, original: Compiled, scratch: Path) -> bytes:
-    """The archive, once it has compiled as its receiver would compile it: in an empty folder, by TeX alone."""
+    """The archive, once it has compiled as it would for its receiver: in an empty folder, by TeX alone."""
     zipped = archive.zipped(contents)
     source = scratch / "unpacked" / paper.name
     zipfile.ZipFile(io.BytesIO(zipped)).extractall(source.parent)
