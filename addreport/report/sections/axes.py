@@ -42,19 +42,17 @@ def _classical(context: Context) -> list[Sentence]:
     evidence, chance = analysis.claims.axis_tests, analysis.chance
     if not np.isfinite(analysis.tests.wilks.p[0]) or evidence.method == "untested":
         return []
-    # So few permutations could never reach significance.
-    can_permute = chance is not None and chance.draws >= 1 / LEVEL
-    permutation_disagrees = (
-        chance is not None and can_permute and (chance.p < LEVEL) != analysis.claims.differ
-    )
-    disagrees = evidence.disagrees[0] or permutation_disagrees
+    if chance and chance.draws < 1 / LEVEL:
+        # So few permutations could never reach significance.
+        chance = None
+    disagrees = evidence.disagrees[0] or (chance and (chance.p < LEVEL) != analysis.claims.differ)
     if (analysis.dataset.weights or analysis.selection) and not disagrees:
         return []
     wilks = phrases.series(
         context, say("statistic.wilks", wilks=context.live["wilks"]), phrases.overall_test(context, "wilks")
     )
     compared = say.sentence("verdict.wilks", wilks=wilks)
-    if chance and can_permute:
+    if chance:
         compared = say.sentence(
             f"verdict.wilks_and_{chance.method}", wilks=wilks, p=phrases.p_value(context, "permutation")
         )
@@ -97,10 +95,12 @@ def _number_of_axes(context: Context) -> list[Sentence]:
     count, evidence = analysis.significant_axes, analysis.claims.axis_tests
     if t == 1 or not count:
         return []
-    key = "some" if count < t else "both" if t == 2 else "all"
-    # Two axes hold it all if there are two, so then it is the first that is worth a figure.
-    last = count - 1 if count < t else min(t - 2, 1)
-    share = phrases.share(context, last, cumulative=True, in_full=True)
+    if count < t:
+        key, summed = "some", count
+    else:
+        # Together they hold everything, so the share given is that of the first, or of the first two.
+        key, summed = ("both", 1) if t == 2 else ("all", 2)
+    share = phrases.share(context, summed - 1, cumulative=True, in_full=True)
     sentences = [say.sentence(f"axes.{key}", count=live["axes.significant"], total=live["axes"], share=share)]
     if count < t and np.isnan(evidence.p[count]):
         sentences.append(say.sentence("axes.untested"))

@@ -1,5 +1,7 @@
 """New samples: which group each resembles, and how well the rule does on those whose group is known."""
 
+import numpy as np
+
 from ...document.inline import Text
 from ...document.model import Paragraph, Sentence
 from .. import phrases
@@ -31,7 +33,7 @@ def _allocated(context: Context) -> list[Sentence]:
     )
     if not analysis.claims.differ:
         return [projected, say.sentence("supplementary.meaningless", count=len(samples.lines))]
-    receiving = sorted(set(samples.allocation[~samples.far].tolist()))
+    receiving = np.flatnonzero(np.bincount(samples.allocation[~samples.far])).tolist()
     if not 0 < len(receiving) <= _MOST_GROUPS:
         return [projected]
     shares = [
