@@ -11,8 +11,7 @@ from ..document.inline import Text
 from ..document.numbers import Format
 from ..errors import InputError
 from ..options import ReportOptions
-from ..prepare.dataset import clean_labels
-from ..prepare.selection import check_length
+from ..prepare.dataset import check_length, clean_labels
 from .language import Language
 from .names import DisplayNames
 from .values import LiveValues

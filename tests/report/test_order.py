@@ -69,6 +69,11 @@ def test_two_groups_get_no_scree_plot_and_no_table_of_one_row():
     assert {"scree", "wilks", "eigenvalues", "distances", "means"} <= composed.exhibits.keys()
 
 
+def test_the_plane_is_printed_at_full_size_only_for_the_sake_of_its_labels(rivers, iris):
+    assert "plane-1-2" in cited(document(rivers).chapters[-1].blocks)
+    assert "plane-1-2" not in names(document(iris))
+
+
 def test_a_long_table_goes_to_the_appendix_if_there_is_one():
     composed = document(study("many"))
     chapters = {chapter.name: chapter.blocks for chapter in composed.chapters}

@@ -1,4 +1,4 @@
-"""Which rows and columns were left out, and the detailed tables."""
+"""Which rows and columns were left out, and the detailed exhibits."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from ..notices import notice
 from .draft import Draft
 
 
-def build(context: Context, tables: Sequence[str]) -> Draft:
+def build(context: Context, exhibits: Sequence[str]) -> Draft:
     analysis, say = context.analysis, context.say
     notices = [
         Sentence(
@@ -17,6 +17,7 @@ def build(context: Context, tables: Sequence[str]) -> Draft:
         )
         for decision in analysis.dataset.decisions
     ]
-    listed = [text(say(f"contents.{name}"), Reference((name,))) for name in tables]
+    # The name of a figure ends in its axes.
+    listed = [text(say(f"contents.{name.rstrip('-0123456789')}"), Reference((name,))) for name in exhibits]
     contents = [say.sentence("appendix.contents", tables=say.join(listed, len(listed)))] if listed else []
-    return Draft("appendix", [Paragraph("notices", notices), Paragraph("contents", contents)], shown=tables)
+    return Draft("appendix", [Paragraph("notices", notices), Paragraph("contents", contents)], shown=exhibits)

@@ -6,6 +6,7 @@ from ...document.inline import Text
 from ...document.model import Paragraph, Sentence
 from .. import findings, phrases
 from ..context import Context
+from ..figures import needs_full_plane
 from .draft import Draft, on_axes
 
 # A longer list of pairs is easier to read in their table.
@@ -33,7 +34,8 @@ def build(context: Context) -> Draft:
         shown.append("correlations")
     if len(context.analysis.groups) > 2:
         shown.append("distances")
-    return Draft("groups", paragraphs, shown, details=["pairs", "individuals"])
+    full_size = on_axes("plane", *context.planes[:1]) if needs_full_plane(context) else []
+    return Draft("groups", paragraphs, shown, details=["pairs", *full_size, "individuals"])
 
 
 def _opposition(context: Context, axis: int) -> Sentence:

@@ -1,3 +1,0 @@
-from .batch import check_length
-
-__all__ = ["check_length"]
