@@ -8,7 +8,8 @@ import numpy as np
 
 from ..common.arrays import Floats, Ints, ReadOnly, add_by_code
 from .flips import resampling_p
-from .forward import forward, most_variables, selection_df
+from .forward import forward, selection_df
+from .moments import Moments
 from .space import Space
 from .study import Study
 
@@ -38,20 +39,22 @@ def against_chance(study: Study, observed: Floats, draws: int, seed: int, *, sel
     k, r, random = study.space.dimension, study.r, np.random.default_rng(seed)
     work = study.space.dataset.n * r * (k + 30)
     permute = work <= _A_FIFTH and study.sample.is_complete
-    if not permute and (study.design.units or select):
+    if not permute and (select or not study.is_one_way):
         return None
     if (permute and work > _ALL) or min(k, r) > 30 or select:
         draws = min(draws, max(_FEWEST, draws // 5))
+    values, roots = study.sample.rows.values, _adjusting(study) if study.space.source.adjustment else _roots
     if not permute:
         null = _simulated(study, draws, random)
     elif select:
-        roots = _selecting(study.space, len(observed))
+        chosen_roots = _selecting(study.space, roots)
         null = np.array(
-            [roots(one) for some in _permuted(study, study.sample.rows.values, draws, random) for one in some]
+            [chosen_roots(one) for some in _permuted(study, values, draws, random) for one in some]
         )
     else:
-        whitened = study.space.whitened(study.sample.rows.values)
-        null = np.vstack([_roots(some) for some in _permuted(study, whitened, draws, random)])
+        null = np.vstack(
+            [roots(some) for some in _permuted(study, study.space.whitened(values), draws, random)]
+        )
     p = resampling_p(observed.sum(), null.sum(1))
     null = np.clip(null[:, : len(observed)], 0, 1)
     method: Literal["permutation", "simulation"] = "permutation" if permute else "simulation"
@@ -64,17 +67,38 @@ def _roots(between: Floats) -> Floats:
     return np.linalg.eigvalsh(between @ between.mT if r <= k else between.mT @ between)[..., ::-1]
 
 
-def _selecting(candidates: Space, t: int) -> Callable[[Floats], Floats]:
-    total, df = candidates.covariances @ candidates.projection.T, selection_df(candidates)
-    width = max(t, min(most_variables(len(total), df), len(candidates.group_weights)))
+def _adjusting(study: Study) -> Callable[[Floats], Floats]:
+    """_roots for adjusted means, which carry the error of the slopes if the groups differ in the covariates.
+
+    With Z the covariates' barycentres times the roots of their weights, and W their covariance within the
+    groups, the columns of C have covariance K = I + ZW⁻¹Zᵀ in place of I. Since W = I − CᵀC for the
+    variables, the roots μ become those of K^½ C(I − CᵀC)⁻¹Cᵀ K^½, and C(I − CᵀC)⁻¹Cᵀ = (I − CCᵀ)⁻¹ − I.
+    """
+    rows, r = study.sample.rows, study.r
+    moments, identity = Moments(r, len(rows.covariates)), np.eye(r)
+    moments.add(rows.covariates, rows.groups, rows.weights)
+    z = moments.centred_means * np.sqrt(moments.shares)[:, None]
+    factor = np.linalg.cholesky(identity + z @ np.linalg.pinv(moments.within()) @ z.T)
+    lost_df = (len(rows) - r) / (len(rows) - r - len(rows.covariates))
 
     def roots(between: Floats) -> Floats:
-        chosen, _ = forward(total, between, df)
-        factor = np.linalg.cholesky(total[np.ix_(chosen, chosen)])
-        found = _roots(np.linalg.solve(factor, between[:, chosen].T).T)
-        return np.pad(found, (0, width - len(found)))
+        unadjusted = np.linalg.inv((1 + 1e-12) * identity - between @ between.mT) - identity
+        odds = np.linalg.eigvalsh(factor.T @ unadjusted @ factor)[..., ::-1] * lost_df
+        return np.asarray(odds / (1 + odds))
 
     return roots
+
+
+def _selecting(candidates: Space, roots: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
+    total, df = candidates.covariances @ candidates.projection.T, selection_df(candidates)
+
+    def chosen_roots(between: Floats) -> Floats:
+        chosen, _ = forward(total, between, df)
+        factor = np.linalg.cholesky(total[np.ix_(chosen, chosen)])
+        found = roots(np.linalg.solve(factor, between[:, chosen].T).T)
+        return np.pad(found, (0, len(between) - len(found)))
+
+    return chosen_roots
 
 
 def _permuted(study: Study, values: Floats, draws: int, random: np.random.Generator) -> Iterator[Floats]:

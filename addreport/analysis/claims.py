@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..common.arrays import Floats, Mask, ReadOnly, ratio
+from ..common.arrays import Floats, Mask, ReadOnly
 from . import welch
 from .comparison import Comparison
 from .flips import DRAWS, flip_p
@@ -86,7 +86,7 @@ class Trial:
             components = joint.components(np.eye(space.dimension) if after_selection else space.whitening)
             if components.shape[1] > joint.df:
                 # As many components as degrees of freedom would leave the test no power.
-                self.components = max(1, joint.df // 2)
+                self.components = max(1, joint.df // 3)
             if components[:, : self.components].shape[1] < space.dimension:
                 self.reduction = components[:, : self.components]
         self.joint: Comparison = joint if self.reduction is None else joint.projected(self.reduction)
@@ -101,11 +101,17 @@ class Trial:
 
     @cached_property
     def variables(self) -> welch.WelchF:
-        return welch.each_variable(self.study.effective.single, self.skewed)
+        return self._cautious(welch.each_variable(self.study.effective.single, self.skewed))
 
     @cached_property
     def pairs_on_each_variable(self) -> Floats:
-        return welch.pairs_on_each_variable(self.study.effective.single, self.skewed).p
+        return self._cautious(welch.pairs_on_each_variable(self.study.effective.single, self.skewed)).p
+
+    def _cautious(self, test: welch.WelchF) -> welch.WelchF:
+        """The best of many candidates lies far out in the tail, where Welch's df flatter a small group."""
+        df = self.study.effective.single.weighted_df
+        most = 2 * df[df >= 1].min(initial=np.inf)
+        return replace(test, df2=np.minimum(test.df2, most)) if self._after_selection else test
 
     def axes(self, classical_p: Floats) -> Evidence:
         count = min(self._t, len(self.joint.error))
@@ -171,8 +177,7 @@ class Trial:
             return "weights"
         variables = np.ones(len(self.skewed), bool) if variables is None else variables
         variances = single.covariances[shown][:, variables]
-        relative = np.nan_to_num(ratio(variances, variances.mean(0)), nan=1)
-        if shown.any() and (relative.max(0) > _UNEQUAL_SPREAD * relative.min(0)).any():
+        if shown.any() and (variances.max(0) > _UNEQUAL_SPREAD * variances.min(0)).any():
             return "spread"
         return "skew" if self.skewed[variables].any() else "borderline"
 

@@ -27,10 +27,9 @@ def find_design(space: Space, *, search: bool) -> Design:
     if search and not cluster:
         candidates = [finder.units(name) for name in dataset.factor_columns if name != dataset.block_column]
         cluster = finder.find_cluster(candidates, block)
-        if not cluster and not block and (block := finder.find_block(candidates)):
-            # Tanks numbered afresh in each group pass for blocks, and are clusters too.
-            cells = finder.tested(finder.within_groups(block), block)
-            cluster = cells if cells.p is not None and cells.p < LEVEL else None
+        if not cluster:
+            block = block or finder.find_block(candidates)
+            cluster = finder.find_cells([block] if block else candidates, block)
     if cluster and block and not _lies_within(cluster.codes, block.codes):
         remedy = "--independent if its rows are not replicates" if cluster.found else "only --block"
         raise InputError(
@@ -44,6 +43,11 @@ def _lies_within(inner: Ints, outer: Ints) -> bool:
     outer_of = np.zeros(inner.max() + 1, outer.dtype)
     outer_of[inner] = outer
     return bool((outer_of[inner] == outer).all())
+
+
+def _surest(tested: list[Units]) -> Units | None:
+    alike = [units for units in tested if units.p is not None and units.p < LEVEL]
+    return min(alike, key=lambda units: units.p or 0, default=None)
 
 
 class _Finder:
@@ -72,7 +76,7 @@ class _Finder:
         ]
         for units in sorted(nested, key=lambda units: units.count):
             cluster = self.tested(units, block if block and _lies_within(units.codes, block.codes) else None)
-            if cluster.p is None or cluster.p >= LEVEL:
+            if not _surest([cluster]):
                 continue
             if cluster.count < _CLUSTERS_TO_A_GROUP * self._r:
                 raise InputError(
@@ -85,9 +89,15 @@ class _Finder:
         return None
 
     def find_block(self, candidates: list[Units]) -> Units | None:
-        tested = [self.tested(units, None) for units in candidates if self._is_recurring_identifier(units)]
-        alike = [units for units in tested if units.p is not None and units.p < LEVEL]
-        return min(alike, key=lambda units: units.p or 0, default=None)
+        return _surest(
+            [self.tested(units, None) for units in filter(self._is_recurring_identifier, candidates)]
+        )
+
+    def find_cells(self, candidates: list[Units], block: Units | None) -> Units | None:
+        """Replicates under an identifier that recurs: tanks numbered afresh in each group, or the several
+        readings of one subject under one treatment."""
+        cells = [self.within_groups(units) for units in filter(self._is_recurring_identifier, candidates)]
+        return _surest([self.tested(units, block) for units in cells if units.count < len(self._groups)])
 
     def _is_recurring_identifier(self, units: Units) -> bool:
         cells = self.within_groups(units)
@@ -101,11 +111,11 @@ class _Finder:
     def tested(self, units: Units, given: Units | None) -> Units:
         """With the p of Wilks' test that the units differ, beyond the groups and the given blocks."""
         (without, df_without), (within, df) = self._error(given), self._error(units)
-        if df < 1 or df_without <= df:
-            return units
         # Principal components of the larger matrix know nothing of the units, and so keep the level.
         spectrum, vectors = np.linalg.eigh(without)
         rank = int((spectrum > NO_VARIATION * self._dataset.n).sum())
+        if not rank or not 0 < df < df_without:
+            return units
         k, q = rank if rank <= df else max(1, df // 2), df_without - df
         whitening = vectors[:, -k:] / np.sqrt(spectrum[-k:])
         log_wilks = np.log(np.linalg.eigvalsh(whitening.T @ within @ whitening).clip(1e-300, 1)).sum()

@@ -17,7 +17,7 @@ _FEWEST_UNITS = 10
 # A group of fewer rows than this has too few patterns of its own, unless the others are as small.
 _FEWEST_IN_A_GROUP, _BALANCED = 6, 1.5
 # With this many blocks they are flipped whole, which allows any dependence inside them.
-_MANY_BLOCKS = 12
+_MANY_BLOCKS = 10
 # The residuals of a smaller block are too closely tied to be flipped one by one.
 _LARGE_BLOCK = 8
 # Units, and multiplications in one draw, past which Welch's test is as good and the flips would be felt.

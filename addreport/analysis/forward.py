@@ -40,11 +40,14 @@ def forward(total: Floats, between: Floats, df: int) -> tuple[list[int], list[fl
     partials: list[float] = []
     for step in range(most):
         usable = np.flatnonzero(within_left > 100 * TOLERANCE)
+        # A variable that the entered ones fix within the groups would seem to separate them perfectly.
         if not usable.size:
             break
         best = int(usable[np.argmin(within_left[usable] / total_left[usable])])
         partial = float(within_left[best] / total_left[best])
-        if entered and special.fdtrc(r - 1, df - step, _f_to_enter(partial, r, df - step)) >= LEVEL:
+        if entered and (
+            r == 1 or special.fdtrc(r - 1, df - step, _f_to_enter(partial, r, df - step)) >= LEVEL
+        ):
             break
         entered.append(best)
         partials.append(partial)
@@ -55,7 +58,8 @@ def forward(total: Floats, between: Floats, df: int) -> tuple[list[int], list[fl
         ):
             factor[step] = (row - factor[:step, best] @ factor[:step]) / np.sqrt(left[best])
             left -= factor[step] ** 2
-    return entered, partials
+    # In a fold of a few rows, no variable may vary within the groups at all.
+    return (entered, partials) if entered else ([0], [TOLERANCE])
 
 
 def most_variables(candidates: int, df: int) -> int:

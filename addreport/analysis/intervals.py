@@ -5,6 +5,7 @@ from scipy import special
 
 from ..common.arrays import Floats, Ints
 from .axes import Axes
+from .comparison import NO_DF
 from .inference import LEVEL
 from .study import Study
 
@@ -55,8 +56,8 @@ def _design_effect(study: Study, axes: Axes) -> Floats:
         return np.ones(len(axes.eigenvalues))
     space, joint = study.space, study.effective.joint
     shares, n = space.group_weights, space.dataset.n
-    shown = joint.group_df >= 0.5
-    pooled = np.average(joint.weighted_covariances, axis=0, weights=np.where(shown, joint.group_df, 0))
+    shown = joint.group_df >= NO_DF
+    pooled = np.average(joint.weighted_covariances, axis=0, weights=joint.group_df)
     # r × k × k: the covariance of each barycentre, times what its group's size would be without them.
     variances = np.where(shown[:, None, None], joint.weighted_covariances, pooled)
     variances = variances * (n * shares / joint.sizes)[:, None, None]

@@ -132,7 +132,7 @@ def _mardia_sums(residuals: Floats, group_sizes: Ints) -> Floats:
     kept = 1 - 1 / group_sizes
     spectrum, vectors = np.linalg.eigh(residuals @ residuals.T / m)
     df = kept.sum()
-    if spectrum[0] < TOLERANCE * spectrum[-1] or df < k + 1.5:
+    if spectrum[0] <= TOLERANCE * spectrum[-1] or df < k + 1.5:
         return np.full(3, np.nan)
     z = (vectors / np.sqrt(spectrum)).T @ residuals
     # Σ(zᵢᵀzⱼ)³ over pairs of rows is also the sum of squares of the k³ third moments, which may cost less.

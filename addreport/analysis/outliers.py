@@ -1,6 +1,6 @@
 """Individuals that lie too far from their own group, judged by that group's own spread."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,10 +8,15 @@ from scipy import special
 
 from ..common.arrays import Floats, Ints, ReadOnly, members, squared_lengths
 from ..prepare.dataset import Batch, clean_labels
+from .comparison import compare_rows
 from .individuals import LEADERS
 from .inference import LEVEL
 from .moments import Moments, Part
+from .normality import find_skewed
+from .regression import Regression
+from .rows import Rows, changed, joined
 from .space import TOLERANCE, Space
+from .study import Study
 
 OutlierTest = Literal["own_covariance", "grubbs"]
 # Of three rounded values, two are too often equal for the third to be judged by them.
@@ -31,7 +36,8 @@ class Outliers(ReadOnly):
     # After Bonferroni's adjustment for all n individuals.
     p: Floats
     methods: tuple[OutlierTest, ...]
-    # The groups in which nobody could be tested.
+    # The tests that were applied to any group, and the groups in which nobody could be tested.
+    used: frozenset[OutlierTest]
     untested: tuple[str, ...]
 
 
@@ -42,6 +48,7 @@ class Stray(NamedTuple):
     distance: float
     label: str
     line: int
+    place: int
     group: int
     individuals: int
 
@@ -55,39 +62,82 @@ def _beta_bound(p: float, k: int, df: float) -> float:
     return float(1 - special.betaincinv((df - k) / 2, k / 2, p))
 
 
-class OutlierSearch:
-    """A group too small for its covariance has each variable tested alone, by Grubbs' (1950) test.
+class _Yardstick:
+    """One group's covariance S, on df degrees of freedom. A residual e of leverage h has the share
+    eᵀS⁻¹e / (df(1 − h)) of the scatter.
 
-    Indicators take no part. Weights take none either: they say nothing of where an individual may lie.
+    A group too small for that has each variable tested alone, by Grubbs' (1950) test.
     """
+
+    def __init__(self, covariance: Floats, df: float) -> None:
+        self._variances, self._k, self._df = covariance.diagonal().clip(TOLERANCE), len(covariance), df
+        self.root: Floats | None = None
+        # With fewer than twice as many degrees of freedom as variables, the test would find next to nothing.
+        if df >= 2 * self._k:
+            spectrum, vectors = np.linalg.eigh(covariance)
+            if spectrum[0] > TOLERANCE * spectrum[-1]:
+                self.root = (vectors / np.sqrt(spectrum)).T
+        self.method: OutlierTest = "grubbs" if self.root is None else "own_covariance"
+
+    def p(self, residuals: Floats, leverages: Floats | float) -> Floats:
+        to_share = 1 / (self._df * np.maximum(1 - leverages, 1e-9))
+        if self.root is None:
+            worst = (residuals**2 / self._variances[:, None]).max(0)
+            return self._k * _beta_p(worst * to_share, 1, self._df)
+        shares = squared_lengths(self.root @ residuals) * to_share
+        # The Beta law is slow, and matters only far out.
+        p, far = np.ones(len(shares)), shares > _beta_bound(LEVEL / self._df, self._k, self._df)
+        p[far] = _beta_p(shares[far], self._k, self._df)
+        return p
+
+
+def _basis_without(space: Space, variables: list[bool]) -> Ints:
+    """The basis vectors that owe nothing to these variables."""
+    return np.flatnonzero(~space.projection[variables].any(axis=0))
+
+
+class OutlierSearch:
+    """Indicators take no part. Nor do weights, which say nothing of where an individual may lie."""
 
     def __init__(self, space: Space) -> None:
         dataset = space.dataset
         self._space, self._n, self._sizes = space, dataset.n, np.array(dataset.group_sizes)
         self._pooled_df = dataset.n - len(self._sizes)
-        is_indicator = np.array([variable.category is not None for variable in dataset.variables])
-        measured = np.flatnonzero(~space.projection[is_indicator].any(axis=0))
-        self._projection, self._k = space.projection[:, measured], len(measured)
-        self._methods: dict[int, OutlierTest] = {}
-        # For each group: the root of S⁻¹, and a pooled D² below which no member can be an outlier.
-        self._roots: dict[int, Floats] = {}
+        measured = _basis_without(space, [variable.category is not None for variable in dataset.variables])
+        self._projection = space.projection[:, measured]
+        self._yardsticks: dict[int, _Yardstick] = {}
+        # For each group, a pooled D² below which no member can be an outlier. It spares most rows the test.
         self._harmless = np.full(len(self._sizes), np.inf)
-        if self._k:
-            covariances = space.group_covariances[:, measured[:, None], measured]
-            pooled = np.tensordot(space.group_weights, covariances, 1) * self._n / self._pooled_df
-            self._centres: Floats = space.barycentres @ self._projection
-            self._means: Floats = self._centres
-            if dataset.weights:
-                self._means, covariances = self._unweighted()
-            self._covariances = covariances * (self._sizes / np.maximum(self._sizes - 1, 1))[:, None, None]
-            for group in np.flatnonzero(self._sizes >= _FEWEST).tolist():
-                self._choose_test(group, pooled)
+        if not measured.size:
+            return
+        centres = space.barycentres @ self._projection
+        covariances = space.group_covariances[:, measured[:, None], measured]
+        pooled = np.tensordot(space.group_weights, covariances, 1) * self._n / self._pooled_df
+        self._means: Floats = centres
+        if dataset.weights:
+            self._means, covariances = self._unweighted()
+        for group in np.flatnonzero(self._sizes >= _FEWEST).tolist():
+            size = self._sizes[group]
+            yardstick = _Yardstick(covariances[group] * size / (size - 1), size - 1)
+            if (root := yardstick.root) is not None:
+                # The own distance is at most `stretch` times the pooled one, plus that between the means.
+                stretch = np.linalg.eigvalsh(root @ pooled @ root.T)[-1]
+                gap = np.linalg.norm(root @ (self._means[group] - centres[group]))
+                bound = _beta_bound(LEVEL / self._n, len(measured), size - 1) * (size - 1) ** 2 / size
+                self._harmless[group] = max(np.sqrt(bound) - gap, 0) ** 2 / stretch * (1 - 1e-9)
+            elif self._pooled_df > space.dimension:
+                # Rounding can make a few values agree closely, so the pooled test must concur with Grubbs'.
+                share = _beta_bound(LEVEL / self._n, space.dimension, self._pooled_df)
+                self._harmless[group] = share * self._pooled_df * (1 - 1 / size)
+            else:
+                continue
+            self._yardsticks[group] = yardstick
 
     def _measured(self, values: Floats) -> Floats:
         return self._projection.T @ self._space.standardise(values)
 
     def _unweighted(self) -> tuple[Floats, Floats]:
-        moments = Moments(len(self._sizes), self._k)
+        moments = Moments(len(self._sizes), self._projection.shape[1])
 
         def measure(batch: Batch) -> list[Part]:
             counts = None if batch.counts is None else batch.counts.astype(float)
@@ -97,25 +147,6 @@ class OutlierSearch:
             moments.merge(parts)
         return moments.means, moments.scatter / moments.weights[:, None, None]
 
-    def _choose_test(self, group: int, pooled: Floats) -> None:
-        size, k = self._sizes[group], self._k
-        # Below twice as many individuals as variables, the Beta test could find next to nothing.
-        if size > 2 * k:
-            spectrum, vectors = np.linalg.eigh(self._covariances[group])
-            if spectrum[0] > TOLERANCE * spectrum[-1]:
-                root = self._roots[group] = (vectors / np.sqrt(spectrum)).T
-                self._methods[group] = "own_covariance"
-                # The own distance is at most `stretch` times the pooled one, plus that between the means.
-                stretch = np.linalg.eigvalsh(root @ pooled @ root.T)[-1]
-                bound = np.sqrt(_beta_bound(LEVEL / self._n, k, size - 1) * (size - 1) ** 2 / size)
-                gap = np.linalg.norm(root @ (self._means[group] - self._centres[group]))
-                self._harmless[group] = max(bound - gap, 0) ** 2 / stretch * (1 - 1e-9)
-                return
-        if self._pooled_df > self._space.dimension:
-            self._methods[group] = "grubbs"
-            share = _beta_bound(LEVEL / self._n, self._space.dimension, self._pooled_df)
-            self._harmless[group] = share * self._pooled_df * (1 - 1 / size)
-
     def strays(self, batch: Batch, pooled_distances: Floats) -> list[Stray]:
         """Given each row's D² to its own barycentre in the pooled covariance. Threads can share it."""
         suspects = np.flatnonzero(pooled_distances > self._harmless[batch.groups])
@@ -124,37 +155,20 @@ class OutlierSearch:
         p, distances = np.ones(len(suspects)), pooled_distances[suspects]
         values = self._measured(batch.values.take(suspects, axis=1))
         for group, inside in members(batch.groups[suspects]):
-            size, residuals = self._sizes[group], values[:, inside] - self._means[group][:, None]
-            to_share = size / (size - 1) ** 2
-            if self._methods[group] == "own_covariance":
-                distances[inside] = squared_lengths(self._roots[group] @ residuals)
-                beyond = inside[
-                    distances[inside] * to_share > _beta_bound(LEVEL / self._n, self._k, size - 1)
-                ]
-                p[beyond] = _beta_p(distances[beyond] * to_share, self._k, size - 1)
-            else:
-                variances = np.maximum(self._covariances[group].diagonal(), TOLERANCE)[:, None]
-                alone = self._k * _beta_p((residuals**2 / variances).max(0) * to_share, 1, size - 1)
-                # Rounding can make a few values agree closely, so the pooled test must concur.
-                pooled_share = distances[inside] / (self._pooled_df * (1 - 1 / size))
-                p[inside] = np.maximum(alone, _beta_p(pooled_share, self._space.dimension, self._pooled_df))
-        found = np.flatnonzero(p * self._n < LEVEL)
+            yardstick, residuals = self._yardsticks[group], values[:, inside] - self._means[group][:, None]
+            p[inside] = self._n * yardstick.p(residuals, 1 / self._sizes[group])
+            if yardstick.root is not None:
+                distances[inside] = squared_lengths(yardstick.root @ residuals)
+        found = np.flatnonzero(p < LEVEL)
         rows = suspects[found]
         labels = clean_labels(batch.labels().gather(rows)) if rows.size else ()
         counts = np.ones(len(rows), int) if batch.counts is None else batch.counts[rows]
-        columns = (
-            p[found] * self._n,
-            distances[found],
-            labels,
-            batch.lines[rows],
-            batch.groups[rows],
-            counts,
-        )
-        return [Stray(*stray) for stray in zip(*columns, strict=True)]
+        identities = (labels, batch.lines[rows], batch.rows.start + rows, batch.groups[rows], counts)
+        return [Stray(*stray) for stray in zip(p[found], distances[found], *identities, strict=True)]
 
-    def result(self, strays: list[Stray]) -> Outliers:
+    def result(self, strays: list[Stray], study: Study) -> Outliers:
+        strays = _confirmed(strays, study) if strays else strays
         listed = sorted(strays, key=lambda stray: (stray.p, -stray.distance, stray.label))[:LEADERS]
-        names = self._space.dataset.groups
         return Outliers(
             int(sum(stray.individuals for stray in strays)),
             tuple(stray.label for stray in listed),
@@ -162,6 +176,40 @@ class OutlierSearch:
             np.array([stray.group for stray in listed], int),
             np.array([stray.distance for stray in listed], float),
             np.array([stray.p for stray in listed], float),
-            tuple(self._methods[stray.group] for stray in listed),
-            tuple(name for group, name in enumerate(names) if group not in self._methods),
+            tuple(self._yardsticks[stray.group].method for stray in listed),
+            frozenset(yardstick.method for yardstick in self._yardsticks.values()),
+            tuple(name for g, name in enumerate(self._space.dataset.groups) if g not in self._yardsticks),
         )
+
+
+def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
+    """Those that still stand out within their cluster or block, and without the skewed variables.
+
+    A long tail is no outlier; nor is every row of a small cluster or block that is a little unusual.
+    """
+    space, units = study.space, study.design.cluster or study.design.block
+    skewed = {found.variable for found in find_skewed(space, study.sample)}
+    if not units and not skewed:
+        return strays
+    doubtful = [
+        variable.category is not None or variable.name in skewed for variable in space.dataset.variables
+    ]
+    projection = space.projection[:, _basis_without(space, doubtful)]
+    if not projection.size:
+        return []
+
+    def within_units(rows: Rows) -> Rows:
+        blocks = units.codes[rows.places] if units else rows.blocks
+        return replace(rows.projected(projection), weights=np.ones(len(rows)), blocks=blocks)
+
+    read, places = changed(study.stream(), within_units), [stray.place for stray in strays]
+    regression = Regression(read, study.r, units.count if units else 1)
+    joint = compare_rows(read, regression, np.eye(projection.shape[1]), weighted=False).joint
+    suspects = joined(rows.take(np.isin(rows.places, places)) for rows in read())
+    (residuals, leverages), p = regression.residuals(suspects), np.ones(len(strays))
+    for group, inside in members(suspects.groups):
+        if joint.group_df[group] >= _FEWEST - 1.5:
+            yardstick = _Yardstick(joint.covariances[group], joint.group_df[group])
+            p[inside] = space.dataset.n * yardstick.p(residuals[:, inside], leverages[inside])
+    pairs = zip(strays, p, strict=True)
+    return [stray._replace(p=max(stray.p, again)) for stray, again in pairs if again < LEVEL]

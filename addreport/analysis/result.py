@@ -1,21 +1,16 @@
 """The whole analysis, as one immutable record."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
 from msgspec import structs
 
-from ..common.arrays import Floats, Ints, ReadOnly
+from ..common.arrays import Floats, Ints
 from ..options import AnalysisOptions
-from ..prepare.dataset import Dataset
-from ..tidy import Decision
-from .adjustment import Adjustment
-from .allocation import LinearRule, QuadraticRule, Rule, resolve_priors
-from .axes import Axes, find_axes
+from .allocation import LinearRule, QuadraticRule, resolve_priors
+from .axes import find_axes
 from .chance import Chance, against_chance
 from .claims import Claims, Trial, make_claims
 from .coefficients import Classification, Coefficients, classification_functions, find_coefficients
@@ -23,29 +18,25 @@ from .descriptives import Boxes, Descriptives, boxes_of, describe, exact_boxes, 
 from .design import Design
 from .fitting import Fitted
 from .forward import Choice
-from .individuals import Individuals, cos2
-from .inference import LEVEL, Inference, run_tests
+from .geometry import Geometry, scale_of
+from .inference import Inference, run_tests
 from .influence import Influential, find_influential
 from .intervals import eigenvalue_intervals
 from .normality import Mardia, Skewed, find_skewed, mardia
 from .prediction import Prediction, predict
 from .projection import Projector
-from .regions import PlaneRule
 from .resampling import Bootstrap, CrossValidation, bootstrap, cross_validate
 from .robustness import Variant
 from .sampling import draw_sample
-from .space import Space
 from .study import Study
-from .survey import all_individuals, survey
+from .survey import survey
 from .validation import Confusion, Validation, confusion_of, validate
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Analysis(ReadOnly):
+class Analysis(Geometry):
     """Matrices have a row for each variable, group or individual, and a column for each axis."""
 
-    options: AnalysisOptions
-    rule: Rule
     study: Study
     # The valid tests. After a selection their study is that of all the candidates.
     trial: Trial
@@ -55,8 +46,6 @@ class Analysis(ReadOnly):
     claims: Claims
     chance: Chance | None
     validation: Validation
-    # Every individual, or a sample of them past a million.
-    sample: Individuals
     supplementary: Prediction
     supplementary_correlations: Floats
     bootstrap: Bootstrap | None
@@ -79,7 +68,7 @@ class Analysis(ReadOnly):
         seen = survey(rule, design, seed, leave_one_out=by_formula and rule.can_leave_one_out)
 
         # The classical tests, and those that the claims rest on.
-        study = tested = Study(space, design, seen.sample)
+        study = tested = seen.study
         if fitted.candidates:
             tested = Study(fitted.candidates, design, draw_sample(fitted.candidates, design, seed))
         tests = run_tests(space, axes, study.classical, one_way=study.is_one_way)
@@ -109,7 +98,7 @@ class Analysis(ReadOnly):
             chance=chance,
             validation=validate(seen, tested, rule, refit=not by_formula, select=select),
             sample=seen.individuals,
-            supplementary=predict(rule, space.dataset.unknown_batches(), _scale(axes, options)),
+            supplementary=predict(rule, space.dataset.unknown_batches(), scale_of(axes, options)),
             supplementary_correlations=seen.supplementary_correlations,
             bootstrap=resampled,
             cross_validation=cross_validated,
@@ -119,160 +108,20 @@ class Analysis(ReadOnly):
     def rescaled(self, scaling: Literal["total", "within"]) -> Self:
         """The same analysis with its coordinates in that scaling."""
         options = structs.replace(self.options, scaling=scaling)
-        coordinates = self.supplementary.coordinates / self.scale * _scale(self.axes, options)
+        coordinates = self.supplementary.coordinates / self.scale * scale_of(self.axes, options)
         return replace(
             self, options=options, supplementary=replace(self.supplementary, coordinates=coordinates)
         )
 
     @property
-    def scaling(self) -> Literal["total", "within"]:
-        return self.options.scaling or "total"
-
-    @property
-    def scale(self) -> Floats:
-        """What coordinates of unit total variance are multiplied by: ones, unless scaling is "within"."""
-        return _scale(self.axes, self.options)
-
-    @property
-    def axes(self) -> Axes:
-        return self.rule.projector.axes
-
-    @property
     def design(self) -> Design:
+        """The clusters, blocks and counts that tests and validation respect."""
         return self.study.design
-
-    @property
-    def adjustment(self) -> Adjustment | None:
-        return self.space.source.adjustment
-
-    @property
-    def files(self) -> tuple[Path, ...]:
-        return self.dataset.files
-
-    @property
-    def rows(self) -> int:
-        """n, unless rows have counts."""
-        return self.dataset.row_count
-
-    @property
-    def space(self) -> Space:
-        return self.study.space
-
-    @property
-    def dataset(self) -> Dataset:
-        return self.space.dataset
-
-    @property
-    def n(self) -> int:
-        return self.dataset.n
-
-    @property
-    def variables(self) -> tuple[str, ...]:
-        return self.dataset.names
-
-    @property
-    def groups(self) -> tuple[str, ...]:
-        return self.dataset.groups
-
-    @property
-    def group_sizes(self) -> tuple[int, ...]:
-        return self.dataset.group_sizes
-
-    @property
-    def left_out(self) -> tuple[Decision, ...]:
-        return self.dataset.omissions
-
-    @property
-    def group_means(self) -> Floats:
-        """r × p, in the units that are analysed: after any transform or adjustment."""
-        return self.space.group_means
-
-    @property
-    def eigenvalues(self) -> Floats:
-        """λ, the discriminant powers."""
-        return self.axes.eigenvalues
-
-    @property
-    def inertia_shares(self) -> Floats:
-        return self.eigenvalues / float(self.eigenvalues.sum())
-
-    @property
-    def within_eigenvalues(self) -> Floats:
-        """μ = λ/(1 − λ), the eigenvalues that SPSS, SAS and Stata print."""
-        return self.eigenvalues / (1 - self.eigenvalues)
-
-    @property
-    def shares(self) -> Floats:
-        """Each axis's share of the inertia in the scaling in force: of Σλ, or of Σμ."""
-        inertias = self.within_eigenvalues if self.scaling == "within" else self.eigenvalues
-        return inertias / float(inertias.sum())
 
     @cached_property
     def eigenvalue_intervals(self) -> Floats:
         """t × 2, at 95%."""
         return eigenvalue_intervals(self.study, self.axes, after_selection=self.selection is not None)
-
-    @property
-    def canonical_correlations(self) -> Floats:
-        return np.sqrt(self.eigenvalues)
-
-    @property
-    def correlations(self) -> Floats:
-        return self.axes.correlations
-
-    @property
-    def mean_variables(self) -> Floats:
-        """The covariances of the variables' group means with the barycentres' unit scores: √λ β."""
-        covariances = (self.space.barycentres.T * self.space.group_weights) @ self.axes.barycentres
-        return covariances / self.canonical_correlations * self.scale
-
-    @property
-    def barycentre_coordinates(self) -> Floats:
-        return self.axes.barycentres * self.scale
-
-    @property
-    def barycentre_cos2(self) -> Floats:
-        return cos2(self.axes.barycentres)
-
-    @property
-    def barycentre_contributions(self) -> Floats:
-        return self.space.group_weights[:, None] * self.axes.barycentres**2 / self.eigenvalues
-
-    @cached_property
-    def group_covariances(self) -> Floats:
-        """r × t × t: the covariances of each group's coordinates, with divisor nᵍ − 1."""
-        axes, sizes = self.axes, np.array(self.group_sizes)
-        in_basis = axes.whitening @ axes.directions * self.scale
-        unbiased = (sizes / np.maximum(sizes - 1, 1))[:, None, None]
-        return np.asarray(in_basis.T @ self.space.group_covariances @ in_basis * unbiased)
-
-    @cached_property
-    def individuals(self) -> Individuals:
-        return self.sample if len(self.sample.groups) == self.rows else all_individuals(self.rule.projector)
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return self.individuals.labels()
-
-    @property
-    def individual_coordinates(self) -> Floats:
-        return self.individuals.coordinates * self.scale
-
-    @property
-    def individual_cos2(self) -> Floats:
-        return cos2(self.individuals.coordinates)
-
-    @property
-    def individual_cos2_full(self) -> Floats:
-        return cos2(self.individuals.coordinates, self.individuals.norms)
-
-    @property
-    def individual_contributions(self) -> Floats:
-        return self.individuals.weights[:, None] * self.individuals.coordinates**2
-
-    @property
-    def rejections(self) -> tuple[bool, ...]:
-        return (self.claims.differ, bool(self.tests.wilks.p[0] < LEVEL))
 
     @property
     def significant_axes(self) -> int:
@@ -281,6 +130,7 @@ class Analysis(ReadOnly):
 
     @cached_property
     def classification(self) -> Classification | None:
+        """Fisher's functions; None for the quadratic rule."""
         is_linear = isinstance(self.rule, LinearRule)
         return classification_functions(self.space, self.axes, self.rule.priors) if is_linear else None
 
@@ -288,22 +138,23 @@ class Analysis(ReadOnly):
     def test_set(self) -> Confusion | None:
         """The allocation of the new samples whose group is known."""
         new, is_known = self.supplementary, self.supplementary.known >= 0
-        return (
-            confusion_of(new.known[is_known], new.allocation[is_known], len(self.groups))
-            if is_known.any()
-            else None
-        )
+        if not is_known.any():
+            return None
+        return confusion_of(new.known[is_known], new.allocation[is_known], len(self.groups))
 
     @property
     def supplementary_confusion(self) -> Ints | None:
+        """r × r: new samples of known group, with that group by row."""
         return self.test_set.table if self.test_set else None
 
     @cached_property
     def normality(self) -> Mardia | None:
+        """Mardia's tests; None with qualitative variables or too few rows."""
         return mardia(self.space, self.study.sample)
 
     @cached_property
     def skewed(self) -> tuple[Skewed, ...]:
+        """The strongly skewed variables, worst first."""
         return find_skewed(self.space, self.study.sample)
 
     @cached_property
@@ -313,6 +164,7 @@ class Analysis(ReadOnly):
 
     @cached_property
     def descriptives(self) -> Descriptives:
+        """Means and standard deviations, in the original units."""
         return describe(self.space)
 
     @cached_property
@@ -323,27 +175,12 @@ class Analysis(ReadOnly):
 
     @cached_property
     def boxes(self) -> Boxes:
-        """From a sample of very many rows."""
+        """Quartiles and whiskers in the original units; from a sample, if the rows are very many."""
         rows = self.study.sample.rows
         sizes = np.bincount(rows.groups, minlength=len(self.groups))
         return boxes_of(self.study.sample.original, rows.groups, rows.weights, sizes)
 
     @cached_property
     def quartiles(self) -> Boxes:
-        """From every row."""
+        """The same from every row."""
         return self.boxes if self.study.sample.is_complete else exact_boxes(self.dataset)
-
-    def plane_rule(self, plane: Sequence[int]) -> PlaneRule:
-        """The rule on these axes alone, counted from 0, in the coordinates of the figures."""
-        shown, is_linear = list(plane), isinstance(self.rule, LinearRule)
-        pooled = np.diag((self.scale / self.axes.within_scale)[shown] ** 2)
-        own = self.group_covariances[:, shown][:, :, shown]
-        covariances = np.broadcast_to(pooled, own.shape) if is_linear else own
-        exact = len(shown) == (len(self.eigenvalues) if is_linear else self.space.dimension)
-        return PlaneRule(
-            self.barycentre_coordinates[:, shown], covariances, self.rule.priors, is_linear, exact
-        )
-
-
-def _scale(axes: Axes, options: AnalysisOptions) -> Floats:
-    return axes.within_scale if options.scaling == "within" else np.ones(len(axes.eigenvalues))

@@ -15,13 +15,14 @@ from .moments import Moments
 from .outliers import Outliers, OutlierSearch, Stray
 from .projection import Projected, Projector
 from .rows import Rows, masses_of
-from .sampling import RowSample, Sampler
+from .sampling import Sampler
+from .study import Study
 
 
 @dataclass(frozen=True)
 class Survey:
     individuals: Individuals
-    sample: RowSample
+    study: Study
     outliers: Outliers
     # For each row: its group by the rule, and by the rule fitted without it, if that was asked for.
     allocated: Ints
@@ -69,10 +70,11 @@ def survey(rule: Rule, design: Design, seed: int, *, leave_one_out: bool) -> Sur
         strays += seen.strays
         if seen.batch.counts is not None:
             counts.append(seen.batch.counts)
+    study = Study(space, design, sampler.result(sampled))
     return Survey(
         keeper.result(),
-        sampler.result(sampled),
-        search.result(strays),
+        study,
+        search.result(strays, study),
         allocated,
         left_out if leave_one_out else None,
         np.concatenate(counts) if counts else None,

@@ -57,7 +57,7 @@ class Spreads:
 def _spreads(variances: Floats, comparison: Comparison, skewed: Mask) -> Spreads:
     """A group that shows no spread is given the pooled one."""
     shown = comparison.group_df >= NO_DF
-    pooled = comparison.group_df[shown] @ variances[shown] / comparison.df
+    pooled = comparison.group_df @ variances / comparison.df
     df = np.where(shown, np.maximum(comparison.weighted_df, 1), comparison.df)
     return Spreads(np.where(shown[:, None], variances, pooled), df, skewed)
 

@@ -29,8 +29,9 @@ class AnalysisOptions(Options, frozen=True):
     ] = None
     flip: Annotated[tuple[Axis, ...], option("1,2", "Axes to reverse.")] = ()
     scaling: Annotated[
-        Literal["total", "within"], option("", "Variance that is 1 on each axis; SPSS and R use within.")
-    ] = "total"
+        Literal["total", "within"] | None,
+        option("", "Variance that is 1 on each axis. Default: total, or within, as in SPSS and R, for APA."),
+    ] = None
     rule: Annotated[
         Literal["linear", "quadratic"], option("", "Allocation rule; quadratic allows unequal spread.")
     ] = "linear"
