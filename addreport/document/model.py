@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .figure import Illustration
-from .inline import Emphasis, Text, text
+from .inline import Citation, Emphasis, Text, text
 from .numbers import Notation, Number
 from .table import Table
 
@@ -100,6 +100,18 @@ class Document:
         """In the order in which they are numbered."""
         blocks = (block for chapter in self.chapters for block in chapter.blocks)
         return [block for block in blocks if not isinstance(block, Paragraph)]
+
+    @property
+    def cited_works(self) -> list[Work]:
+        """Those that the printed chapters cite."""
+        paragraphs = (
+            block for chapter in self.chapters for block in chapter.blocks if isinstance(block, Paragraph)
+        )
+        parts = (
+            part for paragraph in paragraphs for sentence in paragraph.sentences for part in sentence.text
+        )
+        keys = {key for part in parts if isinstance(part, Citation) for key in part.keys}
+        return [work for work in self.works if work.key in keys]
 
     @property
     def figures(self) -> dict[str, Illustration]:

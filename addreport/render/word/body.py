@@ -10,10 +10,11 @@ from docx.text.paragraph import Paragraph as WordParagraph
 
 from ... import __version__
 from ...document.figure import Illustration
-from ...document.inline import Reference, Text
+from ...document.inline import Emphasis, Reference, Text
 from ...document.model import Chapter, Document, Exhibit, Paragraph, Sentence
 from ...document.table import Table
 from ...options import ReportOptions
+from ..captions import as_title, title_and_note
 from ..plotting import render_image
 from ..runs import Run, Speller, kind_of
 from .grid import lay_out
@@ -47,9 +48,9 @@ class _Writer:
                 number += 1
                 self._heading(str(number), chapter.heading)
             self._blocks(chapter)
-        if document.works:
+        if document.cited_works:
             self._heading("", (document.words["references"],))
-        for work in document.works:
+        for work in document.cited_works:
             self._add("Bibliography", spell(work.entry(document.words["and"])))
         for chapter in document.chapters[len(body) :]:
             self._heading("A", chapter.heading)
@@ -97,7 +98,7 @@ class _Writer:
         return paragraph
 
     def _table(self, table: Table) -> None:
-        caption = self._caption(table, table.caption)
+        caption = self._caption(table, as_title(table.caption) if self._is_apa else table.caption)
         caption.paragraph_format.keep_with_next = True
         room = self._options.text_width * POINTS_PER_TEX_POINT
         grids = lay_out(table, self._speller, room)
@@ -105,25 +106,30 @@ class _Writer:
             add_table(self._file, table, grid, self._speller)
             # Word would join two tables with no paragraph between them.
             note = self._add("Table Note")
-        if table.note and self._is_apa:
-            write(note, [Run(self._document.words["note"], italic=True), Run(" ")])
-        write(note, self._speller.runs(table.note))
+        write(note, self._note(table.note))
         for as_wide in (caption.paragraph_format, note.paragraph_format):
             as_wide.left_indent = as_wide.right_indent = Pt((room - sum(grids[0].widths)) / 2)
+
+    def _note(self, note: Text) -> Iterator[Run]:
+        opening = (Emphasis((self._document.words["note"],)), " ") if note and self._is_apa else ()
+        return self._speller.runs((*opening, *note))
 
     def _figure(self, illustration: Illustration) -> None:
         options = self._options
         width = min(options.width_of(illustration.name) or options.text_width, options.text_width)
         image = render_image(illustration, width, "png", resolution=options.resolution)
+        title, note = title_and_note(image.caption)
         if self._is_apa:
-            self._caption(illustration, image.caption).paragraph_format.keep_with_next = True
+            self._caption(illustration, title).paragraph_format.keep_with_next = True
         paragraph = self._add("Figure")
         picture = paragraph.add_run().add_picture(
             io.BytesIO(image.data), Pt(image.width * POINTS_PER_TEX_POINT)
         )
         picture._inline.docPr.set("descr", illustration.description)
-        if not self._is_apa:
-            paragraph.paragraph_format.keep_with_next = True
+        paragraph.paragraph_format.keep_with_next = True
+        if self._is_apa:
+            self._add("Table Note", self._note(note))
+        else:
             self._caption(illustration, image.caption).paragraph_format.space_after = Pt(12)
 
     def _bytes(self) -> bytes:
