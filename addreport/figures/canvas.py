@@ -44,7 +44,7 @@ _EDGE = 4.0
 _CLEARANCE = 0.7
 # The longest leader is a share of the frame's longer side, within bounds in points: for an individual, and
 # for an arrow or a point that stands out, where nothing is gained by a label that fails.
-_SHORT_LEADER, _LONG_LEADER = (0.09, 11, 24), (0.15, 19, 31)
+_SHORT_LEADER, _LONG_LEADER = (0.09, 11, 24), (0.15, 24, 31)
 # Four cubic arcs make a circle to within 0.03% of its radius.
 _ARC = np.array([1 + 0.5523j, 0.5523 + 1j, 1j])
 _CURVED_CIRCLE = np.concatenate([[1], *(_ARC * 1j**k for k in range(4))]).view(float).reshape(-1, 2)
@@ -59,8 +59,8 @@ class Request:
     point: Floats
     radius: float
     group: int
-    # What it is counted as if it finds no place, or None if nothing is lost then.
-    kind: Shortfall | None
+    # What it is counted as if it finds no place.
+    kind: Shortfall
     bold: bool = False
     # Whether its point is picked out from those around it.
     stands_out: bool = False
@@ -175,7 +175,7 @@ class Canvas:
             heading = outward[i] if is_arrow else (0, 0)
             wishes.append(Wish(x, y, *sizes, request.group, leader, request.stands_out, *heading, *rooms[i]))
         spots = place_labels(wishes, self._obstacles())
-        self._shortfalls.update(r.kind for i, r in enumerate(requests) if r.kind and i not in spots)
+        self._shortfalls.update(r.kind for i, r in enumerate(requests) if i not in spots)
         return [_label(requests[i], texts[i][0], wishes[i], spot) for i, spot in spots.items()]
 
     def _rooms(self, points: Floats) -> Floats:

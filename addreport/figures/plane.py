@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..common.arrays import Floats
-from ..document.figure import Look, Named, Plane, Shortfall
+from ..document.figure import Look, Named, Plane
 from ..document.inline import text
 from ..document.metrics import text_width
 from .axes import Contents, horizontal_axis, numbered_axis
@@ -78,9 +78,10 @@ class PlaneSketch(Sketch):
 
     def _room_at_tips(self, tips: Floats, variables: Named) -> tuple[Floats, Floats]:
         """Before and after each tip. An arrow that lies flat needs most of its label's width beyond it."""
-        widths = np.array([label_lines(name, 0, self._look)[1] for name in variables.labels.values()])
+        wrapped = [label_lines(name, 0, self._look) for name in variables.labels.values()]
+        widths, heights = np.transpose([(width, len(lines) * LINE_HEIGHT) for lines, width in wrapped])
         flatness = np.abs(tips[:, 0]) / np.maximum(np.hypot(*tips.T), 1e-300)
-        room = np.column_stack([widths * flatness + 8, np.full(len(tips), 2 * LINE_HEIGHT)])
+        room = np.column_stack([widths * flatness, heights]) + _MARGIN
         return np.where(tips < 0, room, 0), np.where(tips < 0, 0, room)
 
     def size(self, room: Pair) -> Pair:
@@ -159,20 +160,19 @@ class PlaneSketch(Sketch):
             pen = Pen(f"rays {group + 1}", tint(palette.colour(group), 0.6), 0.3)
             canvas.outline([np.array([plot.centres[group], end]) for end in ends], pen)
 
-    def _in_legend(self, canvas: Canvas) -> bool:
-        return canvas.has_legend and self._plot.scatter is not None and not self._as_dots
-
     def _names_groups(self, canvas: Canvas) -> bool:
         """Beside their barycentres, unless the legend tells them apart at a glance."""
-        return not self._in_legend(canvas) or len(self._plot.groups) > len(COLOURS)
+        plot = self._plot
+        if not canvas.has_legend or plot.scatter is None or self._as_dots:
+            return True
+        # Where colours repeat, names help; but not over regions, where one could stand in another's.
+        return len(plot.groups) > len(COLOURS) and not plot.regions and not plot.variables.labels
 
     def _name_groups(self, canvas: Canvas, markers: list[Marker]) -> None:
-        plot, in_legend = self._plot, self._in_legend(canvas)
-        for group, name in enumerate(plot.groups):
+        for group, name in enumerate(self._plot.groups):
             shown = name if self.boxed else text("G-", name)
-            point, reach = plot.centres[group], markers[group].reach
-            kind: Shortfall | None = None if in_legend else "groups"
-            canvas.label(Request(shown, point, reach, group, kind, bold=True, stands_out=True))
+            point, reach = self._plot.centres[group], markers[group].reach
+            canvas.label(Request(shown, point, reach, group, "groups", bold=True, stands_out=True))
 
     def _paint_variables(self, canvas: Canvas) -> None:
         plot = self._plot

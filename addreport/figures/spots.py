@@ -119,7 +119,7 @@ class Spots:
         costs += np.where(on_outline, _OUTLINE_COST, 0) + np.where(on_crowd, _CROWD_COST, 0)
         if len(obstacles.arrows):
             # A leader that doubles back along its arrow would be lost beside it.
-            allowed &= ~self._on_arrow(obstacles.arrows) & (onward > -0.75)
+            allowed &= ~self._on_arrow(obstacles.arrows) & ((onward > -0.75) | ~self._is_led)
             costs += _ARROW_COST * self._arrows_crossed(obstacles.arrows)
         self.costs = np.where(allowed, costs, np.inf)
 

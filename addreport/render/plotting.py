@@ -69,7 +69,8 @@ def plot(illustration: Illustration, width: float, axes: Axes | Sequence[Axes] |
         return _figure(lay_out(illustration, width), _HEADROOM)
     given, count = list(np.ravel(np.array(axes, dtype=object))), len(illustration.panels)
     if len(given) != count or not all(isinstance(one, Axes) for one in given):
-        raise InputError(f'"{illustration.name}" needs one matplotlib Axes for each panel. Give ax {count}.')
+        panels = "one panel" if count == 1 else f"{count} panels"
+        raise InputError(f'ax: "{illustration.name}" has {panels}. Give one matplotlib Axes for each panel.')
     figure: Figure = given[0].get_figure(root=True)
     across, up = np.min([one.bbox.size for one in given], axis=0) * POINTS_PER_INCH / figure.dpi
     layout = lay_out(illustration, max(across, 160), (across, up))

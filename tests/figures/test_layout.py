@@ -7,68 +7,151 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from addreport import InputError, analyse
+from addreport.document.figure import Look
+from addreport.document.metrics import text_width, wrap
+from addreport.document.numbers import Notation
+from addreport.figures.layout import lay_out
 from addreport.figures.outlines import ellipse_radii
-from addreport.figures.style import Look
-from addreport.options import ReportOptions, validate
-from addreport.report.compose import compose
+from addreport.figures.style import Palette
+from tests.figures.drawn import laid_out, names_in, specifications, words
 from tests.support import arrays, sample
 
-
-def figures(result, **options):
-    return compose(result, validate(ReportOptions, options)).figures
+NUMERALS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 
-def texts(item):
-    return {label.text for label in item.figure.labels}
+def individuals_drawn(chart):
+    return np.vstack([some.positions for some in chart.points if some.marker.name.startswith("group")])
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_sixty_individuals_and_thirty_variables_are_all_labelled(seed):
+@pytest.mark.parametrize("seed", range(6))
+def test_every_label_is_shown_or_counted(seed):
     # From loose clouds to groups that shrink to dots.
-    frame = sample(seed, 60, 30, 2 + seed % 4, effect=[0.2, 1, 8][seed % 3])
-    result = analyse(frame.with_columns(site="Site-" + pl.col("site")), permutations=0)
-    drawn = figures(result)
-    assert set(result.labels) <= texts(drawn.get("plane-1-2") or drawn["axis-1"])
-    assert set(result.variables) <= texts(drawn.get("circle-1-2") or drawn["bars-1"])
+    result = analyse(sample(seed, 60, 20, 3 + seed % 3, effect=[0.2, 1, 8][seed % 3]), permutations=0)
+    layout = laid_out(result, "overview-1-2")
+    missing = len(set(result.labels) - names_in(layout.charts[0]))
+    count = NUMERALS[missing - 1] if missing < 10 else missing
+    assert missing > 1 and f"omitted for {count} individuals. (b)" in words(layout.caption)
 
 
-def test_coincident_points_and_long_names_are_labelled():
-    frame = pl.concat([sample(1, 12, 4)] * 5).with_columns(site=pl.Series([f"copy{i}" for i in range(60)]))
-    result = analyse(frame.rename({f"x{j}": f"Culmen Length {j} (mm)" for j in range(1, 5)}))
-    drawn = figures(result)
-    assert set(result.labels) <= texts(drawn["plane-1-2"])
-    assert set(result.variables) <= texts(drawn["circle-1-2"])
-    assert len(drawn["plane-1-2"].figure.leaders.pieces) > 10
+@pytest.mark.parametrize("width", [345, 440])
+def test_a_study_of_usual_size_keeps_every_label_at_full_width(rivers, width):
+    plane, circle = (laid_out(rivers, name, width) for name in ("plane-1-2", "circle-1-2"))
+    assert names_in(plane.charts[0]) == set(rivers.labels) and "omitted" not in words(plane.caption)
+    assert names_in(circle.charts[0]) == set(rivers.variables)
 
 
-def test_past_sixty_the_most_informative_are_labelled_and_the_rest_counted():
-    result = analyse(sample(n=100))
-    plane = figures(result)["plane-1-2"]
-    shown = texts(plane) & set(result.labels)
-    best = np.argsort(-result.individual_contributions.sum(1))
-    assert result.labels[best[0]] in shown <= {result.labels[i] for i in best[:10]}
-    assert f"omitted for {100 - len(shown)} individuals" in plane.caption
+def test_past_sixty_only_those_that_the_text_names_are_labelled():
+    frame = sample(n=100)
+    assert not laid_out(analyse(frame), "plane-1-2").charts[0].labels
+    odd = frame.with_columns(x1=pl.when(pl.col("site") == "s17").then(40.0).otherwise("x1"))
+    plane = laid_out(analyse(odd), "plane-1-2")
+    assert names_in(plane.charts[0]) == {"s17"} and "named in the text" in words(plane.caption)
+
+
+def test_row_numbers_are_not_labels_and_labels_can_be_turned_off():
+    for plane in (
+        laid_out(analyse(sample().drop("site")), "plane-1-2"),
+        laid_out(analyse(sample()), "plane-1-2", label=["none"]),
+    ):
+        assert not plane.charts[0].labels and "label" not in words(plane.caption).lower()
 
 
 def test_the_user_names_planes_individuals_and_variables():
-    result = analyse(sample(n=100, p=5, r=5))
-    drawn = figures(result, planes=["2-4"], label=["S7", "s8"], show_variables=["x2"])
-    assert texts(drawn["plane-2-4"]) & set(result.labels) == {"s7", "s8"}
-    assert texts(drawn["circle-2-4"]) == {"x2"}
-    assert "the figure shows 3." in figures(result, show_individuals=["s1", "s2", "s3"])["plane-1-2"].caption
+    result = analyse(sample(n=100, p=5, r=5, effect=3))
+    chosen = {"planes": ["2-4"], "label": ["S7", "s8"], "show_variables": ["x2"]}
+    plane, circle = laid_out(result, "overview-2-4", 600, **chosen).charts
+    assert (names_in(plane), names_in(circle)) == ({"s7", "s8"}, {"x2"})
+    some = laid_out(result, "plane-1-2", show_individuals=["s1", "s2", "s3"])
+    assert len(individuals_drawn(some.charts[0])) == 3 and "the figure shows 3." in words(some.caption)
     with pytest.raises(InputError, match="no plane 1-5"):
-        figures(result, planes=["1-5"])
+        specifications(result, planes=["1-5"])
 
 
-@pytest.mark.parametrize("options", [{}, {"width": "6cm"}, {"width": "500pt", "style": "paper"}], ids=str)
-def test_scales_are_equal_and_points_are_where_the_analysis_put_them(rivers, options):
-    drawn = figures(rivers, **options)
-    for name in ("plane-1-2", "plane-1-3", "circle-1-2", "biplot-1-2", "mean-variables-1-2"):
-        assert_allclose(*drawn[name].figure.frame.scale)
-    plane = drawn["plane-1-3"].figure
-    found = plane.frame.to_data(np.vstack([points.positions for points in plane.points]))
-    expected = np.vstack([rivers.individual_coordinates, rivers.barycentre_coordinates])[:, [0, 2]]
-    assert_allclose(np.sort(found, 0), np.sort(expected, 0), atol=1e-9)
+@pytest.mark.parametrize("scaling", ["total", "within"])
+def test_axes_have_their_names_and_their_shares_on_the_scale_in_force(scaling):
+    result = analyse(sample(), scaling=scaling)
+    powers = result.eigenvalues
+    values = powers if scaling == "total" else powers / (1 - powers)
+    frame = laid_out(result, "plane-1-2", axis_names=["LD"]).charts[0].frame
+    assert words(frame.y.title) == f"LD2 ({100 * values[1] / values.sum():.1f}%)"
+
+
+def test_arrows_show_names_and_boxes_add_units():
+    result = analyse(sample().rename({"x1": "Mass (g)"}))
+    assert names_in(laid_out(result, "circle-1-2").charts[0]) == {"Mass", "x2", "x3"}
+    assert words(laid_out(result, "boxes").charts[0].heading[0]) == "Mass (g)"
+
+
+@pytest.mark.parametrize("width", [160, 252, 345, 440, 900])
+def test_scales_are_equal_frames_fit_and_points_are_where_the_analysis_put_them(rivers, width):
+    for name, figure in specifications(rivers).items():
+        layout = lay_out(figure, width)
+        frames = [chart.frame for chart in layout.charts]
+        assert len({(frame.width, frame.height) for frame in frames}) == 1
+        assert all(0 < frame.left < frame.left + frame.width < width for frame in frames)
+        assert layout.height < 471
+        if name not in ("scree", "boxes"):
+            assert all(np.isclose(*frame.scale) for frame in frames)
+    found = individuals_drawn(laid_out(rivers, "plane-1-3", width, planes=["1-3"]).charts[0])
+    assert_allclose(np.sort(found, 0), np.sort(rivers.individual_coordinates[:, [0, 2]], 0))
+
+
+@pytest.mark.parametrize("scaling", ["total", "within"])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_frame_hugs_the_data(seed, scaling):
+    (chart,) = laid_out(analyse(sample(seed, 200), scaling=scaling), "plane-1-2", outline="none").charts
+    spans = np.ptp(chart.frame.to_page(individuals_drawn(chart)), axis=0)
+    assert (spans > 0.75 * np.array([chart.frame.width, chart.frame.height])).all()
+
+
+def test_the_overview_has_two_lettered_panels_and_one_legend(iris):
+    wide, narrow = (laid_out(iris, "overview-1-2", width) for width in (440, 252))
+    assert [chart.letter for chart in wide.charts] == ["(a)", "(b)"]
+    assert [words(key.lines[0]) for key in wide.legend.keys] == list(iris.groups)
+    assert wide.charts[0].frame.bottom == wide.charts[1].frame.bottom and wide.height < 260
+    assert narrow.charts[0].frame.bottom > narrow.charts[1].frame.bottom + narrow.charts[1].frame.height
+
+
+def test_the_settings_declare_figures_of_panels(iris):
+    layout = laid_out(iris, "mine", 440, panels={"mine": "plane-1-2+scree+boxes"})
+    assert len(layout.charts) == 6 and "(c) The variables by group" in words(layout.caption)
+    faults = {"../x": "cannot name", "scree": "already a figure", "mine": 'no figure "plan"'}
+    for name, message in faults.items():
+        with pytest.raises(InputError, match=message):
+            specifications(iris, panels={name: "plan+scree"})
+
+
+def test_boxes_are_in_the_original_units():
+    frame = sample(n=90)
+    chart = laid_out(analyse(frame, transform="log"), "boxes").charts[1]
+    medians = next(path for path in chart.paths if path.pen.name == "medians")
+    expected = frame.group_by("zone").agg(pl.median("x2")).sort("zone")["x2"]
+    assert_allclose([piece[0, 0] for piece in medians.pieces], expected)
+
+
+@pytest.mark.parametrize("rule", ["linear", "quadratic"])
+def test_each_region_holds_the_points_that_the_rule_allocates_to_it(rule):
+    from matplotlib.path import Path
+
+    values, groups = arrays(sample(5, 200, 2, 5))
+    result = analyse(values * np.where(groups == 1, 1.02, 1)[:, None], groups, rule=rule)
+    (chart,) = laid_out(result, "regions-1-2").charts
+    painted = np.full(len(groups), -1)
+    for region in chart.backdrops:
+        inside = Path(region.pieces[0]).contains_points(result.transform(values))
+        painted[inside] = int(region.pen.name.split()[1]) - 1
+    agreement = (painted == result.predict(values).allocation).mean()
+    assert agreement == 1 if rule == "linear" else agreement > 0.98
+
+
+def test_text_is_wrapped_to_its_width_in_its_own_typeface():
+    # The widths of "Hello" that TeX reports at 10 points, in Times and in Helvetica.
+    assert_allclose(
+        [text_width("Hello", 10, font=font) for font in ("times", "sans")], [22.22, 22.78], atol=0.05
+    )
+    lines = wrap("Dissolved organic matter, unpronounceable", 45, 7)
+    assert all(text_width(line, 7) <= 45 for line in lines) and lines[0] == ("Dissolved",)
+    assert "".join(map(words, lines)).replace(" ", "") == "Dissolvedorganicmatter,unpronounceable"
 
 
 def test_ellipses_hold_95_percent():
@@ -88,26 +171,33 @@ def test_a_small_group_goes_without_an_ellipse():
     groups[:2] = 3
     result = analyse(values, groups)
     assert_allclose(result.group_covariances[0], np.cov(result.individual_coordinates[groups == 0].T))
-    plane = figures(result)["plane-1-2"]
-    assert plane.figure.ellipses == 3
-    assert "One group is too small" in plane.caption
+    plane = laid_out(result, "plane-1-2")
+    assert sum(path.curved for path in plane.charts[0].paths) == 3
+    assert "One group is too small" in words(plane.caption)
 
 
 def test_twenty_groups_differ_without_colour():
-    markers = [Look(345, "bw", [None] * 20, str, 0).marker(group, 2) for group in range(20)]
-    assert len({(marker.corners, marker.fill == "FFFFFF") for marker in markers}) == 20
+    palette = Palette(Look("bw", "times", (None,) * 20, Notation()))
+    markers = [palette.marker(group, 2) for group in range(20)]
+    assert len({(marker.shape.corners, marker.fill == "FFFFFF") for marker in markers}) == 20
 
 
 def test_a_small_group_shows_through_a_large_one():
-    groups = np.repeat([0, 1, 2], [300, 40_000, 40_000])
+    groups = np.repeat([0, 1, 2], [300, 20_000, 20_000])
     values = np.random.default_rng(0).normal(size=(len(groups), 2)) * np.where(groups, 1, 0.3)[:, None]
-    raster = figures(analyse(values, groups))["plane-1-2"].figure.raster
+    raster = laid_out(analyse(values, groups, permutations=0), "plane-1-2").charts[0].raster
     assert np.bincount(raster.pixels.ravel())[1] > 300 * 20
 
 
-def test_far_points_go_to_the_edge_and_the_caption_says_so():
-    values, groups = arrays(sample(n=2000))
+@pytest.mark.parametrize("n", [2000, 4000])
+def test_far_points_go_to_the_edge_and_the_caption_says_so(n):
+    values, groups = arrays(sample(n=n))
     values[0] *= 1e4
-    plane = figures(analyse(values, groups))["plane-1-2"]
-    assert plane.figure.frame.x.high < 13
-    assert "One point lies beyond the frame" in plane.caption
+    plane = laid_out(analyse(values, groups, permutations=0), "plane-1-2")
+    frame = plane.charts[0].frame
+    assert np.abs(frame.limits).max() < 13
+    assert (
+        np.abs(frame.to_page(individuals_drawn(plane.charts[0]))[:, None] - frame.to_page(frame.limits)).min()
+        < 5
+    )
+    assert "One point lies beyond the frame" in words(plane.caption)

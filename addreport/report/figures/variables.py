@@ -18,7 +18,7 @@ _MOST_ARROWS, _MOST_IN_BIPLOT = 30, 15
 # An arrow this short beside the longest would be lost, and its leader taken for it.
 _SHORTEST_IN_BIPLOT = 0.1
 # A page holds this many rows of boxes, if the title and the scale of each variable count as so many more.
-_BOX_ROWS, _ROWS_AROUND = 120, 3.5
+_BOX_ROWS, _ROWS_AROUND = 100, 3.5
 # Of more variables than fit, or than the first number, the second number fills a grid at most widths.
 _ALL_BOXES, _SOME_BOXES = 16, 12
 
