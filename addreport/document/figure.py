@@ -12,7 +12,8 @@ from .metrics import Typeface
 from .numbers import Notation, Number
 
 # What only the layout can count: labels that found no place, and points that were moved to the frame.
-Shortfall = Literal["individuals", "variables", "groups", "beyond"]
+# Picked individuals are the few that were to be labelled in a crowd.
+Shortfall = Literal["individuals", "picked", "variables", "groups", "beyond"]
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,8 @@ class Boxes:
     # r × 5: the lower whisker, the three quartiles and the upper whisker.
     summaries: Floats
     beyond: Sequence[Floats]
+    # The power of ten that these are in units of, if any.
+    multiplier: Text = ()
 
 
 Plot = Plane | Strips | Bars | Scree | Boxes

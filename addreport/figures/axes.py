@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,11 +43,17 @@ def horizontal_axis(limits: Pair, length: float, title: Text, look: Look) -> Axi
     """With as many ticks as stand clear of each other on an axis of this length in points."""
     scale = length / (limits[1] - limits[0])
     step = round_step(max(_TICK_PITCH if length > 100 else 15, length / 9) / scale)
-    while True:
-        axis = numbered_axis(limits, step, title, look)
-        if len(axis.ticks) < 2 or step * scale >= axis.tick_width + _BETWEEN_TICK_LABELS:
-            return axis
+    axis = numbered_axis(limits, step, title, look)
+    while step * scale < axis.tick_width + _BETWEEN_TICK_LABELS:
         step = round_step(1.5 * step)
+        axis = numbered_axis(limits, step, title, look)
+    # One tick gives no scale, so the outermost two of a finer step take its place.
+    while len(axis.ticks) < 2:
+        step = round_step(step / 2.5)
+        finer = numbered_axis(limits, step, title, look)
+        if len(finer.ticks) > 1:
+            axis = replace(finer, ticks=[finer.ticks[0], finer.ticks[-1]], step=None)
+    return axis
 
 
 def named_rows(names: Sequence[Text], height: float, widest: float, look: Look) -> Axis:

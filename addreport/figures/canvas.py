@@ -64,6 +64,8 @@ class Request:
     bold: bool = False
     # Whether its point is picked out from those around it.
     stands_out: bool = False
+    # What picks it out, if it gets its label.
+    ring: Marker | None = None
     # The lower and the upper corner of the part of the frame that it stays in, if not the whole.
     room: Floats | None = None
 
@@ -176,6 +178,9 @@ class Canvas:
             wishes.append(Wish(x, y, *sizes, request.group, leader, request.stands_out, *heading, *rooms[i]))
         spots = place_labels(wishes, self._obstacles())
         self._shortfalls.update(r.kind for i, r in enumerate(requests) if i not in spots)
+        named = [requests[i] for i in spots]
+        for ring in dict.fromkeys(request.ring for request in named if request.ring):
+            self._points.append(Points(np.array([r.point for r in named if r.ring == ring]), ring))
         return [_label(requests[i], texts[i][0], wishes[i], spot) for i, spot in spots.items()]
 
     def _rooms(self, points: Floats) -> Floats:

@@ -8,7 +8,7 @@ from ..common.arrays import Floats
 from ..document.figure import Look, Named, Plane
 from ..document.inline import text
 from ..document.metrics import text_width
-from .axes import Contents, horizontal_axis, numbered_axis
+from .axes import Contents, horizontal_axis, numbered_axis, round_step
 from .canvas import TIP_RADIUS, VARIABLES, Canvas, Request, label_lines
 from .model import BLACK, LABEL_SIZE, LINE_HEIGHT, Axis, Marker, Pair, Path, Pen
 from .regions import region_outlines
@@ -98,8 +98,12 @@ class PlaneSketch(Sketch):
         if not self.boxed:
             return Axis(left, right, title=x_title), Axis(bottom, top, title=y_title)
         x = horizontal_axis((left, right), size[0], x_title, self._look)
-        step = x.ticks[1].value - x.ticks[0].value if len(x.ticks) > 1 else right - left
-        return x, numbered_axis((bottom, top), x.step or step, y_title, self._look)
+        step = x.step or round_step(x.ticks[1].value - x.ticks[0].value)
+        y = numbered_axis((bottom, top), step, y_title, self._look)
+        # A flat frame needs finer ticks for a scale.
+        while len(y.ticks) < 2:
+            y = numbered_axis((bottom, top), step := round_step(step / 2.5), y_title, self._look)
+        return x, y
 
     def paint(self, canvas: Canvas) -> None:
         plot = self._plot

@@ -115,7 +115,7 @@ class BoxSketch(_Rows):
         self._plot, self.heading = plot, plot.title
         values = np.concatenate([plot.summaries.ravel(), *plot.beyond])
         limits = _padded(float(np.nanmin(values)), float(np.nanmax(values)), 0.06)
-        super().__init__(plot.groups, limits, (), max(9.5, 38 / len(plot.groups)), widest, look)
+        super().__init__(plot.groups, limits, plot.multiplier, max(9.5, 38 / len(plot.groups)), widest, look)
 
     def paint(self, canvas: Canvas) -> None:
         plot, middles = self._plot, self._middles.tolist()

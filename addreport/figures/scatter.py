@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..common.arrays import Floats, Ints
-from ..document.figure import Crowd, Scatter
+from ..document.figure import Crowd, Scatter, Shortfall
 from .canvas import SUPPLEMENTARY, Canvas, Request
 from .model import Marker
 from .raster import one_per_square, painting
@@ -94,18 +94,20 @@ def label_scatter(
     """
     extra = canvas.inside(scatter.supplementary.positions)
     canvas.points(extra[_distinct(canvas, extra)], SALTIRE, SUPPLEMENTARY)
+    labels_all = len(scatter.labels) == len(scatter.crowd.groups)
+    kind: Shortfall = "individuals" if labels_all else "picked"
     for row, text in scatter.supplementary.labels.items():
         room = rooms[-1] if rooms else None
-        canvas.label(Request(text, extra[row], SALTIRE.reach, SUPPLEMENTARY, "individuals", room=room))
+        canvas.label(Request(text, extra[row], SALTIRE.reach, SUPPLEMENTARY, kind, room=room))
     if not scatter.labels:
         return
     crowd, rows = scatter.crowd, list(scatter.labels)
     positions, groups = canvas.inside(crowd.positions[rows], count=False), crowd.groups[rows]
-    stand_out = len(crowd.groups) > FEW
-    if stand_out:
-        markers = [canvas.palette.named(group, max(1.7, m.radius)) for group, m in enumerate(markers)]
-        _draw_by_group(canvas, positions, groups, markers, Role.POINT)
     for text, point, group in zip(scatter.labels.values(), positions, groups.tolist(), strict=True):
         room = rooms[group] if rooms else None
-        reach = markers[group].reach
-        canvas.label(Request(text, point, reach, group, "individuals", stands_out=stand_out, room=room))
+        if len(crowd.groups) <= FEW:
+            canvas.label(Request(text, point, markers[group].reach, group, kind, room=room))
+        else:
+            ring = canvas.palette.named(group, max(1.7, markers[group].radius))
+            canvas.occupy(point[None], ring.reach, group)
+            canvas.label(Request(text, point, ring.reach, group, kind, stands_out=True, ring=ring, room=room))

@@ -55,7 +55,7 @@ class Lettering:
     def _add_font_for(self, string: str) -> None:
         if string.isascii():
             return
-        files = [font_manager.findfont(font_manager.FontProperties([name])) for name in self._families]
+        files = [font_manager.findfont(font_manager.FontProperties(family=[name])) for name in self._families]
         faces = [font_manager.get_font(file) for file in files]
         missing = frozenset(c for c in string if not any(face.get_char_index(ord(c)) for face in faces))
         if not missing:

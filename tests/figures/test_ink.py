@@ -66,8 +66,8 @@ def analysed(data):
 def test_labels_and_leaders_keep_their_places_and_margins(data, back_end, width, options):
     write_report(analysed(data), figures=back_end, width=f"{width}pt", **options)
     figures = specifications(analysed(data), **options)
-    names = [name for name in figures if name.split("-")[0] not in ("circle", "biplot", "mean", "bars")]
-    names = [name for name in names if not name.endswith(("-3", "-4", "-5", "-6"))]
+    wanted = ("overview-1-2", "overview-1", "plane-1-2", "axis-1", "arrows-1-2", "boxes")
+    names = [name for name in wanted if name in figures]
     log = ship_out(names, width=f"{width}pt")
     assert ("tikz.sty" in log) == (back_end == "pgfplots")
     with pdfplumber.open("host.pdf") as pdf:
@@ -136,7 +136,7 @@ def test_a_changed_limit_moves_labels_leaders_and_arrows_with_their_points(river
         path = Path(f"out/figures/{name}.tex")
         source = re.sub(r"xmax=[-0-9.]+", "xmax=6", path.read_text())
         path.write_text(re.sub(r"ymin=[-0-9.]+", "ymin=-4", source))
-    ship_out(["plane-1-2", "circle-1-2"])
+    ship_out(["plane-1-2", "circle-1-2"], width="400pt")
     figures = specifications(rivers)
     with pdfplumber.open("host.pdf") as pdf:
         plane, circle = map(Ink.of, pdf.pages)

@@ -41,7 +41,7 @@ def test_a_study_of_usual_size_keeps_every_label_at_full_width(rivers, width):
 
 
 def test_past_sixty_only_those_that_the_text_names_are_labelled():
-    frame = sample(n=100)
+    frame = sample(n=100, p=2)
     assert not laid_out(analyse(frame), "plane-1-2").charts[0].labels
     odd = frame.with_columns(x1=pl.when(pl.col("site") == "s17").then(40.0).otherwise("x1"))
     plane = laid_out(analyse(odd), "plane-1-2")
@@ -191,7 +191,7 @@ def test_a_small_group_shows_through_a_large_one():
 
 @pytest.mark.parametrize("n", [2000, 4000])
 def test_far_points_go_to_the_edge_and_the_caption_says_so(n):
-    values, groups = arrays(sample(n=n))
+    values, groups = arrays(sample(n=n, p=2))
     values[0] *= 1e4
     plane = laid_out(analyse(values, groups, permutations=0), "plane-1-2")
     frame = plane.charts[0].frame

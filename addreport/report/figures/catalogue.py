@@ -1,6 +1,7 @@
 """Every figure, by name."""
 
 from collections.abc import Mapping, Sequence
+from typing import get_args
 
 from ...common.text import match_name
 from ...document.figure import Counted, Illustration, Look, Panel, Scree, Shortfall
@@ -17,7 +18,6 @@ from .wording import figure_name
 _MOST_PANELS = 6
 # A panel usually has room for so many labels.
 _PANEL_LABELS = 20
-_SHORTFALLS: tuple[Shortfall, ...] = ("individuals", "variables", "groups", "beyond")
 
 
 def needs_full_plane(context: Context) -> bool:
@@ -31,7 +31,7 @@ def all_figures(context: Context) -> dict[str, Illustration]:
     figures = _built_in(context)
     figures |= {name: _declared(name, listed, figures) for name, listed in context.options.panels.items()}
     look, say = _look(context), context.say
-    shortfalls = {kind: _counted(context, f"caption.short_of_{kind}") for kind in _SHORTFALLS}
+    shortfalls = {kind: _counted(context, f"caption.short_of_{kind}") for kind in get_args(Shortfall)}
     illustrations = {}
     for name, panels in figures.items():
         openings = (plain(panel.caption, say.notation).split(". ")[0].rstrip(".") for panel in panels)

@@ -1,5 +1,6 @@
 """Panels of variables: as arrows, as bars and as boxes."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from ...common.arrays import Floats, Ints, largest
 from ...common.text import match_names
 from ...document.figure import Bars, Boxes, Named, Panel, Plane, Scatter
 from ...document.inline import Text
-from ...document.numbers import Format, Number
+from ...document.numbers import Format, Number, power_of_ten
 from ..context import Context
 from .individuals import IndividualPanels
 from .wording import axis_titles, axis_words, part_note, sentences
@@ -21,6 +22,8 @@ _SHORTEST_IN_BIPLOT = 0.1
 _BOX_ROWS, _ROWS_AROUND = 100, 3.5
 # Of more variables than fit, or than the first number, the second number fills a grid at most widths.
 _ALL_BOXES, _SOME_BOXES = 16, 12
+# Other orders of magnitude have ticks too long for a small plot.
+_PLAIN_POWERS = range(-3, 5)
 
 
 def _shown(context: Context) -> Ints:
@@ -120,20 +123,24 @@ class VariablePanels:
         summaries = np.stack([boxes.low, boxes.q1, boxes.median, boxes.q3, boxes.high], axis=-1)
         sample = part_note(context, "box_sample", boxes.rows, analysis.rows)
         panels = [
-            Panel(
-                Boxes(
-                    title=context.names.measured[j].with_unit,
-                    groups=context.names.groups,
-                    summaries=summaries[:, j],
-                    beyond=[points[j] for points in boxes.beyond],
-                )
-            )
-            for j in rows.tolist()
+            Panel(self._box(j, summaries[:, j], [some[j] for some in boxes.beyond])) for j in rows.tolist()
         ]
         return [
             replace(panels[0], caption=sentences(context.say("caption.boxes"), note, sample)),
             *panels[1:],
         ]
+
+    def _box(self, variable: int, summaries: Floats, beyond: list[Floats]) -> Boxes:
+        names = self._context.names
+        power = math.floor(math.log10(np.nanmax(np.abs(np.append(summaries, np.concatenate(beyond)))) or 1))
+        power = 0 if power in _PLAIN_POWERS else power
+        return Boxes(
+            title=names.measured[variable].with_unit,
+            groups=names.groups,
+            summaries=summaries / 10.0**power,
+            beyond=[values / 10.0**power for values in beyond],
+            multiplier=(power_of_ten(power),) if power else (),
+        )
 
 
 def _only_labelled(variables: Named) -> Named:
