@@ -24,6 +24,8 @@ _PROOF, _DOUBT = 0.001, 0.01
 _NUMBER_AND_MORE = re.compile(
     r"(?P<about>[~≈\[] ?)?[-−]?[0-9]+(?P<fraction>[.,][0-9]+)?(?P<more>(?![0-9]|[-/.,:_][0-9A-Za-z]).*)"
 )
+# After a day, a month is capitalised or has a year.
+_WORD = re.compile(r" [a-zà-ÿµ][^0-9]*[0-9]?")
 _SCALE_LABEL = re.compile(
     r"(?i)agree|never|always|satisf|very|acuerdo|nunca|siempre|muy |"
     r"cord[oa]|sempre|muito|jamais|toujours|très"
@@ -166,10 +168,10 @@ def _category(column: HeadColumn) -> Guess | None:
 def guess_disguised(cells: Counter[str]) -> Guess | None:
     """Text that is mostly a fraction with something after it, or any number with the same word after it."""
     found = [match for cell in cells if (match := _NUMBER_AND_MORE.fullmatch(cell))]
-    if len(found) < max(3, 0.8 * len(cells)):
+    if len(found) < max(5, 0.8 * len(cells)):
         return None
     has_fractions = sum(bool(match["fraction"] or match["about"]) for match in found) > len(found) / 2
-    shares_word = len({match["more"] for match in found}) == 1 and found[0]["more"].startswith(" ")
+    shares_word = len({match["more"] for match in found}) == 1 and bool(_WORD.fullmatch(found[0]["more"]))
     return Guess("text", False) if has_fractions or shares_word else None
 
 

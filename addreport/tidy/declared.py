@@ -99,7 +99,7 @@ class MissingCodes:
         folded = [name.casefold() for name in columns] if spellings else []
         for spelling in spellings:
             column, _, code = spelling.strip().rpartition("=")
-            if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?", code):
+            if re.fullmatch(r"(?i)-?([0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?|inf)", code):
                 if not column:
                     self._codes.append((slice(None), float(code)))
                 elif column.casefold() in folded:

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..common import limits
 from ..options import DataOptions
 from .guesses import Doubt, typed
 from .scan import Scan
 from .words import BELOW_DETECTION
 
-# Squares of larger values overflow.
-_LARGEST = 1e140
 _NINES = (99, 99.9, 99.99, 998, 999, 999.9, 999.99, 9998, 9999, 9999.9, 9999.99, 99999, 999999, 9999999)
 _USUAL_CODES = np.array([*_NINES, *(-code for code in _NINES), 888, 8888, -88, -888, -9, -1])
 # With fewer other values than this, any of them may lie far from the rest.
@@ -20,7 +19,7 @@ _FEWEST_OTHERS = 5
 
 def doubt_cells(scan: Scan, columns: Sequence[str], options: DataOptions) -> Iterator[Doubt]:
     extent = scan.extent
-    is_huge = np.maximum(extent.highs, -extent.lows) > _LARGEST
+    is_huge = np.maximum(extent.highs, -extent.lows) > limits.MAGNITUDE
     is_coded = np.isin(extent.lows, _USUAL_CODES) | np.isin(extent.highs, _USUAL_CODES)
     trusts_codes = "NA" in options.missing or scan.source.origin == "array"
     for name in columns:
@@ -35,7 +34,7 @@ def doubt_cells(scan: Scan, columns: Sequence[str], options: DataOptions) -> Ite
             )
         if is_huge[scan.position[name]]:
             values = scan.values([name])[0]
-            row = int((np.abs(values) > _LARGEST).argmax())
+            row = int((np.abs(values) > limits.MAGNITUDE).argmax())
             yield _stray(scan, name, int(scan.lines[row]), f"{values[row]:g}")
         elif is_coded[scan.position[name]] and not trusts_codes:
             yield from (_missing_code(scan, name, code) for code in _far_codes(scan, name))

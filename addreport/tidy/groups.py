@@ -37,7 +37,7 @@ def possible_groups(head: Head, free: Sequence[str]) -> tuple[list[str], bool]:
             column for column in columns if column.kind is Kind.TEXT or _is_named_as_category(column, head)
         ]
         likely = [column for column in columns if column in texts or _rivals(column, texts, head)]
-    return [column.name for column in likely or columns], len(likely) == 1
+    return [column.name for column in likely or columns], len(likely) == 1 and head.source.origin != "array"
 
 
 def _rivals(codes: HeadColumn, texts: list[HeadColumn], head: Head) -> bool:

@@ -56,8 +56,13 @@ class HeadColumn:
 class Head:
     def __init__(self, source: Source, options: DataOptions) -> None:
         dropped = LineSet.parse(options.drop_rows, "--drop-rows").holds(source.head.lines)
-        if dropped.all():
+        if not dropped.size:
             raise InputError(f"{source.name} has no rows of data. It needs a row for each individual.")
+        if dropped.all():
+            raise InputError(
+                f"--drop-rows leaves none of the first {dropped.size} rows of {source.name}, which decide what "
+                "each column is. Drop fewer, or give --header or --where."
+            )
         block = rows_of(source.head, ~dropped) if dropped.any() else source.head
         self.source, self.block = source, block
         names = block.cells.columns

@@ -8,6 +8,7 @@ from itertools import takewhile
 import numpy as np
 from msgspec import Struct, structs
 
+from ..common import limits
 from ..common.arrays import Floats, Ints, Mask
 from .categories import BLANK
 from .words import Statistic, is_surely_a_statistic, statistic_named
@@ -145,7 +146,7 @@ def _statistics(values: Floats) -> dict[str | None, Floats]:
     names = ("sum", "mean", "median", "deviation", "deviation of n", "least", "greatest")
     found = np.full((len(names), len(values)), np.nan)
     for j, row in enumerate(values):
-        if len(x := np.sort(row[np.isfinite(row)])) > 1:
+        if len(x := np.sort(row[np.abs(row) < limits.MAGNITUDE])) > 1:
             median = (x[len(x) // 2] + x[(len(x) - 1) // 2]) / 2
             found[:, j] = x.sum(), x.mean(), median, x.std(ddof=1), x.std(), x[0], x[-1]
     return dict(zip(names, found, strict=True))

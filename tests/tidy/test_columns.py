@@ -116,7 +116,14 @@ def test_measurements_in_disguise_are_not_taken_for_labels(form):
     assert tidied(rows, id="m").label == "m"
 
 
-@pytest.mark.parametrize("cells", [[f"{i}{'mf'[i % 2]}" for i in range(24)], ["<18", "18-65", ">65"] * 8])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{i}{'mf'[i % 2]}" for i in range(24)],
+        ["<18", "18-65", ">65"] * 8,
+        [f"{i + 1} mar 2024" for i in range(24)],
+    ],
+)
 def test_labels_and_classes_with_digits_are_text(cells):
     assert decided(tidied(with_column("m", cells), group="zone"))["text"].names == ("m",)
 
@@ -177,6 +184,8 @@ def test_arrays_get_no_guesses_and_frames_none_about_rows():
     values = np.column_stack([X, np.arange(24) + 2001, [999, *REALS[1:]]])
     result = analyse(values, ["AA", "Aa", "NA"] * 8, names=["a", "b", "c", "year", "m"])
     assert (len(result.variables), result.groups) == (5, ("AA", "Aa", "NA"))
+    with pytest.raises(InputError, match="Choose with --group"):
+        analyse(np.column_stack([X, [0, 1] * 12]))
     frame = pd.DataFrame([*ROWS[1:], ["Mean", "west", *X[16:].mean(0)]], columns=ROWS[0]).assign(year=2020)
     table = tidied(frame)
     assert (table.rows, table.variables) == (25, ("a", "b", "c"))
@@ -200,3 +209,9 @@ def test_ranges():
     assert tidied(
         with_column("d", REALS, [row[::-1] for row in ROWS]), group="zone", id="name", variables=["b:d"]
     ).variables == ("b", "a", "d")
+
+
+def test_infinity_can_be_declared_missing():
+    frame = {"zone": ZONES, "a": [np.inf, *REALS[1:]]}
+    assert "declare it with --missing inf" in question(frame)
+    assert analyse(frame, missing=["inf"]).n == 23

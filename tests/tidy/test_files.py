@@ -73,6 +73,9 @@ ORDINARY = {
         numbers(lambda v: f"{v * 100:,.1f}".translate({44: "\u202f", 46: ",", 45: "−"})), ";"
     ),
     "percentages": text(numbers(lambda v: f"{v}%")),
+    "units": text(numbers(lambda v: f"{v} mg/L")),
+    "uncertainties": text(numbers(lambda v: f"{v} ± 0.1".replace(".", ",")), ";"),
+    "years": text([[*row, 2019 + i // 14 if i else "year"] for i, row in enumerate(ROWS)]),
     "exponents": text(numbers(lambda v: f"{v * 1e-9:.6E}")),
     "aligned": "\n".join("".join(f"{cell:>12}" for cell in row) for row in ROWS),
     "padded": text([[f" {cell} " for cell in row] for row in ROWS]),
@@ -86,7 +89,7 @@ ORDINARY = {
     "two tiers": text([["", "Size", "", "Mass", ""], *ROWS]),
     "margins": text([[""] * 7, *(["", *row[:2], "", *row[2:]] for row in ROWS), [""] * 7, []]),
     "trailing separator": text([ROWS[0], *([*row, ""] for row in ROWS[1:])]),
-    "units": text([ROWS[0], ["", "m", "mg/L", "°C", ""], *ROWS[1:]]),
+    "row of units": text([ROWS[0], ["", "m", "mg/L", "°C", ""], *ROWS[1:]]),
     "total": text([*ROWS, ["Total", *TOTALS, ""]]),
     "total as a group": text([*ROWS, ["", *TOTALS, "TOTAL"]]),
     "unlabelled total": text([*ROWS, ["", *TOTALS, ""]]),
