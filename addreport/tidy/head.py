@@ -60,8 +60,8 @@ class Head:
             raise InputError(f"{source.name} has no rows of data. It needs a row for each individual.")
         if dropped.all():
             raise InputError(
-                f"--drop-rows leaves none of the first {dropped.size} rows of {source.name}, which decide what "
-                "each column is. Drop fewer, or give --header or --where."
+                f"--drop-rows leaves none of the first {dropped.size} rows of {source.name}, which decide "
+                "what each column is. Drop fewer, or give --header or --where."
             )
         block = rows_of(source.head, ~dropped) if dropped.any() else source.head
         self.source, self.block = source, block
@@ -76,9 +76,7 @@ class Head:
         typed = [name for name in self._series if name not in self._written]
         values, texts, with_units = block.floats(typed), set[str](), set[str]()
         if cells := self._spelled:
-            values = np.vstack(
-                [values, np.where(np.isnan(cells.with_point), cells.with_comma, cells.with_point)]
-            )
+            values = np.vstack([values, cells.likeliest(options.decimal)])
             has_words = (~cells.is_number & ~cells.missing).any(1)
             texts = {written[j] for j in np.flatnonzero(has_words) if self._is_text(written[j], cells)}
             with_units = {written[j] for j in np.flatnonzero(cells.units.any(1))}

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from ..common.arrays import Floats, Ints, Mask
 from ..options import DataOptions
+from .table import DecimalMark
 from .words import MISSING_NUMBERS, UNIT
 
 _TYPOGRAPHY = {"−": "-", "–": "-", "‐": "-", "‑": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"}
@@ -36,6 +37,12 @@ class Spelled(Struct, frozen=True):
     @property
     def is_number(self) -> Mask:
         return ~(np.isnan(self.with_point) & np.isnan(self.with_comma))
+
+    def likeliest(self, mark: DecimalMark | None) -> Floats:
+        """1,234 by the given mark, or else the commoner one: enough to tell what a column holds."""
+        by_point, by_comma = ~np.isnan(self.with_point), ~np.isnan(self.with_comma)
+        prefers_comma = mark == "comma" if mark else by_comma.sum() > by_point.sum()
+        return np.where(by_comma if prefers_comma else ~by_point, self.with_comma, self.with_point)
 
     def of_columns(self, columns: Sequence[int]) -> "Spelled":
         arrays = {

@@ -215,3 +215,8 @@ def test_infinity_can_be_declared_missing():
     frame = {"zone": ZONES, "a": [np.inf, *REALS[1:]]}
     assert "declare it with --missing inf" in question(frame)
     assert analyse(frame, missing=["inf"]).n == 23
+
+
+def test_coordinates_with_three_decimals_are_not_thousands():
+    rows = with_column("Latitud", [f"{value + 0.001:.3f}" for value in REALS])
+    assert "coordinate" in decided(tidied([[str(cell).replace(".", ",") for cell in row] for row in rows]))
