@@ -1,4 +1,4 @@
-"""Users' text: its one clean form, how names are matched, and the mark for trusted LaTeX."""
+"""Users' text: its one clean form, and how names are ordered and matched."""
 
 import re
 import unicodedata
@@ -6,15 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from ..errors import InputError, suggestion
 
-# Lone surrogates cannot come out of a decoded file, so data can never forge this mark.
-_OPEN, _CLOSE = "\ud800", "\ud801"
-_MARKED = re.compile(f"{_OPEN}(.*?){_CLOSE}", re.DOTALL)
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufe0e\ufe0f]")
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-# Unicode's blanks of the width of a digit and of a decimal mark, which align numbers.
-DIGIT_SPACE, MARK_SPACE = "\u2007", "\u2008"
 
 
 def clean(text: str) -> str:
@@ -23,20 +17,6 @@ def clean(text: str) -> str:
         return text.strip()
     visible = _SURROGATE.sub("?", _INVISIBLE.sub("", text))
     return unicodedata.normalize("NFC", _BLANK.sub(" ", visible)).strip()
-
-
-def mark_latex(source: str) -> str:
-    """A string that can join any sentence and still reach TeX unescaped."""
-    return f"{_OPEN}{source}{_CLOSE}"
-
-
-def split_latex(text: str) -> list[str]:
-    """Plain text at even positions, marked LaTeX at odd ones."""
-    return _MARKED.split(text)
-
-
-def unmarked(text: str) -> str:
-    return "".join(split_latex(text))
 
 
 def natural_order(name: str) -> tuple[object, ...]:

@@ -1,6 +1,5 @@
 """Rows that restate others, such as totals and means. A name is no proof: Max is also a person."""
 
-from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from itertools import takewhile
@@ -44,8 +43,9 @@ def guess_summaries(rows: WholeTable) -> dict[int, bool]:
     tables = _last_tables(rows)
     if not (rows.titles or untitled or tables):
         return {}
-    others = _Others(rows, [*rows.titles, *untitled[-_SAMPLED:], *(i for table in tables for i in table)])
-    found = _titled(rows, list(rows.titles), others)
+    suspects = [*rows.titles, *untitled[-_SAMPLED:], *(i for table in tables for i in table)]
+    found = _titled(rows, list(rows.titles), suspects, trusts_names=True)
+    others = _Others(rows, [i for i in suspects if i in found or i not in rows.titles])
     for i in untitled[-_SAMPLED:]:
         # A new sample may lie at a mean, but a nameless row in a group has no reason to.
         if others.chance(i, "sum" if is_alone[i] else "mean") <= _RARE:
@@ -60,40 +60,61 @@ def guess_summaries(rows: WholeTable) -> dict[int, bool]:
 
 def _without_plain_names(rows: WholeTable) -> WholeTable:
     """A group called "media" or a rating "average" is no title, unless most such rows are summaries."""
-    named = Counter(map(statistic_named, rows.titles.values()))
-    titles = {
-        i: title for i, title in rows.titles.items() if named[statistic_named(title)] <= len(rows.lines) / 2
-    }
-    members: dict[str, list[int]] = {}
-    for i in filter(rows.in_category.__getitem__, titles):
-        members.setdefault(titles[i], []).append(i)
-    if samples := {title: own[:_SAMPLED] for title, own in members.items() if len(own) > 1}:
-        tried = sorted(i for own in samples.values() for i in own)
-        found = _titled(rows, tried, _Others(rows, list(titles)), trusts_names=False)
-        plain = {title for title, own in samples.items() if sum(found.get(i, 0) for i in own) <= len(own) / 2}
-        titles = {i: title for i, title in titles.items() if not (title in plain and rows.in_category[i])}
-    return structs.replace(rows, titles=titles)
+    members: dict[str | None, list[int]] = {}
+    for i, title in rows.titles.items():
+        members.setdefault(title if rows.in_category[i] else statistic_named(title), []).append(i)
+    # Labels such as SD-1, SD-2 and so on may be most of a table, and summaries cannot.
+    plain = {i for own in members.values() if len(own) > len(rows.lines) / 2 for i in own}
+    repeated = [own for own in members.values() if len(own) > 1 and rows.in_category[own[0]]]
+    # The rows of a group stand together, as those of one statistic do not.
+    for own in repeated:
+        if own[1] == own[0] + 1 and not is_surely_a_statistic(rows.titles[own[0]]):
+            plain.update(own)
+    tried = sorted(i for own in repeated for i in own[:_SAMPLED] if i not in plain)
+    found = _titled(rows, tried, [i for i in rows.titles if i not in plain], trusts_names=False)
+    for own in repeated:
+        verdicts = [found.get(i) for i in own[:_SAMPLED]]
+        if None in verdicts and verdicts.count(True) <= len(verdicts) / 2:
+            plain.update(own)
+    return structs.replace(rows, titles={i: title for i, title in rows.titles.items() if i not in plain})
 
 
 def _titled(
-    rows: WholeTable, titled: list[int], others: "_Others", *, trusts_names: bool = True
+    rows: WholeTable, titled: list[int], suspects: list[int], *, trusts_names: bool
 ) -> dict[int, bool]:
     """The name and the values must agree. A name that can only be a statistic's is a doubt by itself."""
-    found = {}
+    if not titled:
+        return {}
+    others, statistics = _Others(rows, suspects), {i: statistic_named(rows.titles[i]) for i in titled}
+    found: dict[int, bool] = {}
+
+    def vouch(i: int, neighbour: int) -> None:
+        """Statistics come in runs, so one shares its verdict with a different one next to it."""
+        if (
+            neighbour in found
+            and rows.titles[i] != rows.titles[neighbour]
+            and (statistics[i] == "other" or statistics[i] != statistics[neighbour])
+        ):
+            belongs = rows.in_category[i] or rows.groups[i] in (BLANK, rows.groups[neighbour])
+            if belongs and abs(rows.lines[i] - rows.lines[neighbour]) <= 2:
+                found[i] = found.get(i, False) or found[neighbour]
+
+    individuals: set[int] = set()
     for i in titled:
-        chance = others.chance(i, statistic_named(rows.titles[i]))
+        chance = others.chance(i, statistics[i])
+        # A person called Max, further up, is among the rows that a mean restates.
+        if chance > 1 and 0 < len(individuals) <= _SAMPLED:
+            chance = _Others(rows, [j for j in suspects if j not in individuals]).chance(i, statistics[i])
         is_sure = trusts_names and is_surely_a_statistic(rows.titles[i])
         if chance <= 1 or is_sure:
-            found[i] = chance <= (1 if is_sure else _RARE_WITH_TITLE)
-    # Statistics come in runs: one that is proved vouches for another under it, and for an "n" above it.
-    unchecked = [i for i in reversed(titled) if statistic_named(rows.titles[i]) == "other"]
-    for i, neighbour in [*((i, i - 1) for i in titled), *((i, i + 1) for i in unchecked)]:
-        if found.get(neighbour) and (
-            i in unchecked or statistic_named(rows.titles[i]) != statistic_named(rows.titles[neighbour])
-        ):
-            is_near = abs(rows.lines[i] - rows.lines[neighbour]) <= 2
-            if is_near and (rows.in_category[i] or rows.groups[i] in (BLANK, rows.groups[neighbour])):
-                found[i] = True
+            found[i] = chance <= (1 if is_sure and not rows.in_category[i] else _RARE_WITH_TITLE)
+        vouch(i, i - 1)
+        if i not in found:
+            individuals.add(i)
+    # A row of sample sizes may come first.
+    for i in titled:
+        if statistics[i] == "other" and len(set(rows.values[:, i])) == 1:
+            vouch(i, i + 1)
     return found
 
 

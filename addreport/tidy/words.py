@@ -87,7 +87,9 @@ def statistic_named(cell: str) -> Statistic | None:
     found = re.search(_SURE_TITLE, cell) or re.search(_POSSIBLE_TITLE, cell)
     if found:
         return cast(Statistic, found.lastgroup)
-    return "other" if re.match(_SHORT_TITLE, cell, re.IGNORECASE) else None
+    if not re.match(_SHORT_TITLE, cell, re.IGNORECASE):
+        return None
+    return "deviation" if cell.lower().replace(".", "")[:2] in ("de", "dp", "et") else "other"
 
 
 def is_surely_a_statistic(cell: str) -> bool:

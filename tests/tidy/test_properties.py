@@ -1,4 +1,7 @@
-"""Realistic small tables of nothing but measurements lose no row and no column."""
+"""Realistic small tables lose no individual and no measurement, and gain no summary."""
+
+from contextlib import suppress
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -83,3 +86,36 @@ def is_read_whole(seed):
 @pytest.mark.parametrize("start", [0, 100, 200])
 def test_nothing_is_set_aside_and_little_is_asked(start):
     assert sum(map(is_read_whole, range(start, start + 100))) >= 98
+
+
+STATISTICS = [
+    {"Mean": np.mean},
+    {"Suma": np.sum},
+    {"Média": np.mean, "DP": np.std},
+    {"Moyenne": np.mean, "Écart-type": np.std, "Min": np.min, "Max": np.max},
+]
+
+
+def with_summaries(seed):
+    """A labelled sheet, with statistics under each group or under all."""
+    random = np.random.default_rng(seed)
+    (header, *rows), columns, _ = sheet(seed)
+    rows = [row if header[0] == "name" else [f"s{i}", *row] for i, row in enumerate(rows) if row]
+    rows.sort(key=lambda row: row[1])
+    by_group, statistics = random.random() < 0.5, STATISTICS[random.integers(len(STATISTICS))]
+    written = [["name", "zone", *columns]]
+    for group, members in groupby(rows, key=lambda row: row[1] if by_group else ""):
+        written += (members := list(members))
+        values = np.array([row[2:] for row in members], dtype=float)
+        written += [[title, group, *of(values, 0).round(2)] for title, of in statistics.items()]
+    return written, len(rows)
+
+
+def test_summaries_are_found_or_asked_about():
+    found = 0
+    for seed in range(100):
+        rows, individuals = with_summaries(seed)
+        with suppress(InputError):
+            assert tidied(rows, group="zone").rows == individuals, seed
+            found += 1
+    assert found >= 95
