@@ -102,9 +102,9 @@ def test_a_copied_paragraph_follows_the_data(iris, rivers):
             r"Shown\(CastilloElizondoandRodríguezRojas,1999\)\.",
         ),
         (
-            r"\usepackage[style=authoryear,backend=bibtex]{biblatex}\addbibresource{out/references.bib}",
+            r"\usepackage[style=authoryear]{biblatex}\addbibresource{out/references.bib}",
             r"\printbibliography",
-            "bibtex",
+            "biber",
             r"Shown\(CastilloElizondoandRodríguezRojas,?1999\)\.",
         ),
     ],

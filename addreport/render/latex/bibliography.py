@@ -9,6 +9,7 @@ from . import symbols
 from .escape import Escaper, Latex
 
 _ACCENTED = re.compile(r"([À-ž])")
+_BRACED_LETTER = re.compile(r"(\\\W)\{\\?(\w)\}")
 # Few styles know @software.
 _KIND_AND_SOURCE = {
     "article": ("article", "journal"),
@@ -54,7 +55,8 @@ def bib_entry(work: Work, escape: Escaper) -> BibEntry:
 def _spelt(piece: str, escape: Escaper) -> str:
     """BibTeX reads bytes, so an accented letter is a command in braces."""
     command = _ACCENTED.fullmatch(piece) and symbols.accented(unicodedata.normalize("NFD", piece))
-    return symbols.GROUP % command if command else escape(piece)
+    # Biber would read an accent on a dotless i as two characters.
+    return symbols.GROUP % _BRACED_LETTER.sub(r"\1\2", command) if command else escape(piece)
 
 
 def _guarded(latex: str) -> str:
