@@ -83,7 +83,7 @@ def test_every_cell_is_printed_in_its_row(report):
 
 def test_exhibits_stay_in_their_section_and_before_the_references(report):
     places = heading_places(report)
-    references = report.text.rindex(squeezed(plain(report.document.works[0].entry("")[:1], None))[:8])
+    references = report.text.rindex(squeezed(plain(report.document.cited_works[0].entry("")[:1], None))[:8])
     bounds = pairwise([0, *places.values(), len(report.text)])
     for chapter, (start, end) in zip(report.document.chapters, bounds, strict=True):
         for exhibit in (block for block in chapter.blocks if not isinstance(block, Paragraph)):
@@ -158,6 +158,12 @@ def test_a_table_that_the_author_inserts_renumbers_the_text(iris):
     assert re.findall(ASKS_AGAIN, compiled(Path("out"), source)) == []
     text = pdf_text("out/report.pdf").replace("-", "")
     assert "Table2.Mean" in text and "Table2)" in text and "Table1)" not in text
+
+
+def test_a_report_that_cites_nothing_has_no_references(iris):
+    write_report(iris, sections=["summary", "axes"], pdf=True)
+    assert "References" not in pdf_text("out/report.pdf")
+    assert "castillo1999" in Path("out/references.bib").read_text(encoding="utf-8")
 
 
 def test_a_template_may_refer_to_a_page(iris):
