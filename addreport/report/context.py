@@ -87,8 +87,7 @@ class Context:
 
     @property
     def named_outliers(self) -> Sequence[str]:
-        """None where variables are skewed: their long tails are the finding then."""
-        return () if self.analysis.skewed else self.analysis.validation.outliers.labels[:_MOST_MENTIONED]
+        return self.analysis.validation.outliers.labels[:_MOST_MENTIONED]
 
     @property
     def named_far(self) -> Sequence[str]:

@@ -147,8 +147,9 @@ def test_skewed_variables_stand_in_place_of_their_outliers():
     assert re.search(
         r"x1 \(skewness \d\.\d\d\) was strongly skewed.* by a logarithmic transformation of x1", text
     )
-    assert result.validation.outliers.count and not re.search(r"\bs\d", text)
-    assert "outliers" not in [exhibit.name for exhibit in document(result).printed]
+    assert not re.search(r"\bs\d", text) and "skewed variables took no part" in whole(result)
+    all_skewed = analyse(normal([[0, 0], [2, 0]], [80, 80]).with_columns(pl.col("^x.*$").exp()))
+    assert "x2" in paragraphs(all_skewed)["checks"] and "utlier" not in whole(all_skewed)
 
 
 def test_an_outlier_is_named_and_marked_for_the_figures():
@@ -213,10 +214,11 @@ def test_only_a_heavy_loss_reaches_the_summary(every, is_told):
             "liu1988 holm1979",
         ),
         ("replicated", "same value of tank|15 sets|detected in the data|one set of replicates at a time", ""),
-        ("few replicates", "assessed by a Welch-type|first three principal components", "lauter1996"),
+        ("few replicates", "assessed by a Welch-type|outnumbered the degrees of freedom", "lauter1996"),
         ("blocks", "within the 20 blocks|one block at a time", ""),
         ("paired", "same value of subject|detected in the data|whole blocks|equal prior", ""),
         ("weights", "weighted by w|total weights", ""),
+        ("noise", "Grubbs’ test", "grubbs1969"),
         ("counts", "Each of the 60 records", ""),
         ("selected", "forward procedure|all the candidate variables|was repeated", "rencher2012"),
         ("adjusted", "adjusted for x4|quadratic rule", ""),
@@ -230,7 +232,9 @@ def test_the_methods_state_what_was_done(name, words, cited):
 
 
 def test_nothing_is_described_or_cited_unless_it_was_used():
-    assert not {"holm1979", "efron1979", "lauter1996"} & {work.key for work in document(study("pair")).works}
+    assert not {"holm1979", "efron1979", "lauter1996", "grubbs1969"} & {
+        work.key for work in document(study("pair")).works
+    }
     assert "liu1988" not in {work.key for work in document(study("few replicates")).works}
     assert "detected" not in paragraphs(analyse(replicated(), "group", cluster="tank"))["methods-tests"]
 
@@ -247,7 +251,7 @@ def test_apa_style(iris):
     text = whole(iris, convention="apa")
     assert "Function 1 (99.1% of Σμ)" in text and "centroids" in text and "standardized" in text
     assert "differed, M = 146.66, χ²(20) = 140.94, p < .001." in text and "95% CI [.960, .975]" in text
-    assert not re.search(r"\([^()]*\(|\baxis\b|\baxes\b|barycent|ised\b|p [<=] 0", text)
+    assert not re.search(r"\([^()]*\(|\baxis\b|\baxes\b|barycent|dised\b|p [<=] 0", text)
 
 
 # For feminine nouns that begin with a vowel: what must be there, and what would show a lack of agreement.
@@ -263,7 +267,7 @@ _AGREEMENT = {
         ["área", "áreas", "f"],
         "el área|del área|las ánforas|Las áreas|un ánfora|descritas",
         r"(?i)\b(la|una) (ánfora|área)\b"
-        r"|\b(los|otros|todos los) (ánforas|áreas)|(ánforas?|áreas?) \w+[dtc]os?\b|\b(individuo|grupo)s?\b",
+        r"|\b(los|otros|todos los) (ánforas|áreas)|(ánforas?|áreas?) (?!demasiado)\w+[dtc]os?\b|\b(individuo|grupo)s?\b",
     ),
     "pt": (
         ["amostra"],

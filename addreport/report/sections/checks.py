@@ -13,14 +13,19 @@ def sentences(context: Context) -> list[Sentence]:
 
 
 def tables(context: Context) -> list[str]:
-    """Skewed variables are named in place of the many outliers that their tails produce."""
-    tested = ["box-m", "normality"] if rows_are_a_sample(context) else []
-    return tested if context.analysis.skewed else [*tested, "outliers"]
+    return ["box-m", "normality", "outliers"] if rows_are_a_sample(context) else ["outliers"]
 
 
 def rows_are_a_sample(context: Context) -> bool:
     """Box's and Mardia's tests hold their level only for independent individuals of equal weight."""
     return not context.analysis.design.units and not context.analysis.dataset.weights
+
+
+def outliers_were_sought(context: Context) -> bool:
+    """They are not judged by categories, or by the long tails of skewed variables."""
+    analysis = context.analysis
+    measured = sum(variable.category is None for variable in analysis.dataset.variables)
+    return bool(analysis.validation.outliers.used) and len(analysis.skewed) < measured
 
 
 def _box(context: Context) -> Sentence:
@@ -72,12 +77,10 @@ def _skewed(context: Context) -> list[Sentence]:
 def _outliers(context: Context) -> list[Sentence]:
     analysis, say = context.analysis, context.say
     outliers, named = analysis.validation.outliers, context.named_outliers
-    if len(outliers.untested) == len(analysis.groups):
+    if not outliers_were_sought(context):
         return []
     if not outliers.count:
         key = "no_outliers"
-    elif not named:
-        key = "outliers_from_skew"
     else:
         key = "outliers" if len(named) == outliers.count else "many_outliers"
     names = phrases.individuals(context, named) if named else ()

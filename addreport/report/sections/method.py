@@ -138,6 +138,9 @@ def _checks(context: Context) -> Iterator[Sentence]:
     ]
     if used and checks.rows_are_a_sample(context):
         yield say.sentence("method.assumptions", tests=say.join(used))
-    outliers = analysis.validation.outliers
-    if len(outliers.untested) < len(analysis.groups):
+    if checks.outliers_were_sought(context):
         yield say.sentence("method.outliers", cite=cite("wilks1963"))
+        if "grubbs" in analysis.validation.outliers.used:
+            yield say.sentence("method.grubbs", cite=cite("grubbs1969"))
+        if analysis.skewed:
+            yield say.sentence("method.unskewed")
