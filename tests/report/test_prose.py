@@ -267,7 +267,8 @@ _AGREEMENT = {
         ["área", "áreas", "f"],
         "el área|del área|las ánforas|Las áreas|un ánfora|descritas",
         r"(?i)\b(la|una) (ánfora|área)\b"
-        r"|\b(los|otros|todos los) (ánforas|áreas)|(ánforas?|áreas?) (?!demasiado)\w+[dtc]os?\b|\b(individuo|grupo)s?\b",
+        r"|\b(los|otros|todos los) (ánforas|áreas)"
+        r"|(ánforas?|áreas?) (?!demasiado)\w+[dtc]os?\b|\b(individuo|grupo)s?\b",
     ),
     "pt": (
         ["amostra"],
