@@ -11,11 +11,11 @@ class DataOptions(Options, frozen=True):
     """Reading the data"""
 
     group: Annotated[
-        str | None, option("COLUMN", "Column of the groups; with A,B, one group for each combination.")
+        str | None, option("COLUMN", "Column of the groups. With A,B, each combination is a group.")
     ] = None
     group_from_label: Annotated[
         str | None,
-        option("PATTERN", "Take the group from the label. The first parenthesis of this regular expression."),
+        option("PATTERN", "Take the group from the label. It is the regular expression's first parenthesis."),
     ] = None
     id: Annotated[str | None, option("COLUMN", "Column of the individuals' labels.")] = None
     weights: Annotated[str | None, option("COLUMN", "Column of the individuals' weights.")] = None
@@ -23,24 +23,33 @@ class DataOptions(Options, frozen=True):
         Names, option("A,B:D", "Variables to analyse; text ones are qualitative. Default: every measurement.")
     ] = ()
     drop: Annotated[Names, option("A,B", "Columns to leave out.")] = ()
-    keep: Annotated[Names, option("A,B", "Columns to analyse although they look like bookkeeping.")] = ()
+    keep: Annotated[Names, option("A,B", "Columns to analyse that look like bookkeeping.")] = ()
     drop_rows: Annotated[Names, option("7,30:32", "Lines of the file that are not individuals.")] = ()
     keep_rows: Annotated[Names, option("7,30:32", "Lines to analyse although they look like totals.")] = ()
     unknown: Annotated[Names, option("A,B", "Groups whose rows are new samples.")] = ()
     known: Annotated[Names, option("A,B", "Names such as NA or unknown that are real groups.")] = ()
+    group_case: Annotated[
+        Literal["merge", "keep"] | None, option("", "Whether groups such as AA and Aa are one or two.")
+    ] = None
+    group_order: Annotated[Names, option("A,B", "Groups to list first, in this order.")] = ()
     supplementary: Annotated[
         str | None, option("FILE", "A second table, of samples to project and allocate.", path=True)
     ] = None
     supplementary_sheet: Annotated[
-        str | None, option("NAME", "Sheet of such samples, in that file or else in the data's.")
+        str | None,
+        option("NAME", "Sheet of new samples. It is in --supplementary, or else in the data's file."),
     ] = None
     supplementary_variables: Annotated[
-        Names, option("A,B", "Numeric columns to show on the circle without analysing them.")
+        Names, option("A,B", "Columns to show on the circle only. They are numeric, and not analysed.")
     ] = ()
-    sheet: Annotated[str | None, option("NAME", "Sheet of a workbook.")] = None
-    transpose: Annotated[bool, option("", "Individuals are in columns, and the first holds names.")] = False
+    sheet: Annotated[
+        str | None, option("NAME", "Sheet of a workbook.", heading="The file's layout and spellings")
+    ] = None
+    transpose: Annotated[
+        bool, option("", "Individuals are in columns. The first column holds the names.")
+    ] = False
     long: Annotated[
-        Names, option("NAME,VALUE", "Each row is one measurement, named and given in these columns.")
+        Names, option("NAME,VALUE", "Each row is one measurement. These columns name it and give its value.")
     ] = ()
     encoding: Annotated[str | None, option("NAME", "Encoding of a text file, such as mac-roman.")] = None
     header: Annotated[
@@ -56,7 +65,3 @@ class DataOptions(Options, frozen=True):
     missing: Annotated[
         Names, option("A,B", "Further spellings of a missing value. COLUMN=99 declares a code in one column.")
     ] = ()
-    group_case: Annotated[
-        Literal["merge", "keep"] | None, option("", "Whether groups such as AA and Aa are one or two.")
-    ] = None
-    group_order: Annotated[Names, option("A,B", "Groups to list first, in this order.")] = ()

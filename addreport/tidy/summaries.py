@@ -90,14 +90,13 @@ def _titled(
 
     def vouch(i: int, neighbour: int) -> None:
         """Statistics come in runs, so one shares its verdict with a different one next to it."""
-        if (
-            neighbour in found
-            and rows.titles[i] != rows.titles[neighbour]
-            and (statistics[i] == "other" or statistics[i] != statistics[neighbour])
-        ):
-            belongs = rows.in_category[i] or rows.groups[i] in (BLANK, rows.groups[neighbour])
-            if belongs and abs(rows.lines[i] - rows.lines[neighbour]) <= 2:
-                found[i] = found.get(i, False) or found[neighbour]
+        if neighbour not in found or rows.titles[i] == rows.titles[neighbour]:
+            return
+        is_different = statistics[i] == "other" or statistics[i] != statistics[neighbour]
+        belongs = rows.in_category[i] or rows.groups[i] in (BLANK, rows.groups[neighbour])
+        is_near = abs(rows.lines[i] - rows.lines[neighbour]) <= 2
+        if is_different and belongs and is_near:
+            found[i] = found.get(i, False) or found[neighbour]
 
     individuals: set[int] = set()
     for i in titled:
