@@ -16,7 +16,7 @@ _SHEET_SIZE = 4000
 
 def figure_pages(source: Path, engine: str, scratch: Path, templates: str | None = None) -> dict[str, bytes]:
     """A PDF for each name, from a source that starts with the template project/figure-pages.tex."""
-    compiled = compile_once(source, engine, scratch, templates)
+    compiled = compile_once(source, engine, scratch, templates=templates)
     names = re.findall(r"(?m)^addreport page: (.+)$", compiled.log)
     # LaTeX may add a page of its own at the end.
     return dict(zip(names, single_pages(compiled.pdf), strict=False))

@@ -10,6 +10,7 @@ from ..document.model import Document
 from ..errors import InputError
 from ..options import ReportOptions, validate
 from ..options.settings import FILE_NAME, Settings
+from ..render.captions import title_and_note
 from ..render.latex.environment import BUILT_IN, SUFFIX
 from ..render.latex.files import Renderer
 from ..report.compose import compose
@@ -35,6 +36,7 @@ def start_project(analysis: Analysis, settings: Settings, host: Host) -> list[Pa
     if host.name == "thesis":
         templates["chapter.tex"] = "chapter.tex"
     context = {"document": document, "options": options, "host": host, "overview": overview}
+    context["has_note"] = bool(title_and_note(document.figures[overview].caption)[1])
     contents = {FILE_NAME: settings.as_toml()} | {
         name: renderer.templates.render(f"project/{template}", engine=renderer.engine, **context)
         for name, template in templates.items()

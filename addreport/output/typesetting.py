@@ -26,11 +26,15 @@ class Compiled:
     files_read: list[Path]
 
 
-def compile_once(source: Path, engine: str, scratch: Path, templates: str | None = None) -> Compiled:
+def compile_once(
+    source: Path, engine: str, scratch: Path, *, templates: str | None = None, first: str = ""
+) -> Compiled:
+    """first is LaTeX to read before the source."""
     require(engine)
     scratch.mkdir(exist_ok=True)
     pdf, log, record = (scratch / f"{source.stem}{ending}" for ending in (".pdf", ".log", ".fls"))
-    command = [engine, *FLAGS, "-recorder", f"-output-directory={scratch}", f"./{source.name}"]
+    start = " ".join(first.split()) + f"\\input{{./{source.name}}}" if first else f"./{source.name}"
+    command = [engine, *FLAGS, "-recorder", f"-output-directory={scratch}", f"-jobname={source.stem}", start]
     while (done := _run(command, source.parent, environment(templates))).returncode or not pdf.exists():
         if not log.exists():
             log.write_bytes(done.stdout)
@@ -39,14 +43,16 @@ def compile_once(source: Path, engine: str, scratch: Path, templates: str | None
     return Compiled(engine, pdf, read_log(log), _files_read(record, scratch))
 
 
-def compile_fully(source: Path, engine: str, scratch: Path, *, bibliography: bool = True) -> Compiled:
+def compile_fully(
+    source: Path, engine: str, scratch: Path, *, bibliography: bool = True, first: str = ""
+) -> Compiled:
     scratch.mkdir(exist_ok=True)
     for ending in _NOTES:
         if source.with_suffix(ending).is_file():
             shutil.copy(source.with_suffix(ending), scratch)
     for number in range(_MOST_PASSES):
         before = _notes(scratch)
-        compiled = compile_once(source, engine, scratch)
+        compiled = compile_once(source, engine, scratch, first=first)
         if bibliography and number == 0:
             _make_bibliography(source, scratch)
         if _notes(scratch) == before:

@@ -91,7 +91,7 @@ THESIS = {
 \usepackage[spanish]{babel}\usepackage[round]{natbib}
 \input{flowers/preamble}
 \input rivers/preamble
-\usepackage{hyperref}
+\usepackage{comment,hyperref}
 \graphicspath{{photos/}}
 \begin{document}
 \tableofcontents
@@ -113,6 +113,9 @@ Véase \citet{own}: 5\,\% y $\lambda = \addvalue[flowers]{eigenvalue.1}$. % A pr
 \begin{figure}\includegraphics{map}\includegraphics{chapters/map.png}\caption{Mapa}\end{figure}
 \begin{figure}\centering\input{flowers/figures/plane-1-2}
 \caption{\addvalue[flowers]{caption.plane-1-2}}\end{figure}
+\begin{comment}
+A private doubt.
+\end{comment}
 \endinput
 A private draft.
 """,
@@ -179,6 +182,25 @@ def test_the_images_of_a_figure_go_inside_its_file(back_end):
     write({"paper.tex": article(PLANE)})
     assert main(["bundle", "paper.tex"]) == 0 and unpack() == {"paper.tex", "Fig1.pdf"}
     assert_looks_the_same(compile_in("."), compile_in("alone"))
+
+
+@pytest.mark.parametrize("name", ["figures/map", "figures/map.eps"])
+def test_an_eps_figure_goes_with_the_conversion_that_the_author_made(name, capsys):
+    picture("figures/map.eps", "red")
+    write({"paper.tex": article(rf"Map \includegraphics{{{name}}}", r"\usepackage{graphicx}")})
+    assert main(["bundle", "paper.tex"]) == 1 and "converts its EPS" in capsys.readouterr().err
+    picture("figures/map-eps-converted-to.pdf", "red")
+    assert main(["bundle", "paper.tex"]) == 0
+    assert unpack() == {"paper.tex", "map.eps", "map-eps-converted-to.pdf"}
+    colours = patches(compile_in("alone"))
+    assert (colours[..., 0] - colours[..., 2]).max() > 50
+
+
+def test_a_list_of_references_that_ends_in_a_comment():
+    body = r"\cite{own}\bibliography{own}"
+    write({"paper.tex": article(body, "").replace("article", "revtex4-2"), "own.bib": BOOK})
+    assert main(["bundle", "paper.tex"]) == 0 and unpack() == {"paper.tex"}
+    assert "FieldNotes" in pdf_text(compile_in("alone"))
 
 
 def test_biblatex_gets_its_list_and_its_database():

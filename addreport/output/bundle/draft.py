@@ -42,7 +42,7 @@ def make_draft(paper: Path, original: Compiled, options: BundleOptions, scratch:
     text = re.sub(r"(?s)(.*\\end\{document\}).*", r"\1\n", flattener.flatten(Path(paper.name)), count=1)
     text = references.write_in(text, references.labels_in(original.pdf.parent))
     apart = [file for file in own if file not in flattener.written_in]
-    apart += [*files.fonts_named(text, paper.parent), *files.eps_originals(apart, paper.parent)]
+    apart += files.fonts_named(text, paper.parent)
 
     carried, bibliography = {}, original.pdf.with_suffix(".bbl")
     if bibliography.exists() and any(file.name == "biblatex.sty" for file in original.files_read):
@@ -51,7 +51,7 @@ def make_draft(paper: Path, original: Compiled, options: BundleOptions, scratch:
         named = [name for found in re.finditer(_BIBLIOGRAPHY, text) for name in found["names"].split(",")]
         apart += files.databases(named, paper.parent)
     elif bibliography.exists():
-        text = substitute(_BIBLIOGRAPHY, lambda _: read(bibliography).strip(), text)
+        text = substitute(_BIBLIOGRAPHY, lambda _: read(bibliography), text)
 
     kinds = list(dict.fromkeys(["pdf", *options.figure_files]))
     figure_files = [f"{name}.{kind}" for name in figures.figure_names(text) for kind in kinds]
@@ -62,7 +62,8 @@ def make_draft(paper: Path, original: Compiled, options: BundleOptions, scratch:
     pages = _typeset_figures(text, paper.name, carried, original.engine, scratch) if figure_files else {}
     drawn, text = text, figures.as_files(text, pages)
     # An image that only a figure named, such as a crowd of points, is now inside that figure's file.
-    carried = {name: data for name, data in carried.items() if name in text or name not in drawn}
+    absorbed = {name for name in carried if f"{{{name}}}" in drawn and f"{{{name}}}" not in text}
+    carried = {name: data for name, data in carried.items() if name not in absorbed}
     return Draft(paper.name, original.engine, text, in_formats(pages, kinds, options.resolution) | carried)
 
 

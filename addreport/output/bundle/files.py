@@ -26,7 +26,7 @@ _ENDINGS = {
     "addbibresource": ("",),
     "input": (".tex", ""),
 }
-_CONVERTED = "-eps-converted-to.pdf"
+CONVERTED = "-eps-converted-to.pdf"
 FONT_ENDINGS = (".ttf", ".otf", ".ttc")
 _REFERENCE = (
     r"\\(?P<command>[A-Za-z]+)(?P<options>\*?\s*(?:\[[^\]]*\]\s*)*)\{(?P<names>[^{}]*)\}"
@@ -76,13 +76,6 @@ def fonts_named(text: str, folder: Path) -> list[Path]:
             installed = [found] if found else _ask("fc-list", "--format", "%{file}\n").splitlines()
             fonts += [Path(path) for path in sorted(installed) if Path(path).name == name][:1]
     return fonts
-
-
-def eps_originals(files: Iterable[Path], folder: Path) -> list[Path]:
-    """pdflatex reads an EPS figure's conversion, but first wants to see the figure."""
-    converted = [file for file in files if file.name.endswith(_CONVERTED)]
-    originals = [file.with_name(file.name.replace(_CONVERTED, ".eps")) for file in converted]
-    return [file for file in originals if (folder / file).is_file()]
 
 
 def databases(names: Iterable[str], folder: Path) -> list[Path]:
@@ -148,6 +141,9 @@ def with_flat_names(text: str, names: Mapping[Path, str]) -> str:
             folder, _, rest = name.rpartition("/")
             return rest if Path(folder) in {file.parent for file in files} else written
         file = find(name, endings, files, picture_folders)
+        # Both go along, but the PDF needs nothing of the publisher's TeX.
+        if file and file.suffix == ".eps" and (converted := file.with_name(file.stem + CONVERTED)) in names:
+            return names[converted]
         if file is None or (name in (names[file], Path(names[file]).stem) and endings != _PICTURE_ENDINGS):
             return written
         return names[file] if "" in endings[:1] or name.endswith(file.suffix) else Path(names[file]).stem

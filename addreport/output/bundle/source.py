@@ -38,4 +38,5 @@ def without_comments(text: str) -> str:
             return ""
         return "" if comment["blank"] and not text[comment.start() - 1].isspace() else "%"
 
-    return substitute(r"(?P<line>(?m:^)[ \t]*%.*\n?)|(?P<blank>[ \t]+)?%.*", cut, text)
+    block = r"\\begin\{comment\}[\s\S]*?\\end\{comment\}"
+    return substitute(rf"(?P<line>(?m:^)[ \t]*(?:%|{block}).*\n?)|(?P<blank>[ \t]+)?%.*", cut, text)

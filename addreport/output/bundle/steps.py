@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...errors import InputError, TexError, listing
 from ...options.commands import BundleOptions
+from ...render.latex.environment import Templates
 from ..engine import read_log, scratch_folder
 from ..typesetting import Compiled, compile_fully
 from . import archive, files
@@ -51,9 +52,14 @@ def bundle(paper: Path, options: BundleOptions) -> Bundle:
 
 def _compile_original(paper: Path, options: BundleOptions, scratch: Path) -> Compiled:
     named = options.engine or _engine_of(paper)
+    first = Templates(None).render("project/converted-eps.tex")
     try:
-        return compile_fully(paper, named or "pdflatex", scratch / "paper")
+        return compile_fully(paper, named or "pdflatex", scratch / "paper", first=first)
     except TexError as error:
+        if files.CONVERTED in str(error).partition("\n")[0]:
+            raise TexError(
+                f"{error}\nCompile the paper once yourself, which converts its EPS figures."
+            ) from None
         asks_for_xetex = re.search(r"(?i)xe(la)?tex", str(error).partition("\n")[0])
         if named or not asks_for_xetex:
             raise
