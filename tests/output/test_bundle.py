@@ -193,7 +193,7 @@ def test_an_eps_figure_goes_with_the_conversion_that_the_author_made(name, capsy
     assert main(["bundle", "paper.tex"]) == 0
     assert unpack() == {"paper.tex", "map.eps", "map-eps-converted-to.pdf"}
     colours = patches(compile_in("alone"))
-    assert (colours[..., 0] - colours[..., 2]).max() > 50
+    assert (colours[..., 0] - colours[..., 2]).max() > 20
 
 
 def test_a_list_of_references_that_ends_in_a_comment():

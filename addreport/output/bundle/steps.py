@@ -56,12 +56,11 @@ def _compile_original(paper: Path, options: BundleOptions, scratch: Path) -> Com
     try:
         return compile_fully(paper, named or "pdflatex", scratch / "paper", first=first)
     except TexError as error:
-        if files.CONVERTED in str(error).partition("\n")[0]:
-            raise TexError(
-                f"{error}\nCompile the paper once yourself, which converts its EPS figures."
-            ) from None
-        asks_for_xetex = re.search(r"(?i)xe(la)?tex", str(error).partition("\n")[0])
-        if named or not asks_for_xetex:
+        cause = str(error).partition("\n")[0]
+        if files.CONVERTED in cause:
+            advice = f"Run pdflatex {paper.name} once, without options, which converts its EPS figures."
+            raise TexError(f"{error}\n{advice}") from None
+        if named or not re.search(r"(?i)xe(la)?tex", cause):
             raise
     return compile_fully(paper, "xelatex", scratch / "paper-xelatex")
 
