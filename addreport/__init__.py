@@ -1,7 +1,7 @@
 """Publication-ready LaTeX reports of descriptive discriminant analysis.
 
-    result = addreport.analyse("samples.csv", group="site")
-    addreport.write_report(result, "out", pdf=True)
+result = addreport.analyse("samples.csv", group="site")
+addreport.write_report(result, "out", pdf=True)
 """
 
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,16 @@ if TYPE_CHECKING:
     from .api import Prediction, Result, Settings, analyse, read_settings, write_report
 
 __version__ = "0.2.0"
-__all__ = ["InputError", "Prediction", "Result", "Settings", "TexError", "analyse", "read_settings", "write_report"]
+__all__ = [
+    "InputError",
+    "Prediction",
+    "Result",
+    "Settings",
+    "TexError",
+    "analyse",
+    "read_settings",
+    "write_report",
+]
 
 
 def __getattr__(name: str) -> Any:

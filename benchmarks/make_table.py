@@ -1,6 +1,6 @@
 """make_table.py ROWS VARIABLES GROUPS FILE writes correlated normal data with shifted group means.
 
-The file's name ends in .csv, .parquet or .xlsx. Before that may stand .clusters, .blocks, .gaps or .transposed.
+FILE ends in .csv, .parquet or .xlsx, after any of .clusters, .blocks, .gaps or .transposed.
 """
 
 import sys

@@ -41,7 +41,7 @@ def options_page() -> str:
 
 
 def keyword_types() -> str:
-    source = '"""The keywords\' types, for editors and type checkers. make reference writes this from options/."""\n\n'
+    source = '"""Types of the keywords, for editors and type checkers. Written by make reference."""\n\n'
     source += "from collections.abc import Mapping, Sequence\nfrom os import PathLike\n"
     source += "from typing import Any, Literal, TypedDict\n"
     for name, stages in (("AnalyseKeywords", STAGES[:-1]), ("ReportKeywords", [ReportOptions])):

@@ -1,10 +1,11 @@
 """Taking the effect of covariates out of the variables."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, ReadOnly
 from ..errors import InputError, listing
@@ -16,8 +17,7 @@ from .rows import Rows, masses_of, rows_of
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Adjustment(ReadOnly):
+class Adjustment(ReadOnly, frozen=True):
     """x − (z − z̄)b, for c covariates z. The slopes b, c × p, are pooled within the groups."""
 
     columns: tuple[str, ...]
@@ -32,8 +32,7 @@ class Adjustment(ReadOnly):
         return replace(batch, values=values, covariates=centred / self.deviations[:, None])
 
 
-@dataclass(frozen=True)
-class Adjusted:
+class Adjusted(Struct, frozen=True):
     """A dataset whose batches are adjusted, if it has covariates."""
 
     dataset: Dataset

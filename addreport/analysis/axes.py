@@ -1,7 +1,6 @@
 """The discriminant axes: one singular value decomposition, with signs fixed by rule."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,8 +11,7 @@ from .space import Space
 _NULL_EIGENVALUE = 1e-12
 
 
-@dataclass(frozen=True)
-class Axes(ReadOnly):
+class Axes(ReadOnly, frozen=True):
     eigenvalues: Floats
     # k × k, with HᵀVH = I; and k × t, the axes in the whitened space.
     whitening: Floats

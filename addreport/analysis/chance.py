@@ -1,7 +1,6 @@
 """What eigenvalues chance alone would give."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -19,8 +18,7 @@ _FEWEST = 199
 _CELLS_AT_ONCE = 500_000
 
 
-@dataclass(frozen=True)
-class Chance(ReadOnly):
+class Chance(ReadOnly, frozen=True):
     """A test of Σλ, and each eigenvalue's mean and 95th percentile when groups are assigned at random."""
 
     method: Literal["permutation", "simulation"]

@@ -1,10 +1,11 @@
 """What the report may say differs, each claim on a test that holds its level for the data at hand."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Mask, ReadOnly
 from . import welch
@@ -21,8 +22,7 @@ Cause = Literal["selection", "weights", "spread", "skew", "borderline"]
 _UNEQUAL_SPREAD = 1.5
 
 
-@dataclass(frozen=True)
-class Evidence(ReadOnly):
+class Evidence(ReadOnly, frozen=True):
     """The valid tests of one kind of claim, as arrays of one shape. NaN marks what was not tested."""
 
     method: Method
@@ -43,8 +43,7 @@ class Evidence(ReadOnly):
         return np.asarray((self.rejects != (self.classical_p < LEVEL)) & ~np.isnan(self.p + self.classical_p))
 
 
-@dataclass(frozen=True)
-class Claims:
+class Claims(Struct, frozen=True):
     axes: int
     pairs: tuple[tuple[str, str], ...]
     variables: tuple[str, ...]

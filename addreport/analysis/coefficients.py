@@ -1,7 +1,5 @@
 """Coefficients and structure matrices, in the conventions of SPSS, SAS, Stata and R."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..common.arrays import Floats, ReadOnly, ratio, squared_lengths
@@ -9,8 +7,7 @@ from .axes import Axes
 from .space import Space
 
 
-@dataclass(frozen=True)
-class Coefficients(ReadOnly):
+class Coefficients(ReadOnly, frozen=True):
     """p × t. The values times raw, plus constants, are scores of unit within-group variance."""
 
     raw: Floats
@@ -37,8 +34,7 @@ def find_coefficients(space: Space, axes: Axes) -> Coefficients:
     )
 
 
-@dataclass(frozen=True)
-class Classification(ReadOnly):
+class Classification(ReadOnly, frozen=True):
     """Fisher's functions, one for each group: p × r, and r. The linear rule names the highest."""
 
     coefficients: Floats

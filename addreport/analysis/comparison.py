@@ -1,10 +1,11 @@
 """The comparison of the groups that a design allows: their effects, and the variation left over."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Mask, members
 from .regression import NO_VARIATION, Regression
@@ -14,8 +15,7 @@ from .rows import Reader
 NO_DF = 0.25
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True, dict=True):
     """Of d variables in r groups. If the variables are taken one at a time, d × d becomes d."""
 
     # r × d, and r × r: the hypothesis matrix is H = effectsᵀ information effects.

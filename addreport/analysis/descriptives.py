@@ -1,6 +1,5 @@
 """Each group's means, spreads and quartiles in the original units, and letters for those that differ."""
 
-from dataclasses import dataclass
 from string import ascii_letters
 
 import numpy as np
@@ -20,8 +19,7 @@ _MOST_BEYOND = 20
 _MOST_CELLS = 20_000_000
 
 
-@dataclass(frozen=True)
-class Descriptives(ReadOnly):
+class Descriptives(ReadOnly, frozen=True):
     """r × p by group, and p overall. Deviations have divisor n − 1."""
 
     means: Floats
@@ -30,8 +28,7 @@ class Descriptives(ReadOnly):
     overall_deviations: Floats
 
 
-@dataclass(frozen=True)
-class Boxes(ReadOnly):
+class BoxSummaries(ReadOnly, frozen=True):
     """r × p: quartiles and whiskers, from so many rows."""
 
     low: Floats
@@ -62,7 +59,7 @@ def describe(space: Space) -> Descriptives:
     )
 
 
-def boxes_of(values: Floats, groups: Ints, weights: Floats, sizes: Ints) -> Boxes:
+def boxes_of(values: Floats, groups: Ints, weights: Floats, sizes: Ints) -> BoxSummaries:
     """Quartiles of p × m values by linear interpolation, R's type 7.
 
     A group's weights are scaled to add up to its size, and a row then fills that many ranks.
@@ -85,10 +82,10 @@ def boxes_of(values: Floats, groups: Ints, weights: Floats, sizes: Ints) -> Boxe
             past.append(ordered[excess > 0][np.argsort(-excess[excess > 0])[:_MOST_BEYOND]])
         beyond[group] = tuple(past)
     low, q1, median, q3, high = summary
-    return Boxes(low, q1, median, q3, high, tuple(beyond), len(groups))
+    return BoxSummaries(low, q1, median, q3, high, tuple(beyond), len(groups))
 
 
-def exact_boxes(dataset: Dataset) -> Boxes:
+def exact_boxes(dataset: Dataset) -> BoxSummaries:
     """From every row, a few variables at a time."""
     groups, sizes = dataset.group_codes(), np.array(dataset.group_sizes)
     masses = (
@@ -106,7 +103,7 @@ def exact_boxes(dataset: Dataset) -> Boxes:
         for name in ("low", "q1", "median", "q3", "high")
     }
     beyond = tuple(sum((part.beyond[group] for part in parts), ()) for group in range(len(sizes)))
-    return Boxes(**joined, beyond=beyond, rows=len(groups))
+    return BoxSummaries(**joined, beyond=beyond, rows=len(groups))
 
 
 def letters_of(pair_p: Floats, differs: Mask, means: Floats) -> tuple[tuple[str, ...], ...]:

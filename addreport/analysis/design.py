@@ -1,22 +1,22 @@
 """The design of the study: which rows belong together. Tests, validation and the bootstrap consult it."""
 
-from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Ints
 from .rows import Rows
 
 
-@dataclass(frozen=True)
-class Units:
+class Units(Struct, frozen=True):
     """The clusters or the blocks that a column defines."""
 
     column: str
     count: int
     # The unit of each analysed row, numbered in an order that does not depend on the file's.
-    codes: Ints = field(repr=False)
+    codes: Ints
     # The test that found them, if nobody named the column.
     p: float | None = None
 
@@ -25,8 +25,7 @@ class Units:
         return self.p is not None
 
 
-@dataclass(frozen=True)
-class Design:
+class Design(Struct, frozen=True):
     """Clusters lie within groups and blocks across them. With both, each cluster lies in one block."""
 
     cluster: Units | None = None

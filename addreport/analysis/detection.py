@@ -1,8 +1,7 @@
 """From the options and the unanalysed columns to a Design. Clusters and blocks are also found unasked."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints
 from ..errors import InputError

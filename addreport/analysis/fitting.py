@@ -1,6 +1,7 @@
 """The steps that use the groups, in order: adjusting, selecting, and the space that is then analysed."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..errors import InputError
 from ..options import AnalysisOptions
@@ -12,8 +13,7 @@ from .forward import Choice, choose
 from .space import Space, build_space, candidate_space
 
 
-@dataclass(frozen=True)
-class Fitted:
+class Fitted(Struct, frozen=True):
     space: Space
     design: Design
     # After a selection, all that it chose from. Tests and folds start from there.

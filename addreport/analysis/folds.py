@@ -1,9 +1,9 @@
 """Allocating each row by a rule that never saw it, its cluster or its block."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, members, squared_lengths
 from ..common.progress import track

@@ -1,7 +1,5 @@
 """Forward selection of variables by Wilks' Λ (Rencher and Christensen 2012, section 8.9)."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import special
 
@@ -10,8 +8,7 @@ from .inference import LEVEL
 from .space import TOLERANCE, Space
 
 
-@dataclass(frozen=True)
-class Choice(ReadOnly):
+class Choice(ReadOnly, frozen=True):
     """The variables in their order of entry, each with the Λ reached and its F-to-enter.
 
     These p only steer the choice: they are too small, since each is the best of many.

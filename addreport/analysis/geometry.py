@@ -1,7 +1,6 @@
 """What was analysed, and where the variables, groups and individuals lie on the axes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -21,8 +20,7 @@ from .space import Space
 from .survey import all_individuals
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Geometry(ReadOnly):
+class Geometry(ReadOnly, frozen=True, eq=False, dict=True):
     """The descriptive half of an Analysis."""
 
     options: AnalysisOptions

@@ -1,7 +1,5 @@
 """The individuals' places on the axes, and which of very many are kept."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
@@ -26,8 +24,7 @@ def cos2(coordinates: Floats, norms: Floats | None = None) -> Floats:
     return ratio(squares, np.where(whole > _AT_THE_MEAN, whole, 0)[:, None])
 
 
-@dataclass(frozen=True)
-class Individuals(ReadOnly):
+class Individuals(ReadOnly, frozen=True):
     """In file order, with coordinates of unit total variance. A row with a count stands here once."""
 
     names: pl.Series

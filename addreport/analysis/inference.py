@@ -1,8 +1,8 @@
 """The classical tests, which assume normal errors with one covariance matrix and equal weights."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -14,8 +14,7 @@ from .space import Space
 LEVEL = 0.05
 
 
-@dataclass(frozen=True)
-class FTests(ReadOnly):
+class FTests(ReadOnly, frozen=True):
     """Arrays of one shape. NaN marks a test that is undefined."""
 
     statistic: Floats
@@ -25,8 +24,7 @@ class FTests(ReadOnly):
     p: Floats
 
 
-@dataclass(frozen=True)
-class Criterion:
+class Criterion(Struct, frozen=True):
     """One multivariate test of all the axes, with its partial η²."""
 
     statistic: float
@@ -37,8 +35,7 @@ class Criterion:
     effect_size: float
 
 
-@dataclass(frozen=True)
-class BoxM:
+class BoxM(Struct, frozen=True):
     m: float
     chi2: float
     df: int
@@ -48,8 +45,7 @@ class BoxM:
     f_p: float
 
 
-@dataclass(frozen=True)
-class Inference(ReadOnly):
+class Inference(ReadOnly, frozen=True):
     # For axes k to t: Wilks' Λ with Rao's F, and Bartlett's χ² on df1.
     wilks: FTests
     bartlett_chi2: Floats

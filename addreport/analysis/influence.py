@@ -1,8 +1,7 @@
 """Whether one individual decides how many axes are significant."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, largest, squared_lengths
 from ..errors import InputError
@@ -19,8 +18,7 @@ _SAFE_P = 0.001
 _MANY, _NEAR = 500, (0.01, 0.2)
 
 
-@dataclass(frozen=True)
-class Influential:
+class Influential(Struct, frozen=True):
     label: str
     line: int
     group: str

@@ -1,15 +1,14 @@
 """Each group's weight, mean and centred scatter, merged batch by batch."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, members
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     """One group's moments within one batch. Its mean is origin + offset."""
 
     group: int

@@ -1,8 +1,7 @@
 """How far the variation within groups is from normal: Mardia's tests, and skewed variables."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from scipy import special
 
 from ..common.arrays import Floats, Ints, Mask, add_by_code, members, ratio, squared_lengths
@@ -21,8 +20,7 @@ _SURE = 2.5
 _MOST_WORK = 5e7
 
 
-@dataclass(frozen=True)
-class Mardia:
+class Mardia(Struct, frozen=True):
     """Mardia's (1970) multivariate skewness b₁ and kurtosis b₂, on so many rows."""
 
     skewness: float
@@ -40,8 +38,7 @@ class Mardia:
         return min(self.skewness_p, self.kurtosis_p) < LEVEL / 2
 
 
-@dataclass(frozen=True)
-class Skewed:
+class Skewed(Struct, frozen=True):
     variable: str
     skewness: float
     # The transform that takes most of it away, if one does.

@@ -1,9 +1,9 @@
 """Individuals that lie too far from their own group, judged by that group's own spread."""
 
-from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from scipy import special
 
 from ..common.arrays import Floats, Ints, ReadOnly, members, squared_lengths
@@ -23,8 +23,7 @@ OutlierTest = Literal["own_covariance", "grubbs"]
 _FEWEST = 4
 
 
-@dataclass(frozen=True)
-class Outliers(ReadOnly):
+class Outliers(ReadOnly, frozen=True):
     """The surest first. count includes those not listed."""
 
     count: int

@@ -1,7 +1,6 @@
 """New samples: where they fall, and which group they resemble."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +11,7 @@ from ..prepare.dataset import Batch, clean_labels
 from .allocation import FAR_LEVEL, Rule
 
 
-@dataclass(frozen=True)
-class Prediction(ReadOnly):
+class Prediction(ReadOnly, frozen=True, dict=True):
     """New samples, a row each. far marks those unlike every group, whose allocation means little."""
 
     names: pl.Series

@@ -1,6 +1,6 @@
 """Placing individuals on the axes."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..common.arrays import Floats, squared_lengths
 from .axes import Axes
@@ -10,8 +10,7 @@ from .space import Space
 _MODEST_OFFSET = 1e3
 
 
-@dataclass(frozen=True)
-class Projected:
+class Projected(Struct, frozen=True):
     """A column for each of m individuals."""
 
     # k × m: uncorrelated variables of total variance 1.

@@ -1,9 +1,10 @@
 """Fitting again without some rows: the adjustment, the selection, and the moments that a rule needs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, add_by_code, members, squared_lengths
 from .forward import forward
@@ -13,8 +14,7 @@ from .space import TOLERANCE
 from .study import Study
 
 
-@dataclass(frozen=True)
-class Refit:
+class Refit(Struct, frozen=True):
     """The moments of k variables in the rows that remain. A group may have none."""
 
     # (c + d) × k: from the stacked covariates and values to those variables.

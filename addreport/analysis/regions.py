@@ -1,14 +1,11 @@
 """The allocation rule on one plane, for drawing its regions."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..common.arrays import Floats, Ints, ReadOnly
 
 
-@dataclass(frozen=True)
-class PlaneRule(ReadOnly):
+class PlaneRule(ReadOnly, frozen=True):
     """A Gaussian rule on d axes: r × d centres, r × d × d covariances and r priors."""
 
     centres: Floats

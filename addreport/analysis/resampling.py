@@ -1,10 +1,11 @@
 """Refitting the axes on resampled rows: the bootstrap and the cross-validated plane."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 from scipy import special
 
 from ..common.arrays import Floats, Ints, ReadOnly, squared_lengths
@@ -23,8 +24,7 @@ from .study import Study
 _LEAVE_ONE_OUT_UNITS = 200
 
 
-@dataclass(frozen=True)
-class Bootstrap(ReadOnly):
+class Bootstrap(ReadOnly, frozen=True):
     """95% intervals. The last dimension holds the lower and the upper end."""
 
     resamples: int
@@ -34,8 +34,7 @@ class Bootstrap(ReadOnly):
     correlations: Floats
 
 
-@dataclass(frozen=True)
-class CrossValidation:
+class CrossValidation(Struct, frozen=True):
     folds: int
     individuals: Individuals
 

@@ -1,11 +1,10 @@
 """The whole analysis, as one immutable record."""
 
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
-from msgspec import structs
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints
 from ..options import AnalysisOptions
@@ -14,7 +13,7 @@ from .axes import find_axes
 from .chance import Chance, against_chance
 from .claims import Claims, Trial, make_claims
 from .coefficients import Classification, Coefficients, classification_functions, find_coefficients
-from .descriptives import Boxes, Descriptives, boxes_of, describe, exact_boxes, letters_of
+from .descriptives import BoxSummaries, Descriptives, boxes_of, describe, exact_boxes, letters_of
 from .design import Design
 from .fitting import Fitted
 from .forward import Choice
@@ -33,8 +32,7 @@ from .survey import survey
 from .validation import Confusion, Validation, confusion_of, validate
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Analysis(Geometry):
+class Analysis(Geometry, frozen=True, eq=False, dict=True):
     """Matrices have a row for each variable, group or individual, and a column for each axis."""
 
     study: Study
@@ -50,7 +48,7 @@ class Analysis(Geometry):
     supplementary_correlations: Floats
     bootstrap: Bootstrap | None
     cross_validation: CrossValidation | None
-    variants: tuple[Variant, ...] = field(default=(), kw_only=True)
+    variants: tuple[Variant, ...] = ()
 
     @classmethod
     def of(cls, fitted: Fitted, options: AnalysisOptions, **more: Any) -> Self:
@@ -107,7 +105,7 @@ class Analysis(Geometry):
 
     def rescaled(self, scaling: Literal["total", "within"]) -> Self:
         """The same analysis with its coordinates in that scaling."""
-        options = structs.replace(self.options, scaling=scaling)
+        options = replace(self.options, scaling=scaling)
         coordinates = self.supplementary.coordinates / self.scale * scale_of(self.axes, options)
         return replace(
             self, options=options, supplementary=replace(self.supplementary, coordinates=coordinates)
@@ -174,13 +172,13 @@ class Analysis(Geometry):
         return letters_of(p, self.claims.variable_tests.rejects, self.group_means)
 
     @cached_property
-    def boxes(self) -> Boxes:
+    def boxes(self) -> BoxSummaries:
         """Quartiles and whiskers in the original units; from a sample, if the rows are very many."""
         rows = self.study.sample.rows
         sizes = np.bincount(rows.groups, minlength=len(self.groups))
         return boxes_of(self.study.sample.original, rows.groups, rows.weights, sizes)
 
     @cached_property
-    def quartiles(self) -> Boxes:
+    def quartiles(self) -> BoxSummaries:
         """The same from every row."""
         return self.boxes if self.study.sample.is_complete else exact_boxes(self.dataset)

@@ -1,14 +1,14 @@
 """What is kept of each variant of an analysis."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from msgspec import Struct
 
 # Whether the groups differ, how many axes are significant, which pairs differ, and where those axes point.
 Conclusion = Literal["groups", "axes", "pairs", "directions"]
 
 
-@dataclass(frozen=True)
-class Variant:
+class Variant(Struct, frozen=True):
     name: str
     # The options that it changes.
     options: dict[str, Any]

@@ -1,16 +1,16 @@
 """Rows as the tests and the resampling see them: numbers, with their place in the design."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from ..common.arrays import Floats, Ints, Mask, squared_lengths
 from ..prepare.dataset import Batch
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(Struct, frozen=True):
     """m rows. Matrices have a column for each."""
 
     values: Floats
@@ -33,7 +33,7 @@ class Rows:
         return self.weights * self.counts
 
     def take(self, which: Ints | Mask) -> "Rows":
-        return Rows(**{name: array[..., which] for name, array in vars(self).items()})
+        return Rows(**{name: array[..., which] for name, array in asdict(self).items()})
 
     def projected(self, projection: Floats) -> "Rows":
         """projection has a column for each new variable."""
@@ -82,7 +82,7 @@ def rows_of(batch: Batch, values: Floats, mean_weight: float = 1) -> Rows:
 
 
 def joined(pieces: Iterable[Rows]) -> Rows:
-    fields = [vars(piece) for piece in pieces]
+    fields = [asdict(piece) for piece in pieces]
     return Rows(**{name: np.concatenate([piece[name] for piece in fields], axis=-1) for name in fields[0]})
 
 

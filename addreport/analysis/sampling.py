@@ -1,9 +1,10 @@
 """Rows held in memory for what cannot stream: all of them, or a random sample of very many."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints
 from ..prepare.dataset import Batch
@@ -18,8 +19,7 @@ _FEWEST_IN_A_GROUP = 50
 _FEWEST_UNITS = 100
 
 
-@dataclass(frozen=True)
-class RowSample:
+class RowSample(Struct, frozen=True):
     """Single individuals with standardised values, in an order that does not depend on the file's."""
 
     rows: Rows

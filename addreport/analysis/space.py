@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -22,8 +21,7 @@ TOLERANCE = 1e-10
 _ROUNDING = 1e-14
 
 
-@dataclass(frozen=True)
-class Space(ReadOnly):
+class Space(ReadOnly, frozen=True, dict=True):
     """The p variables, and the k ≤ p basis vectors that the axes are built from."""
 
     source: Adjusted

@@ -1,9 +1,10 @@
 """The data as their design makes them comparable: by clusters' means, within blocks, given covariates."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, add_by_code
 from ..errors import InputError
@@ -16,8 +17,7 @@ from .sampling import RowSample
 from .space import Space
 
 
-@dataclass(frozen=True)
-class Study:
+class Study(Struct, frozen=True, dict=True):
     space: Space
     design: Design
     sample: RowSample

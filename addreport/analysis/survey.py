@@ -1,9 +1,8 @@
 """One pass over the individuals, for all that needs each of them once the axes are known."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, ratio
 from ..errors import InputError
@@ -19,8 +18,7 @@ from .sampling import Sampler
 from .study import Study
 
 
-@dataclass(frozen=True)
-class Survey:
+class Survey(Struct, frozen=True):
     individuals: Individuals
     study: Study
     outliers: Outliers
@@ -31,8 +29,7 @@ class Survey:
     supplementary_correlations: Floats
 
 
-@dataclass(frozen=True)
-class _Seen:
+class _Seen(Struct, frozen=True):
     """What a thread found in one batch."""
 
     batch: Batch

@@ -1,6 +1,5 @@
 """How well the rule allocates individuals that it has not seen, and how well chance would."""
 
-from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -16,8 +15,7 @@ from .study import Study
 from .survey import Survey
 
 
-@dataclass(frozen=True)
-class Confusion(ReadOnly):
+class Confusion(ReadOnly, frozen=True):
     """r × r counts, with the true group by row and the allocated one by column."""
 
     table: Ints
@@ -56,8 +54,7 @@ def confusion_of(groups: Ints, allocated: Ints, r: int, counts: Ints | None = No
     return Confusion(cells.astype(np.int64).reshape(r, r))
 
 
-@dataclass(frozen=True)
-class Validation(ReadOnly):
+class Validation(ReadOnly, frozen=True):
     """The rates are those of individuals held out. They are None if too few rows would then remain."""
 
     resubstituted: Confusion
@@ -68,7 +65,7 @@ class Validation(ReadOnly):
     folds: int | None
     outliers: Outliers
     # The group that each row went to while it was held out.
-    allocation: Ints | None = field(repr=False)
+    allocation: Ints | None
 
     @property
     def confusion(self) -> Ints:

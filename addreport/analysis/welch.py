@@ -9,9 +9,9 @@ A hypothesis about the r group means is given by Π, its r × r projection once 
 the root of its group's size. The weights must make that size the effective one.
 """
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from scipy import special
 
 from ..common.arrays import Floats, Ints, Mask, ratio
@@ -22,8 +22,7 @@ from .inference import rao_f
 _FEW_DF = 4
 
 
-@dataclass(frozen=True)
-class WelchF:
+class WelchF(Struct, frozen=True):
     f: Floats
     df1: Floats
     df2: Floats
@@ -33,8 +32,7 @@ class WelchF:
         return np.asarray(special.fdtrc(self.df1, self.df2, self.f))
 
 
-@dataclass(frozen=True)
-class Spreads:
+class Spreads(Struct, frozen=True):
     """Each group's variance of d variables, r × d, and its degrees of freedom."""
 
     variances: Floats

@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from ..analysis.fitting import fit
 from ..errors import InputError
@@ -16,7 +15,7 @@ from ..prepare.load import Plan, make_plan, opened
 from ..prepare.preparing import prepare
 from ..prepare.samples import with_second_table
 from ..read.source import Source
-from ..tidy import Decision, Table, tidy
+from ..tidy import Decision, TidyTable, tidy
 from .result import Result
 from .variants import compare, in_variant, options_of, pinned
 
@@ -47,7 +46,7 @@ def analyse(data: Any, group: Any = None, *, names: Sequence[str] = (), **option
         raise InputError("--supplementary-sheet needs a workbook. Name its file with --supplementary.")
     else:
         # A sheet of another workbook says nothing of which sheet holds the data.
-        reading = structs.replace(reading, supplementary_sheet=None)
+        reading = replace(reading, supplementary_sheet=None)
     with opened(data, reading, names, columns) as source:
         plan = make_plan(source, options)
         variant_plans = {}
@@ -64,7 +63,9 @@ def analyse(data: Any, group: Any = None, *, names: Sequence[str] = (), **option
     return replace(result, variants=tuple(compared)) if compared else result
 
 
-def _tables(source: Source, main: Plan, variants: Mapping[str, Plan]) -> tuple[Table, dict[str, Table]]:
+def _tables(
+    source: Source, main: Plan, variants: Mapping[str, Plan]
+) -> tuple[TidyTable, dict[str, TidyTable]]:
     """The main table also serves each variant that gives every column the same part."""
     consulted = tuple(dict.fromkeys(c.column for plan in (main, *variants.values()) for c in plan.where))
     table = tidy(source, main.reading, replace(main.wanted, consulted=consulted))
@@ -79,7 +80,7 @@ def _tables(source: Source, main: Plan, variants: Mapping[str, Plan]) -> tuple[T
     return table, tables
 
 
-def _analysed(table: Table, plan: Plan, second: Any = None) -> Result:
+def _analysed(table: TidyTable, plan: Plan, second: Any = None) -> Result:
     """second is a further table, of new samples."""
     unusable: list[Decision] = []
     while True:

@@ -4,10 +4,10 @@ from typing import Any
 
 from ..analysis.result import Analysis
 from ..options import DataOptions
-from ..tidy import Table
+from ..tidy import TidyTable
 
 
-def column_choices(table: Table, reading: DataOptions) -> dict[str, Any]:
+def column_choices(table: TidyTable, reading: DataOptions) -> dict[str, Any]:
     assert table.groups
     # Groups that come from several columns, or from the labels, were asked for and not guessed.
     group = table.groups.column if table.groups.column in table.columns else reading.group

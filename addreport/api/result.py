@@ -1,6 +1,5 @@
 """What analyse returns."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result(Analysis):
+class Result(Analysis, frozen=True, eq=False):
     """An analysis, with the means to place new samples and to show its tables and figures.
 
     It is immutable. Matrices have a row for each variable, group or individual, and a column for each axis.

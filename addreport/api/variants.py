@@ -14,7 +14,7 @@ from ..common.arrays import Floats, Ints
 from ..common.text import clean
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, declarations
-from ..tidy import Table
+from ..tidy import TidyTable
 from .choices import column_choices
 
 _STAGES = (DataOptions, PreparingOptions, AnalysisOptions)
@@ -53,7 +53,7 @@ def options_of(changes: Mapping[str, Any], main: Mapping[str, Any]) -> dict[str,
     return {name: value for name, value in options.items() if value is not False or defaults[name] is True}
 
 
-def pinned(variant: DataOptions, main: DataOptions, table: Table) -> DataOptions:
+def pinned(variant: DataOptions, main: DataOptions, table: TidyTable) -> DataOptions:
     """What was guessed for the main table holds for a variant's, so that only the stated change shows."""
     choices = column_choices(table, main)
     if (variant.group, variant.group_from_label) != (main.group, main.group_from_label):

@@ -69,27 +69,26 @@ def _decided(say: Language, analysis: Analysis) -> Iterator[str]:
 
 def _new_samples(analysis: Analysis) -> Iterator[str]:
     if count := len(analysis.supplementary.lines):
-        yield f"New samples projected: {count:,}, of which far from every group: {analysis.supplementary.far.sum():,}."
+        far = analysis.supplementary.far.sum()
+        yield f"New samples projected: {count:,}, of which far from every group: {far:,}."
 
 
 def _found(say: Language, analysis: Analysis) -> Iterator[str]:
-    def relation(p: float) -> str:
-        return f"p {say.notation.spell(p, P_RELATION)}"
-
     pairs = zip(analysis.eigenvalues, analysis.inertia_shares, strict=True)
     eigenvalues = [f"{value:.4f} ({share:.1%})" for value, share in pairs]
     yield f"Eigenvalues: {_listed(say, eigenvalues, _MOST_EIGENVALUES)}."
-    claims, hit_rate = analysis.claims, analysis.validation.hit_rate
+    claims, validation = analysis.claims, analysis.validation
     verdict = "The groups differ" if claims.differ else "The groups are not shown to differ"
-    tested = f" ({relation(claims.p)})" if math.isfinite(claims.p) else ", for want of a valid test"
-    hits = (
-        ""
-        if hit_rate is None
-        else f" Cross-validated hit rate: {hit_rate:.1%}, against {analysis.validation.chance_rate:.1%} by chance."
-    )
-    yield f"{verdict}{tested}.{hits}"
-    if analysis.influential:
-        yield f"Leaving out {analysis.influential.label} alone changes the number of significant axes to {analysis.influential.axes}."
+    if math.isfinite(claims.p):
+        verdict += f" (p {say.notation.spell(claims.p, P_RELATION)})."
+    else:
+        verdict += ", for want of a valid test."
+    if validation.hit_rate is not None:
+        rates = f"{validation.hit_rate:.1%}, against {validation.chance_rate:.1%} by chance"
+        verdict += f" Cross-validated hit rate: {rates}."
+    yield verdict
+    if single := analysis.influential:
+        yield f"Without {single.label} alone, the number of significant axes would be {single.axes}."
 
 
 def _written(written: Sequence[Path], options: ReportOptions) -> Iterator[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
@@ -10,11 +12,11 @@ Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
 
-class ReadOnly:
-    """Makes the arrays of a frozen dataclass immutable too."""
+class ReadOnly(Struct, frozen=True):
+    """Makes the arrays of a frozen record immutable too."""
 
     def __post_init__(self) -> None:
-        for value in vars(self).values():
+        for value in astuple(self):
             if isinstance(value, np.ndarray):
                 value.flags.writeable = False
 

@@ -1,10 +1,11 @@
 """Figures as specifications, in data coordinates. They are laid out later, for a width."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints
 from .inline import Text, joined
@@ -16,8 +17,7 @@ from .numbers import Notation, Number
 Shortfall = Literal["individuals", "picked", "variables", "groups", "beyond"]
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(Struct, frozen=True):
     style: Literal["colour", "bw", "paper"]
     font: Typeface
     # The user's colour for each group as RRGGBB, or None.
@@ -25,16 +25,14 @@ class Look:
     notation: Notation
 
 
-@dataclass(frozen=True, eq=False)
-class Named:
+class Named(Struct, frozen=True, eq=False):
     """Positions, a row each, and the labels of some rows, most important first."""
 
     positions: Floats = field(default_factory=lambda: np.zeros((0, 2)))
     labels: Mapping[int, Text] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
-class Crowd:
+class Crowd(Struct, frozen=True, eq=False):
     """The individuals. Figures of one plane share it, and so share its image if it is large."""
 
     name: str
@@ -46,8 +44,7 @@ class Crowd:
     is_image: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Scatter:
+class Scatter(Struct, frozen=True, eq=False):
     crowd: Crowd
     labels: Mapping[int, Text] = field(default_factory=dict)
     # New samples, and what the legend calls them.
@@ -55,16 +52,14 @@ class Scatter:
     supplementary_name: Text = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Ellipse:
+class Ellipse(Struct, frozen=True, eq=False):
     group: int
     centre: Floats
     # The two semi-axes, as rows.
     radii: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Regions:
+class Regions(Struct, frozen=True, eq=False):
     """A point belongs to the group with the highest score."""
 
     # From m × 2 points to m × r scores.
@@ -72,8 +67,7 @@ class Regions:
     is_linear: bool
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Plane:
+class Plane(Struct, frozen=True, eq=False, kw_only=True):
     """Two axes at equal scales, with whichever layers are given."""
 
     titles: tuple[Text, Text]
@@ -91,8 +85,7 @@ class Plane:
     supplementary_variables: Named = field(default_factory=Named)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Strips:
+class Strips(Struct, frozen=True, eq=False, kw_only=True):
     """One axis, with a row for each group. Positions have one column."""
 
     title: Text
@@ -103,8 +96,7 @@ class Strips:
     densities: Mapping[int, Floats]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Bars:
+class Bars(Struct, frozen=True, eq=False, kw_only=True):
     """Correlations. Those past the first active ones belong to supplementary variables."""
 
     title: Text
@@ -113,8 +105,7 @@ class Bars:
     active: int
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Scree:
+class Scree(Struct, frozen=True, eq=False, kw_only=True):
     titles: tuple[Text, Text]
     axes: Sequence[str]
     eigenvalues: Floats
@@ -122,8 +113,7 @@ class Scree:
     references: Sequence[tuple[Text, Floats]]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Boxes:
+class Boxes(Struct, frozen=True, eq=False, kw_only=True):
     """One variable by group."""
 
     title: Text
@@ -138,8 +128,7 @@ class Boxes:
 Plot = Plane | Strips | Bars | Scree | Boxes
 
 
-@dataclass(frozen=True)
-class Counted:
+class Counted(Struct, frozen=True):
     """A sentence whose count is not known yet."""
 
     # For 1, 2 and so on, as far as the count is spelt out.
@@ -153,15 +142,13 @@ class Counted:
         return tuple(replace(part, value=count) if isinstance(part, Number) else part for part in self.many)
 
 
-@dataclass(frozen=True, eq=False)
-class Panel:
+class Panel(Struct, frozen=True, eq=False):
     plot: Plot
     # Panels with a caption are lettered, if there are several.
     caption: Text = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Illustration:
+class Illustration(Struct, frozen=True, eq=False):
     name: str
     panels: Sequence[Panel]
     look: Look

@@ -1,21 +1,20 @@
 """What a line of text is made of. Plain strings are text as typed, and never markup."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from .numbers import Notation, Number
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(Struct, frozen=True):
     """What an author can quote by key, and what therefore follows the data in a copied paragraph."""
 
     key: str
     content: "Number | Text"
 
 
-@dataclass(frozen=True)
-class Maths:
+class Maths(Struct, frozen=True):
     """A formula or a statistic, which never breaks across lines.
 
     Its strings are Unicode, as in "Bα = λVα" or "χ²". Their letters are symbols, set in italics.
@@ -24,13 +23,11 @@ class Maths:
     parts: tuple[str | Number | Value, ...]
 
 
-@dataclass(frozen=True)
-class Emphasis:
+class Emphasis(Struct, frozen=True):
     parts: "Text"
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Struct, frozen=True):
     """An aside that points to exhibits, as in " (Tables 1 and 2; Figure 3)".
 
     It brings its own space and brackets, so the sentence is whole when its exhibits are not there.
@@ -41,15 +38,13 @@ class Reference:
     joined: bool = False
 
 
-@dataclass(frozen=True)
-class Citation:
+class Citation(Struct, frozen=True):
     """Works by key, in brackets. It brings the space before it."""
 
     keys: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class UserLatex:
+class UserLatex(Struct, frozen=True):
     """A name that its author marked as LaTeX."""
 
     source: str

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from .figure import Illustration
 from .inline import Citation, Emphasis, Text, text
@@ -11,8 +12,7 @@ from .numbers import Notation, Number
 from .table import Table
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(Struct, frozen=True):
     """With its final stop."""
 
     text: Text
@@ -20,8 +20,7 @@ class Sentence:
     points: bool = False
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     # Of its fragment, in text/.
     name: str
     sentences: Sequence[Sentence]
@@ -30,8 +29,7 @@ class Paragraph:
 Exhibit = Table | Illustration
 
 
-@dataclass(frozen=True)
-class Chapter:
+class Chapter(Struct, frozen=True):
     """A printed section. Each exhibit follows the paragraph that first cites it."""
 
     name: str
@@ -39,8 +37,7 @@ class Chapter:
     blocks: Sequence[Paragraph | Exhibit]
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(Struct, frozen=True):
     """A source that is cited. Authors are "Family, Given", or the name of a body."""
 
     key: str
@@ -79,8 +76,7 @@ def _with_initials(author: str) -> str:
     return f"{family}, {initials}" if given else family
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True):
     title: Text
     author: Text
     notation: Notation

@@ -1,8 +1,9 @@
 """Numbers with their formats, and how a language spells them."""
 
 import math
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 UNDEFINED = "–"
 LEVEL = 0.05
@@ -14,8 +15,7 @@ _MOST_DECIMALS = 6
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(Struct, frozen=True):
     """How a number is shown.
 
     fixed       so many decimals
@@ -40,16 +40,14 @@ PERCENT, HUNDREDTHS = Format("percent", 1), Format("hundredths", 1)
 P, P_RELATION = Format("p", 3, bounded=True), Format("relation", 3, bounded=True)
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(Struct, frozen=True):
     """NaN is undefined, and prints as a dash."""
 
     value: float
     format: Format
 
 
-@dataclass(frozen=True)
-class Notation:
+class Notation(Struct, frozen=True):
     """The marks of a language and convention."""
 
     decimal: str = "."

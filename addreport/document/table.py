@@ -1,15 +1,15 @@
 """Tables whose columns keep their identity and their unrounded numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from .inline import Text
 from .numbers import Format, Number
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Column:
+class _Column(Struct, frozen=True, kw_only=True):
     # Unique in its table, as in "correlation.1". The settings choose columns by it, or by its first part.
     key: str
     head: Text = ()
@@ -19,8 +19,7 @@ class _Column:
     is_total: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class TextColumn(_Column):
+class TextColumn(_Column, frozen=True, kw_only=True):
     cells: Sequence[Text]
     # Letters that mark groups are raised, hard against what they follow.
     raised: bool = False
@@ -28,8 +27,7 @@ class TextColumn(_Column):
     names: Sequence[str] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class NumberColumn(_Column):
+class NumberColumn(_Column, frozen=True, kw_only=True):
     """None leaves a cell blank, and NaN is undefined. Numbers align on their decimal mark."""
 
     numbers: Sequence[float | None]
@@ -43,8 +41,7 @@ class NumberColumn(_Column):
         return None if value is None else Number(value, form)
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     """One part of a compound cell. The marks around it are printed only where it is not blank."""
 
     column: TextColumn | NumberColumn
@@ -52,8 +49,7 @@ class Field:
     after: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class CompoundColumn(_Column):
+class CompoundColumn(_Column, frozen=True, kw_only=True):
     """Several numbers under one head, such as 5.01 ± 0.35ᵃ or [0.95, 0.98]. Each field aligns."""
 
     fields: tuple[Field, ...]
@@ -62,8 +58,7 @@ class CompoundColumn(_Column):
 Column = TextColumn | NumberColumn | CompoundColumn
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     name: str
     caption: Text
     # The row names, which each panel repeats if the other columns have to be split.

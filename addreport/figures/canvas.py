@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats
 from ..document.figure import Look, Shortfall
@@ -51,8 +51,7 @@ _CURVED_CIRCLE = np.concatenate([[1], *(_ARC * 1j**k for k in range(4))]).view(f
 _TRACED_CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 37)).view(float).reshape(-1, 2)
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """For a label."""
 
     text: Text

@@ -1,9 +1,9 @@
 """A layout as plain ink on the page, for a back end that has no axes, arrows or legend of its own."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
 
 from ..common.arrays import Floats
 from ..document.inline import Text
@@ -52,8 +52,7 @@ class Line(NamedTuple):
     upright: bool = False
 
 
-@dataclass
-class FlatPage:
+class FlatPage(Struct):
     """In points from the lower left corner, and drawn in the order of the fields."""
 
     # The name of each crowd, with the lower and the upper corner of its image.

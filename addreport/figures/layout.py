@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..document.figure import Bars, Boxes, Illustration, Look, Plane, Plot, Scree, Strips
 from ..document.inline import Text, joined
@@ -41,8 +43,7 @@ _OVERHANG = 3.5
 _NAMES_SHARE = 0.34
 
 
-@dataclass(frozen=True)
-class _Cell:
+class _Cell(Struct, frozen=True):
     """A panel with its axes, and the margins that they need."""
 
     sketch: Sketch

@@ -1,11 +1,11 @@
 """A figure, laid out. Marks are in data coordinates, and sizes and offsets in TeX points."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints
 from ..document.figure import Shortfall
@@ -29,8 +29,7 @@ Pair = tuple[float, float]
 Alignment = Literal["left", "center", "right"]
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Struct, frozen=True):
     """A polygon about its centre, for a radius of 1; or a circle, if it has no corners."""
 
     name: str
@@ -42,8 +41,7 @@ class Shape:
     pgf_turn: int = 0
 
 
-@dataclass(frozen=True)
-class Marker:
+class Marker(Struct, frozen=True):
     # Of its style in pgfplots.
     name: str
     shape: Shape
@@ -61,8 +59,7 @@ class Marker:
         return self.radius * self.shape.reach + self.line_width / 2
 
 
-@dataclass(frozen=True)
-class Pen:
+class Pen(Struct, frozen=True):
     # Of its style in pgfplots.
     name: str
     colour: str | None
@@ -70,8 +67,7 @@ class Pen:
     fill: str | None = None
 
 
-@dataclass(frozen=True)
-class Path:
+class Path(Struct, frozen=True):
     """Pieces drawn with one pen. A curved piece is a start followed by cubic Bézier triples."""
 
     pieces: Sequence[Floats]
@@ -81,8 +77,7 @@ class Path:
     plotted: bool = False
 
 
-@dataclass(frozen=True)
-class Guide:
+class Guide(Struct, frozen=True):
     """A line right across the frame, where this coordinate has this value."""
 
     coordinate: Literal["x", "y"]
@@ -90,22 +85,19 @@ class Guide:
     pen: Pen
 
 
-@dataclass(frozen=True)
-class Arrows:
+class Arrows(Struct, frozen=True):
     """From the origin."""
 
     tips: Floats
     pen: Pen
 
 
-@dataclass(frozen=True)
-class Points:
+class Points(Struct, frozen=True):
     positions: Floats
     marker: Marker
 
 
-@dataclass(frozen=True, eq=False)
-class Raster:
+class Raster(Struct, frozen=True, eq=False):
     """Painted points: indices into a palette, top row first, between a lower and an upper corner."""
 
     name: str
@@ -114,8 +106,7 @@ class Raster:
     extent: Floats
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(Struct, frozen=True):
     """Text that is tied to a point, so that it follows the point if the limits change."""
 
     lines: tuple[Text, ...]
@@ -131,14 +122,12 @@ class Label:
     cleared: bool
 
 
-@dataclass(frozen=True)
-class Tick:
+class Tick(Struct, frozen=True):
     value: float
     lines: tuple[Text, ...]
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Struct, frozen=True):
     low: float
     high: float
     ticks: Sequence[Tick] = ()
@@ -162,8 +151,7 @@ class Axis:
         return X_TITLE_DROP if self.ticks else X_TICK_DROP
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(Struct, frozen=True, dict=True):
     """Its corner is measured from the lower left corner of the figure."""
 
     left: float
@@ -191,8 +179,7 @@ class Frame:
         return np.asarray(data * self.scale + self.origin)
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Struct, frozen=True):
     """One frame and what it holds, drawn in the order of the fields."""
 
     frame: Frame
@@ -209,8 +196,7 @@ class Chart:
     shortfalls: Mapping[Shortfall, int]
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(Struct, frozen=True):
     """An entry of the legend. The position is that of its marker, from the middle of the legend's foot."""
 
     marker: Marker
@@ -218,8 +204,7 @@ class Key:
     position: Pair
 
 
-@dataclass(frozen=True)
-class Legend:
+class Legend(Struct, frozen=True):
     """Under the frames, where it covers nothing."""
 
     keys: Sequence[Key] = ()
@@ -230,8 +215,7 @@ class Legend:
     height: float = 0
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True, dict=True):
     name: str
     width: float
     height: float

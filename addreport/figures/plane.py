@@ -1,8 +1,7 @@
 """Planes: individuals, barycentres and, as arrows, variables. The correlation circle is one too."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from ..common.arrays import Floats
 from ..document.figure import Look, Named, Plane

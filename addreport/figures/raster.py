@@ -1,10 +1,10 @@
 """A large crowd as an image. It is painted once, in data coordinates, for every figure that shows it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints
 from ..document.figure import Crowd
@@ -16,8 +16,7 @@ _ROWS_AT_ONCE, _STAMPS_AT_ONCE = 50_000, 5000
 _LANDMARK_PITCH = 2.0
 
 
-@dataclass(frozen=True)
-class Painting:
+class Painting(Struct, frozen=True):
     raster: Raster
     # For labels to avoid: the position and the group of one point in each square that has any.
     landmarks: Floats

@@ -1,9 +1,9 @@
 """Plots with a named row for each group or variable: strips, bars and boxes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..common.arrays import Floats
 from ..document.figure import Bars, Boxes, Look, Strips

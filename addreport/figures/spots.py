@@ -4,11 +4,11 @@ Arrays run over labels (L), the spots around each (S), directions (D), markers (
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, Mask
 
@@ -70,8 +70,7 @@ class Wish(NamedTuple):
     top: float
 
 
-@dataclass(frozen=True)
-class Obstacles:
+class Obstacles(Struct, frozen=True):
     markers: Floats
     radii: Floats
     groups: Ints

@@ -3,8 +3,10 @@
 import cmath
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..document.figure import Look
 from .model import BLACK, WHITE, Marker, Pen, Shape
@@ -73,8 +75,7 @@ def dot(name: str, radius: float, colour: str = BLACK, fill: str | None = None) 
     return Marker(name, _CIRCLE, radius, colour, fill or colour)
 
 
-@dataclass(frozen=True)
-class Palette:
+class Palette(Struct, frozen=True):
     look: Look
 
     @property

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from .declaring import Axis, Names, Options, option
+from .declaring import Names, Options, Ordinal, option
 
 
 class AnalysisOptions(Options, frozen=True):
@@ -25,9 +25,9 @@ class AnalysisOptions(Options, frozen=True):
     ] = ()
     select: Annotated[Literal["forward"] | None, option("", "Choose the variables, one at a time.")] = None
     components: Annotated[
-        Axis | None, option("K", "Analyse the first K principal components of the standardised variables.")
+        Ordinal | None, option("K", "Analyse the first K principal components of the standardised variables.")
     ] = None
-    flip: Annotated[tuple[Axis, ...], option("1,2", "Axes to reverse.")] = ()
+    flip: Annotated[tuple[Ordinal, ...], option("1,2", "Axes to reverse.")] = ()
     scaling: Annotated[
         Literal["total", "within"] | None,
         option("", "Variance that is 1 on each axis. Default: total, or within, as in SPSS and R, for APA."),

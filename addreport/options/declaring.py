@@ -13,7 +13,7 @@ from msgspec import Meta, inspect
 from ..errors import InputError, suggestion
 
 Names = tuple[str, ...]
-Axis = Annotated[int, Meta(ge=1)]
+Ordinal = Annotated[int, Meta(ge=1)]
 
 
 def option(

@@ -5,11 +5,11 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
+from msgspec import Struct
 
 from ..errors import InputError
 from . import STAGES, ReportOptions, check_names, declarations, validate
@@ -18,8 +18,7 @@ FILE_NAME = "addreport.toml"
 FORMAT = 1
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Struct, frozen=True):
     """The arguments of analyse(data, **analysis) and of write_report(result, **report)."""
 
     data: str | None

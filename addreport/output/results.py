@@ -1,10 +1,10 @@
 """results.json: the numbers at full precision, with null for what is undefined."""
 
-from dataclasses import asdict
 from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import asdict
 
 from .. import __version__
 from ..analysis.claims import Claims
@@ -45,7 +45,7 @@ def _claims(claims: Claims) -> dict[str, Any]:
     tests = _attributes(claims, "axis_tests pair_tests variable_tests removal_tests")
     return {
         **_attributes(claims, "differ p axes pairs variables draws components"),
-        **{name: {**vars(evidence), "disagrees": evidence.disagrees} for name, evidence in tests.items()},
+        **{name: {**asdict(evidence), "disagrees": evidence.disagrees} for name, evidence in tests.items()},
     }
 
 
@@ -94,7 +94,7 @@ def _results(analysis: Analysis) -> dict[str, Any]:
         **_attributes(validation, "hit_interval kappa balanced_rate group_rates"),
         "validation": _attributes(validation, "left_out folds"),
         **_attributes(analysis, "classification descriptives letters"),
-        "outliers": {**vars(outliers), "groups": [analysis.groups[group] for group in outliers.groups]},
+        "outliers": {**asdict(outliers), "groups": [analysis.groups[group] for group in outliers.groups]},
         "bootstrap": analysis.bootstrap,
         "supplementary_variables": [variable.name for variable in analysis.dataset.supplementary_variables],
         "supplementary_correlations": analysis.supplementary_correlations,

@@ -4,8 +4,9 @@ import os
 import re
 import shutil
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ..errors import TexError
 from .engine import FLAGS, environment, failure, read_log, require
@@ -17,8 +18,7 @@ _MOST_PASSES = 6
 _NOTES = (".aux", ".bbl", ".toc", ".lof", ".lot", ".out")
 
 
-@dataclass(frozen=True)
-class Compiled:
+class Compiled(Struct, frozen=True):
     engine: str
     pdf: Path
     log: str

@@ -1,1 +1,1 @@
-"""The steps that the user asked for: a Table to a Dataset."""
+"""The steps that the user asked for: a TidyTable to a Dataset."""

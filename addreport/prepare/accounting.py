@@ -3,14 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ..tidy import Decision, Table
+from ..tidy import Decision, TidyTable
 from .batch import Piece
 from .recipe import Recipe
 from .steps import RowAccount
 
 
 def account_for(
-    table: Table, recipe: Recipe, known: Sequence[Piece], new: Sequence[Piece], decisions: Sequence[Decision]
+    table: TidyTable,
+    recipe: Recipe,
+    known: Sequence[Piece],
+    new: Sequence[Piece],
+    decisions: Sequence[Decision],
 ) -> RowAccount:
     """A failure here is a bug, and no result is better than one that lost data in silence."""
     left_out: Counter[str] = Counter()

@@ -1,10 +1,10 @@
 """--average: one individual for each value of a column within a group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
+from msgspec import Struct, field
 
 from ..common.arrays import Floats, Ints
 from ..tidy import BLANK
@@ -17,8 +17,7 @@ from .variables import Variable
 _PIECE_CELLS = 1_000_000
 
 
-@dataclass(frozen=True)
-class Means:
+class Means(Struct, frozen=True):
     """Units are in the order of their first rows. Matrices have a column for each unit."""
 
     rows: Sequence[Piece]
@@ -43,8 +42,7 @@ class Means:
         return self._cells[column]
 
 
-@dataclass(frozen=True)
-class MeanRows:
+class MeanRows(Struct, frozen=True):
     means: Means
     units: slice
 

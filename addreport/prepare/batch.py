@@ -1,24 +1,23 @@
 """Prepared rows, a few thousand at a time, and the pieces that they are made from on demand."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ..common import limits
 from ..common.arrays import Floats, Ints, Mask
 from ..common.progress import track
 from ..common.text import clean
 from ..errors import InputError
-from ..tidy import Chunk, Table
+from ..tidy import Chunk, TidyTable
 from .recipe import Recipe
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(Struct, frozen=True):
     """Rows with a value of every variable. Matrices have a column for each row."""
 
     values: Floats
@@ -57,11 +56,10 @@ class Piece(Protocol):
         """The text of an unanalysed column."""
 
 
-@dataclass(frozen=True)
-class ChunkRows:
+class ChunkRows(Struct, frozen=True):
     """The chosen rows of one chunk of a table."""
 
-    table: Table
+    table: TidyTable
     chunk: Chunk
     chosen: Mask
     groups: Ints
@@ -98,7 +96,7 @@ class ChunkRows:
         return self.table.cells(self.chunk, column).filter(self.chosen)
 
 
-def chunk_rows(table: Table, masks: Sequence[Mask], group_of_code: Ints) -> list[ChunkRows]:
+def chunk_rows(table: TidyTable, masks: Sequence[Mask], group_of_code: Ints) -> list[ChunkRows]:
     pieces, first_row = [], 1
     for chunk, chosen in zip(table.chunks, masks, strict=True):
         if chosen.any():

@@ -3,17 +3,18 @@
 import operator
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Mask
 from ..common.text import clean, match_name
 from ..errors import InputError, listing
-from ..tidy import BLANK, Chunk, Decision, Table, about_rows
+from ..tidy import BLANK, Chunk, Decision, TidyTable, about_rows
 from .batch import labels_of
-from .matching import Column, case_may_matter, find_values, in_same_case
+from .matching import ColumnReader, case_may_matter, find_values, in_same_case
 from .steps import Condition
 
 _OPERATOR = re.compile(r"<=|>=|!=|==|<>|[=<>≤≥≠]")
@@ -23,8 +24,7 @@ _NUMBER = re.compile(r"[+\-−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+\-]?[0-9]+)
 _DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 
 
-@dataclass(frozen=True)
-class WantedRows:
+class WantedRows(Struct, frozen=True):
     # For each chunk, its rows that pass.
     masks: list[Mask]
     where: tuple[Condition, ...]
@@ -50,7 +50,7 @@ def parse_condition(text: str, columns: Sequence[str], source: str) -> Condition
 
 
 def wanted_rows(
-    table: Table, where: Sequence[Condition], exclude: Sequence[str], units: str | None, case: str | None
+    table: TidyTable, where: Sequence[Condition], exclude: Sequence[str], units: str | None, case: str | None
 ) -> WantedRows:
     """units is the column that is averaged over, whose values are labels too. case is --group-case."""
     everything = [np.ones(len(chunk.lines), dtype=bool) for chunk in table.chunks]
@@ -73,7 +73,7 @@ def wanted_rows(
     return WantedRows(_but_not(masks, excluded), tuple(conditions), names, decisions)
 
 
-def _apply(condition: Condition, table: Table, case: str | None) -> tuple[Condition, list[Mask]]:
+def _apply(condition: Condition, table: TidyTable, case: str | None) -> tuple[Condition, list[Mask]]:
     """The condition as the file spells it, and the rows that meet it."""
     place = f'{table.name}, --where, column "{condition.column}"'
     has_numbers = condition.column in table.position and condition.column not in table.categories
@@ -95,7 +95,7 @@ def _apply(condition: Condition, table: Table, case: str | None) -> tuple[Condit
     return condition, passing
 
 
-def _compared(condition: Condition, table: Table, place: str, has_numbers: bool) -> list[Mask]:
+def _compared(condition: Condition, table: TidyTable, place: str, has_numbers: bool) -> list[Mask]:
     compare, (value,) = _COMPARISONS[condition.operator], condition.values
     if re.fullmatch(_DATE, value):
         return [
@@ -113,7 +113,7 @@ def _compared(condition: Condition, table: Table, place: str, has_numbers: bool)
     ]
 
 
-def _equal_numbers(condition: Condition, table: Table, place: str) -> tuple[tuple[str, ...], list[Mask]]:
+def _equal_numbers(condition: Condition, table: TidyTable, place: str) -> tuple[tuple[str, ...], list[Mask]]:
     whole = ",".join(condition.values)
     # Beside decimal commas, "0,5" is one number if the column has it, and otherwise a list of two.
     may_be_one = table.decimal == "comma" and len(condition.values) == 2 and _NUMBER.fullmatch(whole)
@@ -133,7 +133,7 @@ def _equal_numbers(condition: Condition, table: Table, place: str) -> tuple[tupl
 
 
 def _equal_text(
-    condition: Condition, table: Table, place: str, case: str | None
+    condition: Condition, table: TidyTable, place: str, case: str | None
 ) -> tuple[tuple[str, ...], list[Mask]]:
     def column() -> Iterator[pl.Series]:
         return (table.cells(chunk, condition.column) for chunk in table.chunks)
@@ -152,7 +152,7 @@ def _equal_text(
 
 
 def _excluded(
-    table: Table, labels: Sequence[str], units: str | None, remaining: list[Mask]
+    table: TidyTable, labels: Sequence[str], units: str | None, remaining: list[Mask]
 ) -> tuple[tuple[str, ...], list[Mask]]:
     """The labels that remove some remaining row, and those rows."""
 
@@ -166,7 +166,7 @@ def _excluded(
         return (table.cells(chunk, units) for chunk in table.chunks) if units else iter(())
 
     # Rows without labels go by their numbers, unless the units give them better names.
-    columns: list[Column] = [unit_labels] if units and not table.label else [row_labels, unit_labels]
+    columns: list[ColumnReader] = [unit_labels] if units and not table.label else [row_labels, unit_labels]
     place = f"{table.name}, --exclude"
     found = find_values(labels, lambda: (cells for column in columns for cells in column()), place, "label")
     matching = [cell for label, cells in found.items() for cell in in_same_case(label, cells) or cells]
@@ -180,7 +180,7 @@ def _excluded(
     return tuple(dict.fromkeys(clean(cell) for cell in matching if cell in removing)), excluded
 
 
-def _numbers(table: Table, chunk: Chunk, column: str, has_numbers: bool) -> Floats:
+def _numbers(table: TidyTable, chunk: Chunk, column: str, has_numbers: bool) -> Floats:
     """NaN for an empty cell. A cell "<L" counts as just under L."""
     if has_numbers:
         numbers: Floats = chunk.values.get()[table.position[column]]
@@ -194,12 +194,12 @@ def _numbers(table: Table, chunk: Chunk, column: str, has_numbers: bool) -> Floa
     return cells.str.replace(",", ".").str.replace("−", "-").cast(pl.Float64).to_numpy()
 
 
-def _dates(table: Table, chunk: Chunk, column: str) -> pl.Series:
+def _dates(table: TidyTable, chunk: Chunk, column: str) -> pl.Series:
     """Days, written so that their alphabetical order is their order in time."""
     return _written(table, chunk, column, f"{_DATE}([ T].*)?", "a date such as 2024-05-31").str.slice(0, 10)
 
 
-def _written(table: Table, chunk: Chunk, column: str, pattern: str, kind: str) -> pl.Series:
+def _written(table: TidyTable, chunk: Chunk, column: str, pattern: str, kind: str) -> pl.Series:
     cells = table.cells(chunk, column).str.strip_chars().replace(["", "NA"], None)
     if (others := ~cells.str.contains(f"^(?:{pattern})$")).any():
         row = others.arg_true()[0]

@@ -1,17 +1,18 @@
 """The individuals and variables to analyse, served in batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Ints
 from ..common.parallel import in_parallel
-from ..tidy import Decision, Table
+from ..tidy import Decision, TidyTable
 from .averaging import Means
 from .batch import Batch, Piece, check_length, clean_labels, loaders
 from .factors import Factor, has_repeats, make_factor
@@ -33,9 +34,8 @@ class UnusableVariables(Exception):
         self.decisions = tuple(decisions)
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    table: Table
+class Dataset(Struct, frozen=True, eq=False, dict=True):
+    table: TidyTable
     plan: Plan
     recipe: Recipe
     grouping: Grouping

@@ -1,10 +1,10 @@
 """Columns that tie rows together: clusters, blocks, and the units that are averaged."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ..common.arrays import Ints
 from ..tidy import BLANK
@@ -12,8 +12,7 @@ from ..tidy import BLANK
 _EMPTY = ["", "NA", "N/A", "#N/A", "NaN"]
 
 
-@dataclass(frozen=True)
-class Factor:
+class Factor(Struct, frozen=True):
     """Each row has the position of its level, or BLANK."""
 
     column: str

@@ -1,14 +1,14 @@
 """Drawing up the recipe for a table, and fitting it to the rows that are analysed."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..common.arrays import Floats
 from ..common.text import match_columns
 from ..errors import InputError, listing
-from ..tidy import Decision, Table
+from ..tidy import Decision, TidyTable
 from .batch import ChunkRows
 from .load import Plan
 from .medians import medians
@@ -19,7 +19,7 @@ from .variables import Variable
 _SHARES_OF_LIMIT = {"half": 1 / 2, "sqrt2": 1 / np.sqrt(2), "limit": 1.0}
 
 
-def draft_recipe(table: Table, plan: Plan, unusable: Sequence[Decision]) -> Recipe:
+def draft_recipe(table: TidyTable, plan: Plan, unusable: Sequence[Decision]) -> Recipe:
     """A variable for each column. Categories and medians wait until the usable rows are known."""
     for column in set(plan.adjust) & set(table.group_columns):
         raise InputError(
@@ -48,7 +48,7 @@ def draft_recipe(table: Table, plan: Plan, unusable: Sequence[Decision]) -> Reci
 
 
 def with_categories(
-    draft: Recipe, table: Table, screening: Screening, unusable: Sequence[Decision]
+    draft: Recipe, table: TidyTable, screening: Screening, unusable: Sequence[Decision]
 ) -> Recipe:
     """Puts indicators in the place of each qualitative column."""
     for column, lines in screening.new_codes.items():
@@ -93,7 +93,7 @@ def with_medians(draft: Recipe, rows: Sequence[ChunkRows]) -> Recipe:
     return draft.replacing(fitted)
 
 
-def _transforms(table: Table, plan: Plan) -> Mapping[str, str]:
+def _transforms(table: TidyTable, plan: Plan) -> Mapping[str, str]:
     """A bare name is for every numeric variable. Covariates and supplementary ones must be named."""
     asked = plan.options.transform
     if isinstance(asked, str):
@@ -111,12 +111,14 @@ def _transforms(table: Table, plan: Plan) -> Mapping[str, str]:
     return transforms
 
 
-def _is_left_out_on_request(table: Table, columns: Sequence[str]) -> bool:
+def _is_left_out_on_request(table: TidyTable, columns: Sequence[str]) -> bool:
     requested = (d.names for d in table.decisions if d.reason in ("dropped", "unchosen"))
     return set(columns) <= {name for names in requested for name in names}
 
 
-def _check_some_are_left(table: Table, variables: Sequence[Variable], unusable: Sequence[Decision]) -> None:
+def _check_some_are_left(
+    table: TidyTable, variables: Sequence[Variable], unusable: Sequence[Decision]
+) -> None:
     if variables:
         return
     decisions = (*table.decisions, *unusable)

@@ -1,18 +1,17 @@
 """From a table's group codes to the groups that are compared, pooled and in order."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Ints
 from ..common.text import clean, match_names
 from ..errors import InputError, listing
-from ..tidy import BLANK, Decision, Table
+from ..tidy import BLANK, Decision, TidyTable
 
 
-@dataclass(frozen=True)
-class Grouping:
+class Grouping(Struct, frozen=True):
     names: tuple[str, ...]
     sizes: tuple[int, ...]
     # For each of the table's codes, its group or BLANK. The last entry serves the code BLANK itself.
@@ -23,7 +22,7 @@ class Grouping:
 
 
 def arrange_groups(
-    table: Table,
+    table: TidyTable,
     wanted: Ints,
     sizes: Ints,
     pools: Mapping[str, Sequence[str | int]],
@@ -55,7 +54,7 @@ def arrange_groups(
     )
 
 
-def check_sizes(table: Table, sizes: Mapping[str, int], decisions: Sequence[Decision]) -> None:
+def check_sizes(table: TidyTable, sizes: Mapping[str, int], decisions: Sequence[Decision]) -> None:
     if len(sizes) >= 2 and max(sizes.values()) >= 2:
         return
     assert table.groups

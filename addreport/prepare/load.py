@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from ..common.text import match_columns, match_name
 from ..errors import InputError
@@ -33,8 +34,7 @@ def opened(
             yield rearrange(source, options)
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     """What the user asked for, with every column spelt as in the file."""
 
     reading: DataOptions

@@ -14,10 +14,10 @@ _MOST_PIECES = 5
 _MOST_COMPARED = 5_000
 
 # The column, chunk by chunk, as often as it is asked for.
-Column = Callable[[], Iterable[pl.Series]]
+ColumnReader = Callable[[], Iterable[pl.Series]]
 
 
-def find_values(pieces: Sequence[str], column: Column, place: str, kind: str) -> dict[str, list[str]]:
+def find_values(pieces: Sequence[str], column: ColumnReader, place: str, kind: str) -> dict[str, list[str]]:
     """For each listed value, the cells that spell it, whatever their case and spacing."""
     pieces = [clean(piece) for piece in pieces]
     readings = {text for start in range(len(pieces)) for text in _joined(pieces[start:])}
@@ -62,7 +62,7 @@ def _keys(cells: pl.Series) -> pl.Series:
     return spaced.str.replace_all(", ", ",", literal=True).str.to_lowercase()
 
 
-def _some_values(column: Column) -> list[str]:
+def _some_values(column: ColumnReader) -> list[str]:
     values: dict[str, None] = {}
     for cells in column():
         distinct = cells.drop_nulls().unique(maintain_order=True).head(_MOST_COMPARED)

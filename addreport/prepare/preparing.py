@@ -1,13 +1,13 @@
-"""From a Table to a Dataset, in the order of the steps: filters, limits, gaps, transform, average."""
+"""From a TidyTable to a Dataset, in the order of the steps: filters, limits, gaps, transform, average."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..common.arrays import Ints, Mask
 from ..errors import InputError
-from ..tidy import BLANK, Decision, Table, about
+from ..tidy import BLANK, Decision, TidyTable, about
 from .accounting import account_for
 from .averaging import average
 from .batch import Piece, check_length, chunk_rows
@@ -21,7 +21,7 @@ from .screening import Screening
 from .steps import Averaging, Steps
 
 
-def prepare(table: Table, plan: Plan, unusable: Sequence[Decision] = ()) -> Dataset:
+def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> Dataset:
     """unusable names the variables that an analysis of this table has found to be degenerate."""
     assert table.groups
     options = plan.options
@@ -72,7 +72,7 @@ def prepare(table: Table, plan: Plan, unusable: Sequence[Decision] = ()) -> Data
     return dataset
 
 
-def _sizes(table: Table, masks: Sequence[Mask], counts: str | None) -> Ints:
+def _sizes(table: TidyTable, masks: Sequence[Mask], counts: str | None) -> Ints:
     """For each group code, how many of the rows have it, or the sum of their counts."""
     assert table.groups
     sizes = np.zeros(len(table.groups.names()) + 1, dtype=np.int64)

@@ -1,10 +1,11 @@
 """The steps that work row by row, as fitted to the data. New samples go through the same ones."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..common.arrays import Floats
 from .variables import TRANSFORMS, Variable
@@ -19,8 +20,7 @@ class Prepared(NamedTuple):
     supplementary: Floats
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(Struct, frozen=True):
     variables: tuple[Variable, ...]
     covariates: tuple[Variable, ...] = ()
     supplementary: tuple[Variable, ...] = ()

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Ints
 from ..errors import InputError
 from ..options import DataOptions
-from ..tidy import BLANK, Decision, Table, tidy_samples
+from ..tidy import BLANK, Decision, TidyTable, tidy_samples
 from .accounting import account_for
 from .averaging import average
 from .batch import Batch, Piece, chunk_rows, loaders
@@ -22,9 +22,8 @@ from .screening import Screening, unseen_category
 from .steps import SecondTable
 
 
-@dataclass(frozen=True)
-class NewSamples:
-    table: Table
+class NewSamples(Struct, frozen=True):
+    table: TidyTable
     batches: list[Batch]
     # The rows that were passed over, and why.
     decisions: list[Decision]
@@ -89,11 +88,11 @@ def _read(data: Any, dataset: Dataset, sheet: str | None) -> NewSamples:
     )
 
 
-def _table(data: Any, dataset: Dataset, sheet: str | None) -> Table:
+def _table(data: Any, dataset: Dataset, sheet: str | None) -> TidyTable:
     """How cells are spelt carries over from the first table, and where they stand does not."""
     plan = dataset.plan
     columns = tuple(dict.fromkeys(variable.column for variable in dataset.recipe.needed))
-    options = structs.replace(
+    options = replace(
         plan.reading,
         group=None,
         weights=None,
@@ -109,13 +108,13 @@ def _table(data: Any, dataset: Dataset, sheet: str | None) -> Table:
     is_array = isinstance(data, np.ndarray | list | tuple)
     names = _array_columns(data, dataset, columns) if is_array else columns
 
-    def read(layout: DataOptions) -> Table:
+    def read(layout: DataOptions) -> TidyTable:
         with opened(data, layout, names, {}) as source:
             return tidy_samples(
                 source, layout, dataset.table, columns, [plan.average] if plan.average else []
             )
 
-    by_rows = structs.replace(options, transpose=False, long=())
+    by_rows = replace(options, transpose=False, long=())
     if is_array or options == by_rows:
         return read(by_rows)
     # New samples of a transposed or long table may be laid out like it, or as ordinary rows.
@@ -137,7 +136,7 @@ def _array_columns(array: Any, dataset: Dataset, needed: tuple[str, ...]) -> tup
     return given if width == len(given) else needed
 
 
-def _moved(fitted: Recipe, table: Table) -> Recipe:
+def _moved(fitted: Recipe, table: TidyTable) -> Recipe:
     """The same recipe, with the positions and the category codes of another table."""
     moved = {}
     for variable in fitted.needed:
@@ -151,7 +150,7 @@ def _moved(fitted: Recipe, table: Table) -> Recipe:
     return fitted.replacing(moved)
 
 
-def _check_categories(table: Table, dataset: Dataset, screening: Screening) -> None:
+def _check_categories(table: TidyTable, dataset: Dataset, screening: Screening) -> None:
     for column, lines in screening.new_codes.items():
         categories = table.categories[column]
         names, seen = categories.names(), set(map(categories.key, dataset.recipe.categories[column]))
@@ -160,7 +159,7 @@ def _check_categories(table: Table, dataset: Dataset, screening: Screening) -> N
                 raise unseen_category(table, line, column, code)
 
 
-def _known_groups(table: Table, dataset: Dataset) -> tuple[Ints, tuple[str, ...]]:
+def _known_groups(table: TidyTable, dataset: Dataset) -> tuple[Ints, tuple[str, ...]]:
     """For each of the table's group codes, the dataset's group; and the names that match none."""
     first = dataset.table.groups
     assert first
@@ -173,7 +172,7 @@ def _known_groups(table: Table, dataset: Dataset) -> tuple[Ints, tuple[str, ...]
     return np.array([*groups, BLANK], dtype=np.int16), tuple(others)
 
 
-def _first_gap(table: Table, incomplete: Decision) -> str:
+def _first_gap(table: TidyTable, incomplete: Decision) -> str:
     """A column that the first incomplete row lacks."""
     line = incomplete.lines[0]
     chunk = next(chunk for chunk in table.chunks if line in chunk.lines)

@@ -1,13 +1,13 @@
 """One look at the cells of the wanted rows: which rows can be used, and what the steps will change."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, Mask
 from ..errors import InputError
-from ..tidy import BLANK, Chunk, Decision, Table, about_rows
+from ..tidy import BLANK, Chunk, Decision, TidyTable, about_rows
 from .gaps import GapTally
 from .recipe import Recipe
 from .substitutes import CellTally, FillTally, LimitTally
@@ -24,7 +24,13 @@ class Screening:
     """
 
     def __init__(
-        self, table: Table, recipe: Recipe, wanted: Sequence[Mask], fillable: Sequence[str], *, all_new: bool
+        self,
+        table: TidyTable,
+        recipe: Recipe,
+        wanted: Sequence[Mask],
+        fillable: Sequence[str],
+        *,
+        all_new: bool,
     ) -> None:
         self._table, self._recipe, self._all_new = table, recipe, all_new
         needed = dict.fromkeys(variable.column for variable in recipe.needed)
@@ -141,7 +147,7 @@ def _outside_domain(place: str, variable: Variable, value: float) -> InputError:
     return InputError(f"{place}: --transform cannot take {variable.transform} of {value:g}. {remedy}.")
 
 
-def unseen_category(table: Table, line: int, column: str, code: int) -> InputError:
+def unseen_category(table: TidyTable, line: int, column: str, code: int) -> InputError:
     return InputError(
         f"{table.place(line, column)}: no individual with a group has the category "
         f'"{table.categories[column].names()[code]}", so this sample cannot be placed. Correct the cell or '

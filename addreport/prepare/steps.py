@@ -1,10 +1,9 @@
 """The record of what was done to the table, from which the methods are written."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(Struct, frozen=True):
     """One --where, in the file's own spellings, and the rows that it was the first to remove."""
 
     column: str
@@ -16,8 +15,7 @@ class Condition:
         return f"{self.column} {self.operator} {', '.join(self.values)}"
 
 
-@dataclass(frozen=True)
-class ChangedCells:
+class ChangedCells(Struct, frozen=True):
     """The cells of analysed rows that a step replaced: how many in each column, and in how many rows."""
 
     method: str
@@ -29,8 +27,7 @@ class ChangedCells:
         return sum(self.by_column.values())
 
 
-@dataclass(frozen=True)
-class Averaging:
+class Averaging(Struct, frozen=True):
     column: str
     rows: int
     individuals: int
@@ -39,8 +36,7 @@ class Averaging:
     most: int
 
 
-@dataclass(frozen=True)
-class CostlyGaps:
+class CostlyGaps(Struct, frozen=True):
     """One or two columns without which these many rows, and these groups, would be analysed too."""
 
     columns: tuple[str, ...]
@@ -49,8 +45,7 @@ class CostlyGaps:
     groups: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class RowAccount:
+class RowAccount(Struct, frozen=True):
     """in_file = the sum of left_out + new_samples + analysed, before any averaging."""
 
     in_file: int
@@ -59,16 +54,14 @@ class RowAccount:
     analysed: int
 
 
-@dataclass(frozen=True)
-class SecondTable:
+class SecondTable(Struct, frozen=True):
     name: str
     rows: RowAccount
     # Groups that it names and that were not analysed. Their samples are placed, but test nothing.
     other_groups: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Steps:
+class Steps(Struct, frozen=True):
     rows: RowAccount
     where: tuple[Condition, ...]
     excluded: tuple[str, ...]

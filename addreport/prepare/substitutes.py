@@ -6,7 +6,7 @@ import numpy as np
 
 from ..common.arrays import Floats, Mask
 from ..errors import InputError, listing
-from ..tidy import Chunk, Table
+from ..tidy import Chunk, TidyTable
 from .grouping import Grouping
 from .steps import ChangedCells
 
@@ -42,7 +42,7 @@ class CellTally:
 class LimitTally:
     """The cells written "<L", in the analysed rows and in the new samples."""
 
-    def __init__(self, table: Table, columns: Sequence[str]) -> None:
+    def __init__(self, table: TidyTable, columns: Sequence[str]) -> None:
         self._table, self._columns = table, columns
         self.analysed, self.new, self._present = CellTally(columns), CellTally(columns), CellTally(columns)
         self._first: str | None = None
@@ -78,7 +78,7 @@ class LimitTally:
 class FillTally:
     """The gaps that will be imputed, in the analysed rows and in the new samples."""
 
-    def __init__(self, table: Table, columns: Sequence[str]) -> None:
+    def __init__(self, table: TidyTable, columns: Sequence[str]) -> None:
         self._table, self._columns = table, columns
         self.analysed, self.new = CellTally(columns), CellTally(columns)
         # For each column, the codes of the groups in which it was measured.

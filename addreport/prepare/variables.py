@@ -1,15 +1,14 @@
 """A variable of the analysis, and the transforms that it may undergo."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats, Mask
 
 
-@dataclass(frozen=True)
-class Transform:
+class Transform(Struct, frozen=True):
     function: Callable[[Floats], Floats]
     # How a transformed variable is called, with {} for its name.
     title: str
@@ -31,8 +30,7 @@ TRANSFORMS = {
 }
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(Struct, frozen=True):
     """A numeric column, or the indicator of one category of a qualitative one."""
 
     column: str

@@ -1,11 +1,12 @@
 """Weka's attribute-relation files, dense or sparse."""
 
 import re
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..errors import InputError
 from .cells import name_columns
@@ -19,8 +20,7 @@ _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)")
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
 
 
-@dataclass(frozen=True)
-class _Attribute:
+class _Attribute(Struct, frozen=True):
     name: str
     categories: list[str]
 

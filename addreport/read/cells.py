@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import polars as pl
+from msgspec import Struct
 
 from ..common import limits
 from ..common.text import clean, match_name
@@ -21,8 +21,7 @@ _NUMBER = re.compile(r"[<>≤≥$€£]?\s*[-+−–]?[.,]?\d+(?:[.,]\d+|[\s'’
 Grid = Sequence[Sequence[str]]
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(Struct, frozen=True):
     names: list[str]
     unnamed: frozenset[str]
     # A position in the grid of top rows.

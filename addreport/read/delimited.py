@@ -3,13 +3,13 @@
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ..common.parallel import in_parallel
 from ..common.progress import track
@@ -128,8 +128,7 @@ def _count(data: bytes, sign: str) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(sign)))
 
 
-@dataclass(frozen=True)
-class _Parser:
+class _Parser(Struct, frozen=True):
     """Takes whole lines, in UTF-8."""
 
     name: str

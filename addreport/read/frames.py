@@ -1,12 +1,12 @@
 """Tables in memory: polars and pandas frames, mappings of columns, and arrays."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from ..common.arrays import Floats
 from ..common.parallel import in_parallel

@@ -2,11 +2,11 @@
 
 import re
 import struct
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 import pyreadstat
+from msgspec.structs import replace
 
 from ..errors import InputError
 from .cells import name_columns

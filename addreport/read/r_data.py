@@ -3,12 +3,12 @@
 Its own conversion to pandas drops labels and turns dates into numbers, so the parsed objects are read here.
 """
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from ..errors import InputError, listing
 from ..options import DataOptions

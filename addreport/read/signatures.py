@@ -6,13 +6,13 @@ from typing import Literal
 
 from ..errors import InputError
 
-Format = Literal[
+FileFormat = Literal[
     "xlsx", "xlsb", "ods", "xls", "parquet", "sav", "por", "dta", "sas7bdat", "xpt", "r", "arff", "text"
 ]
 
 _START_BYTES = 1 << 16
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_READ_SIGNATURES: dict[bytes, Format] = {
+_READ_SIGNATURES: dict[bytes, FileFormat] = {
     rb"PAR1[\x00-\x1f]": "parquet",
     rb"\$FL[23]": "sav",
     rb"<stata_dta>": "dta",
@@ -20,7 +20,7 @@ _READ_SIGNATURES: dict[bytes, Format] = {
     rb"HEADER RECORD\*{7}LIB": "xpt",
     rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*\n)*+@relation\s": "arff",
 }
-_READ_ENDINGS: dict[str, Format] = {
+_READ_ENDINGS: dict[str, FileFormat] = {
     ".parquet": "parquet",
     ".por": "por",
     ".dta": "dta",
@@ -28,7 +28,7 @@ _READ_ENDINGS: dict[str, Format] = {
     ".rda": "r",
     ".rdata": "r",
 }
-_READ_MEMBERS: dict[str, Format] = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb"}
+_READ_MEMBERS: dict[str, FileFormat] = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb"}
 
 _EXPORT = "Export the table as CSV or xlsx."
 _COPY = "Copy the table into a spreadsheet, and save that as CSV or xlsx."
@@ -78,7 +78,7 @@ _REFUSED_ENDINGS = {
 }
 
 
-def identify(path: Path, name: str) -> Format:
+def identify(path: Path, name: str) -> FileFormat:
     """Refuses, by their names, the formats that are known and not read."""
     with path.open("rb") as file:
         start = file.read(_START_BYTES)
@@ -104,7 +104,7 @@ def identify(path: Path, name: str) -> Format:
     return "text"
 
 
-def _identify_zip(path: Path, name: str) -> Format:
+def _identify_zip(path: Path, name: str) -> FileFormat:
     from zipfile import BadZipFile, ZipFile
 
     try:

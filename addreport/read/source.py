@@ -1,13 +1,13 @@
 """What every reader returns: a table's first rows, and a way to stream the others."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import polars as pl
+from msgspec import Struct, field
 
 from ..common.arrays import Floats, Ints
 from ..common.progress import track
@@ -16,8 +16,7 @@ from .cells import Header, as_text
 _BLOCK_CELLS, _BLOCKS_IN_A_CUT = 1_000_000, 8
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Struct, frozen=True):
     """Consecutive rows, each with its line in the file. Columns hold floats or text."""
 
     lines: Ints
@@ -40,8 +39,7 @@ class Block:
         return chosen.to_numpy(order="fortran", writable=True).T
 
 
-@dataclass(frozen=True)
-class Hint:
+class Hint(Struct, frozen=True):
     """Columns that a reader may parse itself, because their first cells were bare numbers."""
 
     numeric: frozenset[str] = frozenset()
@@ -57,8 +55,7 @@ Level = Literal["nominal", "ordinal", "scale"]
 UnusableType = Literal["duration", "nested", "binary", "object", "varying"]
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """A table and the facts that its format states about it. What to make of them is decided later."""
 
     name: str

@@ -1,9 +1,10 @@
 """What a sheet holds beside its values, which fastexcel does not tell. Rows and columns count from 1."""
 
 import io
-from dataclasses import dataclass, field
 from xml.parsers import expat
 from zipfile import ZipFile
+
+from msgspec import Struct, field
 
 from ..errors import InputError
 
@@ -12,8 +13,7 @@ from ..errors import InputError
 _ROOM_IN_CELLS, _EMPTIEST = 5_000_000, 20
 
 
-@dataclass
-class SheetSurvey:
+class SheetSurvey(Struct):
     is_chart: bool = False
     hidden_rows: list[int] = field(default_factory=list)
     hidden_columns: list[int] = field(default_factory=list)

@@ -1,9 +1,8 @@
 """A table with a column for each individual, turned to have a row for each."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from ..common.text import clean
 from ..errors import InputError, listing

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
@@ -11,6 +10,7 @@ from zipfile import BadZipFile
 import fastexcel
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ..errors import InputError, listing
 from ..options import DataOptions
@@ -33,8 +33,7 @@ _DAMAGED = (
 )
 
 
-@dataclass(frozen=True)
-class _Sheet:
+class _Sheet(Struct, frozen=True):
     name: str
     texts: pl.DataFrame
     # The sheet's own numbers for the columns of texts, from 1.

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..document.figure import Illustration
 from ..document.inline import Text
@@ -13,8 +14,7 @@ from .images import png
 from .latex.escape import Latex
 
 
-@dataclass(frozen=True)
-class Drawn:
+class Drawn(Struct, frozen=True):
     latex: Latex
     # By their paths in the output folder.
     files: dict[str, bytes]

@@ -8,7 +8,7 @@ from itertools import groupby
 from ..document.model import Document
 from ..document.table import Table, TextColumn
 from .plotting import render_image
-from .runs import Run, Speller
+from .runs import Run, RunSpeller
 
 _TABLES = ("eigenvalues", "barycentres", "correlations")
 _FIGURE_WIDTH, _PIXELS_PER_POINT = 440, 1.6
@@ -19,7 +19,7 @@ _NO_MATHJAX = "tex2jax_ignore mathjax_ignore"
 
 def notebook_view(document: Document) -> str:
     # Nothing is numbered here, so nothing is referred to.
-    speller = Speller(document, numbered=())
+    speller = RunSpeller(document, numbered=())
     sentences = (sentence for paragraph in document.texts["summary"] for sentence in paragraph.sentences)
     summary = " ".join(_html(speller.runs(sentence.text)) for sentence in sentences)
     tables = "".join(_table(document.tables[name], speller) for name in _TABLES)
@@ -43,7 +43,7 @@ def _html(runs: Iterable[Run]) -> str:
     return "".join(pieces)
 
 
-def _table(table: Table, speller: Speller) -> str:
+def _table(table: Table, speller: RunSpeller) -> str:
     columns = [*table.stub, *table.columns]
     spanners = "".join(
         f'<th colspan="{len(list(same))}" style="text-align:center">{_html(speller.runs(spanner))}</th>'

@@ -2,11 +2,11 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats
 from ..document.figure import Illustration
@@ -36,8 +36,7 @@ _SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.hashsalt"
 _HEADROOM = 18.0
 
 
-@dataclass(frozen=True)
-class RenderedImage:
+class RenderedImage(Struct, frozen=True):
     data: bytes
     caption: Text
     # In points.

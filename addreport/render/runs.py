@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..document.figure import Illustration
 from ..document.inline import Citation, Emphasis, Inline, Maths, Reference, UserLatex, Value
@@ -19,8 +21,7 @@ _SCRIPTS = re.compile(f"([{_RAISED}]+|[{_LOWERED}]+)")
 _SYMBOLS = re.compile("([A-Za-zα-ω]+)")
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     text: str = ""
     italic: bool = False
     bold: bool = False
@@ -29,7 +30,10 @@ class Run:
     target: str = ""
 
 
-class Speller:
+_UPRIGHT = Run()
+
+
+class RunSpeller:
     def __init__(self, document: Document, numbered: Sequence[Exhibit]) -> None:
         self._document, self._words = document, document.words
         self.notation = document.notation
@@ -39,7 +43,7 @@ class Speller:
             own = (item.name for item in numbered if kind_of(item) == kind)
             self.numbers |= {name: number for number, name in enumerate(own, 1)}
 
-    def runs(self, parts: Iterable[Inline], style: Run = Run()) -> Iterator[Run]:
+    def runs(self, parts: Iterable[Inline], style: Run = _UPRIGHT) -> Iterator[Run]:
         for part in parts:
             match part:
                 case str():

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
+from msgspec.structs import replace
 from pylatexenc import latex2text, latexwalker, macrospec
 
 from ..errors import InputError

@@ -1,9 +1,9 @@
 """The rules by which numbers become statements. Whether anything differs is for analysis.claims to say."""
 
-from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from ..analysis.result import Analysis
 from ..common.arrays import Floats, largest
@@ -25,16 +25,14 @@ _PART_OF_CONTRAST = 0.25
 _MOST_VARIABLES = 6
 
 
-@dataclass(frozen=True)
-class Sides:
+class Sides(Struct, frozen=True):
     """Positions of the groups or variables at each end of an axis, the most marked first."""
 
     positive: list[int]
     negative: list[int]
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(Struct, frozen=True):
     """What an axis measures: the variables that go with it, and what they were chosen by."""
 
     basis: Literal["correlation", "contrast"]
@@ -42,8 +40,7 @@ class Meaning:
     ranked: list[int]
 
 
-@dataclass(frozen=True)
-class Tally(Generic[T]):
+class Tally(Struct, Generic[T], frozen=True):
     """The pairs or variables that were found to differ, and the others."""
 
     differing: list[T]

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..analysis.result import Analysis
 from ..common.text import clean, match_name
@@ -17,8 +19,7 @@ from .language import Language
 _NAME_AND_UNIT = re.compile(r"(.+?) (?:\((?![0-9]+\)|[IVX]+\))((?:[^()]|\([^()]*\))+)\)|\[([^\[\]]+)\])")
 
 
-@dataclass(frozen=True)
-class VariableName:
+class VariableName(Struct, frozen=True):
     """Prose and arrows show the name, and tables the unit too."""
 
     name: Text

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from ..common.text import clean
 from ..errors import InputError
 
 
-@dataclass(frozen=True)
-class Noun:
+class Noun(Struct, frozen=True):
     singular: str
     plural: str
     is_feminine: bool

@@ -1,7 +1,8 @@
 """Puts each exhibit after the paragraph that first cites it, so that they are numbered as they are cited."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ..document.inline import Reference, Text, text
 from ..document.model import Chapter, Exhibit, Paragraph, Sentence

@@ -1,11 +1,11 @@
-"""Cells to a Table: the header, numbers, rows and roles, with a record of each decision."""
+"""Cells to a TidyTable: the header, numbers, rows and roles, with a record of each decision."""
 
 from .categories import BLANK, Categories
 from .decisions import Decision, Reason, about
 from .header import find_header
 from .samples import tidy_samples
 from .store import Kept, Store
-from .table import Chunk, Table, Wanted, about_rows
+from .table import Chunk, TidyTable, Wanted, about_rows
 from .tidying import tidy
 
 __all__ = [
@@ -16,7 +16,7 @@ __all__ = [
     "Kept",
     "Reason",
     "Store",
-    "Table",
+    "TidyTable",
     "Wanted",
     "about",
     "about_rows",

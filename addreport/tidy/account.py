@@ -1,9 +1,9 @@
 """Turning guesses about columns, and facts about the file, into questions and records."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..options import DataOptions
 from .bookkeeping import Guess

@@ -1,4 +1,4 @@
-"""A finished scan as a Table."""
+"""A finished scan as a TidyTable."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from ..read.source import Block, Hint, Source
 from .decisions import Decision
 from .roles import Roles
 from .scan import Scan
-from .table import Table, Wanted
+from .table import TidyTable, Wanted
 
 
 def assemble(
@@ -19,10 +19,10 @@ def assemble(
     columns: Sequence[str],
     factors: Sequence[str],
     decisions: Sequence[Decision],
-) -> Table:
+) -> TidyTable:
     source = scan.source
     parts = [*roles.groups, roles.label, roles.weights, roles.counts, *roles.variables, *roles.supplementary]
-    # A Table outlives its source, so it takes only what names a cell.
+    # A TidyTable outlives its source, so it takes only what names a cell.
     naming = Source(
         source.name,
         Block(np.zeros(0, int), pl.DataFrame()),
@@ -30,7 +30,7 @@ def assemble(
         line_word=source.line_word,
         locate=source.locate,
     )
-    return Table(
+    return TidyTable(
         name=source.name,
         files=source.files,
         line_word=source.line_word,

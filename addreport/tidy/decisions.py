@@ -1,8 +1,9 @@
 """The record of what was left out, merged or reinterpreted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, get_args
+
+from msgspec import Struct
 
 from .guesses import typed_lines
 
@@ -31,8 +32,7 @@ _SUBJECTS: dict[Subject, tuple[str, ...]] = {
 ROWS_NAMED = 20
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Struct, frozen=True):
     """Of many rows, only the first ROWS_NAMED are named. undo is an option, as it would be typed."""
 
     reason: Reason

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, Mask
 from ..errors import InputError
@@ -29,8 +29,7 @@ class Kind(Enum):
     REAL = auto()
 
 
-@dataclass(frozen=True, eq=False)
-class HeadColumn:
+class HeadColumn(Struct, frozen=True, eq=False, dict=True):
     name: str
     kind: Kind
     # One for each row of the head, NaN where there is no number.

@@ -1,9 +1,9 @@
 """The rules that need the whole table, applied once it is read."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..common.text import clean
 from ..options import DataOptions

@@ -1,9 +1,8 @@
 """A second table, read in the columns and conventions of the first."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from ..common.text import match_name
 from ..errors import InputError, listing
@@ -18,14 +17,18 @@ from .head import Head
 from .review import doubt_second_table
 from .roles import Roles, find_label, set_aside
 from .scan import Scan
-from .table import Table, Wanted
+from .table import TidyTable, Wanted
 
 
 def tidy_samples(
-    source: Source, options: DataOptions, first: Table, columns: Sequence[str], factors: Sequence[str] = ()
-) -> Table:
+    source: Source,
+    options: DataOptions,
+    first: TidyTable,
+    columns: Sequence[str],
+    factors: Sequence[str] = (),
+) -> TidyTable:
     """New samples, with these columns of the first table and, if they have them, its groups and factors."""
-    options = structs.replace(options, drop_rows=(), keep_rows=())
+    options = replace(options, drop_rows=(), keep_rows=())
     head = Head(_renamed(source, columns, first.columns), options)
     groups = first.group_columns if set(first.group_columns) <= head.columns.keys() else ()
     taken = {*columns, *groups}
@@ -45,7 +48,7 @@ def tidy_samples(
     return assemble(scan, roles, Wanted(factors=factors), list(head.columns), factors, decisions)
 
 
-def _doubt_units(scan: Scan, first: Table) -> Iterator[Doubt]:
+def _doubt_units(scan: Scan, first: TidyTable) -> Iterator[Doubt]:
     for name, unit in scan.reader.units.items():
         if unit and first.units.get(name, unit) != unit:
             cause = f"the values are in {unit}, and those of {first.name} in {first.units[name]}"

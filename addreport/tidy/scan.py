@@ -1,11 +1,11 @@
 """One pass over a source, which leaves its used columns as numbers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, Mask
 from ..options import DataOptions

@@ -1,12 +1,12 @@
 """What tidying takes and gives."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, Mask
 from ..common.text import clean
@@ -18,8 +18,7 @@ from .store import Kept
 DecimalMark = Literal["point", "comma"]
 
 
-@dataclass(frozen=True)
-class Wanted:
+class Wanted(Struct, frozen=True):
     """The columns that later stages name, as the file spells them."""
 
     # Filters look at these, which keep whatever part they have.
@@ -33,8 +32,7 @@ class Wanted:
     reduced: bool = False
 
 
-@dataclass(frozen=True)
-class Chunk:
+class Chunk(Struct, frozen=True):
     lines: Ints
     groups: Ints
     # A row for each column. Qualitative columns hold codes, and NaN is a missing value.
@@ -45,8 +43,7 @@ class Chunk:
     others: Mapping[str, Kept[pl.Series]]
 
 
-@dataclass(frozen=True)
-class Table:
+class TidyTable(Struct, frozen=True):
     """The individuals and new samples of a source, and the account of all else in it."""
 
     name: str

@@ -1,4 +1,4 @@
-"""From a Source to a Table. What is proved is done and recorded, and every doubt is asked at once."""
+"""From a Source to a TidyTable. What is proved is done and recorded, and every doubt is asked at once."""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -19,13 +19,13 @@ from .layouts import doubt_long, doubt_side_by_side, doubt_transposed
 from .review import doubt_categories, doubt_second_table, guess_late_columns, remove_summaries
 from .roles import Roles, assign_roles, doubt_group
 from .scan import Scan
-from .table import Table, Wanted
+from .table import TidyTable, Wanted
 
 # Each possible cluster or block is kept for every row, so a wide table keeps only its first ones.
 _MOST_FACTORS = 20
 
 
-def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Table:  # noqa: B008 (frozen)
+def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> TidyTable:  # noqa: B008 (frozen)
     head = Head(source, options)
     # In the wrong layout, every other question would be beside the point.
     ask(doubt_transposed(head, options))

@@ -1,9 +1,9 @@
 """Laying figures out, and reading their ink back from a PDF."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 
 from addreport.document.inline import plain
 from addreport.document.numbers import Notation
@@ -45,8 +45,7 @@ def ship_out(names, engine="pdflatex", packages="", width="345pt"):
     return log
 
 
-@dataclass
-class Ink:
+class Ink(Struct):
     """What a page holds, in TeX points. Boxes are left, bottom, right and top."""
 
     glyphs: list

@@ -1,7 +1,6 @@
 """Figures as the compiled PDF has them."""
 
 import re
-from dataclasses import replace
 from functools import cache
 from itertools import combinations
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 import pdfplumber
 import polars as pl
 import pytest
+from msgspec.structs import replace
 from numpy.testing import assert_allclose
 
 from addreport import analyse, write_report

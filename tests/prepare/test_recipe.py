@@ -1,11 +1,11 @@
 """Limits, gaps, transforms and averages, against tables prepared with numpy and polars."""
 
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
+from msgspec.structs import replace
 
 from addreport import InputError, analyse
 from addreport.prepare import medians

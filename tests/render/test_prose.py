@@ -1,11 +1,11 @@
 """Text fragments and live values in an author's paper."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pdfplumber
 import pytest
+from msgspec.structs import replace
 
 from addreport import InputError, write_report
 from addreport.document.inline import Citation, Maths, Reference, Value, plain, text

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import pdfplumber
 import pytest
+from msgspec.structs import replace
 
 from addreport import write_report
 from addreport.document.inline import text

@@ -15,7 +15,7 @@ from addreport import InputError, analyse, write_report
 from addreport.document.inline import plain
 from addreport.document.table import CompoundColumn, NumberColumn
 from addreport.options import ReportOptions, validate
-from addreport.render.runs import Speller
+from addreport.render.runs import RunSpeller
 from addreport.report.compose import compose
 from addreport.report.context import Context
 from tests.support import IRIS, arrays, sample
@@ -55,7 +55,7 @@ def numbers(of, name):
 
 def printed(of, name):
     """{row: its cells as they are spelt}"""
-    table, speller = of.tables[name], Speller(of, ())
+    table, speller = of.tables[name], RunSpeller(of, ())
     rows = zip(*map(speller.cells, (*table.stub, *table.columns)), strict=True)
     texts = [["".join(run.text for run in cell).replace("\u00a0", " ") for cell in row] for row in rows]
     return {row[0]: row[1:] for row in texts}
@@ -94,13 +94,13 @@ def expected(study):
     write_report(study)
     stored = json.loads(Path("out/results.json").read_text())
     lam, mu, claims = np.array(stored["eigenvalues"]), np.array(stored["within_eigenvalues"]), study.claims
-    members = [VALUES[GROUPS == g] for g in range(4)]
+    members = [VALUES[g == GROUPS] for g in range(4)]
     means = np.array([rows.mean(0) for rows in members])
     residuals = VALUES - means[GROUPS]
     inverse = np.linalg.inv(residuals.T @ residuals / (70 - 4))
     d2 = np.einsum("abi,ij,abj->ab", means[:, None] - means, inverse, means[:, None] - means)
     scores = np.array(stored["individual_coordinates"])
-    centres = np.array([scores[GROUPS == g].mean(0) for g in range(4)])[GROUPS]
+    centres = np.array([scores[g == GROUPS].mean(0) for g in range(4)])[GROUPS]
     total, within, between = (
         np.corrcoef(x.T, z.T)[:4, 4:]
         for x, z in ((VALUES, scores), (residuals, scores - centres), (means[GROUPS], centres))
@@ -322,7 +322,7 @@ def test_the_settings_choose_and_mix_columns(iris):
         *("standardized.1", "standardized.2", "within.1", "within.2"),
     ]
     assert iris.table("eigenvalues", columns=chosen).columns == ["axis", "mu", "canonical"]
-    with pytest.raises(InputError, match='no column "standardised". Did you mean "standardized"'):
+    with pytest.raises(InputError, match=r'no column "standardised"\. Did you mean "standardized"'):
         iris.table("coefficients", columns={"coefficients": ["standardised"]})
 
 

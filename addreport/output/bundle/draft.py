@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ...options.commands import BundleOptions
 from ...render.latex.environment import Templates
@@ -18,8 +19,7 @@ _SOURCE_ENDINGS = (".tex", ".cls", ".sty", ".clo", ".cfg", ".def", ".tikz", ".pd
 _BIBLIOGRAPHY = r"\\(?:bibliography|addbibresource)\s*(?:\[[^\]]*\])?\{(?P<names>[^{}]*)\}"
 
 
-@dataclass(frozen=True)
-class Draft:
+class Manuscript(Struct, frozen=True):
     name: str
     engine: str
     # Its values are still live, and it has all of addreport's definitions.
@@ -35,7 +35,7 @@ class Draft:
         return {self.name: encode(text), **self.other_files}
 
 
-def make_draft(paper: Path, original: Compiled, options: BundleOptions, scratch: Path) -> Draft:
+def make_draft(paper: Path, original: Compiled, options: BundleOptions, scratch: Path) -> Manuscript:
     own = files.own_files(paper, original.files_read)
     files.refuse_data(own, outputs={paper.parent / file.parent for file in own})
     flattener = Flattener(paper, own)
@@ -64,7 +64,9 @@ def make_draft(paper: Path, original: Compiled, options: BundleOptions, scratch:
     # An image that only a figure named, such as a crowd of points, is now inside that figure's file.
     absorbed = {name for name in carried if f"{{{name}}}" in drawn and f"{{{name}}}" not in text}
     carried = {name: data for name, data in carried.items() if name not in absorbed}
-    return Draft(paper.name, original.engine, text, in_formats(pages, kinds, options.resolution) | carried)
+    return Manuscript(
+        paper.name, original.engine, text, in_formats(pages, kinds, options.resolution) | carried
+    )
 
 
 def _flat_copy(file: Path, paper: Path, flattener: Flattener, names: Mapping[Path, str]) -> bytes:

@@ -4,8 +4,9 @@ import io
 import re
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ...errors import InputError, TexError, listing
 from ...options.commands import BundleOptions
@@ -20,8 +21,7 @@ from .source import read, without_comments
 _ENGINES = {"pdfTeX": "pdflatex", "XeTeX": "xelatex", "LuaTeX": "lualatex", "LuaHBTeX": "lualatex"}
 
 
-@dataclass(frozen=True)
-class Bundle:
+class Bundle(Struct, frozen=True):
     """What was written, and what the author should know about it."""
 
     path: Path

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ...document.model import Work
 from . import symbols
@@ -18,8 +19,7 @@ _KIND_AND_SOURCE = {
 }
 
 
-@dataclass(frozen=True)
-class BibEntry:
+class BibEntry(Struct, frozen=True):
     kind: Latex
     key: Latex
     fields: dict[str, Latex]

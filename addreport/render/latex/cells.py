@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...document.inline import Text, text
 from ...document.metrics import text_width
@@ -20,8 +22,7 @@ _OPENING, _CLOSING = "[(", "])"
 _RAISED_SIZE = 0.8
 
 
-@dataclass(frozen=True)
-class Strip:
+class Strip(Struct, frozen=True):
     """One column of a tabular. A compound column has one for each of its numbers."""
 
     # "decimal" aligns on the decimal mark, within the room that the model takes.
@@ -33,8 +34,7 @@ class Strip:
     separator: str = ""
 
 
-@dataclass(frozen=True)
-class _Numbers:
+class _Numbers(Struct, frozen=True):
     """A field, with the raised marks that follow it."""
 
     column: NumberColumn

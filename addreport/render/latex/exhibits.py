@@ -1,7 +1,8 @@
 """Tables and figures as LaTeX, for the report's page and for the author's."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ...document.figure import Illustration
 from ...document.inline import Text
@@ -19,8 +20,7 @@ from .tabular import SpeltTable
 _TALLEST_FLOAT, _TALLEST_MATRIX = 240, 560
 
 
-@dataclass(frozen=True)
-class Typeset:
+class Typeset(Struct, frozen=True):
     body: Latex
     caption: Text
     # The caption again, but for an APA figure, which has a title above it and a note below.

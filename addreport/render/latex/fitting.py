@@ -1,10 +1,12 @@
 """Fitting a table to a width: wrapping heads and long names, and then splitting its columns into panels."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...document.inline import Text
 from ...document.metrics import text_width, wrap
@@ -45,8 +47,7 @@ _HANGING = 1.2
 _TOO_WIDE, _CUT_SPANNER = 100, 1.5
 
 
-@dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedColumn(Struct, frozen=True, eq=False, dict=True):
     """A column with its lines broken. Widths are per point of type size."""
 
     column: Column
@@ -61,22 +62,20 @@ class Fitted:
         return max(self.body_width, len(self.head) * _LINE_SPACING if self.is_turned else _widest(self.head))
 
 
-@dataclass(frozen=True)
-class Run:
+class ColumnRun(Struct, frozen=True):
     """The columns under one spanner, or one column under none."""
 
-    columns: Sequence[Fitted]
+    columns: Sequence[FittedColumn]
     spanner: Sequence[Text]
     # How much wider the spanner is than the columns.
     excess: float
     width: float
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(Struct, frozen=True):
     # Each starts with the stub.
-    panels: Sequence[Sequence[Run]]
-    whole: Sequence[Run]
+    panels: Sequence[Sequence[ColumnRun]]
+    whole: Sequence[ColumnRun]
     # For each panel, how many of the table's columns, apart from the stub, have been dealt out by its end.
     ends: Sequence[int]
 
@@ -111,11 +110,11 @@ class _Fitter:
         ]
         self._stub, self.columns = fitted[:count], fitted[count:]
 
-    def _fitted(self, column: Column, strips: Sequence[Strip], room: float) -> Fitted:
+    def _fitted(self, column: Column, strips: Sequence[Strip], room: float) -> FittedColumn:
         body = sum(strip.width + text_width(strip.separator, 1) for strip in strips)
         if isinstance(column, TextColumn) and body > room:
             body = min(body, max(room, _HANGING + max(map(_widest_piece, column.cells))))
-        return Fitted(column, strips, self._wrapped(column.head, body), body)
+        return FittedColumn(column, strips, self._wrapped(column.head, body), body)
 
     def _wrapped(self, head: Text, below: float) -> Sequence[Text]:
         if text_width(head, 1) <= below:
@@ -123,27 +122,27 @@ class _Fitter:
         room = max(below, min(_widest_piece(head), self._line / 4), self._short_head)
         return wrap(head, room + 0.01, 1)
 
-    def dealt(self, columns: Sequence[Fitted], ends: Sequence[int] = ()) -> Fit:
+    def dealt(self, columns: Sequence[FittedColumn], ends: Sequence[int] = ()) -> Fit:
         ends = ends or [len(columns)]
         panels = [self._with_stub(columns[start:end]) for start, end in pairwise([0, *ends])]
         return Fit(panels, self._with_stub(columns), ends)
 
-    def _with_stub(self, columns: Sequence[Fitted]) -> list[Run]:
+    def _with_stub(self, columns: Sequence[FittedColumn]) -> list[ColumnRun]:
         return [self._run(run) for run in _under_spanners([*self._stub, *columns])]
 
-    def _measured(self, columns: tuple[Fitted, ...]) -> Run:
+    def _measured(self, columns: tuple[FittedColumn, ...]) -> ColumnRun:
         below = sum(fitted.width + self._gap for fitted in columns) - self._gap
         spanner = self._wrapped(columns[0].column.spanner, below)
         excess = max(0, _widest(spanner) - below)
-        return Run(columns, spanner, excess, below + excess)
+        return ColumnRun(columns, spanner, excess, below + excess)
 
-    def _width(self, columns: Sequence[Fitted]) -> float:
+    def _width(self, columns: Sequence[FittedColumn]) -> float:
         return sum(run.width + self._gap for run in self._with_stub(columns)) - self._gap
 
-    def fits(self, columns: Sequence[Fitted]) -> bool:
+    def fits(self, columns: Sequence[FittedColumn]) -> bool:
         return self._width(columns) <= self._line
 
-    def with_turned_heads(self) -> list[Fitted]:
+    def with_turned_heads(self) -> list[FittedColumn]:
         """Heads that are wider than their numbers read upwards."""
         return [
             replace(fitted, head=wrap(fitted.column.head, _TALLEST_HEAD, 1), is_turned=True)
@@ -184,14 +183,14 @@ class _Split(NamedTuple):
     ends: tuple[int, ...]
 
 
-def _cost_of_cut(columns: Sequence[Fitted], place: int) -> float:
+def _cost_of_cut(columns: Sequence[FittedColumn], place: int) -> float:
     spanner = columns[place - 1].column.spanner
     return (
         _CUT_SPANNER if spanner and place < len(columns) and columns[place].column.spanner == spanner else 0
     )
 
 
-def _under_spanners(columns: Sequence[Fitted]) -> Iterator[tuple[Fitted, ...]]:
+def _under_spanners(columns: Sequence[FittedColumn]) -> Iterator[tuple[FittedColumn, ...]]:
     for spanner, same in groupby(columns, key=lambda fitted: fitted.column.spanner):
         run = tuple(same)
         yield from [run] if spanner else ((fitted,) for fitted in run)

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from ...document.inline import Text
 from ...document.model import Document, Exhibit, Paragraph
@@ -12,14 +13,12 @@ from .exhibits import Typeset
 from .prose import ReportSpeller, kind_of, label_of
 
 
-@dataclass(frozen=True)
-class Prose:
+class Prose(Struct, frozen=True):
     sentences: Sequence[Latex]
     kind: Literal["prose"] = "prose"
 
 
-@dataclass(frozen=True)
-class Numbered:
+class Numbered(Struct, frozen=True):
     """A table or a figure."""
 
     kind: str
@@ -32,8 +31,7 @@ class Numbered:
     floats: bool
 
 
-@dataclass(frozen=True)
-class PrintedSection:
+class PrintedSection(Struct, frozen=True):
     name: str
     heading: Text
     blocks: Sequence[Prose | Numbered]

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Literal
+
+from msgspec import Struct
 
 from ...document.inline import Text
 from ...document.metrics import text_width
 from ...document.table import Table, TextColumn
 from .cells import strips_of
 from .escape import Latex
-from .fitting import Fitted, Run, fit
+from .fitting import ColumnRun, FittedColumn, fit
 from .spelling import Speller
 
 # In points: the narrowest column of the usual classes, and the lines of a thesis and of article.
@@ -25,8 +26,7 @@ _MOST_PADDING = 32
 _LINE_HEIGHT, _RULES_HEIGHT = 11.6, 20
 
 
-@dataclass(frozen=True)
-class ColumnType:
+class ColumnType(Struct, frozen=True):
     kind: Literal["left", "right", "decimal", "left-decimal", "wrapped"]
     model: Latex
     # In ems: the width of a wrapped column, or the space before a right-aligned one.
@@ -36,8 +36,7 @@ class ColumnType:
     unwrapped: float = 0
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True):
     """Over the tabular's columns from first to last, counted from 1."""
 
     lines: Sequence[Text]
@@ -49,8 +48,7 @@ class Heading:
     width: float = 0
 
 
-@dataclass(frozen=True)
-class Tabular:
+class Tabular(Struct, frozen=True):
     types: Sequence[ColumnType]
     # Empty, or one for each run of columns.
     spanners: Sequence[Heading]
@@ -61,8 +59,7 @@ class Tabular:
     height: float
 
 
-@dataclass(frozen=True)
-class TableLayout:
+class TableLayout(Struct, frozen=True):
     panels: Sequence[Tabular]
     # For ever shorter lines: the first and last of the tabular's columns in each panel.
     splits: Sequence[Sequence[tuple[int, int]]] = ()
@@ -90,7 +87,7 @@ class SpeltTable:
         return tuple((used[start] + 1, used[end]) for start, end in pairwise([0, *ends]))
 
 
-def _tabular(runs: Sequence[Run]) -> Tabular:
+def _tabular(runs: Sequence[ColumnRun]) -> Tabular:
     types: list[ColumnType] = []
     spanners: list[Heading] = []
     heads: list[Heading] = []
@@ -118,7 +115,7 @@ def _tabular(runs: Sequence[Run]) -> Tabular:
     )
 
 
-def _types(fitted: Fitted, width: float) -> Iterator[ColumnType]:
+def _types(fitted: FittedColumn, width: float) -> Iterator[ColumnType]:
     first, *others = fitted.strips
     if _wraps(fitted):
         yield ColumnType("wrapped", first.model, fitted.body_width / _EM, "", first.width / _EM + 0.3)
@@ -134,11 +131,11 @@ def _types(fitted: Fitted, width: float) -> Iterator[ColumnType]:
         yield ColumnType(kind, strip.model, 0, strip.separator)
 
 
-def _wraps(fitted: Fitted) -> bool:
+def _wraps(fitted: FittedColumn) -> bool:
     return isinstance(fitted.column, TextColumn) and fitted.body_width < fitted.strips[0].width
 
 
-def _cells(fitted: Fitted) -> list[list[tuple[Latex, int]]]:
+def _cells(fitted: FittedColumn) -> list[list[tuple[Latex, int]]]:
     """For each row. Where a compound cell lacks a number, its marks go too."""
     padded = []
     for strip in fitted.strips:
@@ -154,7 +151,7 @@ def _cells(fitted: Fitted) -> list[list[tuple[Latex, int]]]:
     ]
 
 
-def _line_counts(fitted: Fitted) -> list[int]:
+def _line_counts(fitted: FittedColumn) -> list[int]:
     if isinstance(fitted.column, TextColumn) and _wraps(fitted):
         return [
             math.ceil(1.15 * text_width(cell, 1) / fitted.body_width) or 1 for cell in fitted.column.cells
@@ -162,7 +159,7 @@ def _line_counts(fitted: Fitted) -> list[int]:
     return [1] * len(fitted.strips[0].cells)
 
 
-def _head_lines(fitted: Fitted) -> int:
+def _head_lines(fitted: FittedColumn) -> int:
     return (
         math.ceil(max(text_width(line, 0.8) for line in fitted.head))
         if fitted.is_turned

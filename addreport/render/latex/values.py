@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ...document.inline import Text, values_in
 from ...document.model import Document
@@ -11,8 +12,7 @@ from .escape import Latex
 from .spelling import Speller
 
 
-@dataclass(frozen=True)
-class Quotable:
+class Quotable(Struct, frozen=True):
     key: Latex
     printed: Latex
     # On the printed scale, so a share is in per cent. Empty for text and for an undefined number.

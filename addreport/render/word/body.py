@@ -16,7 +16,7 @@ from ...document.table import Table
 from ...options import ReportOptions
 from ..captions import as_title, title_and_note
 from ..plotting import render_image
-from ..runs import Run, Speller, kind_of
+from ..runs import Run, RunSpeller, kind_of
 from .grid import lay_out
 from .markup import add_bookmark, add_field, bookmark_name, write
 from .styles import POINTS_PER_TEX_POINT, blank_file
@@ -32,7 +32,11 @@ def word_file(document: Document, options: ReportOptions) -> bytes:
 
 class _Writer:
     def __init__(self, document: Document, options: ReportOptions) -> None:
-        self._document, self._options, self._speller = document, options, Speller(document, document.printed)
+        self._document, self._options, self._speller = (
+            document,
+            options,
+            RunSpeller(document, document.printed),
+        )
         self._file = blank_file(options)
         self._is_apa = options.convention == "apa"
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...document.metrics import text_width
 from ...document.table import Column, Table, TextColumn
-from ..runs import Run, Speller
+from ..runs import Run, RunSpeller
 from .styles import TABLE_SIZE
 
 # Between columns, in points. A table that is too wide with it gets the tight one before it is split.
@@ -18,8 +20,7 @@ _SCRIPT_SIZE = 0.65
 Cell = tuple[Run, ...]
 
 
-@dataclass(frozen=True)
-class GridColumn:
+class GridColumn(Struct, frozen=True):
     source: Column
     head: Cell
     cells: Sequence[Cell]
@@ -28,13 +29,12 @@ class GridColumn:
     width: float
 
 
-@dataclass(frozen=True)
-class Grid:
+class TableGrid(Struct, frozen=True):
     columns: Sequence[GridColumn]
     widths: Sequence[float]
 
 
-def lay_out(table: Table, speller: Speller, room: float) -> list[Grid]:
+def lay_out(table: Table, speller: RunSpeller, room: float) -> list[TableGrid]:
     """Panels of one width, each with the stub."""
     stub = [_column(column, speller) for column in table.stub]
     panels: list[list[GridColumn]] = [[]]
@@ -52,12 +52,14 @@ def _width(columns: Sequence[GridColumn], gap: float) -> float:
     return sum(column.width + gap for column in columns)
 
 
-def _stretched(columns: Sequence[GridColumn], width: float) -> Grid:
+def _stretched(columns: Sequence[GridColumn], width: float) -> TableGrid:
     """Spare room is shared out. A matrix that is too wide wraps its heads instead."""
     needed = _width(columns, _TIGHT_GAP)
     if needed > width:
-        return Grid(columns, [(column.width + _TIGHT_GAP) * width / needed for column in columns])
-    return Grid(columns, [column.width + _TIGHT_GAP + (width - needed) / len(columns) for column in columns])
+        return TableGrid(columns, [(column.width + _TIGHT_GAP) * width / needed for column in columns])
+    return TableGrid(
+        columns, [column.width + _TIGHT_GAP + (width - needed) / len(columns) for column in columns]
+    )
 
 
 def _kept_together(table: Table, columns: list[GridColumn], room: float) -> Iterator[list[GridColumn]]:
@@ -75,7 +77,7 @@ def _kept_together(table: Table, columns: list[GridColumn], room: float) -> Iter
     yield from runs
 
 
-def _column(column: Column, speller: Speller) -> GridColumn:
+def _column(column: Column, speller: RunSpeller) -> GridColumn:
     cells = [tuple(runs) for runs in speller.cells(column)]
     head = tuple(speller.runs(column.head))
     widths = [_measure(cell) for cell in cells]
@@ -93,7 +95,7 @@ def _column(column: Column, speller: Speller) -> GridColumn:
     return GridColumn(column, head, cells, indents, max(widest, head_width))
 
 
-def _before_the_mark(cell: Cell, speller: Speller) -> Cell:
+def _before_the_mark(cell: Cell, speller: RunSpeller) -> Cell:
     """Up to the end of the whole part of the cell's first number."""
     notation = speller.notation
     whole = re.compile(rf"[^0-9{notation.decimal}]*[0-9{notation.thousands}]*")

@@ -10,8 +10,8 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Pt
 
 from ...document.table import CompoundColumn, Table, TextColumn
-from ..runs import Run, Speller
-from .grid import Grid
+from ..runs import Run, RunSpeller
+from .grid import TableGrid
 from .markup import borders, element, write
 
 # In eighths of a point.
@@ -21,7 +21,7 @@ _CELL_MARGIN_TWIPS = 50
 _SHORT, _LAST_ROWS = 25, 3
 
 
-def add_table(file: WordDocument, table: Table, grid: Grid, speller: Speller) -> None:
+def add_table(file: WordDocument, table: Table, grid: TableGrid, speller: RunSpeller) -> None:
     has_spanners = any(column.source.spanner for column in grid.columns)
     head_rows = 2 if has_spanners else 1
     written = file.add_table(head_rows + table.rows, len(grid.columns))
@@ -56,7 +56,7 @@ def add_table(file: WordDocument, table: Table, grid: Grid, speller: Speller) ->
                 cell._tc.get_or_add_tcPr().append(borders("tcBorders", top=_HAIR))
 
 
-def _frame(written: Any, grid: Grid) -> None:
+def _frame(written: Any, grid: TableGrid) -> None:
     written.alignment, written.autofit = WD_TABLE_ALIGNMENT.CENTER, False
     for column, width in zip(written.columns, grid.widths, strict=True):
         column.width = Pt(width)
@@ -71,7 +71,7 @@ def _frame(written: Any, grid: Grid) -> None:
     layout.addnext(margins)
 
 
-def _spanners(row: Any, grid: Grid, speller: Speller) -> None:
+def _spanners(row: Any, grid: TableGrid, speller: RunSpeller) -> None:
     cells = row.cells
     for spanner, same in groupby(enumerate(grid.columns), lambda item: item[1].source.spanner):
         own = [cells[position] for position, _ in same]

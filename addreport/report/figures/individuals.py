@@ -1,9 +1,9 @@
 """Panels of individuals: on a plane, along an axis, and over the allocation regions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...analysis.individuals import Individuals, cos2
 from ...analysis.moments import Moments

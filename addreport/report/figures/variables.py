@@ -1,9 +1,9 @@
 """Panels of variables: as arrows, as bars and as boxes."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...common.arrays import Floats, Ints, largest
 from ...common.text import match_names

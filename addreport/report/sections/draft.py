@@ -1,7 +1,8 @@
 """What a section says, before its exhibits are placed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ...document.inline import Text
 from ...document.model import Paragraph
@@ -10,8 +11,7 @@ from ...document.table import Table
 from ..figures.wording import figure_name
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Struct, frozen=True):
     """Exhibits are named, and a name that the analysis has no exhibit for is passed over."""
 
     name: str

@@ -1,6 +1,6 @@
 """Every table that applies to an analysis. The sections decide which are printed, and where."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ...common.text import match_name
 from ...document.table import Table

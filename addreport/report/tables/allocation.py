@@ -1,9 +1,9 @@
 """How individuals and new samples are allocated."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...analysis.allocation import FAR_LEVEL
 from ...common.arrays import Ints, ratio

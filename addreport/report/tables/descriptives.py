@@ -1,9 +1,10 @@
 """Each variable in each group, in the original units."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...common.arrays import Floats, largest
 from ...document.inline import Text, maths, text
@@ -16,8 +17,7 @@ from .measures import for_spread, with_unit
 _MOST_ACROSS = 5
 
 
-@dataclass(frozen=True)
-class _Cell:
+class _Cell(Struct, frozen=True):
     """One variable in one group: a centre, its SD or its quartiles, and the group's letters."""
 
     centre: float

@@ -1,9 +1,9 @@
 """Where the groups and the individuals lie."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...analysis.individuals import LEADERS, cos2
 from ...common.arrays import Floats, Ints, largest

@@ -1,9 +1,10 @@
 """Tables with a row for each variable. They draw on one stock of columns, so the settings can mix them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...common.arrays import Floats
 from ...document.inline import Text, joined, maths
@@ -25,8 +26,7 @@ _APA_CORRELATIONS = ["standardized", "within", "correlation"]
 SALIENT = 0.5
 
 
-@dataclass(frozen=True)
-class _Stock:
+class _Stock(Struct, frozen=True):
     """Columns under one key, a number for each variable, with the sentence that explains them."""
 
     columns: Sequence[Column]
