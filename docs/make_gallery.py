@@ -1,4 +1,4 @@
-"""Draws the pictures of the gallery and the README, and writes the pages that derive from the code."""
+"""Draws the pictures of the gallery and the README."""
 
 import subprocess
 import tempfile
@@ -8,28 +8,27 @@ import numpy as np
 from PIL import Image
 
 from addreport import analyse, write_report
-from addreport.options import STAGES, declarations
 
 DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"
 ALONE = (
-    r"\documentclass{article}\input{preamble}\hoffset-1in\voffset-1in\begin{document}"
+    r"\documentclass{article}\input{preamble}\hoffset-1in\voffset-1in\begin{document}\linewidth900pt"
     r"\setbox0\hbox{\input{figures/%s}}\pdfpagewidth\wd0 \pdfpageheight\ht0 \shipout\box0 \end{document}"
 )
 SEASONS = {"group_names": {"1": "Dry", "2": "Onset", "3": "Wet", "4": "Retreat"}}
 # Title, data, figure and options.
 GALLERY = [
+    ("Overview", "wine", "overview-1-2", {"width": "440pt"}),
+    ("Overview of one axis, with new samples", "two-groups", "overview-1", {"width": "440pt"}),
     ("Principal plane", "rivers", "plane-1-2", SEASONS),
-    ("Correlation circle", "wine", "circle-1-2", {}),
-    ("Mean variables", "rivers", "mean-variables-1-2", SEASONS),
-    ("Biplot", "iris", "biplot-1-2", {}),
+    ("The variables by group", "rivers", "boxes", SEASONS),
+    ("Mean variables and biplot", "rivers", "arrows-1-2", {"width": "440pt", **SEASONS}),
     ("Scree plot", "rivers", "scree", {}),
-    ("One axis, with new samples", "two-groups", "axis-1", {}),
-    ("Correlations with one axis", "two-groups", "bars-1", {}),
+    ("Allocation regions", "iris", "regions-1-2", {"font": "sans", "axis_names": ["LD"]}),
     ("100,000 individuals", "large", "plane-1-2", {}),
-    ("Black and white", "iris", "plane-1-2", {"style": "bw", "outline": "hull"}),
+    ("Black and white", "iris", "plane-1-2", {"style": "bw", "outline": "hull", "font": "times"}),
     ("The look of the 1999 paper", "rivers", "plane-1-2", {"style": "paper", "figures": "picture"}),
-    ("Column width", "rivers", "plane-1-2", {"width": "252pt", "language": "es", "outline": "confidence"}),
+    ("Column width", "iris", "circle-1-2", {"width": "252pt", "language": "es"}),
     ("Matplotlib", "wine", "plane-1-2", {"figures": "matplotlib", "outline": "star"}),
 ]
 
@@ -56,14 +55,15 @@ def gallery() -> None:
             command = ["pdflatex", "-no-shell-escape", "-halt-on-error", "-jobname=alone", ALONE % figure]
             subprocess.run(command, cwd=folder, check=True, capture_output=True)
             save(pages(Path(folder, "alone.pdf"), 130)[0], f"gallery-{number}.png")
-        flags = " ".join(f"--{key} {value}" for key, value in options.items() if isinstance(value, str))
+        shown = {key: value for key, value in options.items() if isinstance(value, str)}
+        flags = " ".join(f"--{key.replace('_', '-')} {value}" for key, value in shown.items())
         usage = f"`{figure}` `{flags}`" if flags else f"`{figure}`"
         cells.append(f"**{title}**<br>{usage}<br>![{title}](images/gallery-{number}.png)")
     rows = [f"| {left} | {right} |" for left, right in zip(cells[::2], cells[1::2], strict=True)]
     lines = [
         "# Gallery\n",
         "`make gallery` draws these from the [examples](../examples/README.md), whose page credits the data. "
-        "The river study and the large cloud are synthetic.\n",
+        "The river study and the large cloud are synthetic. [Figures](figures.md) has the rules and options.\n",
         "| | |\n|---|---|",
     ]
     (DOCS / "gallery.md").write_text("\n".join(lines + rows) + "\n", encoding="utf-8")
@@ -77,25 +77,5 @@ def gallery() -> None:
         save(strip, "report.png")
 
 
-def options_page() -> str:
-    lines = [
-        "# Options\n",
-        "Each option is a flag of `addreport build`, a key of `addreport.toml` and a keyword of the "
-        "library. Keys and keywords have `_` for `-`, and take lists and tables where flags take commas. "
-        "Flags override the file, and a switch is turned off as in `--no-pdf`. "
-        "[Papers and make](papers.md#settings) "
-        "describes the file.\n",
-        "The exit status is 0 on success, 2 for a fault in the input or the options, and 1 when TeX "
-        "fails or is missing; an interrupt gives 130. A failed run changes no output.",
-    ]
-    for stage in STAGES:
-        lines.append(f"\n## {stage.__doc__}\n\n| Option | Meaning |\n|---|---|")
-        for option in declarations(stage):
-            usage = f"{option.flag} {option.value}".strip().replace("|", r"\|")
-            lines.append(f"| `{usage}` | {option.help} |")
-    return "\n".join(lines) + "\n"
-
-
 if __name__ == "__main__":
-    (DOCS / "options.md").write_text(options_page(), encoding="utf-8")
     gallery()

@@ -1,6 +1,7 @@
 """Text and fonts for matplotlib. Import matplotlib through this module first."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from ..document.numbers import Format
 from ..errors import InputError
 from ..figures.model import Layout
 from .fonts import font_with
+from .runs import Run
 
 
 def _import_matplotlib() -> ModuleType:
@@ -38,6 +40,7 @@ _SERIF, _FALLBACKS = "STIXGeneral", ("DejaVu Serif", "DejaVu Sans")
 _WITH_HELVETICA_WIDTHS = ("Arial", "Liberation Sans", "Helvetica")
 # DejaVu Sans fits the room of Helvetica at this share of the size.
 _NARROWED = 0.87
+_IN_MATHS = {char: f"\\{char}" for char in " #$%_{}"} | {"\\": "\\backslash ", "-": "\u2010", "'": "’"}
 
 
 class Lettering:
@@ -82,7 +85,7 @@ class Lettering:
 
     def _part(self, part: Inline) -> str:
         if isinstance(part, UserLatex):
-            return _checked(part.source)
+            return _from_latex(part.source)
         spelt = plain((part,), self._notation)
         return f"${spelt}$" if isinstance(part, Maths) else spelt.replace("$", "\\$")
 
@@ -96,15 +99,22 @@ def _lines(layout: Layout) -> Iterable[Text]:
     yield from (line for key in layout.legend.keys for line in key.lines)
 
 
-def _checked(source: str) -> str:
-    try:
-        MathTextParser("path").parse(source)
-        readable = not any("\\" in text for text in source.split("$")[0::2])
-    except ValueError:
-        readable = False
-    if not readable:
-        raise InputError(
-            f'Matplotlib cannot set the name "{source}". Keep its LaTeX to simple maths between $ signs, '
-            "or draw with --figures pgfplots."
-        )
-    return source
+def _from_latex(source: str) -> str:
+    """Plain maths as it is, and anything else, such as italics or scripts in text, run by run."""
+    if not re.search(r"[\\{}~]", "".join(source.split("$")[0::2])):
+        with suppress(ValueError):
+            MathTextParser("path").parse(source)
+            return source
+    from .user_latex import latex_runs
+
+    return "".join(map(_styled, latex_runs(source, Run())))
+
+
+def _styled(run: Run) -> str:
+    if not run.text.strip() or run == Run(run.text):
+        return run.text.replace("$", "\\$")
+    style = ("bf" if run.bold else "") + ("it" if run.italic else "") or "regular"
+    # Braces stop a sign from being spaced as an operator.
+    letters = "".join(_IN_MATHS.get(char, char if char.isalnum() else f"{{{char}}}") for char in run.text)
+    script = {"normal": "", "raised": "{}^", "lowered": "{}_"}[run.position]
+    return f"${script}{{\\math{style}{{{letters}}}}}$"

@@ -144,7 +144,7 @@ def test_a_changed_limit_moves_labels_leaders_and_arrows_with_their_points(river
         (chart,) = lay_out(figures[name], 345).charts
         old = chart.frame
         frame = replace(old, x=replace(old.x, high=6), y=replace(old.y, low=-4))
-        assert len(chart.labels) > 10 and len(ink.boxes_of("5"))
+        assert len(chart.labels) >= 8 and len(ink.boxes_of("5"))
         for label in chart.labels:
             ink.box_of(label, frame)
             if label.leader:

@@ -43,9 +43,12 @@ def test_a_study_of_usual_size_keeps_every_label_at_full_width(rivers, width):
 def test_past_sixty_only_those_that_the_text_names_are_labelled():
     frame = sample(n=100, p=2)
     assert not laid_out(analyse(frame), "plane-1-2").charts[0].labels
-    odd = frame.with_columns(x1=pl.when(pl.col("site") == "s17").then(40.0).otherwise("x1"))
+    # One on each side, or the text would speak of skew and name neither.
+    odd = frame.with_columns(
+        x1=pl.col("x1") + pl.col("site").replace_strict({"s17": 12, "s18": -12}, default=0)
+    )
     plane = laid_out(analyse(odd), "plane-1-2")
-    assert names_in(plane.charts[0]) == {"s17"} and "named in the text" in words(plane.caption)
+    assert names_in(plane.charts[0]) == {"s17", "s18"} and "named in the text" in words(plane.caption)
 
 
 def test_row_numbers_are_not_labels_and_labels_can_be_turned_off():

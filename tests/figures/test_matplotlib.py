@@ -52,6 +52,16 @@ def test_it_draws_into_the_callers_axes(rivers):
         rivers.figure("overview-1-2", ax=left)
 
 
+def test_names_in_latex_are_set_without_tex(iris):
+    sources = [r"\emph{Iris set-osa} 5\%", r"NO\textsubscript{3}\textsuperscript{-}", r"$\delta^{13}$C"]
+    names = {group: {"latex": source} for group, source in zip(iris.groups, sources, strict=True)}
+    iris.figure(group_names=names).savefig("mine.pdf")
+    assert all(text in pdf_text("mine.pdf") for text in ("Irisset", "osa5%", "NO3", "13C"))
+    assert "\\" not in pdf_text("mine.pdf") and "Italic" in fonts("mine.pdf")
+    with pytest.raises(InputError, match="cannot be set without TeX"):
+        iris.figure(group_names={"setosa": {"latex": r"\mine{x}"}})
+
+
 def test_a_back_end_inherited_from_jupyter_does_no_harm():
     script = f"import addreport; addreport.analyse({str(IRIS)!r}).figure().savefig('plane.png')"
     done = run(sys.executable, "-c", script, env={"MPLBACKEND": "no-such-back-end"})
