@@ -18,7 +18,7 @@ ALONE = (
 SEASONS = {"group_names": {"1": "Dry", "2": "Onset", "3": "Wet", "4": "Retreat"}}
 # Title, data, figure and options.
 GALLERY = [
-    ("Overview", "wine", "overview-1-2", {"width": "440pt"}),
+    ("Overview", "iris", "overview-1-2", {"width": "440pt"}),
     ("Overview of one axis, with new samples", "two-groups", "overview-1", {"width": "440pt"}),
     ("Principal plane", "rivers", "plane-1-2", SEASONS),
     ("The variables by group", "rivers", "boxes", SEASONS),
@@ -28,7 +28,7 @@ GALLERY = [
     ("100,000 individuals", "large", "plane-1-2", {}),
     ("Black and white", "iris", "plane-1-2", {"style": "bw", "outline": "hull", "font": "times"}),
     ("The look of the 1999 paper", "rivers", "plane-1-2", {"style": "paper", "figures": "picture"}),
-    ("Column width", "iris", "circle-1-2", {"width": "252pt", "language": "es"}),
+    ("Column width", "rivers", "circle-1-2", {"width": "252pt", "language": "es"}),
     ("Matplotlib", "wine", "plane-1-2", {"figures": "matplotlib", "outline": "star"}),
 ]
 
@@ -63,7 +63,8 @@ def gallery() -> None:
     lines = [
         "# Gallery\n",
         "`make gallery` draws these from the [examples](../examples/README.md), whose page credits the data. "
-        "The river study and the large cloud are synthetic. [Figures](figures.md) has the rules and options.\n",
+        "The river study and the large cloud are synthetic. "
+        "[Figures](figures.md) has the rules and options.\n",
         "| | |\n|---|---|",
     ]
     (DOCS / "gallery.md").write_text("\n".join(lines + rows) + "\n", encoding="utf-8")

@@ -40,7 +40,7 @@ _GUTTER, _ROW_GAP = 8.0, 6.0
 # Room for what overhangs a frame: its line, and half of a tick label at its corner.
 _OVERHANG = 3.5
 # The names of rows take at most this share of a panel's width.
-_NAMES_SHARE = 0.34
+_NAMES_SHARE = 0.4
 
 
 class _Cell(Struct, frozen=True):
@@ -186,7 +186,7 @@ def _sketch(plot: Plot, look: Look, widest_name: float) -> Sketch:
         case Bars():
             return BarSketch(plot, look, widest_name)
         case Boxes():
-            return BoxSketch(plot, look, min(widest_name, 80))
+            return BoxSketch(plot, look, widest_name)
         case Scree():
             return ScreeSketch(plot, look)
 

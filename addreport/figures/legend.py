@@ -10,7 +10,7 @@ from .model import LABEL_SIZE, LINE_HEIGHT, Key, Legend, Marker
 KEY_TO_TEXT, _KEY_WIDTH = 6.0, 9.0
 _COLUMN_GAP, _ROW_GAP, _ABOVE = 9.0, 1.5, 4.0
 # A legend taller than this would dwarf the figure.
-_TALLEST = 120.0
+_TALLEST = 170.0
 
 
 def lay_out_legend(entries: Sequence[tuple[Text, Marker]], width: float, font: Typeface) -> Legend:

@@ -11,7 +11,7 @@ from .model import Pair
 from .spots import Obstacles, Spots, Wish
 
 # Two labels on a line stand this far apart, or they would read as one.
-_WORD_GAP = 3.0
+_WORD_GAP = 4.0
 # A leader keeps this far from other labels.
 _LEADER_GAP = 0.5
 # Mending stops after so many moves: few on coarse spots, and many on fine ones, where it may yet place all.

@@ -22,7 +22,7 @@ from .scatter import (
 )
 from .sketch import Sketch
 from .spots import Role
-from .style import COLOURS, GUIDE, MUTED, SALTIRE, Palette, dot, tint
+from .style import COLOURS, DISTINCT_MARKERS, GUIDE, MUTED, SALTIRE, Palette, dot, tint
 
 # From the frame to the outermost marker, and to the outermost one that has a label.
 _MARGIN, _LABELLED_MARGIN = (8.0, 8.0), (15.0, 13.0)
@@ -115,8 +115,8 @@ class PlaneSketch(Sketch):
         is_named = self._names_groups(canvas)
         crowd_role: Role | None = Role.POINT
         centre_role = Role.BARYCENTRE
-        if plot.variables.labels and plot.scatter:
-            # In a biplot only the arrows have names, which matter more than a patch of a crowd.
+        if plot.scatter and (plot.variables.labels or (is_named and not canvas.has_legend and not are_few)):
+            # The names of arrows, and of groups that have no legend, matter more than a patch of a crowd.
             crowd_role = Role.BYSTANDER if are_few else None
             centre_role = Role.BARYCENTRE if is_named else Role.BYSTANDER
         if are_few:
@@ -168,8 +168,12 @@ class PlaneSketch(Sketch):
         plot = self._plot
         if not canvas.has_legend or plot.scatter is None or self._as_dots:
             return True
-        # Where colours repeat, names help; but not over regions, where one could stand in another's.
-        return len(plot.groups) > len(COLOURS) and not plot.regions and not plot.variables.labels
+        # Names help where colours repeat, until they are too many. Over regions, one could stand in another's.
+        return (
+            len(COLOURS) < len(plot.groups) <= DISTINCT_MARKERS
+            and not plot.regions
+            and not plot.variables.labels
+        )
 
     def _name_groups(self, canvas: Canvas, markers: list[Marker]) -> None:
         for group, name in enumerate(self._plot.groups):

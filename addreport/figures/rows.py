@@ -19,6 +19,10 @@ from .style import MUTED, dot, tint
 _FOOT, _PEAK, _BAND, _JITTER = 0.62, 0.95, 0.3, 0.16
 # Half the thickness of a bar or a box, in rows.
 _HALF = 0.3
+# In points: the most for a bar; the least and the usual for a strip, and what each label adds to the strips.
+_THICKEST_BAR, _THINNEST_STRIP, _USUAL_STRIP, _PER_LABEL = 14.0, 30.0, 58.0, 2.0
+# Strips share this height if they can, so that the overview fits under the summary.
+_ALL_STRIPS = 230.0
 
 
 class _Rows(Sketch):
@@ -59,7 +63,8 @@ class StripSketch(_Rows):
             [scatter.crowd.extent[:, 0], *(c[[0, -1], 0] for c in plot.densities.values())]
         )
         limits = _padded(float(spread.min()), float(spread.max()), 0.06 if scatter.labels else 0.03)
-        super().__init__(names, limits, plot.title, 58 + 2 * len(scatter.labels) / len(names), widest, look)
+        height = min(_USUAL_STRIP * len(names) + _PER_LABEL * len(scatter.labels), _ALL_STRIPS)
+        super().__init__(names, limits, plot.title, max(height / len(names), _THINNEST_STRIP), widest, look)
 
     def paint(self, canvas: Canvas) -> None:
         plot, floors = self._plot, self._middles - 0.5
@@ -91,11 +96,6 @@ def _spread_out(positions: Floats, middles: Floats) -> Floats:
     return np.column_stack([positions[:, 0], middles + _JITTER * (2 * ((0.5 + ranks * 0.618034) % 1) - 1)])
 
 
-def _box(left: float, right: float, middle: float) -> list[Pair]:
-    low, high = middle - _HALF, middle + _HALF
-    return [(left, low), (right, low), (right, high), (left, high), (left, low)]
-
-
 class BarSketch(_Rows):
     def __init__(self, plot: Bars, look: Look, widest: float) -> None:
         self._plot = plot
@@ -105,7 +105,11 @@ class BarSketch(_Rows):
         plot, accent = self._plot, canvas.palette.accent
         for value in (-0.5, 0, 0.5):
             canvas.guide("x", value)
-        bars = [np.array(_box(0, x, y)) for x, y in zip(plot.values.clip(-1, 1), self._middles, strict=True)]
+        half = min(_HALF, _THICKEST_BAR / 2 / canvas.frame.scale[1])
+        bars = [
+            np.array([(0, y - half), (x, y - half), (x, y + half), (0, y + half), (0, y - half)])
+            for x, y in zip(plot.values.clip(-1, 1), self._middles, strict=True)
+        ]
         canvas.lines(bars[: plot.active], Pen("bars", accent, 0.4, tint(accent, 0.55)), plotted=True)
         canvas.lines(bars[plot.active :], Pen("supplementary bars", MUTED, 0.4, WHITE), plotted=True)
 

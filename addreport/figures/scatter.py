@@ -1,6 +1,7 @@
 """Individuals and barycentres, on a plane or along a strip."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from .style import DISTINCT_MARKERS, SALTIRE
 
 # Up to this many, every individual can be seen and labelled.
 FEW = 60
-# The most markers that are drawn for new samples, or for points outside an image.
+# The most markers that are drawn for points outside an image.
 _MOST_LOOSE = 1000
 # Markers have their full size in a frame of the first width, and this share of it in one of the second.
 _FULL_WIDTH, _NARROW, _SMALLER = 280, 130, 0.8
@@ -93,12 +94,15 @@ def label_scatter(
     rooms confines the labels of each group, and last those of the supplementary individuals.
     """
     extra = canvas.inside(scatter.supplementary.positions)
-    canvas.points(extra[_distinct(canvas, extra)], SALTIRE, SUPPLEMENTARY)
+    saltire = SALTIRE
+    if len(extra) > FEW:
+        saltire = replace(SALTIRE, name="many supplementary", radius=round(marker_radius(len(extra)), 1))
+    canvas.points(extra, saltire, SUPPLEMENTARY)
     labels_all = len(scatter.labels) == len(scatter.crowd.groups)
     kind: Shortfall = "individuals" if labels_all else "picked"
     for row, text in scatter.supplementary.labels.items():
         room = rooms[-1] if rooms else None
-        canvas.label(Request(text, extra[row], SALTIRE.reach, SUPPLEMENTARY, kind, room=room))
+        canvas.label(Request(text, extra[row], saltire.reach, SUPPLEMENTARY, kind, room=room))
     if not scatter.labels:
         return
     crowd, rows = scatter.crowd, list(scatter.labels)

@@ -51,6 +51,14 @@ def test_past_sixty_only_those_that_the_text_names_are_labelled():
     assert names_in(plane.charts[0]) == {"s17", "s18"} and "named in the text" in words(plane.caption)
 
 
+def test_of_very_many_new_samples_some_are_drawn_and_the_caption_says_so():
+    plane = laid_out(analyse(sample(), supplementary=sample(1, 3000).drop("zone")), "plane-1-2")
+    drawn = sum(len(some.positions) for some in plane.charts[0].points if "supplementary" in some.marker.name)
+    assert drawn < 1100 and f"3000 supplementary individuals, the figure shows {drawn}." in words(
+        plane.caption
+    )
+
+
 def test_row_numbers_are_not_labels_and_labels_can_be_turned_off():
     for plane in (
         laid_out(analyse(sample().drop("site")), "plane-1-2"),

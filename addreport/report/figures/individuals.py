@@ -5,20 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from ...analysis.individuals import Individuals, cos2
+from ...analysis.individuals import Individuals
 from ...analysis.moments import Moments
 from ...analysis.resampling import CrossValidation
-from ...common.arrays import Floats, Ints, largest
-from ...common.text import match_names
+from ...common.arrays import Floats, Ints
 from ...document.figure import Crowd, Ellipse, Named, Panel, Plane, Regions, Scatter, Strips
-from ...document.inline import Text, text
+from ...document.inline import Text
 from ...figures.outlines import density, ellipse_radii, hull
-from ...figures.scatter import FEW
 from ...figures.style import DISTINCT_MARKERS
 from ..context import Context
+from .labels import LabelChoice, chooses_individuals, match_individuals, rows_of
 from .wording import axis_titles, axis_words, figure_name, part_note, sentences
 
-_MOST_CHOSEN, _MOST_SUPPLEMENTARY_LABELS, _MOST_RAYS = 180, 30, 600
+_MOST_RAYS, _MOST_NEW_SAMPLES = 600, 1000
 # TeX holds so many markers in one figure, and so many in all the floats that wait for a page.
 _MOST_MARKERS, _MOST_WAITING = 2500, 12_500
 # Past this many standard deviations, an individual would squeeze all the others into a dot.
@@ -33,19 +32,17 @@ class IndividualPanels:
     def __init__(self, context: Context, cross_validation: CrossValidation | None = None) -> None:
         analysis, options = context.analysis, context.options
         self._context, self._folds = context, cross_validation.folds if cross_validation else 0
-        self._unlabelled = [name.casefold() for name in options.label] == ["none"]
-        chosen = () if self._unlabelled else options.label
         self._centres, self._covariances = analysis.barycentre_coordinates, analysis.group_covariances
-        self._shown = analysis.individuals if options.show_individuals or chosen else analysis.sample
-        self._chosen: frozenset[str] | None = None
-        if options.show_individuals or chosen:
-            known = [*self._shown.labels(), *analysis.supplementary.labels]
-            kept = frozenset(match_names(options.show_individuals, known, "--show-individuals", "individual"))
-            self._chosen = frozenset(match_names(chosen, known, "--label", "individual")) or None
+        self._shown = analysis.individuals if chooses_individuals(options) else analysis.sample
         if cross_validation:
             self._use(cross_validation.individuals)
         if options.show_individuals:
-            self._shown = _subset(self._shown, _rows_of(self._shown, kept))
+            kept = match_individuals(context, options.show_individuals, "--show-individuals")
+            self._shown = _subset(self._shown, rows_of(self._shown, kept))
+        self._labels = LabelChoice(context, self._shown)
+        count = 0 if cross_validation else len(analysis.supplementary.lines)
+        evenly = np.linspace(0, count - 1, min(count, _MOST_NEW_SAMPLES)).round().astype(int)
+        self._new_rows = np.union1d(evenly, self._labels.new_samples) if count else evenly
         self._crowds: dict[tuple[int, ...], Crowd] = {}
 
     def _use(self, individuals: Individuals) -> None:
@@ -107,70 +104,29 @@ class IndividualPanels:
 
     def regions(self, axes: tuple[int, ...]) -> Panel:
         context, rule = self._context, self._context.analysis.plane_rule(axes)
-        scatter = Scatter(self.crowd(axes), {}, Named(self._new_samples(axes)), self._new_samples_name)
+        scatter, note = self._scatter(axes, labelled=False)
         plane = replace(self.barycentres(axes), scatter=scatter, regions=Regions(rule.scores, rule.is_linear))
         key = "caption.regions" if rule.is_linear else "caption.regions_quadratic"
         caveat = () if rule.exact else context.say("caption.regions_inexact")
         return Panel(
-            plane, sentences(context.say(key, **axis_words(context, axes)), caveat, self.subset_note)
+            plane, sentences(context.say(key, **axis_words(context, axes)), caveat, self.subset_note, note)
         )
 
     def _new_samples(self, axes: tuple[int, ...]) -> Floats:
-        coordinates = self._context.analysis.supplementary.coordinates[:, axes]
-        return coordinates[:0] if self._folds else coordinates
+        return self._context.analysis.supplementary.coordinates[np.ix_(self._new_rows, axes)]
 
-    @property
-    def _new_samples_name(self) -> Text:
-        return self._context.say("figure.supplementary")
-
-    def _scatter(self, axes: tuple[int, ...]) -> tuple[Scatter, Text]:
-        """With its labels, and what the caption says of their choice."""
-        context, new = self._context, self._context.analysis.supplementary
-        rows, note = self._labelled_rows()
-        rows = rows[largest(self._merit(rows, axes), _MOST_CHOSEN)]
-        labels = context.labels(self._shown.labels(rows))
-        if context.options.style == "paper":
-            groups = [context.names.groups[group] for group in self._shown.groups[rows]]
-            labels = [text(label, "-", group) for label, group in zip(labels, groups, strict=True)]
-        positions = self._new_samples(axes)
-        new_rows = self._labelled_new_samples() if len(positions) else []
-        new_labels = context.labels([new.labels[row] for row in new_rows])
-        extra = Named(positions, dict(zip(new_rows, new_labels, strict=True)))
-        named = dict(zip(rows.tolist(), labels, strict=True))
-        return Scatter(self.crowd(axes), named, extra, self._new_samples_name), note
-
-    def _labelled_rows(self) -> tuple[Ints, Text]:
-        context, count = self._context, len(self._shown.groups)
-        has_labels = context.analysis.dataset.has_labels
-        if self._chosen:
-            rows = _rows_of(self._shown, self._chosen)
-            note = () if has_labels else context.say("caption.row_numbers")
-            return rows, sentences(note, part_note(context, "some_labels", _MOST_CHOSEN, len(rows)))
-        if self._unlabelled or not has_labels:
-            return np.zeros(0, dtype=int), ()
-        if count <= FEW:
-            return np.arange(count), ()
-        rows = _rows_of(self._shown, context.mentioned)
-        # A label that many rows share names none of them.
-        rows = rows[self._shown.names.gather(rows).is_unique().to_numpy()]
-        return rows, context.say("caption.mentioned") if len(rows) else ()
-
-    def _labelled_new_samples(self) -> list[int]:
-        context, new = self._context, self._context.analysis.supplementary
-        if self._unlabelled or not (self._chosen or context.analysis.dataset.has_labels):
-            return []
-        if len(new.lines) <= _MOST_SUPPLEMENTARY_LABELS and context.analysis.dataset.has_labels:
-            return list(range(len(new.lines)))
-        wanted = list(self._chosen or context.mentioned)
-        return new.names.is_in(wanted).arg_true().to_list()[:_MOST_CHOSEN]
-
-    def _merit(self, rows: Ints, axes: tuple[int, ...]) -> Floats:
-        """What ranks the labels where not all of them fit."""
-        coordinates = self._shown.coordinates[rows]
-        if self._context.options.label_by == "cos2":
-            return np.asarray(cos2(coordinates)[:, axes].sum(1))
-        weights = self._shown.weights[rows] * self._context.analysis.n
-        return np.asarray((coordinates[:, axes] ** 2).sum(1) * weights)
+    def _scatter(self, axes: tuple[int, ...], *, labelled: bool = True) -> tuple[Scatter, Text]:
+        """With what the caption says of the new samples and the labels that it has."""
+        context, rows = self._context, self._new_rows
+        labels, new_labels = {}, {}
+        if labelled:
+            labels = self._labels.ranked(axes)
+            names = self._labels.new_names() if len(rows) else {}
+            new_labels = {int(np.searchsorted(rows, row)): name for row, name in names.items()}
+        new = Named(self._new_samples(axes), new_labels)
+        total = len(context.analysis.supplementary.lines) if len(rows) else 0
+        notes = (part_note(context, "new_subset", len(rows), total), self._labels.note if labelled else ())
+        return Scatter(self.crowd(axes), labels, new, context.say("figure.supplementary")), sentences(*notes)
 
     def _outlined(self, plane: Plane, axes: tuple[int, ...]) -> tuple[Plane, Text]:
         context, say, r = self._context, self._context.say, len(plane.groups)
@@ -195,17 +151,6 @@ class IndividualPanels:
                 ellipses.append(Ellipse(group, plane.centres[group], radii))
         without = say("caption.no_ellipse", count=r - len(ellipses)) if len(ellipses) < r else ()
         return replace(plane, ellipses=ellipses), sentences(note if ellipses else (), without)
-
-
-def _rows_of(individuals: Individuals, labels: frozenset[str]) -> Ints:
-    if not labels:
-        return np.zeros(0, dtype=int)
-    names = individuals.names
-    # Labels are stored as typed and tidied only for print, so the quick search can miss one.
-    found = names.cast(str).is_in(list(labels))
-    if len(names) <= _MOST_WAITING and names.filter(found).n_unique() < len(labels):
-        return np.flatnonzero([label in labels for label in individuals.labels()])
-    return found.arg_true().to_numpy().astype(int)
 
 
 def _subset(every: Individuals, rows: Ints) -> Individuals:
