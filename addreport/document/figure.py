@@ -50,6 +50,8 @@ class Scatter(Struct, frozen=True, eq=False):
     # New samples, and what the legend calls them.
     supplementary: Named = field(default_factory=Named)
     supplementary_name: Text = ()
+    # Rows whose labels nobody asked for. A panel that cannot hold most of them goes without them all.
+    optional: frozenset[int] = frozenset()
 
 
 class Ellipse(Struct, frozen=True, eq=False):

@@ -74,13 +74,17 @@ def rows_height(names: Sequence[Text], least: float, widest: float, look: Look) 
 class Contents:
     """What a frame must hold: points in data coordinates, each with room in points below and above it."""
 
-    def __init__(self, most_margin: float) -> None:
-        self._most_margin = most_margin
+    def __init__(self) -> None:
+        self._most: list[Floats] = []
         self._points: list[Floats] = []
         self._before: list[Floats] = []
         self._after: list[Floats] = []
 
-    def add(self, points: Floats, before: Floats | Pair, after: Floats | Pair) -> None:
+    def add(
+        self, points: Floats, before: Floats | Pair, after: Floats | Pair, most: Floats | float = 0.2
+    ) -> None:
+        """The room for a point never takes more than its share, most, of the frame."""
+        self._most.append(np.zeros(len(points)) + most)
         self._points.append(points)
         self._before.append(np.zeros_like(points) + before)
         self._after.append(np.zeros_like(points) + after)
@@ -91,7 +95,7 @@ class Contents:
         Along an axis of length L, each pair with xᵢ > xⱼ requires scale·(xᵢ − xⱼ) + afterᵢ + beforeⱼ ≤ L.
         """
         points, before, after = map(np.concatenate, (self._points, self._before, self._after))
-        most = self._most_margin * np.array(size)
+        most = np.outer(np.concatenate(self._most), size)
         before, after = np.minimum(before, most), np.minimum(after, most)
         spans = points[:, None] - points
         scale = 1 / max(float((spans / (size - after[:, None] - before)).max()), 1e-12)

@@ -32,11 +32,9 @@ from .model import (
     Raster,
 )
 from .placement import Spot, place_labels
-from .spots import Obstacles, Role, Wish
+from .spots import VARIABLES, Obstacles, Role, Wish
 from .style import GUIDE, Palette
 
-# In place of a group's number, for marks that belong to none.
-VARIABLES, SUPPLEMENTARY = -1, -2
 TIP_RADIUS = HEAD_WIDTH / 2
 # A point that lies beyond the frame is drawn this far inside it.
 _EDGE = 4.0
@@ -45,6 +43,8 @@ _CLEARANCE = 0.7
 # The longest leader is a share of the frame's longer side, within bounds in points: for an individual, and
 # for an arrow or a point that stands out, where nothing is gained by a label that fails.
 _SHORT_LEADER, _LONG_LEADER = (0.09, 11, 24), (0.15, 24, 31)
+# A panel that has room for a smaller share of its optional labels would be a thicket with them.
+_ENOUGH_LABELS = 0.8
 # Four cubic arcs make a circle to within 0.03% of its radius.
 _ARC = np.array([1 + 0.5523j, 0.5523 + 1j, 1j])
 _CURVED_CIRCLE = np.concatenate([[1], *(_ARC * 1j**k for k in range(4))]).view(float).reshape(-1, 2)
@@ -67,6 +67,7 @@ class Request(Struct, frozen=True):
     ring: Marker | None = None
     # The lower and the upper corner of the part of the frame that it stays in, if not the whole.
     room: Floats | None = None
+    optional: bool = False
 
 
 def label_lines(
@@ -78,7 +79,8 @@ def label_lines(
 
 
 class Canvas:
-    def __init__(self, frame: Frame, look: Look, has_legend: bool) -> None:
+    def __init__(self, frame: Frame, look: Look, has_legend: bool, is_panel: bool) -> None:
+        self._is_panel = is_panel
         self.frame, self.look, self.palette, self.has_legend = frame, look, Palette(look), has_legend
         self.raster: Raster | None = None
         self.backdrops: list[Path] = []
@@ -175,12 +177,22 @@ class Canvas:
             sizes = (request.radius, width / 2, height / 2)
             heading = outward[i] if is_arrow else (0, 0)
             wishes.append(Wish(x, y, *sizes, request.group, leader, request.stands_out, *heading, *rooms[i]))
-        spots = place_labels(wishes, self._obstacles())
+        spots = self._place(wishes)
         self._shortfalls.update(r.kind for i, r in enumerate(requests) if i not in spots)
         named = [requests[i] for i in spots]
         for ring in dict.fromkeys(request.ring for request in named if request.ring):
             self._points.append(Points(np.array([r.point for r in named if r.ring == ring]), ring))
         return [_label(requests[i], texts[i][0], wishes[i], spot) for i, spot in spots.items()]
+
+    def _place(self, wishes: Sequence[Wish]) -> dict[int, Spot]:
+        obstacles = self._obstacles()
+        spots = place_labels(wishes, obstacles)
+        optional = {i for i, request in enumerate(self._requests) if request.optional}
+        if not self._is_panel or len(optional & spots.keys()) >= _ENOUGH_LABELS * len(optional):
+            return spots
+        needed = [i for i in range(len(wishes)) if i not in optional]
+        spots = place_labels([wishes[i] for i in needed], obstacles) if needed else {}
+        return {needed[i]: spot for i, spot in spots.items()}
 
     def _rooms(self, points: Floats) -> Floats:
         """A row for each label: the left, bottom, right and top of where it may lie on the page."""

@@ -52,17 +52,19 @@ class _Cell(Struct, frozen=True):
     x: Axis
     y: Axis
 
-    @property
-    def left(self) -> float:
+    def left(self, width: float) -> float:
         if self.y.title:
             return self.y.title_distance + ASCENT * TITLE_SIZE + 1
-        return TICK_GAP + self.y.tick_width + 1 if self.y.ticks else 1
+        names = TICK_GAP + self.y.tick_width + 1 if self.y.ticks else 1
+        return max(names, self._overhang(width, self.x.low))
 
     def right(self, width: float) -> float:
-        if not self.x.ticks:
-            return 1
-        past_last_tick = (self.x.high - self.x.ticks[-1].value) / (self.x.high - self.x.low) * width
-        return max(1, self.x.tick_width / 2 + 0.5 - past_last_tick)
+        return self._overhang(width, self.x.high)
+
+    def _overhang(self, width: float, end: float) -> float:
+        """Of the tick label that is nearest to this end of the horizontal axis."""
+        inside = min((abs(tick.value - end) for tick in self.x.ticks), default=math.inf)
+        return max(1, self.x.tick_width / 2 + 0.5 - inside * width / (self.x.high - self.x.low))
 
     @property
     def below(self) -> float:
@@ -116,10 +118,11 @@ class _Grid:
             cells.append(_Cell(sketch, "" if heading else letter, heading, x, y))
         self._rows = [cells[start : start + self._columns] for start in range(0, len(cells), self._columns)]
         columns = [cells[column :: self._columns] for column in range(self._columns)]
-        self._lefts = [max(cell.left for cell in column) for column in columns]
+        self._lefts = [max(cell.left(size[0]) for cell in column) for column in columns]
         self._rights = [max(cell.right(size[0]) for cell in column) for column in columns]
         if isinstance(cells[0].sketch, BoxSketch):
             self._rights = [max(self._rights)] * self._columns
+            self._lefts[1:] = [max(self._lefts[1:], default=0)] * (self._columns - 1)
         self._margins_across = sum(self._lefts) + sum(self._rights) + _GUTTER * (self._columns - 1)
         self._margins_down = _ROW_GAP * (len(self._rows) - 1) + sum(
             max(cell.above for cell in row) + max(cell.below for cell in row) for row in self._rows
@@ -136,7 +139,7 @@ class _Grid:
             left = (self._width - self._margins_across - self._columns * width) / 2
             for cell, before, after in zip(row, self._lefts, self._rights, strict=False):
                 frame = Frame(left + before, top, width, height, cell.x, cell.y, cell.sketch.boxed)
-                cell.sketch.paint(canvas := Canvas(frame, self._look, has_legend))
+                cell.sketch.paint(canvas := Canvas(frame, self._look, has_legend, len(self._sketches) > 1))
                 charts.append(canvas.finish(cell.letter, cell.heading))
                 left += before + width + after + _GUTTER
             top -= max(cell.below for cell in row) + _ROW_GAP

@@ -168,7 +168,7 @@ class Frame(Struct, frozen=True, dict=True):
 
     @cached_property
     def origin(self) -> Floats:
-        return np.subtract((self.left, self.bottom), self.scale * (self.x.low, self.y.low))
+        return np.asarray((self.left, self.bottom) - self.scale * (self.x.low, self.y.low))
 
     @property
     def limits(self) -> Floats:

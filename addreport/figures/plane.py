@@ -8,7 +8,7 @@ from ..document.figure import Look, Named, Plane
 from ..document.inline import text
 from ..document.metrics import text_width
 from .axes import Contents, horizontal_axis, numbered_axis, round_step
-from .canvas import TIP_RADIUS, VARIABLES, Canvas, Request, label_lines
+from .canvas import TIP_RADIUS, Canvas, Request, label_lines
 from .model import BLACK, LABEL_SIZE, LINE_HEIGHT, Axis, Marker, Pair, Path, Pen
 from .regions import region_outlines
 from .scatter import (
@@ -21,7 +21,7 @@ from .scatter import (
     marker_radius,
 )
 from .sketch import Sketch
-from .spots import Role
+from .spots import VARIABLES, Role
 from .style import COLOURS, DISTINCT_MARKERS, GUIDE, MUTED, SALTIRE, Palette, dot, tint
 
 # From the frame to the outermost marker, and to the outermost one that has a label.
@@ -30,8 +30,10 @@ _MARGIN, _LABELLED_MARGIN = (8.0, 8.0), (15.0, 13.0)
 _FLATTEST = 0.3
 # A frame takes a third of a page, or half if it has more than so many labels to place.
 _USUAL_HEIGHT, _CROWDED_HEIGHT, _MANY_LABELS = 230.0, 340.0, 15
-# The most of a frame that a margin may take. Labels can turn inwards, where a circle has room for them.
-_MOST_MARGIN, _MOST_BESIDE_CIRCLE = 0.2, 0.13
+# The most of a frame that goes to the label beyond a tip. One on its own can turn inwards. Those of a few
+# arrows that lie within so many degrees of each other cannot, and share the room if they lie on both sides.
+_ROOM_ALONE, _ROOM_FOR_FAN, _ROOM_FOR_TWO_FANS = 0.13, 0.42, 0.25
+_FAN_DEGREES, _FEW_ARROWS = 15, 10
 
 
 class PlaneSketch(Sketch):
@@ -55,7 +57,7 @@ class PlaneSketch(Sketch):
 
     def _gather(self) -> Contents:
         plot = self._plot
-        contents = Contents(_MOST_BESIDE_CIRCLE if plot.has_unit_circle else _MOST_MARGIN)
+        contents = Contents()
         corners = [np.zeros((1, 2)), plot.centres]
         corners += [e.centre + np.outer([-1, 1], np.hypot(*e.radii)) for e in plot.ellipses]
         if plot.has_unit_circle:
@@ -68,7 +70,7 @@ class PlaneSketch(Sketch):
         for variables in (plot.variables, plot.supplementary_variables):
             if variables.labels:
                 tips = variables.positions[list(variables.labels)]
-                contents.add(tips, *self._room_at_tips(tips, variables))
+                contents.add(tips, *self._room_at_tips(tips, variables), _shares_for_labels(tips))
         if plot.groups and not plot.scatter:
             widest = max(text_width(name, LABEL_SIZE, True, self._look.font) for name in plot.groups)
             margin = (min(widest, 60) / 2 + 6, 16)
@@ -168,7 +170,7 @@ class PlaneSketch(Sketch):
         plot = self._plot
         if not canvas.has_legend or plot.scatter is None or self._as_dots:
             return True
-        # Names help where colours repeat, until they are too many. Over regions, one could stand in another's.
+        # Names help where colours repeat, unless they are many or could stand in another's region.
         return (
             len(COLOURS) < len(plot.groups) <= DISTINCT_MARKERS
             and not plot.regions
@@ -194,3 +196,11 @@ class PlaneSketch(Sketch):
             canvas.arrows(variables.positions[list(variables.labels)], pen)
             for row, name in variables.labels.items():
                 canvas.label(Request(name, variables.positions[row], TIP_RADIUS, VARIABLES, "variables"))
+
+
+def _shares_for_labels(tips: Floats) -> Floats:
+    directions = tips / np.maximum(np.hypot(*tips.T), 1e-300)[:, None]
+    is_in_fan = (directions @ directions.T > np.cos(np.radians(_FAN_DEGREES))).sum(1) > 1
+    is_in_fan &= len(tips) <= _FEW_ARROWS
+    sides = set(np.sign(tips[is_in_fan, 0]).tolist())
+    return np.where(is_in_fan, _ROOM_FOR_FAN if len(sides) == 1 else _ROOM_FOR_TWO_FANS, _ROOM_ALONE)

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..common.arrays import Floats, Ints
 from ..document.figure import Crowd, Scatter, Shortfall
-from .canvas import SUPPLEMENTARY, Canvas, Request
+from .canvas import Canvas, Request
 from .model import Marker
 from .raster import one_per_square, painting
-from .spots import Role
+from .spots import SUPPLEMENTARY, Role
 from .style import DISTINCT_MARKERS, SALTIRE
 
 # Up to this many, every individual can be seen and labelled.
@@ -107,10 +107,11 @@ def label_scatter(
         return
     crowd, rows = scatter.crowd, list(scatter.labels)
     positions, groups = canvas.inside(crowd.positions[rows], count=False), crowd.groups[rows]
-    for text, point, group in zip(scatter.labels.values(), positions, groups.tolist(), strict=True):
-        room = rooms[group] if rooms else None
+    for row, point, group in zip(rows, positions, groups.tolist(), strict=True):
+        text, room = scatter.labels[row], rooms[group] if rooms else None
         if len(crowd.groups) <= FEW:
-            canvas.label(Request(text, point, markers[group].reach, group, kind, room=room))
+            reach, optional = markers[group].reach, row in scatter.optional
+            canvas.label(Request(text, point, reach, group, kind, room=room, optional=optional))
         else:
             ring = canvas.palette.named(group, max(1.7, markers[group].radius))
             canvas.occupy(point[None], ring.reach, group)

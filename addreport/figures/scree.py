@@ -31,7 +31,9 @@ class ScreeSketch(Sketch):
         plot, count = self._plot, len(self._plot.axes)
         highest = max(plot.eigenvalues.max(), *(values.max() for _, values in plot.references), 1e-6)
         step = round_step(highest * _TICK_PITCH / size[1])
-        y = numbered_axis((0, step * math.ceil(1.04 * highest / step)), step, plot.titles[1], self._look)
+        # No eigenvalue exceeds 1.
+        top = min(1, step * math.ceil(1.04 * highest / step))
+        y = numbered_axis((0, top), step, plot.titles[1], self._look)
         widest = max(text_width(name, LABEL_SIZE, font=self._look.font) for name in plot.axes)
         stride = max(1, round(round_step((widest + 5) * count / size[0])))
         ticks = [Tick(k, ((plot.axes[k - 1],),)) for k in range(stride, count + 1, stride)]

@@ -29,10 +29,14 @@ _OFF_LINE_COST = 0.8  # stand over or under its point, and not on a line with it
 _LEFTWARD_COST = 0.3  # stand to the left, where it is read before its point,
 _OUTLINE_COST = 6.0  # interrupt an ellipse or another outline,
 _TURNING_COST = 3.0  # turn at a right angle from its arrow,
-_ARROW_COST = 12.0  # lead across another arrow,
-_CROWD_COST = 40.0  # or hide part of a crowd that is only a backdrop.
+_ARROW_COST = 25.0  # lead across another arrow,
+_CROWD_COST = 50.0  # or hide part of a crowd that is only a backdrop.
 # Outlines and backdrops are looked up on a grid with cells of this size.
 _CELL = 1.5
+
+
+# In place of a group's number, for marks that belong to none.
+VARIABLES, SUPPLEMENTARY = -1, -2
 
 
 class Role(IntEnum):
@@ -142,7 +146,9 @@ class Spots:
         is_kin, roles = obstacles.groups[near, None] == wish.group, obstacles.roles[near, None]
         apart = np.hypot(x - wish.x, y - wish.y)
         is_own = is_kin & (apart < 0.3) & (radii < wish.radius + 0.01)
-        is_stranger = ~is_kin & (roles != Role.BYSTANDER)
+        # Nobody takes an arrow's name for a group's, or the reverse.
+        is_alike = (obstacles.groups[near, None] == VARIABLES) == (wish.group == VARIABLES)
+        is_stranger = ~is_kin & is_alike & (roles != Role.BYSTANDER)
         # K × L × S: from the label's box to each marker's edge.
         gaps = _beyond(self.x - x, wish.half_width) + _beyond(self.y - y, wish.half_height)
         gaps = np.sqrt(gaps, out=gaps) - radii

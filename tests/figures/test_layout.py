@@ -27,10 +27,20 @@ def individuals_drawn(chart):
 def test_every_label_is_shown_or_counted(seed):
     # From loose clouds to groups that shrink to dots.
     result = analyse(sample(seed, 60, 20, 3 + seed % 3, effect=[0.2, 1, 8][seed % 3]), permutations=0)
-    layout = laid_out(result, "overview-1-2")
-    missing = len(set(result.labels) - names_in(layout.charts[0]))
-    count = NUMERALS[missing - 1] if missing < 10 else missing
-    assert missing > 1 and f"omitted for {count} individuals. (b)" in words(layout.caption)
+    for name, ending in (("overview-1-2", " (b)"), ("plane-1-2", "")):
+        layout = laid_out(result, name, 252)
+        missing = len(set(result.labels) - names_in(layout.charts[0]))
+        count = NUMERALS[missing - 1] if missing < 10 else missing
+        assert missing > 1 and f"omitted for {count} individuals.{ending}" in words(layout.caption)
+        # A crowded panel gives its labels up, and a figure of its own keeps those that fit.
+        assert (missing > 55) == bool(ending)
+
+
+@pytest.mark.parametrize("name", ["overview-1-2", "arrows-1-2"])
+@pytest.mark.parametrize("width", [345, 440])
+def test_a_fan_of_few_arrows_is_named_in_a_panel(iris, name, width):
+    charts = [chart for chart in laid_out(iris, name, width).charts if chart.arrows]
+    assert charts and all(names_in(chart) >= set(iris.variables) for chart in charts)
 
 
 @pytest.mark.parametrize("width", [345, 440])

@@ -100,7 +100,9 @@ class IndividualPanels:
         )
         key = "caption.cross_validated_line" if self._folds else "caption.line"
         opening = context.say(key, folds=self._folds, **axis_words(context, (0,)))
-        return Panel(plot, sentences(opening, subset_note, label_note))
+        without = len(groups) - len(densities)
+        density_note = context.say("caption.no_density", count=without) if without else ()
+        return Panel(plot, sentences(opening, density_note, subset_note, label_note))
 
     def regions(self, axes: tuple[int, ...]) -> Panel:
         context, rule = self._context, self._context.analysis.plane_rule(axes)
@@ -113,7 +115,7 @@ class IndividualPanels:
         )
 
     def _new_samples(self, axes: tuple[int, ...]) -> Floats:
-        return self._context.analysis.supplementary.coordinates[np.ix_(self._new_rows, axes)]
+        return self._context.analysis.supplementary.coordinates[self._new_rows][:, axes]
 
     def _scatter(self, axes: tuple[int, ...], *, labelled: bool = True) -> tuple[Scatter, Text]:
         """With what the caption says of the new samples and the labels that it has."""
@@ -126,7 +128,8 @@ class IndividualPanels:
         new = Named(self._new_samples(axes), new_labels)
         total = len(context.analysis.supplementary.lines) if len(rows) else 0
         notes = (part_note(context, "new_subset", len(rows), total), self._labels.note if labelled else ())
-        return Scatter(self.crowd(axes), labels, new, context.say("figure.supplementary")), sentences(*notes)
+        name = context.say("figure.supplementary")
+        return Scatter(self.crowd(axes), labels, new, name, self._labels.optional), sentences(*notes)
 
     def _outlined(self, plane: Plane, axes: tuple[int, ...]) -> tuple[Plane, Text]:
         context, say, r = self._context, self._context.say, len(plane.groups)

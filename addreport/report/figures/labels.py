@@ -44,6 +44,8 @@ class LabelChoice:
         has_labels = context.analysis.dataset.has_labels
         self.rows: Ints = np.zeros(0, dtype=int)
         self.note: Text = ()
+        # Those that are labelled only because they are few.
+        self.optional: frozenset[int] = frozenset()
         if _wants_none(options) or not (has_labels or options.label):
             self.new_samples = self.rows
             return
@@ -54,6 +56,7 @@ class LabelChoice:
             self.note = sentences(by_number, part_note(context, "some_labels", _MOST_CHOSEN, len(self.rows)))
         elif len(shown.groups) <= FEW:
             self.rows = np.arange(len(shown.groups))
+            self.optional = frozenset(np.setdiff1d(self.rows, self._mentioned()).tolist())
         elif wanted:
             self.rows = self._mentioned()
             self.note = context.say("caption.mentioned") if len(self.rows) else ()
@@ -69,7 +72,7 @@ class LabelChoice:
         else:
             rows = np.flatnonzero(names.cast(str).is_in(list(wanted)).to_numpy())
         # A label that several rows share names none of them.
-        return rows[names.gather(rows).is_unique().to_numpy()]
+        return np.compress(names.gather(rows).is_unique().to_numpy(), rows)
 
     def ranked(self, axes: tuple[int, ...]) -> dict[int, Text]:
         context = self._context
