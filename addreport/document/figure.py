@@ -32,7 +32,7 @@ class Named(Struct, frozen=True, eq=False):
     labels: Mapping[int, Text] = field(default_factory=dict)
 
 
-class Crowd(Struct, frozen=True, eq=False):
+class Crowd(Struct, frozen=True, eq=False, weakref=True):
     """The individuals. Figures of one plane share it, and so share its image if it is large."""
 
     name: str

@@ -1,9 +1,9 @@
 """Individuals and barycentres, on a plane or along a strip."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints
 from ..document.figure import Crowd, Scatter, Shortfall

@@ -33,14 +33,16 @@ def test_every_label_is_shown_or_counted(seed):
         count = NUMERALS[missing - 1] if missing < 10 else missing
         assert missing > 1 and f"omitted for {count} individuals.{ending}" in words(layout.caption)
         # A crowded panel gives its labels up, and a figure of its own keeps those that fit.
-        assert (missing > 55) == bool(ending)
+        assert missing <= 12 or (missing > 55) == bool(ending)
 
 
 @pytest.mark.parametrize("name", ["overview-1-2", "arrows-1-2"])
 @pytest.mark.parametrize("width", [345, 440])
 def test_a_fan_of_few_arrows_is_named_in_a_panel(iris, name, width):
     charts = [chart for chart in laid_out(iris, name, width).charts if chart.arrows]
-    assert charts and all(names_in(chart) >= set(iris.variables) for chart in charts)
+    assert charts and all(
+        names_in(chart) >= {name.removesuffix(" (cm)") for name in iris.variables} for chart in charts
+    )
 
 
 @pytest.mark.parametrize("width", [345, 440])

@@ -115,7 +115,7 @@ class IndividualPanels:
         )
 
     def _new_samples(self, axes: tuple[int, ...]) -> Floats:
-        return self._context.analysis.supplementary.coordinates[self._new_rows][:, axes]
+        return self._context.analysis.supplementary.coordinates.take(self._new_rows, 0)[:, axes]
 
     def _scatter(self, axes: tuple[int, ...], *, labelled: bool = True) -> tuple[Scatter, Text]:
         """With what the caption says of the new samples and the labels that it has."""
