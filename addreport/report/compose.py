@@ -29,7 +29,9 @@ def compose(analysis: Analysis, options: ReportOptions) -> Document:
         exhibits |= {table.name: table for table in draft.tables}
         values |= draft.values
     for draft in drafts:
-        paragraphs = (citing_only(paragraph, exhibits) for paragraph in draft.paragraphs)
+        # In a paper the summary is the abstract, which must stand alone.
+        citable = () if draft.name == "summary" else exhibits
+        paragraphs = (citing_only(paragraph, citable) for paragraph in draft.paragraphs)
         texts[_FRAGMENTS.get(draft.name, "results")] += [p for p in paragraphs if p.sentences]
     written = _parts(texts.values())
     return Document(

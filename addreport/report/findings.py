@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from ..analysis.result import Analysis
-from ..common.arrays import Floats, largest
+from ..common.arrays import Floats, Ints, largest
 
 T = TypeVar("T")
 # Past this share of rows lost to gaps, those that remain may not stand for the whole.
@@ -22,6 +22,9 @@ _FAR_OUT = 0.5
 _DECISIVE, _STRONG, _NOTABLE = 0.7, 0.5, 0.3
 # A variable takes part in a contrast if its standardised coefficient is this share of the largest.
 _PART_OF_CONTRAST = 0.25
+# A standardised coefficient is at most the root of its variance inflation factor, so this one shows a factor
+# past 25: the other variables explain over 96% of that variable's variance within groups.
+_INFLATED = 5.0
 _MOST_VARIABLES = 6
 
 
@@ -78,6 +81,12 @@ def close_axes(analysis: Analysis, described: int) -> int | None:
     return next((k for k in range(len(mu) - 1) if mu[k + 1] > _CLOSE * mu[k]), None)
 
 
+def lowest_rate(confusion: Ints) -> tuple[list[int], float]:
+    """The groups that are allocated worst, and their rate. The most errors are those of the largest group."""
+    rates = np.diag(confusion) / confusion.sum(1)
+    return np.flatnonzero(rates == rates.min()).tolist(), float(rates.min())
+
+
 def opposed_groups(analysis: Analysis, axis: int) -> Sides:
     def far_out(centres: Floats) -> list[int]:
         return [int(g) for g in largest(centres, len(centres)) if centres[g] >= _FAR_OUT * centres.max()]
@@ -94,12 +103,22 @@ def meaning(analysis: Analysis, axis: int) -> Meaning:
     correlations = analysis.correlations[:, axis]
     weights = np.nan_to_num(analysis.coefficients.standardized[:, axis])
     strongest = np.abs(correlations).max()
-    correlated = _marked("correlation", correlations, _STRONG if strongest >= _STRONG else _NOTABLE)
     contrast = _marked("contrast", weights, _PART_OF_CONTRAST * np.abs(weights).max())
     coefficients_oppose = bool(contrast.sides.positive and contrast.sides.negative)
     reads_as_size = correlations.min() > 0 or correlations.max() < 0
     misleads = strongest < _STRONG or (reads_as_size and strongest < _DECISIVE)
-    return contrast if coefficients_oppose and misleads else correlated
+    if coefficients_oppose and misleads:
+        return contrast
+    return _marked("correlation", correlations, _STRONG if strongest >= _STRONG else _NOTABLE)
+
+
+def strong_correlates(analysis: Analysis, axis: int) -> Meaning:
+    """Those that the table sets in bold, which the text should not pass over."""
+    return _marked("correlation", analysis.correlations[:, axis], _STRONG)
+
+
+def is_inflated(analysis: Analysis, axis: int) -> bool:
+    return bool((np.abs(analysis.coefficients.standardized[:, axis]) > _INFLATED).any())
 
 
 def _marked(basis: Literal["correlation", "contrast"], numbers: Floats, bound: float) -> Meaning:

@@ -3,18 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ..analysis.result import Analysis
 from ..common.text import clean, match_name
-from ..document.inline import Text, UserLatex, text
+from ..document.inline import Text, UserLatex, plain, text
 from ..errors import InputError
 from ..options import Markup, ReportOptions
 from ..prepare.dataset import Variable
 from .language import Language
 
+# A Roman numeral, or anything without three letters in a row.
+_CODE = re.compile(r"[IVX]+|(?!.*[^\W\d_]{3}).*")
 # "Mass (g)" and "Mass [g]", but not "Fe(III)" or a second "Mass (2)".
 _NAME_AND_UNIT = re.compile(r"(.+?) (?:\((?![0-9]+\)|[IVX]+\))((?:[^()]|\([^()]*\))+)\)|\[([^\[\]]+)\])")
 
@@ -42,6 +45,7 @@ class DisplayNames:
         in_file = dataset.table.groups.names() if dataset.table.groups else []
         groups = _matched(options.group_names, [*analysis.groups, *in_file], "--group-names", "group")
         self.groups = [display(groups.get(name, name)) for name in analysis.groups]
+        self.group_style = _group_style([plain(name, say.notation) for name in self.groups], say)
         variables = (*dataset.variables, *dataset.supplementary_variables)
         known = [*(variable.name for variable in variables), *dataset.table.columns]
         self._chosen = _matched(options.variable_names, known, "--variable-names", "variable")
@@ -81,6 +85,14 @@ class DisplayNames:
         if variable.category is None or variable.name in self._chosen:
             return self.column(variable.name)
         return VariableName(text(self.column(variable.column).with_unit, f": {variable.category}"))
+
+
+def _group_style(names: Sequence[str], say: Language) -> Literal["coded", "worded", "whole"]:
+    """How names sit in a sentence: "site 3", "the Control site", or "Site 3" with no noun added."""
+    noun = re.compile(rf"(?i)\b{re.escape(say.plain('head.group'))}(?![^\W\d])")
+    if all(noun.search(name) for name in names):
+        return "whole"
+    return "coded" if all(_CODE.fullmatch(name) for name in names) else "worded"
 
 
 def _matched(

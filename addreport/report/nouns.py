@@ -25,12 +25,20 @@ class Noun(Struct, frozen=True):
         return feminine if self.is_feminine else masculine
 
 
+def _from_plural(word: str, endings: Mapping[str, str]) -> list[str]:
+    """Its forms, if its ending leaves no doubt of the gender, or that the singular only lacks the s."""
+    genders = (gender for gender, ending in endings.items() if re.fullmatch(rf"\w+{ending}", word.lower()))
+    return next(([word[:-1], word, gender] for gender in genders), [word])
+
+
 def choose_noun(given: Sequence[str], language: Mapping[str, Any], option: str) -> Noun:
-    """given is one word that the language knows, or the singular, the plural and any gender."""
+    """given is a known word, a regular plural, or the singular, the plural and any gender."""
     words = [clean(word) for word in given]
     if len(words) == 1:
         entries = (entry.split(",") for entry in language["known"].split())
         words = next((entry for entry in entries if words[0].lower() in entry[:2]), words)
+    if len(words) == 1:
+        words = _from_plural(words[0], language["regular_plurals"])
     genders = ([["m"], ["f"]]) if language["has_gender"] else [[], ["m"], ["f"]]
     if len(words) < 2 or words[2:] not in genders or not all(re.fullmatch(r"\w[\w '’-]*", w) for w in words):
         wanted = "singular, plural and gender" if language["has_gender"] else "singular and plural"

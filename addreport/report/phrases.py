@@ -1,15 +1,16 @@
 """Parts of sentences that several sections use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 from ..analysis.claims import Evidence
 from ..document.inline import Text, Value, joined, text
 from ..document.model import Sentence
 from .context import Context
+from .findings import T, Tally
 from .language import Filling
 
-GroupsForm = Literal["groups", "from_groups", "in_groups"]
+GroupsForm = Literal["the", "from", "in", "to"]
 _MOST_NAMED = 6
 
 
@@ -20,12 +21,25 @@ def some(context: Context, items: Sequence[Text], kind: str, most: int = _MOST_N
     return context.say(f"phrase.other_{kind}", names=joined(", ", items[:most]))
 
 
-def groups(context: Context, positions: Sequence[int], form: GroupsForm = "groups") -> Text:
+def groups(context: Context, positions: Sequence[int], form: GroupsForm = "the") -> Text:
     """As in "groups A and B". Some languages fuse a preposition with the article, hence the forms."""
     # A list that is cut keeps the order given, so that it is cut at the least marked.
     ordered = sorted(positions) if len(positions) <= _MOST_NAMED else positions
-    names = some(context, [context.names.groups[g] for g in ordered], "groups")
-    return context.say(f"phrase.{form}", count=len(positions), names=names)
+    return named_groups(context, [context.names.groups[g] for g in ordered], form)
+
+
+def named_groups(context: Context, names: Sequence[Text], form: GroupsForm) -> Text:
+    # "And others" cannot stand before the noun.
+    style = context.names.group_style if len(names) <= _MOST_NAMED else "coded"
+    return context.say(f"groups_{style}.{form}", count=len(names), names=some(context, names, "groups"))
+
+
+def which(context: Context, tally: Tally[T], most: int, name: Callable[[T], Text]) -> Text:
+    """Ends a sentence that counts what differs with the shorter list, if that is short."""
+    key, named = tally.shorter_list()
+    if not 0 < len(named) <= most:
+        return ()
+    return context.say(f"phrase.{key}", count=len(named), names=context.say.join(list(map(name, named))))
 
 
 def variables(context: Context, positions: Sequence[int]) -> Text:

@@ -21,7 +21,7 @@ def whole(result, **options):
 def test_iris_reads_as_the_textbooks_do(iris):
     text = paragraphs(iris)
     assert "Λ = 0.023, F(8, 288) = 199.15, p < 0.001" in text["test"]
-    assert "separated group virginica, with high scores, from group setosa" in text["axis-1"]
+    assert "separated the virginica group, with high scores, from the setosa group" in text["axis-1"]
     assert "rose with Petal length (r = 0.985)" in text["axis-1"]
     assert "fell with Sepal width (r = −0.531)" in text["axis-1"]
     assert "closest groups were versicolor and virginica (D² = 17.20)" in text["pairs"]
@@ -31,7 +31,7 @@ def test_iris_reads_as_the_textbooks_do(iris):
 
 def test_a_flip_reverses_the_words():
     text = paragraphs(analyse(IRIS, flip=[1]))
-    assert "group setosa, with high scores" in text["axis-1"] and "fell with Petal length" in text["axis-1"]
+    assert "setosa group, with high scores" in text["axis-1"] and "fell with Petal length" in text["axis-1"]
     assert "Axis 1 was then reversed" in text["methods-analysis"]
 
 
@@ -48,7 +48,7 @@ def test_noise_is_not_interpreted():
 def test_only_significant_axes_are_interpreted():
     in_line = paragraphs(analyse(normal([[0, 0, 0], [3, 0, 0], [6, 0, 0]], [30] * 3)))
     assert "only the first was significant" in in_line["axes"] and "axis-2" not in in_line
-    assert "along one axis" in in_line["summary"] and "The second" not in in_line["summary"]
+    assert "with one significant axis" in in_line["summary"] and "The second" not in in_line["summary"]
     spread = paragraphs(analyse(apart()))
     assert "Both axes were significant" in spread["axes"] and "axis-2" in spread
 
@@ -58,7 +58,7 @@ def test_the_valid_test_decides_and_the_report_says_why():
     assert result.tests.wilks.p[0] < 0.05
     text = paragraphs(result)["test"]
     assert text.startswith("The groups did not differ significantly according to the sign-flip test")
-    assert "rests on the sign-flip test, because it allows for the unequal spread of the groups" in text
+    assert "rests on the sign-flip test, because it allows for unequal spread within the groups" in text
     assert "rests on" not in whole(study("iris"))
 
 
@@ -98,14 +98,14 @@ def test_an_axis_of_shape_is_a_contrast_and_not_size():
 def test_the_pairs_and_variables_are_those_claimed():
     one_alike = paragraphs(analyse(normal([[0, 0, 0], [0, 0, 0], [4, 4, 0]], [25] * 3, seed=1)))
     assert "Of the three pairs of groups, two differed" in one_alike["pairs"]
-    assert "The exception was A against B." in one_alike["pairs"]
+    assert ", the exception being A versus B." in one_alike["pairs"]
     assert (
-        "two of the three variables differed between the groups. The exception was x3."
+        "two of the three variables differed between the groups, the exception being x3."
         in one_alike["variables"]
     )
     one_differs = paragraphs(analyse(normal([[0, 0, 0], [3, 0, 0], [6, 0, 0]], [25] * 3, seed=1)))
     assert "All three pairs of groups differed" in one_differs["pairs"]
-    assert "one of the three variables differed between the groups. This was x1." in one_differs["variables"]
+    assert "one of the three variables differed between the groups: x1." in one_differs["variables"]
 
 
 def test_the_worst_group_is_found_by_its_rate():
@@ -116,15 +116,13 @@ def test_the_worst_group_is_found_by_its_rate():
     text = paragraphs(result)["allocation"]
     assert "lowest in group C, with 0 of 9 correct (0.0%)" in text
     spelt = {6: "six", 7: "seven", 8: "eight", 9: "nine"}[table[2, 0]]
-    assert re.search(
-        rf"group A \({spelt} individuals\)|The {spelt} individuals of this group .* went to group A", text
-    )
+    assert re.search(rf"group A \({spelt} individuals\)|The other {spelt} were allocated to group A", text)
     assert "balanced rate" in text
 
 
 def test_errors_are_counted_in_one_direction(iris):
     assert (
-        "The two individuals of this group that were misallocated went to group virginica"
+        "48 of 50 correct (96.0%). The other two were allocated to the virginica group"
         in paragraphs(iris)["allocation"]
     )
     faultless = paragraphs(analyse(normal(np.eye(3) * 20, [10] * 3)))["allocation"]
@@ -147,7 +145,7 @@ def test_skewed_variables_stand_in_place_of_their_outliers():
     assert re.search(
         r"x1 \(skewness \d\.\d\d\) was strongly skewed.* by a logarithmic transformation of x1", text
     )
-    assert not re.search(r"\bs\d", text) and "skewed variables took no part" in whole(result)
+    assert not re.search(r"\bs\d", text) and "skewed variables were left out" in whole(result)
     all_skewed = analyse(normal([[0, 0], [2, 0]], [80, 80]).with_columns(pl.col("^x.*$").exp()))
     assert "x2" in paragraphs(all_skewed)["checks"] and "utlier" not in whole(all_skewed)
 
@@ -166,7 +164,7 @@ def test_one_individual_that_changes_the_conclusion():
     label = result.influential.label
     assert result.claims.differ and not analyse(frame.filter(pl.col("id") != label)).claims.differ
     text = paragraphs(result)
-    assert f"without {label}, of group" in text["test"] and "no longer differed" in text["test"]
+    assert f"without {label}, from group" in text["test"] and "no longer differed" in text["test"]
     assert f"a single individual ({label})" in text["summary"]
     assert "a single" not in whole(study("iris"))
 
@@ -175,7 +173,7 @@ def test_new_samples():
     text = paragraphs(study("new samples"))
     assert "allocated three to group A and one to group B" in text["supplementary"]
     assert "(stray) lay far from every group" in text["supplementary"]
-    assert "prevented the allocation of one new individual" in text["supplementary"]
+    assert "prevented the allocation of one supplementary individual" in text["supplementary"]
     assert "test-set" not in text
     mislabelled = apart((4, 3, 3), seed=5).with_columns(
         group=pl.when(id="s1").then(pl.lit("B")).otherwise("group")
@@ -217,7 +215,7 @@ def test_only_a_heavy_loss_reaches_the_summary(every, is_told):
         ("few replicates", "assessed by a Welch-type|outnumbered the degrees of freedom", "lauter1996"),
         ("blocks", "within the 20 blocks|one block at a time", ""),
         ("paired", "same value of subject|detected in the data|whole blocks|equal prior", ""),
-        ("weights", "weighted by w|total weights", ""),
+        ("weights", "weighted by w|total weight of the", ""),
         ("noise", "Grubbs’ test", "grubbs1969"),
         ("counts", "Each of the 60 records", ""),
         ("selected", "forward procedure|all the candidate variables|was repeated", "rencher2012"),
@@ -260,7 +258,7 @@ _AGREEMENT = {
         ["otolith", "otoliths"],
         ["area", "areas"],
         "from area|otoliths were",
-        r"\ba (otolith|area)|\b(individual|group)s?\b",
+        r"\ba (otolith|area)|(?<!-)\b(individual|group)s?\b|(largest|sizes of the) area",
     ),
     "es": (
         ["ánfora", "ánforas", "f"],

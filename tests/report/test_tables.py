@@ -167,13 +167,13 @@ def expected(study):
         "distances": {("", ZONES[g]): column(ZONES[g + 1 :], d2[g, g + 1 :]) for g in range(3)},
         "pairs": {("", "D²"): column(pairs, d2[pick]), **f_test("", pairs, claims.pair_tests, pick)},
         "correlations": {
-            **by_axis("Correlation", VARIABLES, total),
+            **by_axis("Total r", VARIABLES, total),
             **by_axis("Mean variable", VARIABLES, total * np.sqrt(lam)),
         },
         "structure": {
-            **by_axis("Correlation", VARIABLES, total),
-            **by_axis("Within groups", VARIABLES, within),
-            **by_axis("Between groups", VARIABLES, between),
+            **by_axis("Total r", VARIABLES, total),
+            **by_axis("Within-group r", VARIABLES, within),
+            **by_axis("Between-group r", VARIABLES, between),
         },
         "coefficients": {
             **by_axis(
@@ -190,8 +190,8 @@ def expected(study):
         "variable-tests": {
             ("Alone", "η²"): column(VARIABLES, 1 - residuals.var(0) / VALUES.var(0)),
             **f_test("Alone", VARIABLES, claims.variable_tests),
-            ("To remove", "Λ"): column(VARIABLES, stored["partial_wilks"]),
-            **f_test("To remove", VARIABLES, claims.removal_tests),
+            ("Given the others", "Λ"): column(VARIABLES, stored["partial_wilks"]),
+            **f_test("Given the others", VARIABLES, claims.removal_tests),
         },
         "classification": {
             ("", zone): column([*VARIABLES, "Constant"], [*inverse @ means[g], constants[g]])

@@ -5,7 +5,7 @@ import numpy as np
 from ...common.arrays import Ints
 from ...document.inline import text
 from ...document.model import Paragraph, Sentence
-from .. import phrases
+from .. import findings, phrases
 from ..context import Context
 from . import checks
 from .draft import Draft, on_axes
@@ -65,22 +65,20 @@ def _unequal_groups(context: Context) -> list[Sentence]:
 
 
 def _worst_group(context: Context, table: Ints) -> list[Sentence]:
-    """By its rate, since the most errors are simply those of the largest group."""
     say, live = context.say, context.live
-    rates = np.diag(table) / table.sum(1)
-    worst = np.flatnonzero(rates == rates.min()).tolist()
+    worst, _ = findings.lowest_rate(table)
     if not context.analysis.claims.differ or len(worst) == len(table):
         return []
-    values = live.of_group(worst[0])
+    values, named = live.of_group(worst[0]), phrases.groups(context, worst, "in")
     if len(worst) > 1:
-        names = phrases.some(context, [context.names.groups[g] for g in worst], "groups")
-        return [say.sentence("allocation.worst_tied", names=names, rate=values["rate"])]
+        return [say.sentence("allocation.worst_tied", groups=named, rate=values["rate"])]
     g = worst[0]
-    sentences = [say.sentence("allocation.worst", name=context.names.groups[g], **values)]
+    sentences = [say.sentence("allocation.worst", group=named, **values)]
     errors = np.where(np.arange(len(table)) == g, 0, table[g])
     taken_for = np.flatnonzero(errors == errors.max()).tolist()
     if len(table) > 2 and len(taken_for) == 1:
-        key = "allocation.all_errors" if errors.max() == errors.sum() else "allocation.most_errors"
-        other = taken_for[0]
-        sentences.append(say.sentence(key, name=context.names.groups[other], count=live.mistaken(g, other)))
+        takes_all = errors.max() == errors.sum()
+        key = "allocation.all_errors" if takes_all else "allocation.most_errors"
+        other = phrases.groups(context, taken_for, "to" if takes_all else "the")
+        sentences.append(say.sentence(key, group=other, count=live.mistaken(g, taken_for[0])))
     return sentences

@@ -80,13 +80,13 @@ def _first_eigenvalue(context: Context) -> list[Sentence]:
     key = f"axes.{'power' if context.t > 1 else 'single'}_{analysis.scaling}"
     others = {"mu": live["mu.1"], "canonical": live["canonical.1"]}
     sentences = [say.sentence(key, "eigenvalues", estimate=estimate, **others)]
+    if high < analysis.eigenvalues[0]:
+        sentences.append(say.sentence("axes.biased"))
     if analysis.chance:
         by_chance = {"mean": live["chance.1"], "upper": live["chance.upper.1"]}
         sentences.append(say.sentence("axes.by_chance", "scree", **by_chance))
     else:
         sentences.append(say.pointer("axes.scree", "scree"))
-    if high < analysis.eigenvalues[0]:
-        sentences.append(say.sentence("axes.biased"))
     return sentences
 
 
@@ -125,7 +125,7 @@ def _influence(context: Context, influential: Influential) -> Sentence:
     return context.say.sentence(
         f"influence.{change}" if analysis.claims.differ else "influence.gained",
         name=phrases.individuals(context, [influential.label]),
-        group=context.names.groups[analysis.groups.index(influential.group)],
+        group=phrases.groups(context, [analysis.groups.index(influential.group)], "from"),
         count=context.live["influential.axes"],
         p=phrases.p_value(context, "influential"),
     )

@@ -8,7 +8,7 @@ from ..context import Context
 
 
 def sentences(context: Context) -> list[Sentence]:
-    tested = [_box(context), *_normality(context)] if rows_are_a_sample(context) else []
+    tested = [*_box(context), *_normality(context)] if rows_are_a_sample(context) else []
     return [*tested, *_skewed(context), *_outliers(context)]
 
 
@@ -28,17 +28,19 @@ def outliers_were_sought(context: Context) -> bool:
     return bool(analysis.validation.outliers.used) and len(analysis.skewed) < measured
 
 
-def _box(context: Context) -> Sentence:
+def _box(context: Context) -> list[Sentence]:
     say, live, box = context.say, context.live, context.analysis.tests.box_m
     if not box:
-        return say.sentence("checks.box_undefined")
+        return [say.sentence("checks.box_undefined")]
     chi2 = say("statistic.chi2", df=live["box.df"], chi2=live["box.chi2"])
     statistics = phrases.aside(
         context, say("statistic.box", m=live["box"]), chi2, phrases.p_value(context, "box")
     )
-    return say.sentence(
-        "checks.box_unequal" if box.p < LEVEL else "checks.box_equal", "box-m", statistics=statistics
-    )
+    if not box.p < LEVEL:
+        return [say.sentence("checks.box_equal", "box-m", statistics=statistics)]
+    unequal = say.sentence("checks.box_unequal", "box-m", statistics=statistics)
+    is_linear = context.analysis.options.rule == "linear"
+    return [unequal, say.sentence("checks.box_matters")] if is_linear else [unequal]
 
 
 def _normality(context: Context) -> list[Sentence]:
@@ -80,15 +82,11 @@ def _outliers(context: Context) -> list[Sentence]:
     if not outliers_were_sought(context):
         return []
     if not outliers.count:
-        key = "no_outliers"
+        key = "no_other_outliers" if analysis.skewed else "no_outliers"
     else:
         key = "outliers" if len(named) == outliers.count else "many_outliers"
     names = phrases.individuals(context, named) if named else ()
     found = [say.sentence(f"checks.{key}", "outliers", count=context.live["outliers"], names=names)]
     if untested := [analysis.groups.index(name) for name in outliers.untested]:
-        found.append(
-            say.sentence(
-                "checks.untested", count=len(untested), groups=phrases.groups(context, untested, "in_groups")
-            )
-        )
+        found.append(say.sentence("checks.untested", groups=phrases.groups(context, untested, "in")))
     return found

@@ -34,8 +34,8 @@ def _sizes(context: Context) -> Sentence:
         largest=live["largest"],
         first=live.of_group(0)["size"],
         second=live.of_group(1)["size"],
-        first_group=phrases.groups(context, [0], "in_groups"),
-        second_group=phrases.groups(context, [1], "in_groups"),
+        first_group=phrases.groups(context, [0], "in"),
+        second_group=phrases.groups(context, [1], "in"),
     )
 
 

@@ -17,12 +17,15 @@ def build(context: Context) -> Draft:
     say, described = context.say, context.leading_axes
     overviews = on_axes("overview", *context.views)
     see = [*overviews, *on_axes("plane" if context.planes else "axis", *context.views), "barycentres"]
-    opening = say.pointer(
-        "groups.planes" if context.planes else "groups.line", *see, count=len(context.views)
-    )
+    opening = say.pointer("groups.planes" if context.planes else "groups.line", *see)
     paragraphs = [Paragraph("positions", [opening])]
+    is_warned = False
     for axis in range(described):
-        sentences = [_opposition(context, axis), _meaning(context, axis)]
+        meaning = findings.meaning(context.analysis, axis)
+        sentences = [_opposition(context, axis), *_measures(context, axis, meaning)]
+        if meaning.basis == "contrast" and findings.is_inflated(context.analysis, axis) and not is_warned:
+            sentences.append(say.sentence("axes.inflated"))
+            is_warned = True
         if axis == described - 1 and context.analysis.significant_axes > described:
             sentences.append(
                 say.sentence("axes.further", count=context.analysis.significant_axes - described)
@@ -41,35 +44,47 @@ def build(context: Context) -> Draft:
 def _opposition(context: Context, axis: int) -> Sentence:
     ends = findings.opposed_groups(context.analysis, axis)
     if context.t == 1:
-        high, low = (phrases.groups(context, end, "in_groups") for end in (ends.positive, ends.negative))
+        high, low = (phrases.groups(context, end, "in") for end in (ends.positive, ends.negative))
         return context.say.sentence("axes.single_opposes", positive=high, negative=low)
     return context.say.sentence(
         "axes.opposes",
         axis=context.names.axis(axis),
         share=phrases.share(context, axis),
         positive=phrases.groups(context, ends.positive),
-        negative=phrases.groups(context, ends.negative, "from_groups"),
+        negative=phrases.groups(context, ends.negative, "from"),
     )
 
 
-def _meaning(context: Context, axis: int) -> Sentence:
-    say, meaning = context.say, findings.meaning(context.analysis, axis)
-
-    def listed(variables: list[int]) -> Text:
-        names = context.names.variables
-        key = f"phrase.{meaning.basis}"
-        return say.join([say(key, name=names[j].name, **context.live.on_axis(j, axis)) for j in variables])
-
-    rising, falling = listed(meaning.sides.positive), listed(meaning.sides.negative)
-    strongest = context.live[f"strongest.{axis + 1}"]
+def _measures(context: Context, axis: int, meaning: findings.Meaning) -> list[Sentence]:
     # The table serves every axis, so it is cited once.
     see = ["correlations"] if axis == 0 else []
-    if meaning.basis == "contrast":
-        key, see = "contrast", [*see, "coefficients"]
-    elif rising and falling:
-        key = "rises_falls"
-    else:
-        key = "rises" if rising else "falls" if falling else "diffuse"
+    if meaning.basis == "correlation":
+        return [_describe(context, axis, meaning, _trend(meaning), *see)]
+    strong = findings.strong_correlates(context.analysis, axis)
+    if not strong.ranked:
+        return [_describe(context, axis, meaning, "contrast", *see, "coefficients")]
+    return [
+        _describe(context, axis, strong, _trend(strong), *see),
+        _describe(context, axis, meaning, "contrast_too", "coefficients"),
+    ]
+
+
+def _trend(meaning: findings.Meaning) -> str:
+    rising, falling = meaning.sides.positive, meaning.sides.negative
+    if rising and falling:
+        return "rises_falls"
+    return "rises" if rising else "falls" if falling else "diffuse"
+
+
+def _describe(context: Context, axis: int, meaning: findings.Meaning, key: str, *see: str) -> Sentence:
+    say, names, live = context.say, context.names.variables, context.live
+
+    def listed(variables: list[int]) -> Text:
+        phrase = f"phrase.{meaning.basis}"
+        return say.join([say(phrase, name=names[j].name, **live.on_axis(j, axis)) for j in variables])
+
+    rising, falling = listed(meaning.sides.positive), listed(meaning.sides.negative)
+    strongest = live[f"strongest.{axis + 1}"]
     return say.sentence(f"axes.{key}", *see, rising=rising, falling=falling, strongest=strongest)
 
 
@@ -79,7 +94,7 @@ def _pairs(context: Context) -> list[Sentence]:
         return [say.sentence("groups.two", "distances", distance=live["distance"])]
     if not analysis.claims.differ:
         return [say.pointer("groups.not_compared", "distances")]
-    sentences = _pairs_that_differ(context)
+    sentences = [_pairs_that_differ(context)]
     if live.count("pairs.untested"):
         sentences.append(say.sentence("groups.untested", count=live["pairs.untested"]))
     if live.count("pairs.disputed"):
@@ -89,7 +104,7 @@ def _pairs(context: Context) -> list[Sentence]:
     return [*sentences, _extremes(context)]
 
 
-def _pairs_that_differ(context: Context) -> list[Sentence]:
+def _pairs_that_differ(context: Context) -> Sentence:
     say, live, names = context.say, context.live, context.names.groups
     rejects = context.analysis.claims.pair_tests.rejects
     tally = findings.Tally(
@@ -97,13 +112,14 @@ def _pairs_that_differ(context: Context) -> list[Sentence]:
         others=np.argwhere(np.triu(~rejects, 1)).tolist(),
         all_tested=not live.count("pairs.untested"),
     )
+    which = phrases.which(
+        context,
+        tally,
+        _MOST_PAIRS,
+        lambda pair: say("phrase.pair", first=names[pair[0]], second=names[pair[1]]),
+    )
     counts = {"count": live["pairs.significant"], "total": live["pairs"]}
-    sentences = [say.sentence(f"groups.{tally.extent}_differ", "distances", **counts)]
-    key, named = tally.shorter_list()
-    if 0 < len(named) <= _MOST_PAIRS:
-        listed = say.join([say("phrase.pair", first=names[a], second=names[b]) for a, b in named])
-        sentences.append(say.sentence(f"groups.{key}", count=len(named), pairs=listed))
-    return sentences
+    return say.sentence(f"groups.{tally.extent}_differ", "distances", which=which, **counts)
 
 
 def _extremes(context: Context) -> Sentence:

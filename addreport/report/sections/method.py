@@ -52,6 +52,8 @@ def _analysis(context: Context) -> Iterator[Sentence]:
     yield say.sentence("method.within" if context.analysis.scaling == "within" else "method.total")
     if flipped := [context.names.axis(axis - 1) for axis in sorted(set(options.flip))]:
         yield say.sentence("method.flipped", count=len(flipped), axes=say.join(flipped))
+    if context.leading_axes:
+        yield say.sentence("method.read")
 
 
 def _design(context: Context) -> Iterator[Sentence]:
@@ -139,8 +141,12 @@ def _checks(context: Context) -> Iterator[Sentence]:
     if used and checks.rows_are_a_sample(context):
         yield say.sentence("method.assumptions", tests=say.join(used))
     if checks.outliers_were_sought(context):
-        yield say.sentence("method.outliers", cite=cite("wilks1963"))
-        if "grubbs" in analysis.validation.outliers.used:
-            yield say.sentence("method.grubbs", cite=cite("grubbs1969"))
+        methods = set(analysis.validation.outliers.used)
+        if methods == {"grubbs"}:
+            yield say.sentence("method.only_grubbs", cite=cite("grubbs1969"))
+        else:
+            yield say.sentence("method.outliers", cite=cite("wilks1963"))
+            if "grubbs" in methods:
+                yield say.sentence("method.grubbs", cite=cite("grubbs1969"))
         if analysis.skewed:
             yield say.sentence("method.unskewed")

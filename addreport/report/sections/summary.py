@@ -9,6 +9,7 @@ from .draft import Draft, on_axes
 
 # The key figure shows two axes, and three variables are enough to give each a sense.
 _AXES, _VARIABLES = 2, 3
+_MOSTLY = 0.5
 
 
 def build(context: Context) -> Draft:
@@ -22,6 +23,7 @@ def build(context: Context) -> Draft:
         _verdict(context, see),
         *(_axis(context, axis) for axis in described),
         *_hit_rate(context),
+        *_failing_groups(context),
         *_influence(context),
     ]
     return Draft("summary", [Paragraph("summary", sentences)], shown=key_figure)
@@ -51,8 +53,7 @@ def _heavy_loss(context: Context) -> list[Sentence]:
     loss: dict[str, Filling] = {"columns": columns, "share": live["gaps.share"], "whole": whole}
     if not gaps.groups:
         return [say.sentence("summary.gaps", **loss)]
-    names = phrases.some(context, [(name,) for name in gaps.groups], "groups")
-    lost = say("phrase.from_groups", count=len(gaps.groups), names=names)
+    lost = phrases.named_groups(context, [(name,) for name in gaps.groups], "from")
     return [say.sentence("summary.gaps_and_groups", groups=lost, **loss)]
 
 
@@ -83,7 +84,7 @@ def _axis(context: Context, axis: int) -> Sentence:
         "summary.single_axis" if context.t == 1 else "summary.second_axis" if axis else "summary.first_axis",
         share=phrases.share(context, axis, in_full=axis == 0),
         positive=phrases.groups(context, ends.positive),
-        negative=phrases.groups(context, ends.negative, "from_groups"),
+        negative=phrases.groups(context, ends.negative, "from"),
         by=by,
     )
 
@@ -96,6 +97,18 @@ def _hit_rate(context: Context) -> list[Sentence]:
         rates = {"rate": live["loo.rate"], "chance": live["loo.chance"], "tested": live["testset.rate"]}
         return [context.say.sentence("summary.rate_and_test_set", **rates)]
     return [context.say.sentence("summary.rate", rate=live["loo.rate"], chance=live["loo.chance"])]
+
+
+def _failing_groups(context: Context) -> list[Sentence]:
+    """A high rate over all can hide a small group that is mostly misallocated."""
+    validation = context.analysis.validation
+    if validation.loo_confusion is None or not context.analysis.claims.differ:
+        return []
+    worst, rate = findings.lowest_rate(validation.loo_confusion)
+    if not rate < _MOSTLY < (validation.hit_rate or 0):
+        return []
+    lowest, groups = context.live.of_group(worst[0])["rate"], phrases.groups(context, worst, "in")
+    return [context.say.sentence("summary.failing", rate=lowest, groups=groups)]
 
 
 def _influence(context: Context) -> list[Sentence]:

@@ -37,14 +37,18 @@ def _allocated(context: Context) -> list[Sentence]:
     if not 0 < len(receiving) <= _MOST_GROUPS:
         return [projected]
     shares = [
-        say("supplementary.share", count=live.of_group(g)["allocated"], name=context.names.groups[g])
+        say(
+            "supplementary.share",
+            count=live.of_group(g)["allocated"],
+            group=phrases.groups(context, [g], "to"),
+        )
         for g in receiving
     ]
     rule = say(f"phrase.{analysis.options.rule}")
     key = "supplementary.allocated" if len(samples.lines) > 1 else "supplementary.allocated_alone"
     return [
         projected,
-        say.sentence(key, rule=rule, shares=say.join(shares), name=context.names.groups[receiving[0]]),
+        say.sentence(key, rule=rule, shares=say.join(shares), group=phrases.groups(context, receiving, "to")),
     ]
 
 

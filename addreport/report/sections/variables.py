@@ -57,13 +57,9 @@ def _each_alone(context: Context) -> list[Sentence]:
             count=live["variables.significant"],
             total=say(f"variables.{kind}", count=live["variables.tested"]),
             adjustment=say("variables.adjusted" if analysis.selection else "variables.unadjusted"),
+            which=phrases.which(context, tally, _MOST_NAMED, lambda j: context.names.variables[j].name),
         )
     ]
-    key, named = tally.shorter_list()
-    if 0 < len(named) <= _MOST_NAMED:
-        sentences.append(
-            say.sentence(f"variables.{key}", count=len(named), names=phrases.variables(context, named))
-        )
     if tally.differing and not claims.differ:
         sentences.append(say.sentence("variables.unconfirmed"))
     if disputed := np.flatnonzero(tests.disagrees).tolist():
@@ -72,11 +68,16 @@ def _each_alone(context: Context) -> list[Sentence]:
     return sentences
 
 
-def _strongest(context: Context) -> list[Sentence]:
-    analysis, live = context.analysis, context.live
+def _best_alone(context: Context) -> int | None:
+    analysis = context.analysis
     best = int(largest(analysis.tests.univariate.statistic, 1)[0])
     is_claimed = analysis.claims.differ and analysis.variables[best] in analysis.claims.variables
-    if len(analysis.variables) == 1 or not is_claimed:
+    return best if is_claimed and len(analysis.variables) > 1 else None
+
+
+def _strongest(context: Context) -> list[Sentence]:
+    live, best = context.live, _best_alone(context)
+    if best is None:
         return []
     return [
         context.say.sentence(
@@ -103,7 +104,7 @@ def _given_the_others(context: Context) -> list[Sentence]:
     name = context.names.variables[best].name
     return [
         context.say.sentence(
-            "variables.unique",
+            "variables.unique_too" if best == _best_alone(context) else "variables.unique",
             count=len(analysis.variables) - 1,
             name=name,
             statistics=phrases.aside(context, test),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...document.inline import maths
+from ...document.inline import Text, maths
 from ...document.numbers import DF
 from ...document.table import Column, Table
 from .builder import Builder
@@ -67,7 +67,14 @@ def _wilks(build: Builder) -> Table:
     names = [build.names.axis(k) for k in range(t)]
     stub = build.texts("axes", [*(f"{name}–{names[-1]}" for name in names[:-1]), names[-1]])
     notes = ["sequential", f"robust_{evidence.method}", *(["rao"] if shows_classical else [])]
-    return build.table("wilks", [stub], columns, *(build.say(f"note.{note}") for note in notes))
+    said = [build.say(f"note.{note}") for note in notes]
+    return build.table("wilks", [stub], columns, *said, _design_note(build))
+
+
+def _design_note(build: Builder) -> Text:
+    """A reader would otherwise try to work Λ out from the eigenvalues, which are those of the individuals."""
+    kind = build.analysis.design.kind
+    return build.say(f"note.of_{kind}") if kind != "independent" and _has_classical_tests(build) else ()
 
 
 def _multivariate(build: Builder) -> Table:
@@ -92,4 +99,5 @@ def _multivariate(build: Builder) -> Table:
         columns,
         build.say("note.equivalent" if is_exact else "note.roy"),
         build.say("note.classical" if build.classical_p_holds else "note.no_classical"),
+        _design_note(build),
     )

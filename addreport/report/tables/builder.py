@@ -19,7 +19,8 @@ Numbers = Floats | Sequence[float | None]
 class Builder:
     """A column's head is the entry of [head] under its key, unless another is given."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, most_axes: int | None = None) -> None:
+        self.axes = context.table_axes[:most_axes]
         self.context, self.analysis = context, context.analysis
         self.say, self.names = context.say, context.names
         decimals = context.options.decimals
@@ -94,7 +95,7 @@ class Builder:
             return [self.numbers(f"{key}.1", matrix[:, 0], form, self.head(key))]
         return [
             self.numbers(f"{key}.{k + 1}", matrix[:, k], form, self.names.axis_head(k), self.head(key))
-            for k in self.context.table_axes
+            for k in self.axes
         ]
 
     def interval(self, key: str, ends: Floats, head: Text, spanner: Text = ()) -> CompoundColumn:
@@ -107,6 +108,11 @@ class Builder:
             key=key, head=head, spanner=spanner, fields=(Field(low, "[", between), Field(high, after="]"))
         )
 
+    @property
+    def over_groups(self) -> Text:
+        """The spanner of a column for each group. A head such as 3 does not say what it is."""
+        return self.head("group") if self.names.group_style == "coded" else ()
+
     def part_note(self, key: str, count: int, total: int) -> Text:
         return self.say(f"note.{key}", count=count, total=total) if count < total else ()
 
@@ -116,7 +122,7 @@ class Builder:
 
     @property
     def axes_note(self) -> Text:
-        return self.part_note("some_axes", len(self.context.table_axes), self.context.t)
+        return self.part_note("some_axes", len(self.axes), self.context.t)
 
     def table(
         self,
@@ -127,7 +133,8 @@ class Builder:
         caption: str | None = None,
         rules: tuple[int, ...] = (),
     ) -> Table:
-        return Table(name, self.say(f"table.{caption or name}"), stub, columns, joined(" ", notes), rules)
+        title = self.say(f"table.{caption or name}", count=self.context.t)
+        return Table(name, title, stub, columns, joined(" ", notes), rules)
 
 
 def choose(keys: Sequence[str], columns: Sequence[Column], table: str) -> list[Column]:

@@ -39,9 +39,11 @@ def _shown(build: Builder) -> tuple[list[int], bool]:
     return shown, len(shown) <= _MOST_ACROSS < r
 
 
-def _stub(build: Builder, shown: Sequence[int], names: Sequence[Text]) -> TextColumn:
+def _stub(
+    build: Builder, shown: Sequence[int], names: Sequence[Text], *, with_sizes: bool = True
+) -> TextColumn:
     rows = [(build.analysis.variables[j], name) for j, name in zip(shown, names, strict=True)]
-    return build.named("variable", [("n", maths("n")), *rows])
+    return build.named("variable", [("n", maths("n")), *rows] if with_sizes else rows)
 
 
 def measure_format(build: Builder, j: int) -> Format:
@@ -75,6 +77,7 @@ def _descriptives(build: Builder) -> Table:
     shown, groups_down = _shown(build)
     cells = [_cells(build, j) for j in shown]
     names = [with_unit(build.names.measured[j], row[0].format) for j, row in zip(shown, cells, strict=True)]
+    is_apart = kind == "mean" and _are_apart(build)
     columns: list[Column] = []
     if groups_down:
         stub = build.groups()
@@ -82,25 +85,34 @@ def _descriptives(build: Builder) -> Table:
         for j, name, row in zip(shown, names, cells, strict=True):
             columns += _columns(build, analysis.variables[j], name, row)
     else:
-        stub = _stub(build, shown, names)
+        stub = _stub(build, shown, names, with_sizes=not is_apart)
         for g, size in enumerate(analysis.group_sizes):
-            own = [_Cell(size, COUNT), *(row[g] for row in cells)]
-            columns += _columns(build, analysis.groups[g], build.names.groups[g], own)
-    lettered = [bool(row[0].letters) for row in cells]
-    level = Number(LEVEL, Format("fixed", 2, bounded=True))
+            key, head, own = analysis.groups[g], build.names.groups[g], [row[g] for row in cells]
+            if is_apart:
+                columns += _columns(build, key, say("head.sized", name=head, n=int(size)), own)
+            else:
+                columns += _columns(build, key, head, [_Cell(size, COUNT), *own], build.over_groups)
     return build.table(
         "descriptives",
         [stub],
         columns,
         say("note.weighted") if analysis.dataset.weights else (),
         say("note.category_shares") if analysis.dataset.qualitative else (),
-        say("note.letters" if any(lettered) else "note.no_letters", level=level),
-        say("note.without_letters") if any(lettered) and not all(lettered) else (),
+        *_letter_notes(build, [bool(row[0].letters) for row in cells]),
         say("note.letters_scale") if analysis.dataset.is_transformed or analysis.adjustment else (),
         build.variables_note(len(shown)),
-        caption="descriptives_apart" if kind == "mean" and _are_apart(build) else f"descriptives_{kind}",
-        rules=() if groups_down else (1,),
+        caption="descriptives_apart" if is_apart else f"descriptives_{kind}",
+        rules=() if groups_down or is_apart else (1,),
     )
+
+
+def _letter_notes(build: Builder, lettered: Sequence[bool]) -> list[Text]:
+    say, level = build.say, Number(LEVEL, Format("fixed", 2, bounded=True))
+    if not any(lettered):
+        return [say("note.no_letters")]
+    if len(build.analysis.groups) == 2:
+        return [say("note.letters_of_two", level=level)]
+    return [say("note.letters", level=level), () if all(lettered) else say("note.without_letters")]
 
 
 def _are_apart(build: Builder) -> bool:
@@ -108,7 +120,9 @@ def _are_apart(build: Builder) -> bool:
     return build.context.options.convention == "apa"
 
 
-def _columns(build: Builder, key: str, head: Text, cells: Sequence[_Cell]) -> list[Column]:
+def _columns(
+    build: Builder, key: str, head: Text, cells: Sequence[_Cell], spanner: Text = ()
+) -> list[Column]:
     formats, kind = [cell.format for cell in cells], build.context.options.descriptives
 
     def spread(position: int, name: str, before: str = "", after: str = "") -> Field:
@@ -130,7 +144,7 @@ def _columns(build: Builder, key: str, head: Text, cells: Sequence[_Cell]) -> li
         ]
     else:
         fields = (centre, spread(0, "sd", " ± "), *letters)
-    return [CompoundColumn(key=key, head=head, fields=fields)]
+    return [CompoundColumn(key=key, head=head, spanner=spanner, fields=fields)]
 
 
 def _means(build: Builder) -> Table:

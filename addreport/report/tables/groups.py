@@ -13,13 +13,17 @@ from ...document.table import Column, CompoundColumn, Field, Table, TextColumn
 from .builder import FEW_GROUPS, Builder
 
 _ALL_INDIVIDUALS = 200
+_AXES_OF_INDIVIDUALS = 3
 _MOST_PAIRS = 30
 _STARS = {"***": 0.001, "**": 0.01, "*": 0.05}
 
 
 def tables(build: Builder) -> Iterator[Table]:
     yield _barycentres(build)
-    yield _individuals(build)
+    # Further axes would split a table that already runs over pages, unless the author asks for them.
+    options = build.context.options
+    is_chosen = options.planes or any(name.lower() == "individuals" for name in options.columns)
+    yield _individuals(build if is_chosen else Builder(build.context, _AXES_OF_INDIVIDUALS))
     if 2 < len(build.analysis.groups) <= FEW_GROUPS:
         yield _triangle(build)
         yield _pairs(build, "pairs")
@@ -67,11 +71,14 @@ def _individuals(build: Builder) -> Table:
     columns = [
         build.groups(sample.groups[rows].tolist()),
         *_position_columns(build, z * analysis.scale, cos2(z), sample.weights[rows, None] * z**2),
-        build.numbers("held", cos2(z, sample.norms[rows]).sum(1), build.percent),
     ]
+    # With as many axes as variables, they hold all of every individual.
+    is_reduced = build.context.t < analysis.space.dimension
+    if is_reduced:
+        columns.append(build.numbers("held", cos2(z, sample.norms[rows]).sum(1), build.percent))
     stub = build.texts("individual", build.context.labels(sample.labels(rows)))
     part = build.part_note("some_individuals", len(rows), analysis.rows)
-    return _positions(build, "individuals", stub, columns, build.say("note.held"), part)
+    return _positions(build, "individuals", stub, columns, build.say("note.held") if is_reduced else (), part)
 
 
 def _stars(p: float) -> Text:
@@ -91,6 +98,7 @@ def _triangle(build: Builder) -> Table:
             Field(TextColumn(key=f"stars.{name}", cells=stars, raised=True)),
         )
         columns.append(CompoundColumn(key=name, head=build.names.groups[g], fields=fields))
+    used = {_stars(value) for value in p[np.triu_indices(r, 1)]}
     key = [
         build.say(
             "note.star",
@@ -98,6 +106,7 @@ def _triangle(build: Builder) -> Table:
             level=Number(level, Format("fixed", 3 if level < 0.01 else 2, bounded=True)),
         )
         for stars, level in reversed(_STARS.items())
+        if text(stars) in used
     ]
     marks = (
         build.say("note.stars", key=joined(build.say.plain("format.between_numbers"), key))

@@ -73,7 +73,8 @@ def _table(
         names.append(("constant", build.head("constant")))
         further.append(_by_key("raw", analysis.coefficients.constants))
     if any(isinstance(column, NumberColumn) and column.bold_rows for column in columns):
-        notes.append(say("note.salient", bound=Number(SALIENT, Format("fixed", 1, bounded=True))))
+        salient = "note.salient_structure" if "between" in keys else "note.salient"
+        notes.append(say(salient, bound=Number(SALIENT, Format("fixed", 1, bounded=True))))
     return build.table(
         name,
         [build.named("variable", names)],
@@ -81,9 +82,18 @@ def _table(
         *notes,
         build.axes_note if set(keys) - {"alone", "to-remove"} else (),
         build.variables_note(len(order)),
-        caption=name if set(keys) <= set(DEFAULT_COLUMNS[name]) else "loadings",
+        caption=_caption(name, set(keys)),
         rules=(len(order),) if further else (),
     )
+
+
+def _caption(name: str, keys: set[str]) -> str:
+    """A table that borrows columns is no longer what its name says."""
+    if keys <= set(DEFAULT_COLUMNS[name]):
+        return name
+    weights, correlations = set(DEFAULT_COLUMNS["coefficients"]), set(DEFAULT_COLUMNS["structure"])
+    is_both = keys & weights and keys & correlations and keys <= weights | correlations
+    return "weights_and_correlations" if is_both else "loadings"
 
 
 def _by_key(key: str, values: Floats) -> dict[str, float]:
@@ -195,7 +205,13 @@ def _classification(build: Builder) -> Table:
     ]
     groups = range(min(len(analysis.groups), FEW_GROUPS))
     columns = [
-        build.numbers(f"coefficient.{analysis.groups[g]}", matrix[:, g], formats, build.names.groups[g])
+        build.numbers(
+            f"coefficient.{analysis.groups[g]}",
+            matrix[:, g],
+            formats,
+            build.names.groups[g],
+            build.over_groups,
+        )
         for g in groups
     ]
     return build.table(

@@ -1,0 +1,127 @@
+"""What a copy editor or a referee would query."""
+
+import re
+
+import polars as pl
+import pytest
+
+from addreport import InputError, analyse
+from addreport.document.inline import Reference, plain
+from addreport.report.language import Language
+from tests.report.studies import apart, document, normal, paragraphs, study
+from tests.support import sample
+
+
+def note(result, table, **options):
+    composed = document(result, **options)
+    return plain(composed.tables[table].note, composed.notation).replace("\u00a0", " ")
+
+
+@pytest.mark.parametrize(
+    ("names", "language", "noun", "expected"),
+    [
+        (["III", "IV"], "en", "sites", "12 in site III"),
+        (["Coastal", "Karst"], "en", "aquifers", "12 in the Coastal aquifer"),
+        (["Site 1", "Site 2"], "en", "sites", "12 in Site 1"),
+        (["Control group", "Treated group"], "en", "groups", "12 in Control group and"),
+        (["Zona alta", "Zona baja"], "es", "zonas", "12 en Zona alta"),
+        (["Costa", "Sierra"], "es", "zonas", "12 en la zona Costa"),
+    ],
+)
+def test_a_group_is_named_as_its_name_allows(names, language, noun, expected):
+    result, shown = analyse(normal([[0], [3]], [12, 15])), dict(zip("AB", names, strict=True))
+    assert expected in paragraphs(result, language=language, group_noun=(noun,), group_names=shown)["data"]
+
+
+def test_heads_that_are_codes_say_that_they_are_groups(iris):
+    assert document(analyse(apart())).tables["descriptives"].columns[0].spanner == ("Group",)
+    assert document(iris).tables["descriptives"].columns[0].spanner == ()
+
+
+@pytest.mark.parametrize(
+    ("code", "word", "expected"),
+    [
+        ("en", "cohorts", "Cohort"),
+        ("en", "provenances", "Provenance"),
+        ("es", "estratos", "Estrato"),
+        ("pt", "fazendas", "Fazenda"),
+        ("fr", "formations", "Formation"),
+    ],
+)
+def test_a_regular_plural_is_enough(code, word, expected):
+    assert Language(code, group=[word]).plain("head.group") == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "word"),
+    [("en", "matrices"), ("en", "fungus"), ("en", "bodies"), ("es", "ecosistemas"), ("es", "días")],
+)
+def test_a_doubtful_plural_is_asked_for(code, word):
+    with pytest.raises(InputError, match="are not known"):
+        Language(code, group=[word])
+
+
+def test_the_abstract_of_a_paper_cites_no_figure(iris):
+    def cites(paragraph):
+        return any(isinstance(part, Reference) for s in paragraph.sentences for part in s.text)
+
+    composed = document(iris)
+    assert cites(composed.chapters[0].blocks[0]) and not cites(composed.texts["summary"][0])
+
+
+def test_the_summary_owns_up_to_a_group_that_is_mostly_misallocated(iris):
+    result = analyse(normal([[0, 0], [1.2, 0]], [200, 20]))
+    hits = result.validation.loo_confusion[1, 1]
+    assert hits < 10 and f"only {hits / 20:.1%} in group B" in paragraphs(result)["summary"]
+    assert "However" not in paragraphs(iris)["summary"]
+
+
+def test_a_contrast_names_its_strong_correlates_and_warns_of_collinearity():
+    frame = normal([[3, -3], [-3, 3]], [60, 60])
+    size = normal([[0], [-1.2]], [60, 60], seed=1)["x1"] * 40
+    text = paragraphs(analyse(frame.with_columns(pl.col("^x.*$") + size)))["axis-1"]
+    assert re.search(r"rose with x1 \(r = 0\.[56].* also a contrast.* nearly collinear", text)
+    mild = paragraphs(analyse(normal([[1, -1], [-1, 1]], [60, 60])))["axis-1"]
+    assert "collinear" not in mild
+
+
+def test_the_best_variable_is_not_named_twice(iris):
+    assert paragraphs(iris)["variables"].count("Petal length") == 1
+
+
+def test_unequal_covariances_are_a_caveat_only_for_the_linear_rule():
+    frame = normal([[0, 0], [3, 0]], [40, 40], [1, 3])
+    assert "the linear rule does not" in paragraphs(analyse(frame))["checks"]
+    assert "rule" not in paragraphs(analyse(frame, rule="quadratic"))["checks"]
+
+
+def test_a_search_for_outliers_is_described_as_it_was_made(iris):
+    assert "Mahalanobis" not in paragraphs(study("noise"))["methods-allocation"]
+    assert "Mahalanobis" in paragraphs(iris)["methods-allocation"]
+    assert "in the variables that were not skewed" in paragraphs(study("skewed"))["checks"]
+
+
+@pytest.mark.parametrize("table", ["wilks", "multivariate"])
+def test_tests_of_a_design_say_that_they_are_not_those_of_the_eigenvalues(iris, table):
+    assert "means of the sets of replicates" in note(study("replicated"), table)
+    assert "within blocks" in note(study("blocks"), table)
+    assert "eigenvalues" not in note(iris, table)
+
+
+def test_notes_explain_only_what_is_there(iris):
+    assert note(iris, "distances") == "***p < 0.001, after Holm’s adjustment."
+    assert "Holm" not in note(study("pair"), "descriptives")
+    assert "Held" not in note(analyse(apart()), "individuals") and "Held" in note(iris, "individuals")
+
+
+def test_individuals_keep_to_three_axes_unless_more_are_asked_for():
+    result = analyse(sample(0, 100, 6, 5))
+    assert "coordinate.4" in result.table("barycentres").columns
+    assert "coordinate.4" not in result.table("individuals").columns
+    assert "coordinate.4" in result.table("individuals", columns={"individuals": ["coordinate"]}).columns
+
+
+def test_apa_puts_the_sizes_in_the_heads(iris):
+    composed = document(iris, convention="apa")
+    table = composed.tables["descriptives"]
+    assert table.rows == 4 and plain(table.columns[0].spanner, composed.notation) == "setosa (n = 50)"
