@@ -171,7 +171,7 @@ def test_pgfplots_figures_are_in_data_coordinates(iris):
 @pytest.mark.parametrize("back_end", ["pgfplots", "picture"])
 def test_the_lettering_is_in_the_chosen_type_whatever_the_host_uses(iris, font, face, back_end):
     write_report(iris, font=font, figures=back_end, language="es")
-    ship_out(["overview-1-2"], packages=r"\usepackage[spanish]{babel}\usepackage{bookman}")
+    ship_out(["overview-1-2", "circle-1-2"], packages=r"\usepackage[spanish]{babel}\usepackage{bookman}")
     with pdfplumber.open("host.pdf") as pdf:
         assert all(face in char["fontname"] for char in pdf.pages[0].chars if char["text"].isalnum())
     assert all(squeezed(text) in pdf_text("host.pdf") for text in ("−0,5", "Eje 1", "setosa", "(b)"))

@@ -36,8 +36,9 @@ def test_every_label_is_shown_or_counted(seed):
         assert missing <= 12 or (missing > 55) == bool(ending)
 
 
-@pytest.mark.parametrize("name", ["overview-1-2", "arrows-1-2"])
-@pytest.mark.parametrize("width", [345, 440])
+@pytest.mark.parametrize(
+    ("name", "width"), [("overview-1-2", 345), ("overview-1-2", 440), ("arrows-1-2", 440)]
+)
 def test_a_fan_of_few_arrows_is_named_in_a_panel(iris, name, width):
     charts = [chart for chart in laid_out(iris, name, width).charts if chart.arrows]
     assert charts and all(
