@@ -49,7 +49,14 @@ def report(request, tmp_path_factory):
             at=text.index(f"{document.words[kind]}{counts[kind]}{stop}{start}"),
         )
     return SimpleNamespace(
-        folder=folder, pdf=pdf, log=log, document=document, pages=pages, text=text, titles=titles
+        folder=folder,
+        pdf=pdf,
+        log=log,
+        document=document,
+        pages=pages,
+        text=text,
+        titles=titles,
+        is_apa=not stop,
     )
 
 
@@ -88,7 +95,8 @@ def test_exhibits_stay_in_their_section_and_before_the_references(report):
     for chapter, (start, end) in zip(report.document.chapters, bounds, strict=True):
         for exhibit in (block for block in chapter.blocks if not isinstance(block, Paragraph)):
             at = report.titles[exhibit.name].at
-            assert start < at < end and (at < references or chapter.name == "appendix"), exhibit.name
+            assert start < at < end, exhibit.name
+            assert at < references or (report.is_apa and chapter.name == "appendix"), exhibit.name
 
 
 def test_references_give_the_numbers_of_the_captions(report):

@@ -41,8 +41,8 @@ _FOR_A_MATRIX = Setting(_SEVEN, 4, _AT_EVERY_WORD)
 _WIDEST_COLUMN = 300
 # In type sizes, for heads that read upwards.
 _TALLEST_HEAD, _LINE_SPACING = 12.0, 1.2
-# In type sizes: the indent of a wrapped name's further lines, with a little to spare.
-_HANGING = 1.2
+# A wrapped name needs room for its longest word in a wider face, after an indent of this many type sizes.
+_WIDER_FACE, _HANGING = 1.12, 1.0
 # What a split pays, in panels, for a panel that does not fit and for cutting through a spanner.
 _TOO_WIDE, _CUT_SPANNER = 100, 1.5
 
@@ -113,7 +113,7 @@ class _Fitter:
     def _fitted(self, column: Column, strips: Sequence[Strip], room: float) -> FittedColumn:
         body = sum(strip.width + text_width(strip.separator, 1) for strip in strips)
         if isinstance(column, TextColumn) and body > room:
-            body = min(body, max(room, _HANGING + max(map(_widest_piece, column.cells))))
+            body = min(body, max(room, _HANGING + _WIDER_FACE * max(map(_widest_piece, column.cells))))
         return FittedColumn(column, strips, self._wrapped(column.head, body), body)
 
     def _wrapped(self, head: Text, below: float) -> Sequence[Text]:
