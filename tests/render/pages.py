@@ -26,6 +26,8 @@ def study(name):
             return analyse(sample(2, 30, 4, 2))
         case "many":
             return analyse(sample(3, 72, 7, 9).with_columns(zone="Long group name " + pl.col("zone")))
+        case "panels":
+            return analyse(sample(8, 90, 11, 10))
         case "unequal":
             frame = sample(4, 130, 24, 3).with_columns(pl.col("x4") * 3000, pl.col("x5") / 700)
             few = (pl.col("zone") != "zone3") | (pl.col("zone").cum_count().over("zone") <= 4)

@@ -21,6 +21,7 @@ CASES = {
     "tight": {},
     "two": {"language": "es"},
     "many": {"convention": "apa"},
+    "panels": {"convention": "apa", "language": "pt"},
     "unequal": {"language": "fr", "descriptives": "median", "paper": "letter"},
 }
 ASKS_AGAIN = r"Rerun to get|Rerun LaTeX|undefined|multiply.defined"
@@ -126,6 +127,8 @@ def test_pages_are_filled_within_their_margins_and_end_in_no_heading(report):
         for page in pdf.pages:
             margin, foot = (page.width - 440) / 2, page.height - 66
             body = [char for char in page.chars if char["top"] < foot]
+            below = "".join(char["text"] for char in page.chars if char["top"] >= foot)
+            assert below == str(page.page_number)
             assert min(char["x0"] for char in body) > margin - 1
             assert max(char["x1"] for char in body) < page.width - margin + 1
             last = max(body, key=lambda char: char["bottom"])

@@ -170,6 +170,16 @@ def test_a_heading_stays_with_its_long_table(iris, layout):
     assert "setosa" in page and complaints(log) == []
 
 
+def test_floats_around_a_long_table_stay_on_the_page():
+    def around(source):
+        block = r"\begin{table}[!%s]\rule{1pt}{%dpt}Foot\end{table}"
+        return block % ("t", 150) + r"Text\par " + source + block % ("ht", 200) + r"Text"
+
+    set_alone(table_of([numbers([1.5] * 22)], 22), edit=around)
+    assert "LT@" in Path("host.aux").read_text()
+    assert [page.count("Foot") for page in page_texts("host.pdf")] == [1, 1]
+
+
 def test_a_float_refuses_to_lose_rows(iris):
     write_report(iris, figures="picture")
     with pytest.raises(AssertionError, match="taller than a page"):

@@ -8,9 +8,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...document.inline import Text, text
+from ...document.inline import Text, plain, text
 from ...document.metrics import text_width
-from ...document.numbers import UNDEFINED, Format
+from ...document.numbers import UNDEFINED, Format, Notation
 from ...document.table import Column, CompoundColumn, Field, NumberColumn, TextColumn
 from . import symbols
 from .escape import Latex
@@ -99,17 +99,27 @@ def _finished(cells: list[str], field: _Numbers, spell: Speller) -> list[Latex]:
         cells[row] = cells[row] and symbols.BOLD % cells[row]
     for row, mark in enumerate(field.raised):
         if mark:
-            cells[row] += symbols.SUPERSCRIPT % spell(mark)
+            cells[row] += _raised(mark, spell)
     return [Latex(cell) for cell in cells]
 
 
+def _raised(mark: Text, spell: Speller) -> str:
+    """Asterisks are raised as they are."""
+    letters = plain(mark, spell.notation)
+    return symbols.SUPERSCRIPT % spell(mark) if letters.strip("*") else letters
+
+
+def _mark_width(mark: Text) -> float:
+    return text_width(mark, 1 if "*" in plain(mark, Notation()) else _RAISED_SIZE)
+
+
 def _widest_mark(field: _Numbers) -> Text:
-    return max(field.raised, key=lambda mark: text_width(mark, 1), default=text())
+    return max(field.raised, key=_mark_width, default=text())
 
 
 def _flush(field: _Numbers, spell: Speller, side: Literal["left", "right"]) -> Strip:
     digits = _digits(field, spell)
-    width = max(text_width(cell, 1) for cell in digits) + text_width(_widest_mark(field), _RAISED_SIZE)
+    width = max(text_width(cell, 1) for cell in digits) + _mark_width(_widest_mark(field))
     return Strip(side, _finished([spell.escape(cell) for cell in digits], field, spell), width, Latex())
 
 
@@ -135,6 +145,6 @@ def _aligned(field: _Numbers, spell: Speller) -> Strip:
         symbols.GROUP % spell.escape(number) if UNDEFINED in number else cell(*halves(number))
         for number in digits
     ]
-    model = cell(whole or "0", rest) + (symbols.SUPERSCRIPT % spell(mark) if mark else "")
-    width = text_width((whole or "0") + rest, 1) + text_width(mark, _RAISED_SIZE)
+    model = cell(whole or "0", rest) + (_raised(mark, spell) if mark else "")
+    width = text_width((whole or "0") + rest, 1) + _mark_width(mark)
     return Strip("decimal", _finished(cells, field, spell), width, Latex(model))

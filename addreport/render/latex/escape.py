@@ -21,7 +21,7 @@ _RIGHT_TO_LEFT = ("R", "AL")
 # TeX does not hyphenate names such as bill_length_mm. One of this length may break after its separators,
 # and any run longer than real words may break anywhere.
 _LONG_WORD = re.compile(r"(\S{20,})")
-_PIECE = re.compile(r"(?:[^_/.:;|+]{1,24}(?:[_/.:;|+]+|$)|.{1,12})[\u0300-\u036f]*")
+_PIECE = re.compile(r"(?:(?<![^_/.:;|+])[^_/.:;|+]{1,24}(?:[_/.:;|+]+|$)|.{1,12})[\u0300-\u036f]*")
 
 
 class Latex(str):
