@@ -34,6 +34,8 @@ from .sketch import Sketch
 
 # A figure and its caption must fit the page of any usual class.
 _TALLEST = 470.0
+# A plane on its own may be so many times as tall as the width that it has.
+_MOST_UPRIGHT = 1.3
 # Panels stand side by side if each then has this much width, and boxes if each frame has.
 _NARROWEST_PANEL, _BOX_WIDTH, _NARROWEST_BOX = 160.0, 78.0, 46.0
 _GUTTER, _ROW_GAP = 8.0, 6.0
@@ -104,7 +106,7 @@ class _Grid:
         if not planes:
             return math.inf
         tallest = max(plane.tallest for plane in planes)
-        return min(tallest, width if len(self._sketches) > 1 else 1.15 * width)
+        return min(tallest, width if len(self._sketches) > 1 else _MOST_UPRIGHT * width)
 
     def fix(self, size: Pair) -> None:
         """Gives every frame this size."""

@@ -28,8 +28,8 @@ from .style import COLOURS, DISTINCT_MARKERS, GUIDE, MUTED, SALTIRE, Palette, do
 _MARGIN, _LABELLED_MARGIN = (8.0, 8.0), (15.0, 13.0)
 # However flat the data, a frame's shorter side is this share of its longer one.
 _FLATTEST = 0.3
-# A frame takes a third of a page, or half if it has more than so many labels to place.
-_USUAL_HEIGHT, _CROWDED_HEIGHT, _MANY_LABELS = 230.0, 340.0, 15
+# A frame takes a third of a page, or over half if it has more than so many labels to place.
+_USUAL_HEIGHT, _CROWDED_HEIGHT, _MANY_LABELS = 230.0, 380.0, 15
 # The most of a frame that goes to the label beyond a tip. One on its own can turn inwards. Those of a few
 # arrows that lie within so many degrees of each other cannot, and share the room if they lie on both sides.
 _ROOM_ALONE, _ROOM_FOR_FAN, _ROOM_FOR_TWO_FANS = 0.13, 0.42, 0.25
