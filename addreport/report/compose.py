@@ -9,14 +9,12 @@ from ..options import ReportOptions
 from .context import Context
 from .figures import all_figures
 from .names import display
-from .placing import chapters, citing_only
+from .placing import chapters, fragments
 from .sections import allocation, axes, data, groups, method, robustness, summary, supplementary, variables
 from .tables import all_tables
 from .works import cited_works
 
 _SECTIONS = (summary, data, axes, groups, variables, allocation, supplementary, robustness, method)
-# The fragment in text/ that holds a section's paragraphs, if it is not results.
-_FRAGMENTS = {"summary": "summary", "method": "methods"}
 
 
 def compose(analysis: Analysis, options: ReportOptions) -> Document:
@@ -24,15 +22,10 @@ def compose(analysis: Analysis, options: ReportOptions) -> Document:
     drafts = [section.build(context) for section in _SECTIONS]
     exhibits: dict[str, Exhibit] = {**all_tables(context), **all_figures(context)}
     values = context.live.catalogue()
-    texts: dict[str, list[Paragraph]] = {"summary": [], "methods": [], "results": []}
     for draft in drafts:
         exhibits |= {table.name: table for table in draft.tables}
         values |= draft.values
-    for draft in drafts:
-        # In a paper the summary is the abstract, which must stand alone.
-        citable = () if draft.name == "summary" else exhibits
-        paragraphs = (citing_only(paragraph, citable) for paragraph in draft.paragraphs)
-        texts[_FRAGMENTS.get(draft.name, "results")] += [p for p in paragraphs if p.sentences]
+    texts = fragments(drafts, exhibits)
     written = _parts(texts.values())
     return Document(
         title=display(options.title) if options.title else context.say("section.title"),

@@ -17,6 +17,7 @@ Filling = Inline | Text | int
 _MATHS_OR_EMPHASIS = re.compile(r"(\$[^$]+\$|\*[^*]+\*)")
 _PLACEHOLDER = re.compile(r"\{(\w+(?::\w+)*)\}")
 _NOUN = re.compile(r"\[([Ii]ndividual|[Gg]roup)(s?)(?::([^\]]*))?\]")
+_WORD = re.compile(r"\w[\w’]*")
 # Spanish writes "e" for "y" before this sound.
 _STARTS_WITH_I = re.compile(r"(?i)h?[ií](?![aeou])")
 
@@ -37,6 +38,7 @@ class Language:
         marks, nouns = self._texts["format"], self._texts["nouns"]
         self.notation = Notation(marks["decimal"], marks["thousands"], marks["percent"], convention == "apa")
         self._replacements: dict[str, str] = self._texts["apa"] if convention == "apa" else {}
+        self._minor_words = marks["minor_words"].split() if convention == "apa" else []
         self._nouns: dict[str, Noun] = {
             "individual": choose_noun(individual or nouns["individual"], nouns, "--individual-noun"),
             "group": choose_noun(group or nouns["group"], nouns, "--group-noun"),
@@ -74,7 +76,8 @@ class Language:
         entry = self._texts[table][name]
         if isinstance(entry, dict):
             entry = entry["one" if _amount(count) == 1 else "other"]
-        return self._by_convention(_NOUN.sub(self._noun, entry)).replace("~", "\u00a0")
+        pattern = self._by_convention(_NOUN.sub(self._noun, entry)).replace("~", "\u00a0")
+        return self._in_title_case(pattern) if table in ("table", "section") or name == "caption" else pattern
 
     def join(self, items: Sequence[Inline | Text], most: int = 12, total: int | None = None) -> Text:
         """A, B and C; or the first few, and how many more."""
@@ -98,7 +101,7 @@ class Language:
         if choices is not None:
             return noun.agreeing(choices.split("|"))
         word = noun.plural if plural else noun.singular
-        return word[0].upper() + word[1:] if name[0].isupper() else word
+        return _capitalised(word) if name[0].isupper() else word
 
     def _by_convention(self, pattern: str) -> str:
         """The convention's own words, outside placeholders. The user's text is not in the pattern yet."""
@@ -107,10 +110,18 @@ class Language:
 
         def replace(match: re.Match[str]) -> str:
             word = self._replacements.get(match[0].lower(), match[0])
-            return word[0].upper() + word[1:] if match[0][0].isupper() else word
+            return _capitalised(word) if match[0][0].isupper() else word
 
         longest_first = "|".join(sorted(self._replacements, key=len, reverse=True))
         return re.sub(rf"(?i)\{{[^}}]*\}}|\b(?:{longest_first})\b", replace, pattern)
+
+    def _in_title_case(self, pattern: str) -> str:
+        """Only APA style has it, and only in a language that lists the words that stay small."""
+        if not self._minor_words:
+            return pattern
+        return _WORD.sub(
+            lambda word: word[0] if word[0] in self._minor_words else _capitalised(word[0]), pattern
+        )
 
     def _fill(self, pattern: str, values: dict[str, Filling]) -> Text:
         pieces: list[Inline | Text] = []
@@ -144,6 +155,10 @@ def with_reference(sentence: Text, names: Sequence[str]) -> Text:
     assert isinstance(end, str) and end.endswith("."), "a sentence ends in a full stop"
     closing = ")." if end.endswith(").") else "."
     return text(*start, end.removesuffix(closing), Reference(tuple(names), joined=closing == ")."), closing)
+
+
+def _capitalised(word: str) -> str:
+    return word[0].upper() + word[1:]
 
 
 def _amount(value: Filling | None) -> int:

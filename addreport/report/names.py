@@ -104,7 +104,7 @@ def _matched(
 def _transformed(measured: VariableName, variable: Variable) -> VariableName:
     """The unit stays: the coefficients of log₁₀ Rb (ppm) hold for no other."""
     before, after = variable.transformed("\0").split("\0")
-    return replace(measured, name=text(before, measured.name, after))
+    return replace(measured, name=text(before.replace(" ", "\u00a0"), measured.name, after))
 
 
 def _told_apart(names: Sequence[VariableName]) -> list[VariableName]:

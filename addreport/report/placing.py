@@ -13,6 +13,8 @@ from .sections.draft import Draft
 
 # A table with more rows would interrupt the findings, so it goes to the appendix.
 _LONGEST_IN_BODY = 26
+# The fragment in text/ that holds a section's paragraphs, if it is not results.
+_FRAGMENTS = {"summary": "summary", "method": "methods"}
 
 
 def chapters(context: Context, drafts: Sequence[Draft], exhibits: Mapping[str, Exhibit]) -> list[Chapter]:
@@ -28,6 +30,25 @@ def chapters(context: Context, drafts: Sequence[Draft], exhibits: Mapping[str, E
         *_Placer(context, exhibits, deferred).chapters(body),
         *_Placer(context, exhibits, deferred=()).chapters([appendix.build(context, deferred)]),
     ]
+
+
+def fragments(drafts: Sequence[Draft], exhibits: Mapping[str, Exhibit]) -> dict[str, list[Paragraph]]:
+    """The text for an author's paper, which may hold any of the exhibits."""
+    texts: dict[str, list[Paragraph]] = {"summary": [], "methods": [], "results": []}
+    unmet = set(exhibits)
+    for draft in drafts:
+        # There the summary is the abstract, which must stand alone.
+        citable = () if draft.name == "summary" else exhibits
+        for paragraph in draft.paragraphs:
+            # No sentence is spent on introducing an exhibit twice.
+            sentences = [
+                replace(s, text=_narrowed(s.text, unmet)) if s.points else s for s in paragraph.sentences
+            ]
+            kept = _citing_only(replace(paragraph, sentences=sentences), citable)
+            unmet -= {name for sentence in kept.sentences for name in _references(sentence)}
+            if kept.sentences:
+                texts[_FRAGMENTS.get(draft.name, "results")].append(kept)
+    return texts
 
 
 class _Placer:
@@ -50,7 +71,7 @@ class _Placer:
         """A paragraph may cite its section's own exhibits, and any that the reader has already met."""
         sentences = []
         new: list[str] = []
-        for sentence in citing_only(written, self._placed | (own - self._deferred)).sentences:
+        for sentence in _citing_only(written, self._placed | (own - self._deferred)).sentences:
             introduced = [name for name in _references(sentence) if name not in self._placed]
             if introduced or not sentence.points:
                 sentences.append(sentence)
@@ -65,7 +86,7 @@ class _Placer:
         return [replace(written, sentences=sentences), *(self._exhibits[name] for name in new)]
 
 
-def citing_only(paragraph: Paragraph, names: Container[str]) -> Paragraph:
+def _citing_only(paragraph: Paragraph, names: Container[str]) -> Paragraph:
     """Without references to other exhibits, or the sentences that only introduce those."""
     kept = [replace(sentence, text=_narrowed(sentence.text, names)) for sentence in paragraph.sentences]
     return replace(paragraph, sentences=[s for s in kept if not s.points or _references(s)])

@@ -125,3 +125,17 @@ def test_apa_puts_the_sizes_in_the_heads(iris):
     composed = document(iris, convention="apa")
     table = composed.tables["descriptives"]
     assert table.rows == 4 and plain(table.columns[0].spanner, composed.notation) == "setosa (n = 50)"
+    assert iris.table("barycentres", convention="apa").columns == ["group", "coordinate.1", "coordinate.2"]
+
+
+def test_any_table_that_a_paper_labels_is_cited_by_the_text():
+    composed = document(study("resampled"))
+    sentences = (s for text in composed.texts.values() for paragraph in text for s in paragraph.sentences)
+    cited = {name for s in sentences for part in s.text if isinstance(part, Reference) for name in part.names}
+    assert composed.tables.keys() - {"rows"} <= cited
+
+
+def test_a_paper_is_not_pointed_twice_to_one_table(iris):
+    variables = next(p for p in document(iris).texts["results"] if p.name == "variables")
+    cited = [part.names for s in variables.sentences for part in s.text if isinstance(part, Reference)]
+    assert ("circle-1-2",) in cited and not any("correlations" in names for names in cited)

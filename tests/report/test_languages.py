@@ -90,7 +90,9 @@ def test_french_elides_and_an_unknown_gender_is_asked_for():
 
 def test_apa_changes_our_words_and_not_the_authors():
     say = Language("en", "apa")
-    assert say.plain("table.barycentres_line") == "Coordinates and contributions of the centroids."
+    assert say.plain("table.barycentres_line") == "Coordinates and Contributions of the Centroids."
+    assert say.plain("table.confusion") == "Cross-Validated Allocation of the Individuals."
+    assert Language("es", "apa").plain("table.centroids") == "Coordenadas de los centroides."
     assert say.plain("format.axis", axis="axis") == "Function\u00a0axis"
 
 

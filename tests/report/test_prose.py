@@ -126,7 +126,7 @@ def test_errors_are_counted_in_one_direction(iris):
         in paragraphs(iris)["allocation"]
     )
     faultless = paragraphs(analyse(normal(np.eye(3) * 20, [10] * 3)))["allocation"]
-    assert "30 of the 30" in faultless and "lowest" not in faultless and "balanced" not in faultless
+    assert "all 30 individuals" in faultless and "lowest" not in faultless and "balanced" not in faultless
 
 
 def test_the_verdicts_of_the_checks():

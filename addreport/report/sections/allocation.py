@@ -30,6 +30,11 @@ def build(context: Context) -> Draft:
     return Draft("allocation", paragraphs, shown, details=["classification", *checks.tables(context)])
 
 
+def _is_faultless(context: Context) -> bool:
+    table = context.analysis.validation.loo_confusion
+    return table is not None and bool(np.trace(table) == table.sum())
+
+
 def _hit_rate(context: Context) -> Sentence:
     analysis, say, live = context.analysis, context.say, context.live
     validation = analysis.validation
@@ -40,8 +45,9 @@ def _hit_rate(context: Context) -> Sentence:
     if validation.folds:
         scheme = say("allocation.in_folds", folds=live["loo.folds"])
     return say.sentence(
-        "allocation.rate",
+        "allocation.faultless" if _is_faultless(context) else "allocation.rate",
         "confusion",
+        "classification",
         scheme=scheme,
         rule=say(f"phrase.{analysis.options.rule}"),
         hits=live["loo.hits"],
@@ -53,9 +59,9 @@ def _hit_rate(context: Context) -> Sentence:
 
 
 def _unequal_groups(context: Context) -> list[Sentence]:
-    """With equal groups, the balanced rate is the hit rate."""
+    """With equal groups or no errors, the balanced rate is the hit rate."""
     live, sizes = context.live, context.analysis.group_sizes
-    if min(sizes) == max(sizes):
+    if min(sizes) == max(sizes) or _is_faultless(context):
         return []
     return [
         context.say.sentence(

@@ -51,10 +51,13 @@ def _classical(context: Context) -> list[Sentence]:
     wilks = phrases.series(
         context, say("statistic.wilks", wilks=context.live["wilks"]), phrases.overall_test(context, "wilks")
     )
-    compared = say.sentence("verdict.wilks", wilks=wilks)
+    compared = say.sentence("verdict.wilks", "multivariate", wilks=wilks)
     if chance:
         compared = say.sentence(
-            f"verdict.wilks_and_{chance.method}", wilks=wilks, p=phrases.p_value(context, "permutation")
+            f"verdict.wilks_and_{chance.method}",
+            "multivariate",
+            wilks=wilks,
+            p=phrases.p_value(context, "permutation"),
         )
     return [compared, phrases.trusted(context, "groups", evidence)] if disagrees else [compared]
 

@@ -16,7 +16,12 @@ _MOST_PAIRS = 3
 def build(context: Context) -> Draft:
     say, described = context.say, context.leading_axes
     overviews = on_axes("overview", *context.views)
-    see = [*overviews, *on_axes("plane" if context.planes else "axis", *context.views), "barycentres"]
+    see = [
+        *overviews,
+        *on_axes("plane" if context.planes else "axis", *context.views),
+        "barycentres",
+        "individuals",
+    ]
     opening = say.pointer("groups.planes" if context.planes else "groups.line", *see)
     paragraphs = [Paragraph("positions", [opening])]
     is_warned = False
@@ -56,13 +61,13 @@ def _opposition(context: Context, axis: int) -> Sentence:
 
 
 def _measures(context: Context, axis: int, meaning: findings.Meaning) -> list[Sentence]:
-    # The table serves every axis, so it is cited once.
-    see = ["correlations"] if axis == 0 else []
+    # These tables serve every axis, so they are cited once.
+    see = ["correlations", "structure", "correlation-intervals", "coefficients"] if axis == 0 else []
     if meaning.basis == "correlation":
         return [_describe(context, axis, meaning, _trend(meaning), *see)]
     strong = findings.strong_correlates(context.analysis, axis)
     if not strong.ranked:
-        return [_describe(context, axis, meaning, "contrast", *see, "coefficients")]
+        return [_describe(context, axis, meaning, "contrast", *(see or ["coefficients"]))]
     return [
         _describe(context, axis, strong, _trend(strong), *see),
         _describe(context, axis, meaning, "contrast_too", "coefficients"),
@@ -93,7 +98,7 @@ def _pairs(context: Context) -> list[Sentence]:
     if len(analysis.groups) == 2:
         return [say.sentence("groups.two", "distances", distance=live["distance"])]
     if not analysis.claims.differ:
-        return [say.pointer("groups.not_compared", "distances")]
+        return [say.pointer("groups.not_compared", "distances", "pairs")]
     sentences = [_pairs_that_differ(context)]
     if live.count("pairs.untested"):
         sentences.append(say.sentence("groups.untested", count=live["pairs.untested"]))
@@ -119,7 +124,7 @@ def _pairs_that_differ(context: Context) -> Sentence:
         lambda pair: say("phrase.pair", first=names[pair[0]], second=names[pair[1]]),
     )
     counts = {"count": live["pairs.significant"], "total": live["pairs"]}
-    return say.sentence(f"groups.{tally.extent}_differ", "distances", which=which, **counts)
+    return say.sentence(f"groups.{tally.extent}_differ", "distances", "pairs", which=which, **counts)
 
 
 def _extremes(context: Context) -> Sentence:

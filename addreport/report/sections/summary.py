@@ -72,6 +72,10 @@ def _verdict(context: Context, see: list[str]) -> Sentence:
 def _axis(context: Context, axis: int) -> Sentence:
     say = context.say
     ends, meaning = findings.opposed_groups(context.analysis, axis), findings.meaning(context.analysis, axis)
+    strong = findings.strong_correlates(context.analysis, axis)
+    # The body warns against reading such coefficients, so they are not the headline.
+    if strong.ranked and findings.is_inflated(context.analysis, axis):
+        meaning = strong
     positive, negative = meaning.sides.positive, meaning.sides.negative
     if meaning.basis == "contrast":
         raised, lowered = (phrases.variables(context, side[:_VARIABLES]) for side in (positive, negative))

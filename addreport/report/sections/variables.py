@@ -49,9 +49,10 @@ def _each_alone(context: Context) -> list[Sentence]:
     )
     # The categories of a qualitative variable are tested one by one.
     kind = "with_categories" if analysis.dataset.qualitative else "plain"
+    are_both = kind == "plain" and tally.extent == "all" and len(tally.differing) == 2
     sentences = [
         say.sentence(
-            f"variables.{tally.extent}_differ",
+            "variables.both_differ" if are_both else f"variables.{tally.extent}_differ",
             "boxes",
             "variable-tests",
             count=live["variables.significant"],

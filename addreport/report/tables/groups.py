@@ -21,8 +21,7 @@ _STARS = {"***": 0.001, "**": 0.01, "*": 0.05}
 def tables(build: Builder) -> Iterator[Table]:
     yield _barycentres(build)
     # Further axes would split a table that already runs over pages, unless the author asks for them.
-    options = build.context.options
-    is_chosen = options.planes or any(name.lower() == "individuals" for name in options.columns)
+    is_chosen = build.context.options.planes or _is_chosen(build, "individuals")
     yield _individuals(build if is_chosen else Builder(build.context, _AXES_OF_INDIVIDUALS))
     if 2 < len(build.analysis.groups) <= FEW_GROUPS:
         yield _triangle(build)
@@ -31,9 +30,17 @@ def tables(build: Builder) -> Iterator[Table]:
         yield _pairs(build, "distances")
 
 
+def _is_chosen(build: Builder, table: str) -> bool:
+    return any(name.lower() == table for name in build.context.options.columns)
+
+
+def _scaling_note(build: Builder) -> Text:
+    return build.say("note.within_scores" if build.analysis.scaling == "within" else "note.total")
+
+
 def _positions(build: Builder, name: str, stub: TextColumn, columns: list[Column], *notes: Text) -> Table:
     """On a single axis every cos² is 1, so it is not shown."""
-    scaling = build.say("note.within_scores" if build.analysis.scaling == "within" else "note.total")
+    scaling = _scaling_note(build)
     if build.context.t == 1:
         columns = [column for column in columns if column.key != "cos2.1"]
         return build.table(name, [stub], columns, scaling, *notes, caption=f"{name}_line")
@@ -56,6 +63,11 @@ def _barycentres(build: Builder) -> Table:
     columns = _position_columns(
         build, analysis.barycentre_coordinates, analysis.barycentre_cos2, analysis.barycentre_contributions
     )
+    # Psychologists report the centroids alone.
+    if build.context.options.convention == "apa" and not _is_chosen(build, "barycentres"):
+        centroids = build.by_axis("coordinate", analysis.barycentre_coordinates, build.context.fixed)
+        notes = _scaling_note(build), build.axes_note
+        return build.table("barycentres", [build.groups()], centroids, *notes, caption="centroids")
     return _positions(build, "barycentres", build.groups(), columns)
 
 
