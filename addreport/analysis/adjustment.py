@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from ..common.arrays import Floats, ReadOnly
 from ..errors import InputError, listing
 from ..prepare.dataset import Batch, Dataset
-from .moments import Moments
-from .regression import NO_VARIATION, Regression
+from .moments import ROUNDING, Moments
+from .regression import Regression
 from .rows import Rows, masses_of, rows_of
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ def adjusted(dataset: Dataset) -> Adjusted:
         moments.add(batch.covariates, batch.groups, masses_of(batch))
     means, deviations = moments.mean, np.sqrt(moments.variances)
     for covariate, mean, deviation in zip(dataset.covariates, means, deviations, strict=True):
-        if deviation <= NO_VARIATION * abs(mean):
+        if deviation <= ROUNDING * abs(mean):
             raise InputError(f'--adjust: "{covariate.column}" does not vary in {dataset.name}. Take it out.')
 
     def standardised(batch: Batch) -> Rows:

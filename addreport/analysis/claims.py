@@ -12,6 +12,7 @@ from . import welch
 from .comparison import Comparison
 from .flips import DRAWS, flip_p
 from .inference import LEVEL, Inference, as_matrix, holm
+from .joint_welch import JointWelch
 from .normality import lopsided
 from .study import Study
 
@@ -99,6 +100,10 @@ class Trial:
         return [position[name] for name in names]
 
     @cached_property
+    def _together(self) -> JointWelch:
+        return JointWelch(self.joint, skewed=bool(self.skewed.any()))
+
+    @cached_property
     def variables(self) -> welch.WelchF:
         return self._cautious(welch.each_variable(self.study.effective.single, self.skewed))
 
@@ -123,7 +128,7 @@ class Trial:
         if (flipped := self._flipped(count)) is not None:
             evidence = _only_p("sign_flip", padded(flipped), classical_p)
         else:
-            test = welch.axes_onwards(self.joint, count, bool(self.skewed.any()))
+            test = self._together.axes_onwards(count)
             p, f, df1, df2 = map(padded, (test.p, test.f, test.df1, test.df2))
             evidence = Evidence("welch", p, f, df1, df2, classical_p)
         if not self._after_selection:
@@ -142,7 +147,7 @@ class Trial:
         r = self.study.r
         if not len(self.joint.error):
             return _only_p("untested", np.full((r, r), np.nan), classical_p)
-        test = welch.each_pair(self.joint, bool(self.skewed.any()))
+        test = self._together.each_pair()
         if self._after_selection:
             p = holm(_either(test.p, self.pairs_on_each_variable))
             return _only_p("candidates", as_matrix(p, r), classical_p)
@@ -159,7 +164,7 @@ class Trial:
         basis, columns = self.study.space.basis, np.full((4, len(classical_p)), np.nan)
         if basis is None or self.reduction is not None:
             return _only_p("untested", columns[0], classical_p)
-        test = welch.each_removal(self.joint, self.skewed[basis])
+        test = self._together.each_removal(self.skewed[basis])
         columns[:, basis] = test.p, test.f, test.df1, test.df2
         p, f, df1, df2 = columns
         return Evidence("welch", p, f, df1, df2, classical_p)

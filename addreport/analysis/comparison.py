@@ -79,29 +79,30 @@ class Comparison(Struct, frozen=True, dict=True):
         spectrum, vectors = np.linalg.eigh(metric.T @ total @ metric)
         return np.asarray(metric @ vectors[:, spectrum > NO_VARIATION * self.sizes.sum()][:, ::-1])
 
-    def canonical(self) -> tuple["Comparison", Floats]:
-        """The same on its own axes, where E = I and H is diagonal; and that diagonal, the roots μ."""
-        whitening = self.whitening()
-        _, roots, directions = np.linalg.svd(self.contrasts @ whitening)
-        return self.projected(whitening @ directions.T), roots**2
-
-    def removal_odds(self) -> Floats:
-        """For each variable, 1/Λ − 1 given the others: (E⁻¹)_jj / ((E + H)⁻¹)_jj − 1."""
-        whitening = self.whitening()
-        _, roots, directions = np.linalg.svd(self.contrasts @ whitening)
-        squares = (whitening @ directions.T) ** 2
-        # On the canonical axes E = I and E + H = diag(1 + μ).
-        odds = np.pad(roots**2, (0, len(squares) - len(roots)))
-        return np.asarray((squares @ (odds / (1 + odds))) / (squares @ (1 / (1 + odds))))
-
-    def whitening(self) -> Floats:
-        """d × d, A with AᵀEA = I. A trace of H is added, in case blocks leave no residual at all."""
-        total = self.error.diagonal() + (self.contrasts**2).sum(0)
+    @cached_property
+    def axes(self) -> "CanonicalAxes":
+        """The solutions of Hv = μEv, from the singular values of the whitened contrasts."""
         try:
             factor = np.linalg.cholesky(self.error)
         except np.linalg.LinAlgError:
+            # Blocks may leave a variable no residual at all. A trace of H then stands in for it.
+            total = self.error.diagonal() + (self.contrasts**2).sum(0)
             factor = np.linalg.cholesky(self.error + np.diag(1e-12 * total))
-        return np.linalg.inv(factor).T
+        whitening = np.linalg.inv(factor).T
+        _, singular_values, directions = np.linalg.svd(self.contrasts @ whitening)
+        return CanonicalAxes(whitening @ directions.T, singular_values**2)
+
+    def removal_odds(self) -> Floats:
+        """For each variable, 1/Λ − 1 given the others: (E⁻¹)_jj / ((E + H)⁻¹)_jj − 1."""
+        squares = self.axes.vectors**2
+        roots = np.pad(self.axes.roots, (0, len(squares) - len(self.axes.roots)))
+        return np.asarray((squares @ (roots / (1 + roots))) / (squares @ (1 / (1 + roots))))
+
+
+class CanonicalAxes(NamedTuple):
+    # d × d: variables in which E = I and H is diagonal; and the first min(d, r − 1) of that diagonal, μ.
+    vectors: Floats
+    roots: Floats
 
 
 def compare_means(means: Floats, covariances: Floats, sizes: Floats, weights: Floats) -> Comparison:

@@ -9,7 +9,7 @@ from ..prepare.dataset import Dataset
 from .adjustment import Adjusted
 from .inference import LEVEL, as_matrix, holm
 from .moments import Moments
-from .rows import masses_of
+from .rows import rows_of
 from .space import Space, gather
 
 # Tukey's whiskers reach the last value within so many interquartile ranges of the box.
@@ -67,33 +67,36 @@ def boxes_of(values: Floats, groups: Ints, weights: Floats, sizes: Ints) -> BoxS
     summary = np.full((5, len(sizes), len(values)), np.nan)
     beyond: list[tuple[Floats, ...]] = [(np.zeros(0),) * len(values)] * len(sizes)
     for group, inside in members(groups):
-        size, own_weights = sizes[group], weights[inside]
-        ranks = np.array([0.25, 0.5, 0.75]) * (size - 1)
-        order = np.argsort(values[:, inside], axis=1)
-        past = []
-        for j, sorted_rows in enumerate(order):
-            ordered = values[j, inside[sorted_rows]]
-            ends = own_weights[sorted_rows].cumsum() * (size / own_weights.sum())
-            below, above = ordered[np.searchsorted(ends, np.array([np.floor(ranks), np.ceil(ranks)]) + 0.5)]
-            q1, median, q3 = below + (above - below) * (ranks % 1)
-            excess = np.maximum(q1 - ordered, ordered - q3) - _WHISKER * (q3 - q1)
-            within = ordered[excess <= 0]
-            summary[:, group, j] = within.min(initial=q1), q1, median, q3, within.max(initial=q3)
-            past.append(ordered[excess > 0][np.argsort(-excess[excess > 0])[:_MOST_BEYOND]])
-        beyond[group] = tuple(past)
+        size, own = sizes[group], values.take(inside, axis=1)
+        order = np.argsort(own, axis=1)
+        ordered = np.take_along_axis(own, order, 1)
+        # The last rank that each row fills, counted from 1.
+        ends = weights[inside][order].cumsum(1) * (size / weights[inside].sum())
+        q1, median, q3 = (_at_rank(ordered, ends, share * (size - 1)) for share in (0.25, 0.5, 0.75))
+        excess = np.maximum(q1 - ordered, ordered - q3) - _WHISKER * (q3 - q1)
+        low = np.where(excess <= 0, ordered, q1).min(1, keepdims=True)
+        high = np.where(excess <= 0, ordered, q3).max(1, keepdims=True)
+        summary[:, group] = np.hstack([low, q1, median, q3, high]).T
+        farthest = np.take_along_axis(ordered, np.argsort(-excess, axis=1)[:, :_MOST_BEYOND], 1)
+        counts = (excess > 0).sum(1).tolist()
+        beyond[group] = tuple(row[:count] for row, count in zip(farthest, counts, strict=True))
     low, q1, median, q3, high = summary
     return BoxSummaries(low, q1, median, q3, high, tuple(beyond), len(groups))
+
+
+def _at_rank(ordered: Floats, ends: Floats, rank: float) -> Floats:
+    """p × 1: the value at a rank counted from 0, which may lie between two individuals."""
+    below, above = (
+        np.take_along_axis(ordered, (ends < whole + 0.5).sum(1, keepdims=True), 1)
+        for whole in (np.floor(rank), np.ceil(rank))
+    )
+    return np.asarray(below + (above - below) * (rank % 1))
 
 
 def exact_boxes(dataset: Dataset) -> BoxSummaries:
     """From every row, a few variables at a time."""
     groups, sizes = dataset.group_codes(), np.array(dataset.group_sizes)
-    masses = (
-        [masses_of(batch) for batch in dataset.batches("Weighing")]
-        if dataset.weights or dataset.counts
-        else []
-    )
-    weights = np.hstack([part for part in masses if part is not None]) if masses else np.ones(len(groups))
+    weights = np.hstack([rows_of(batch, batch.values).masses for batch in dataset.batches("Weighing")])
     step, parts = max(1, _MOST_CELLS // len(groups)), []
     for start in range(0, len(dataset.variables), step):
         values = [batch.original[start : start + step].copy() for batch in dataset.batches("Sorting")]
@@ -108,11 +111,12 @@ def exact_boxes(dataset: Dataset) -> BoxSummaries:
 
 def letters_of(pair_p: Floats, differs: Mask, means: Floats) -> tuple[tuple[str, ...], ...]:
     """For each variable, from a column of its pairs' p. No pair differs unless the variable does."""
-    r, adjusted = len(means), np.where(differs, holm(pair_p), 1)
-    return tuple(
-        compact_letters((as_matrix(p, r) < LEVEL).tolist(), np.argsort(-own_means, kind="stable").tolist())
-        for p, own_means in zip(adjusted.T, means.T, strict=True)
-    )
+    r, adjusted = len(means), holm(pair_p)
+    letters = [("a",) * r] * len(differs)
+    for j in np.flatnonzero(differs):
+        highest_first = np.argsort(-means[:, j], kind="stable").tolist()
+        letters[j] = compact_letters((as_matrix(adjusted[:, j], r) < LEVEL).tolist(), highest_first)
+    return tuple(letters)
 
 
 def compact_letters(differ: list[list[bool]], order: list[int]) -> tuple[str, ...]:
@@ -127,12 +131,12 @@ def compact_letters(differ: list[list[bool]], order: list[int]) -> tuple[str, ..
     count = 0
     for first in order:
         while unlettered[first]:
-            second = next((other for other in order if other in unlettered[first] - {first}), first)
+            second = next((other for other in order if other != first and other in unlettered[first]), first)
             sharing, possible = {first, second}, alike[first] & alike[second]
             for other in order:
                 if other in possible:
                     sharing.add(other)
-                    possible = possible & alike[other]
+                    possible &= alike[other]
             for group in sharing:
                 letters[group].append(count)
                 unlettered[group] -= sharing

@@ -7,10 +7,11 @@ from ..errors import InputError
 from ..options import AnalysisOptions
 from ..prepare.dataset import Dataset
 from .adjustment import adjusted
+from .basis import build_space, candidate_space
 from .design import Design
 from .detection import find_design
 from .forward import Choice, choose
-from .space import Space, build_space, candidate_space
+from .space import Space
 
 
 class Fitted(Struct, frozen=True):

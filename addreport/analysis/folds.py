@@ -1,14 +1,14 @@
 """Allocating each row by a rule that never saw it, its cluster or its block."""
 
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
-from ..common.arrays import Floats, Ints, members, squared_lengths
+from ..common.arrays import Floats, Ints, Mask, members, squared_lengths
 from ..common.progress import track
 from .refitting import Refitter, starting_rows
-from .rows import Reader, Rows, changed, joined, reader_of
+from .rows import Reader, changed, joined, reader_of
 from .study import Study
 
 FOLDS = 10
@@ -26,7 +26,8 @@ def held_out_allocation(
     The priors stay fixed: refitting them would count against the very group that was left out.
     """
     dataset, units = study.space.dataset, study.design.units
-    read = changed(study.stream(), lambda rows: starting_rows(study, rows, select=select))
+    start = partial(starting_rows, study, select=select)
+    read = changed(study.stream(), start)
     width = len(dataset.variables) if select else study.space.dimension
     in_memory = dataset.row_count * width <= _MOST_CELLS
     everything = joined(read()) if in_memory else None
@@ -39,7 +40,11 @@ def held_out_allocation(
     one_by_one = count <= FOLDS or (in_memory and affordable)
     fold_of_row = unit_of_row if one_by_one else _dealt(study, read, count)[unit_of_row]
     allocated = np.zeros(dataset.row_count, np.int16)
-    for fold in track(_folds(read, everything, fold_of_row), "Validating", count if one_by_one else FOLDS):
+    if everything:
+        folds = [reader_of(everything.take(inside)) for _, inside in members(fold_of_row)]
+    else:
+        folds = [changed(_streamed(study, fold_of_row == fold), start) for fold in range(min(count, FOLDS))]
+    for fold in track(folds, "Validating", len(folds)):
         # Of a row that stands for several individuals, only one is left out.
         is_individual = one_by_one and not units
         refit = refitter.without(
@@ -52,15 +57,9 @@ def held_out_allocation(
     return allocated, None if one_by_one else FOLDS
 
 
-def _folds(read: Reader, everything: Rows | None, fold_of_row: Ints) -> Iterator[Reader]:
-    if everything:
-        yield from (reader_of(everything.take(inside)) for _, inside in members(fold_of_row))
-        return
-
-    def streamed(fold: int) -> Reader:
-        return lambda: filter(len, (rows.take(fold_of_row[rows.places] == fold) for rows in read()))
-
-    yield from map(streamed, range(fold_of_row.max() + 1))
+def _streamed(study: Study, is_in_fold: Mask) -> Reader:
+    read = study.stream()
+    return lambda: filter(len, (rows.take(is_in_fold[rows.places]) for rows in read()))
 
 
 def _dealt(study: Study, read: Reader, count: int) -> Ints:

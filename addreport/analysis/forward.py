@@ -42,9 +42,7 @@ def forward(total: Floats, between: Floats, df: int) -> tuple[list[int], list[fl
             break
         best = int(usable[np.argmin(within_left[usable] / total_left[usable])])
         partial = float(within_left[best] / total_left[best])
-        if entered and (
-            r == 1 or special.fdtrc(r - 1, df - step, _f_to_enter(partial, r, df - step)) >= LEVEL
-        ):
+        if entered and not _is_significant(partial, r, df - step):
             break
         entered.append(best)
         partials.append(partial)
@@ -66,6 +64,11 @@ def most_variables(candidates: int, df: int) -> int:
 
 def _f_to_enter(partial: float, r: int, df: int) -> float:
     return max(1 / partial - 1, 0) * df / (r - 1)
+
+
+def _is_significant(partial: float, r: int, df: int) -> bool:
+    """A fold may have left only one group."""
+    return r > 1 and bool(special.fdtrc(r - 1, df, _f_to_enter(partial, r, df)) < LEVEL)
 
 
 def selection_df(candidates: Space) -> int:

@@ -82,9 +82,10 @@ def run_tests(space: Space, axes: Axes, comparisons: Comparisons, *, one_way: bo
     k = len(joint.error)
     roots, distances = np.full(t, np.nan), np.full((r, r), np.nan)
     if 0 < k <= df:
-        canonical, found = joint.canonical()
-        roots = np.pad(found, (0, t))[: max(t, len(found))]
-        distances = ((canonical.effects[:, None] - canonical.effects) ** 2).sum(2)
+        found = joint.axes.roots
+        roots = np.pad(found, (0, max(t - len(found), 0)))
+        effects = joint.effects @ joint.axes.vectors[:, : len(found)]
+        distances = ((effects[:, None] - effects) ** 2).sum(2)
     wilks, chi2 = _sequential(roots, t, k, r - 1, df)
     # Degrees of freedom count rows whatever their weights, and so do the variances of the one-way means.
     of_means = 1 / np.array(space.dataset.group_sizes)

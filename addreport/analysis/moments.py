@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, members
 
+# A spread this small beside the mean is rounding.
+ROUNDING = 1e-14
+
 
 class Part(Struct, frozen=True):
     """One group's moments within one batch. Its mean is origin + offset."""

@@ -18,6 +18,8 @@ _STRONG_SKEW, _TRIMMED_SKEW = 1.0, 0.7
 _SURE = 2.5
 # Multiplications that Mardia's skewness may cost.
 _MOST_WORK = 5e7
+# With more, the limiting laws of his statistics are too far off to be worth that.
+_MOST_VARIABLES = 200
 
 
 class Mardia(Struct, frozen=True):
@@ -101,7 +103,7 @@ def _best_transform(values: Floats, groups: Ints, skewness: float) -> str | None
 
 def mardia(space: Space, sample: RowSample) -> Mardia | None:
     """On each group if all are large enough, since unequal spread would pass for kurtosis; else pooled."""
-    if space.dataset.qualitative:
+    if space.dataset.qualitative or space.dimension > _MOST_VARIABLES:
         return None
     rows, k = sample.rows, space.dimension
     most = int(max(_MOST_WORK / k**3, np.sqrt(_MOST_WORK / k), 2 * k))

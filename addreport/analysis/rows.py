@@ -33,7 +33,8 @@ class Rows(Struct, frozen=True):
         return self.weights * self.counts
 
     def take(self, which: Ints | Mask) -> "Rows":
-        return Rows(**{name: array[..., which] for name, array in asdict(self).items()})
+        positions = np.flatnonzero(which) if which.dtype == bool else which
+        return Rows(**{name: array.take(positions, axis=-1) for name, array in asdict(self).items()})
 
     def projected(self, projection: Floats) -> "Rows":
         """projection has a column for each new variable."""

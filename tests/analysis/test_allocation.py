@@ -3,22 +3,13 @@ import polars as pl
 import pytest
 import scipy.linalg
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import stats
+from scipy import special, stats
+from sklearn import metrics
 
 from addreport import InputError, analyse
+from addreport.analysis import sampling
+from tests.analysis.simulating import posteriors
 from tests.support import arrays, sample
-
-
-def posteriors(values, groups, weights, priors, new):
-    """The linear Gaussian rule, from its definition."""
-    present = np.unique(groups)
-    means = {g: np.average(values[groups == g], 0, weights[groups == g]) for g in present}
-    centred = values - np.array([means[g] for g in groups])
-    pooled = centred.T * (weights / weights.mean()) @ centred / (len(values) - len(present))
-    densities = np.zeros((len(new), len(priors)))
-    for g in present:
-        densities[:, g] = priors[g] * stats.multivariate_normal(means[g], pooled).pdf(new)
-    return densities / densities.sum(1, keepdims=True)
 
 
 @pytest.mark.parametrize("priors", ["proportional", "equal", {"0": 1, "1": 5, "2": 2, "3": 2}], ids=str)
@@ -116,3 +107,108 @@ def test_cross_validation_matches_refitting_and_undoes_noise():
     noise = analyse(np.random.default_rng(0).normal(size=(40, 25)), groups, cross_validate=True)
     assert noise.eigenvalues[0] > 0.5
     assert np.corrcoef(noise.cross_validation.individuals.coordinates[:, 0], groups)[0, 1] ** 2 < 0.15
+
+
+def quadratic_posteriors(values, groups, weights, priors, new):
+    densities = []
+    for g, prior in enumerate(priors):
+        own, w = values[groups == g], weights[groups == g]
+        covariance = np.cov(own.T, aweights=w, bias=True) * len(own) / (len(own) - 1)
+        densities.append(
+            prior * np.atleast_1d(stats.multivariate_normal(np.average(own, 0, w), covariance).pdf(new))
+        )
+    return np.array(densities).T / np.sum(densities, 0)[:, None]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_quadratic_rule_matches_refitting(weighted):
+    values, groups = arrays(sample(5, 60, 4, 3, effect=0.5))
+    weights = np.random.default_rng(0).uniform(0.2, 4, 60) if weighted else np.ones(60)
+    options = {"weights": weights if weighted else None, "rule": "quadratic"}
+    result, priors = analyse(values, groups, **options), np.bincount(groups, weights)
+    assert_allclose(
+        result.predict(values + 0.3).posteriors,
+        quadratic_posteriors(values, groups, weights, priors, values + 0.3),
+    )
+    expected = [
+        quadratic_posteriors(values[rest], groups[rest], weights[rest], priors, values[~rest]).argmax()
+        for rest in ~np.eye(60, dtype=bool)
+    ]
+    assert_array_equal(result.validation.allocation, expected)
+    one_row_clusters = analyse(values, groups, cluster=[f"c{i}" for i in range(60)], **options)
+    assert_array_equal(one_row_clusters.validation.allocation, expected)
+
+
+def test_the_quadratic_rule_refuses_a_small_group():
+    with pytest.raises(InputError, match=r"needs 10.*--components"):
+        analyse(sample(p=8), rule="quadratic")
+
+
+def test_rates_come_from_the_confusion_table():
+    values, groups = arrays(sample(6, 80, 3, 3, effect=0.5))
+    validation = analyse(values, groups).validation
+    allocated, hits = validation.allocation, int(np.trace(validation.loo_confusion))
+    assert_allclose(validation.kappa, metrics.cohen_kappa_score(groups, allocated))
+    assert_allclose(validation.balanced_rate, metrics.balanced_accuracy_score(groups, allocated))
+    assert_allclose(validation.group_rates, metrics.recall_score(groups, allocated, average=None))
+    assert_allclose(validation.chance_rate, np.mean(groups[:, None] == allocated))
+    assert_allclose(validation.hit_interval, stats.binomtest(hits, 80).proportion_ci(method="wilson"))
+
+
+def test_fishers_functions_give_the_posteriors(iris):
+    values, groups = arrays(sample(7, 50, 4, 3))
+    result = analyse(values, groups)
+    scores = values @ result.classification.coefficients + result.classification.constants
+    assert_allclose(special.softmax(scores, 1), result.predict(values).posteriors, atol=1e-9)
+    assert_allclose(iris.classification.constants, [-86.308, -72.853, -104.368], atol=5e-4)
+
+
+@pytest.mark.parametrize("options", [{}, {"scaling": "within"}, {"rule": "quadratic"}], ids=str)
+def test_regions_on_the_plane_are_those_of_the_rule(options):
+    values, groups = arrays(sample(8, 90, 2, 3, effect=0.7))
+    result = analyse(values, groups, **options)
+    rule, points = result.plane_rule((1, 0)), result.individual_coordinates[:, ::-1]
+    assert rule.exact
+    assert_allclose(special.softmax(rule.scores(points), 1), result.predict(values).posteriors)
+    if rule.is_linear:
+        assert_array_equal((points @ rule.slopes.T + rule.intercepts).argmax(1), rule.allocate(points))
+    assert not result.plane_rule((0,)).exact
+
+
+def test_the_export_flags_the_rows_that_predict_does():
+    values, groups = arrays(sample(9, 200, 3, 3))
+    values[:3] += 6
+    result = analyse(values, groups)
+    assert 0 < result.scores()["far"].sum() < 10
+    assert_array_equal(result.scores()["far"], result.predict(values).far)
+
+
+def test_eigenvalue_intervals_invert_the_noncentral_f():
+    for n in (45, 30_000):
+        result = analyse(*arrays(sample(10, n, 5, 3)))
+        (low, high), df1, df2 = result.eigenvalue_intervals[0], 5 + 3 - 2, n - 3 - 5 + 1
+        f = result.within_eigenvalues[0] * df2 / df1
+        assert_allclose(
+            stats.ncf.cdf(f, df1, df2, [n * low / (1 - low), n * high / (1 - high)]),
+            [0.975, 0.025],
+            atol=1e-3,
+        )
+    values, groups = arrays(sample(11, 40, 5, 3, effect=0))
+    assert analyse(values, groups).eigenvalue_intervals[1, 0] == 0
+
+
+def test_the_bootstrap_of_a_sample_is_rescaled_to_all_the_rows(monkeypatch):
+    values, groups = arrays(sample(12, 16_000, 3, 3))
+    whole = analyse(values, groups, bootstrap=100, permutations=0).bootstrap
+    monkeypatch.setattr(sampling, "_MOST_CELLS", 0)
+    sampled = analyse(values, groups, bootstrap=100, permutations=0).bootstrap
+    assert whole.rows == 16_000 and sampled.rows < 1200
+    assert_allclose(np.diff(sampled.correlations).mean(), np.diff(whole.correlations).mean(), rtol=0.25)
+
+
+def test_rescaling_equals_analysing_in_that_scaling():
+    frame = pl.concat([sample(), sample(1)[:2].with_columns(zone=None)], how="vertical_relaxed")
+    rescaled, direct = analyse(frame).rescaled("within"), analyse(frame, scaling="within")
+    assert_allclose(rescaled.supplementary.coordinates, direct.supplementary.coordinates)
+    assert_allclose(rescaled.individual_coordinates, direct.individual_coordinates)
+    assert_allclose(rescaled.shares, direct.within_eigenvalues / direct.within_eigenvalues.sum())

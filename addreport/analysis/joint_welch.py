@@ -1,0 +1,122 @@
+"""The corrections of welch.py for several variables at once, applied to Rao's and Hotelling's F.
+
+Each group gets one scale, the size of its covariance beside the pooled one, which divides the statistic as
+a variance does in Welch's test. Differences of shape lower the degrees of freedom, as in Box (1954).
+Neither needs a group's own covariance to be invertible, so groups may be smaller than the variables. If
+the groups are spread alike, the tests tend to the classical ones.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..common.arrays import Floats, Ints, Mask
+from .comparison import Comparison
+from .inference import rao_f
+from .welch import Pairs, WelchF, all_groups, hypothesis, spreads_of
+
+
+class JointWelch:
+    """skewed says whether any of the variables is."""
+
+    def __init__(self, comparison: Comparison, *, skewed: bool) -> None:
+        # Unweighted residuals give the yardstick with the most degrees of freedom.
+        error = np.tensordot(comparison.group_df, comparison.covariances, 1)
+        is_weighted = comparison.weighted_covariances is not comparison.covariances
+        self._comparison = replace(comparison, error=error) if is_weighted else comparison
+        self._canonical, self._skewed = comparison.projected(self._comparison.axes.vectors), skewed
+        self._joint = _JointSpreads(self._canonical, skewed)
+
+    def axes_onwards(self, count: int) -> WelchF:
+        """For j = 0 to count − 1: the means vary along no more than their first j canonical axes."""
+        canonical, roots = self._canonical, self._comparison.axes.roots
+        r, k, df = len(canonical.sizes), len(canonical.error), canonical.df
+        everyone, tests = np.arange(r)[None], []
+        for j in range(count):
+            joint = _JointSpreads(_without_first(canonical, j), self._skewed) if j else self._joint
+            projection, q = hypothesis(canonical.sizes, canonical.effects[:, :j]), r - 1 - j
+            scale = joint.spreads.mean_square(projection.diagonal()[None] / q, everyone).item()
+            classical = rao_f(-np.log1p(roots[j:] / scale).sum(), k - j, q, df + (r - k - 2) / 2)
+            df1, df2 = joint.degrees_of_freedom(projection[None], everyone, float(classical.df2))
+            tests.append([float(classical.f), df1.item(), df2.item()])
+        return WelchF(*np.array(tests).T)
+
+    def each_pair(self) -> WelchF:
+        """Hotelling's test of each pair, in the order of np.triu_indices."""
+        joint, pairs = self._joint, Pairs(self._canonical)
+        df2 = joint.df - joint.k + 1
+        f = pairs.squares.sum(1) * df2 / joint.k / pairs.mean_square(joint.spreads)[:, 0]
+        projections = np.sqrt(pairs.shares[:, :, None] * pairs.shares[:, None, :])
+        return WelchF(f, *joint.degrees_of_freedom(projections, pairs.groups, df2))
+
+    def each_removal(self, skewed: Mask) -> WelchF:
+        """All groups, on each of the k variables given the others: the F-to-remove."""
+        comparison, k, df = self._comparison, self._joint.k, self._joint.df
+        r, inverse = len(comparison.sizes), comparison.axes.vectors @ comparison.axes.vectors.T
+        # What the others leave of variable j is column j of E⁻¹, scaled here to a sum of squares of 1.
+        residuals = inverse / np.sqrt(inverse.diagonal())
+        variances = np.einsum("ij,gij->gj", residuals, comparison.weighted_covariances @ residuals)
+        # Fitting the others uses up part of each group's residuals, and of its degrees of freedom.
+        kept = self._joint.kept if df > k else np.full(r, 1 / df)
+        spreads = spreads_of(variances / kept[:, None], comparison, skewed)
+        spreads = replace(spreads, df=np.maximum(spreads.df * (df - k + 1) / df, 1 / r))
+        return all_groups(comparison.removal_odds() / (r - 1), comparison.sizes, spreads)
+
+
+def _without_first(canonical: Comparison, j: int) -> Comparison:
+    return replace(
+        canonical,
+        error=canonical.error[j:, j:],
+        covariances=canonical.covariances[:, j:, j:],
+        weighted_covariances=canonical.weighted_covariances[:, j:, j:],
+    )
+
+
+class _JointSpreads:
+    """How the groups' covariances Σ_g of k variables depart from the pooled one, in which E = I."""
+
+    def __init__(self, whitened: Comparison, skewed: bool) -> None:
+        self.k, self.df = k, df = len(whitened.error), whitened.df
+        r, traces = len(whitened.sizes), np.einsum("gjj->g", whitened.weighted_covariances)
+        # The mean of eᵀE⁻¹e over each group's degrees of freedom: k/df if all are spread alike.
+        leverages = np.einsum("gjj->g", whitened.covariances).clip(1e-12, 1 - 1e-9)
+        # Residuals that use up all the degrees of freedom look alike in E, whatever their spread.
+        if df <= k:
+            self.kept, self._kept_if_alike, self.overlap = np.ones(r), 1.0, np.full((r, r), 1 / k)
+            self.spreads = spreads_of((traces / leverages)[:, None], whitened, np.array([skewed]))
+            return
+        if_alike = df * (df - k) / (k * (df - 1) * (df + 2) - 2 * (df - k))
+        overlap = _overlap(whitened, leverages, if_alike)
+        # A group's residuals helped to fit E, and keep only this share of the length that a new row's
+        # would have in it (from Stein's identity for the Wishart law).
+        self.kept = 1 - leverages * (1 - overlap.diagonal())
+        self._kept_if_alike = 1 - k / df * (1 - if_alike)
+        relative = self._kept_if_alike / self.kept
+        scales = np.maximum(traces * relative * df / k, 1e-12)
+        self.spreads = spreads_of(scales[:, None], whitened, np.array([skewed]))
+        self.overlap = np.minimum(overlap / if_alike * np.outer(relative, relative) / k, 1)
+
+    def degrees_of_freedom(self, projections: Floats, groups: Ints, df2: float) -> tuple[Floats, Floats]:
+        """For h hypotheses, each a projection on m of the groups: h × m × m, and h × m."""
+        scales, own_df = self.spreads.variances[groups, 0], self.spreads.df[groups]
+        overlap = self.overlap[groups[:, :, None], groups[:, None, :]]
+        diagonals = np.einsum("hmm->hm", projections)
+        scales = scales / (diagonals * scales).sum(1, keepdims=True)
+        df1 = 1 / np.einsum("hm,hmn,hn->h", scales, projections**2 * overlap, scales).clip(1e-12)
+        # Estimating the groups' own scales adds to the variance of the denominator.
+        own_overlap = np.maximum(np.einsum("hmm->hm", overlap), 1 / self.k)
+        added = ((diagonals * scales) ** 2 * own_overlap / own_df).sum(1) - 1 / (self.k * self.df)
+        return np.minimum(df1, self.k * diagonals.sum(1)), 1 / (
+            1 / df2 + np.maximum(added, 0) / self._kept_if_alike
+        )
+
+
+def _overlap(whitened: Comparison, traces: Floats, if_unknown: float) -> Floats:
+    """r × r: tr(Σ_g Σ_h) / (tr Σ_g tr Σ_h), which is 1/k for two spheres and 1 for two parallel lines."""
+    flat, df = whitened.covariances.reshape(len(traces), -1) / traces[:, None], whitened.group_df
+    overlap = flat @ flat.T
+    # Huynh and Feldt's (1976) correction of the bias, for a group with itself.
+    own = overlap.diagonal()
+    np.fill_diagonal(overlap, (df * own - 1) / np.maximum(df + 1 - 2 * own, 1e-9))
+    known = (df > 1.5) & (traces > 1e-12)
+    return np.where(np.outer(known, known), overlap.clip(0, 1), if_unknown)

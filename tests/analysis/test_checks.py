@@ -1,0 +1,118 @@
+"""Outliers, normality and descriptives."""
+
+import itertools
+
+import numpy as np
+import pytest
+from matplotlib.cbook import boxplot_stats
+from numpy.testing import assert_allclose
+from scipy import stats
+
+from addreport import analyse
+from addreport.analysis.descriptives import compact_letters
+from tests.analysis.simulating import names, nested, noise, table
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_an_outlier_is_judged_by_its_own_groups_spread(weighted):
+    random = np.random.default_rng(0)
+    values, groups = noise(random, [30, 30], 3, [1, 10])
+    values[5] += 5
+    outliers = analyse(
+        values, groups, weights=random.uniform(1, 5, 60) if weighted else None
+    ).validation.outliers
+    gap = values[5] - values[:30].mean(0)
+    distance = gap @ np.linalg.solve(np.cov(values[:30].T), gap)
+    assert (outliers.labels, outliers.methods) == (("6",), ("own_covariance",))
+    assert_allclose(outliers.distances, distance)
+    assert_allclose(outliers.p, 60 * stats.beta.sf(30 * distance / 29**2, 3 / 2, 26 / 2))
+
+
+def test_a_slipped_decimal_point_is_found_in_a_small_group():
+    values, groups = noise(np.random.default_rng(1), [9, 9, 9, 3], 13)
+    values += 20
+    values[2, 4] *= 10
+    outliers = analyse(values, groups).validation.outliers
+    rest = np.delete(values[:9, 4], 2)
+    t = (values[2, 4] - rest.mean()) / (rest.std(ddof=1) * np.sqrt(1 + 1 / 8))
+    assert (outliers.labels, outliers.used, outliers.untested) == (("3",), {"grubbs"}, ("3",))
+    assert_allclose(outliers.p, 30 * 13 * 2 * stats.t.sf(t, 7), rtol=1e-6)
+
+
+def test_an_outlier_must_stand_out_from_its_own_replicates():
+    values, groups, cluster = nested(np.random.default_rng(2), clusters=30, rows=(3, 3), likeness=1)
+    values[cluster == 0] += 12
+    values[100] += 12
+    assert analyse(values, groups, cluster=names("t", cluster)).validation.outliers.labels == ("101",)
+
+
+def test_skewed_variables_are_named_and_make_no_outliers():
+    random = np.random.default_rng(3)
+    values, groups = noise(random, [80, 80], 5)
+    values[:, 1], values[:, 2] = np.exp(values[:, 1]), -np.exp(values[:, 2])
+    values[:, 3] = random.negative_binomial(1, 0.1, 160)
+    values[7, 0] += 12
+    result = analyse(table(values, groups), "group")
+    remedies = {found.variable: found.transform for found in result.skewed}
+    assert remedies == {"x1": "log", "x2": None, "x3": "sqrt"}
+    assert result.validation.outliers.labels == ("8",)
+    assert result.normality.rejected
+    assert "x1" not in [
+        found.variable for found in analyse(table(values, groups), "group", transform={"x1": "log"}).skewed
+    ]
+
+
+def test_indicators_make_no_outliers():
+    answers = ["a", "b"] * 30
+    answers[0] = "rare"
+    result = analyse({"group": ["g"] * 29 + ["h"] * 31, "answer": answers}, "group", variables=["answer"])
+    assert (result.validation.outliers.count, result.validation.outliers.untested) == (0, ("g", "h"))
+
+
+@pytest.mark.parametrize("sizes", [[40, 30], [8, 7, 6]], ids=["each group", "pooled"])
+def test_mardias_statistics_match_their_definition(sizes):
+    values, groups = noise(np.random.default_rng(4), sizes, 5)
+    residuals = [values[groups == g] - values[groups == g].mean(0) for g in range(len(sizes))]
+    parts = residuals if len(sizes) == 2 else [np.vstack(residuals)]
+    products = [part @ np.linalg.solve(np.cov(part.T, bias=True), part.T) for part in parts]
+    chi2 = sum((product**3).sum() / len(product) / 6 for product in products)
+    found = analyse(values, groups).normality
+    assert_allclose([found.skewness_chi2, found.skewness_p], [chi2, stats.chi2.sf(chi2, 35 * len(parts))])
+    assert_allclose(found.kurtosis, np.mean(np.concatenate([np.diag(product) ** 2 for product in products])))
+    assert not found.rejected
+
+
+def test_descriptives_are_in_the_original_units():
+    values, groups = noise(np.random.default_rng(5), [41, 12, 1], 2)
+    values = np.exp(values)
+    result = analyse(values, groups, transform="log")
+    assert_allclose(result.descriptives.overall_deviations, values.std(0, ddof=1))
+    assert np.isnan(result.descriptives.deviations[2]).all()
+    for g, j in itertools.product(range(2), range(2)):
+        own, ours = values[groups == g, j], result.quartiles
+        assert_allclose(result.descriptives.means[g, j], own.mean())
+        assert_allclose(result.descriptives.deviations[g, j], own.std(ddof=1))
+        (box,) = boxplot_stats(own)
+        found = [part[g, j] for part in (ours.low, ours.q1, ours.median, ours.q3, ours.high)]
+        assert_allclose(found, [box[key] for key in ("whislo", "q1", "med", "q3", "whishi")])
+        assert_allclose(np.sort(ours.beyond[g][j]), np.sort(box["fliers"]))
+
+
+def test_letters_follow_the_means_and_allow_unequal_spread():
+    values, groups = noise(np.random.default_rng(6), [20] * 4, 2, [0.1, 0.1, 0.1, 8])
+    values[:, 0] += (
+        np.array([0, 1, 1, 0.5])[groups] - np.array([values[groups == g, 0].mean() for g in range(4)])[groups]
+    )
+    assert analyse(values[:60], groups[:60]).letters == (("b", "a", "a"), ("a", "a", "a"))
+    values[groups == 3, 0] += 30
+    assert analyse(values, groups).letters[0] == ("c", "b", "b", "a")
+
+
+def test_two_groups_share_a_letter_unless_they_differ():
+    random = np.random.default_rng(7)
+    for r in random.integers(2, 9, 200):
+        differ = np.triu(random.random((r, r)) < random.random(), 1)
+        letters = compact_letters((differ | differ.T).tolist(), random.permutation(r).tolist())
+        assert all(letters)
+        for a, b in itertools.combinations(range(r), 2):
+            assert set(letters[a]).isdisjoint(letters[b]) == differ[a, b]

@@ -1,0 +1,172 @@
+import json
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.oneway import anova_oneway
+
+from addreport import __version__, analyse
+from addreport.analysis import flips
+from addreport.analysis.claims import leading_rejections
+from addreport.output.results import results_json
+from tests.analysis.simulating import crossed, names, nested, noise, shuffled, table
+
+
+def unequal_spread(random):
+    return table(*noise(random, [60, 30, 10], 4, [1, 1, 2])), {}
+
+
+def too_large_to_flip(random):
+    return table(*noise(random, [1000, 100, 30], 3, [1, 1, 3])), {}
+
+
+def tiny_wide_group(random):
+    return table(*noise(random, [30, 3], 4, [1, 2])), {}
+
+
+def weights(random):
+    return table(*noise(random, [30] * 3, 4), w=random.lognormal(size=90)), {"weights": "w"}
+
+
+def replicates(random):
+    values, groups, cluster = nested(random, rows=(1, 9))
+    return table(values, groups, tank=names("t", cluster)), {}
+
+
+def few_replicates(random):
+    values, groups, cluster = nested(random, clusters=4, p=12)
+    return table(values, groups, tank=names("t", cluster)), {"cluster": "tank"}
+
+
+def unbalanced_blocks(random):
+    values, groups, block = crossed(random, [[8, 2, 2], [2, 8, 2], [2, 2, 8], [1, 1, 0]])
+    return table(values, groups, season=names("s", block)), {"block": "season"}
+
+
+def covariate(random):
+    values, groups = noise(random, [30, 20, 10], 3, [1, 1, 2])
+    size = groups + random.normal(size=60)
+    return table(values + size[:, None], groups, size=size), {"adjust": "size"}
+
+
+def selection(random):
+    return table(*noise(random, [12] * 3, 25)), {"select": "forward"}
+
+
+STUDIES = [
+    unequal_spread, too_large_to_flip, tiny_wide_group, weights, replicates, few_replicates,
+    unbalanced_blocks, covariate, selection,
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("draw", STUDIES)
+def test_false_claims_are_rare(draw, monkeypatch):
+    monkeypatch.setattr(flips, "DRAWS", 199)
+    random, found = np.random.default_rng(0), []
+    for seed in range(100):
+        data, options = draw(random)
+        result = analyse(data, "group", permutations=0, seed=seed, **options)
+        claims, outliers = result.claims, result.validation.outliers
+        variables = len(claims.variables) / len(result.variables)
+        found.append([claims.differ, claims.pair_tests.rejects.any(), variables, outliers.count > 0])
+    # The classical tests, or those that ignore the design, give 20% and more on each of these.
+    assert (np.mean(found, 0) <= 0.12).all()
+
+
+@pytest.mark.parametrize("draw", STUDIES)
+def test_a_real_difference_is_claimed_alike_in_any_row_order(draw):
+    data, options = draw(np.random.default_rng(1))
+    for name in ("x0", "x1"):
+        data[name] = data[name] + 15 * (np.array(data["group"]) == "g0")
+    result, again = (analyse(rows, "group", **options) for rows in (data, shuffled(data)))
+    assert result.claims.differ and ("g0", "g1") in result.claims.pairs
+    assert {"x0", "x1"} <= set(result.claims.variables)
+    assert_allclose(again.claims.axis_tests.p, result.claims.axis_tests.p)
+    assert_allclose(again.claims.pair_tests.p, result.claims.pair_tests.p)
+    assert_allclose(again.chance.mean, result.chance.mean)
+    assert_array_equal(again.validation.loo_confusion, result.validation.loo_confusion)
+
+
+def test_an_axis_is_significant_only_if_all_before_it_are():
+    assert leading_rejections(np.array([0.01, 0.2, 0.01])) == 1
+    assert leading_rejections(np.array([0.2, 0.01])) == 0
+    assert leading_rejections(np.array([0.01, 0.04, np.nan])) == 2
+    values, groups = noise(np.random.default_rng(2), [20] * 4, 4)
+    values[:, 0] += 3 * groups
+    assert analyse(values, groups).significant_axes == 1
+
+
+def test_a_resampling_p_counts_the_observed_value(iris):
+    assert iris.chance.p == 1 / 1000
+    assert (iris.claims.p, iris.claims.draws) == (1 / 2000, 1999)
+    assert flips.resampling_p(2.0, np.array([1.0, 2.0, 3.0])) == 3 / 4
+
+
+def test_sign_flips_match_refitting_the_flipped_rows():
+    random = np.random.default_rng(3)
+    values, groups = noise(random, [14, 10, 6], 3, [1, 1, 2])
+    values[groups == 2] += 0.9
+    w = random.uniform(0.3, 3, 30)
+    w *= (np.bincount(groups, w) / np.bincount(groups, w**2))[groups]
+
+    def pillai(rows):
+        centred = rows - np.average(rows, 0, w)
+        sums = np.eye(3)[groups].T * w @ centred
+        return np.trace(np.linalg.solve(centred.T * w @ centred, sums.T / np.bincount(groups, w) @ sums))
+
+    centred = values - np.average(values, 0, w)
+    draws = [pillai(centred * random.choice([-1, 1], (30, 1))) for _ in range(3000)]
+    claims = analyse(values, groups, weights=w).claims
+    assert claims.axis_tests.method == "sign_flip" and 0.03 < claims.p < 0.7
+    assert_allclose(claims.p, np.mean(draws >= pillai(values)), atol=0.035)
+
+
+def test_each_variable_gets_the_tests_of_welch_and_of_brown_and_forsythe():
+    values, groups = noise(np.random.default_rng(4), [25, 12, 8], 2, [1, 2, 3])
+    values[:, 0] += 2 * groups
+    tests = analyse(values, groups).claims.variable_tests
+    for j in range(2):
+        theirs = anova_oneway(values[:, j], groups, use_var="bf")
+        assert_allclose([tests.f[j], tests.df1[j], tests.df2[j]], [theirs.statistic, *theirs.df])
+    alone = [values[groups == g, 0] for g in range(3)]
+    welch = [stats.ttest_ind(alone[a], alone[b], equal_var=False).pvalue for a, b in ((0, 1), (0, 2), (1, 2))]
+    pairs = analyse(values[:, :1], groups).claims.pair_tests.p[np.triu_indices(3, 1)]
+    assert_allclose(pairs, multipletests(welch, method="holm")[1])
+
+
+def test_on_groups_of_one_spread_the_corrected_tests_are_near_the_classical_ones():
+    values, groups = noise(np.random.default_rng(5), [900, 500, 300], 4)
+    values[groups == 0] += 0.08
+    claims = analyse(values, groups).claims
+    assert claims.axis_tests.method == "welch"
+    for tests in (claims.axis_tests, claims.variable_tests, claims.removal_tests):
+        assert_allclose(np.log(tests.p), np.log(tests.classical_p), rtol=0.1, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("draw", "reason"), [(unequal_spread, "spread"), (weights, "weights"), (selection, "selection")]
+)
+def test_a_misleading_classical_test_is_overruled_with_its_reason(draw, reason):
+    random = np.random.default_rng(6)
+    results = (analyse(data, "group", **options) for data, options in (draw(random) for _ in range(40)))
+    result = next(result for result in results if result.tests.wilks.p[0] < 0.02 and result.claims.p > 0.1)
+    assert (result.significant_axes, result.claims.pairs) == (0, ())
+    assert result.claims.axis_tests.disagrees[0] and result.claims.axis_tests.reason == reason
+    stored = json.loads(results_json(result))
+    assert (stored["claims"]["p"], stored["claims"]["axis_tests"]["reason"]) == (result.claims.p, reason)
+    assert (stored["wilks_p"][0], stored["version"]) == (result.tests.wilks.p[0], __version__)
+
+
+def test_an_individual_that_decides_the_conclusion_is_named(iris):
+    values, groups = noise(np.random.default_rng(7), [10, 10], 1)
+    values[groups == 1] += 2.5
+    assert analyse(values, groups).claims.differ
+    values[3] = 18
+    result = analyse(values, groups)
+    without = analyse(np.delete(values, 3, 0), np.delete(groups, 3))
+    assert not result.claims.differ
+    assert (result.influential.label, result.influential.group, result.influential.axes) == ("4", "0", 1)
+    assert_allclose(result.influential.p, without.claims.p, atol=0.005)
+    assert iris.influential is None
