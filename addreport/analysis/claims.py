@@ -56,6 +56,7 @@ class Claims(Struct, frozen=True):
     # The sign flips drawn, if any.
     draws: int
     # If the variables outnumber the degrees of freedom, the principal components tested in their place.
+    # The groups and the pairs then also differ if one variable does, with Bonferroni's adjustment.
     components: int | None
 
     @property
@@ -83,12 +84,14 @@ class Trial:
         self.reduction: Floats | None = None
         self.components: int | None = None
         if after_selection or not study.is_one_way or space.dimension > joint.df:
-            components = joint.components(np.eye(space.dimension) if after_selection else space.whitening)
+            components = joint.components()
             if components.shape[1] > joint.df:
                 # As many components as degrees of freedom would leave the test no power.
                 self.components = max(1, joint.df // 3)
             if components[:, : self.components].shape[1] < space.dimension:
                 self.reduction = components[:, : self.components]
+        # Components, or a test of very many candidates, can miss a difference in just a few variables.
+        self._looks_at_each = after_selection or self.components is not None
         self.joint: Comparison = joint if self.reduction is None else joint.projected(self.reduction)
 
     def on(self, study: Study) -> "Trial":
@@ -131,10 +134,11 @@ class Trial:
             test = self._together.axes_onwards(count)
             p, f, df1, df2 = map(padded, (test.p, test.f, test.df1, test.df2))
             evidence = Evidence("welch", p, f, df1, df2, classical_p)
-        if not self._after_selection:
+        if not self._looks_at_each:
             return evidence
         first = _either(evidence.p[0], self.variables.p)
-        return _only_p("candidates", np.append(first, evidence.p[1:]), classical_p)
+        method = "candidates" if self._after_selection else evidence.method
+        return _only_p(method, np.append(first, evidence.p[1:]), classical_p)
 
     def _flipped(self, count: int) -> Floats | None:
         study, projection = self.study, self.study.space.projection
@@ -148,9 +152,9 @@ class Trial:
         if not len(self.joint.error):
             return _only_p("untested", np.full((r, r), np.nan), classical_p)
         test = self._together.each_pair()
-        if self._after_selection:
+        if self._looks_at_each:
             p = holm(_either(test.p, self.pairs_on_each_variable))
-            return _only_p("candidates", as_matrix(p, r), classical_p)
+            return _only_p("candidates" if self._after_selection else "welch", as_matrix(p, r), classical_p)
         p, f, df1, df2 = (as_matrix(values, r) for values in (holm(test.p), test.f, test.df1, test.df2))
         return Evidence("welch", p, f, df1, df2, classical_p)
 
@@ -192,7 +196,7 @@ def _only_p(method: Method, p: Floats, classical_p: Floats) -> Evidence:
 
 
 def _either(together: Floats, alone: Floats) -> Floats:
-    """Bonferroni's p for "the candidates differ together, or one of them does alone" (the last dimension).
+    """Bonferroni's p for "the variables differ together, or one of them does alone" (the last dimension).
 
     The first finds a difference that is spread over many, and the second one that is confined to a few.
     """

@@ -69,15 +69,14 @@ class Comparison(Struct, frozen=True, dict=True):
         """For variables taken one at a time: whether the design leaves them any variation."""
         return np.asarray(self.error + (self.contrasts**2).sum(0) > NO_VARIATION * self.sizes.sum())
 
-    def components(self, metric: Floats) -> Floats:
+    def components(self) -> Floats:
         """d × rank: the principal components of E + H that have any variance, the largest first.
 
-        They are those of the variables that the columns of metric define. They know nothing of the
-        groups, so a test on the first few keeps its level (Läuter 1996).
+        They know nothing of the groups, so a test on the first few keeps its level (Läuter 1996).
         """
         total = self.error + self.contrasts.T @ self.contrasts
-        spectrum, vectors = np.linalg.eigh(metric.T @ total @ metric)
-        return np.asarray(metric @ vectors[:, spectrum > NO_VARIATION * self.sizes.sum()][:, ::-1])
+        spectrum, vectors = np.linalg.eigh(total)
+        return np.asarray(vectors[:, spectrum > NO_VARIATION * self.sizes.sum()][:, ::-1])
 
     @cached_property
     def axes(self) -> "CanonicalAxes":

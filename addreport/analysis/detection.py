@@ -1,11 +1,13 @@
 """From the options and the unanalysed columns to a Design. Clusters and blocks are also found unasked."""
 
 import numpy as np
+import polars as pl
 from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints
 from ..errors import InputError
 from ..prepare.dataset import Batch
+from ..prepare.factors import Factor
 from ..tidy import BLANK
 from .design import Design, Units
 from .inference import LEVEL, rao_f
@@ -17,14 +19,20 @@ from .space import Space
 _CLUSTERS_TO_A_GROUP = 3
 # An identifier has many values and few rows for each in a group. Sex and season are factors instead.
 _FEWEST_BLOCKS, _MOST_IN_A_CELL = 5, 5
+# In a planned design, at least this share of the units have one same size.
+_REGULAR = 2 / 3
 
 
 def find_design(space: Space, *, search: bool) -> Design:
     dataset, finder = space.dataset, _Finder(space)
-    cluster = finder.within_groups(finder.units(dataset.cluster_column)) if dataset.cluster_column else None
-    block = finder.units(dataset.block_column) if dataset.block_column else None
+    cluster = block = None
+    if dataset.cluster_column:
+        cluster = finder.within_groups(_units_of(dataset.factor(dataset.cluster_column)))
+    if dataset.block_column:
+        block = _units_of(dataset.factor(dataset.block_column))
     if search and not cluster:
-        candidates = [finder.units(name) for name in dataset.factor_columns if name != dataset.block_column]
+        factors = [dataset.factor(name) for name in dataset.factor_columns if name != dataset.block_column]
+        candidates = [_units_of(factor) for factor in factors if not finder.is_measurement(factor)]
         cluster = finder.find_cluster(candidates, block)
         if not cluster:
             block = block or finder.find_block(candidates)
@@ -36,6 +44,13 @@ def find_design(space: Space, *, search: bool) -> Design:
             f'Give only --cluster "{cluster.column}", to compare their means; or {remedy}.'
         )
     return Design(cluster, block, dataset.counts.column if dataset.counts else None)
+
+
+def _units_of(factor: Factor) -> Units:
+    """A row with an empty cell is a unit by itself."""
+    codes, blank = factor.codes.astype(np.int64), np.flatnonzero(factor.codes == BLANK)
+    codes[blank] = len(factor.levels) + np.arange(len(blank))
+    return Units(factor.column, len(factor.levels) + len(blank), codes)
 
 
 def _lies_within(inner: Ints, outer: Ints) -> bool:
@@ -54,12 +69,20 @@ class _Finder:
         self._space, self._dataset = space, space.dataset
         self._groups, self._r = space.dataset.group_codes(), len(space.dataset.groups)
 
-    def units(self, column: str) -> Units:
-        """A row with an empty cell is a unit by itself."""
-        factor = self._dataset.factor(column)
-        codes, blank = factor.codes.astype(np.int64), np.flatnonzero(factor.codes == BLANK)
-        codes[blank] = len(factor.levels) + np.arange(len(blank))
-        return Units(column, len(factor.levels) + len(blank), codes)
+    def is_measurement(self, factor: Factor) -> bool:
+        """Rows of equal length or age are alike too, and are no replicates.
+
+        Numbers that only an option left out pass for codes if they are laid out as a design lays them out:
+        equally often, or counting from 1 through the groups.
+        """
+        numbers = factor.levels.str.replace(",", ".").cast(pl.Float64, strict=False)
+        by_option = [d.names for d in self._dataset.omissions if d.reason in ("unchosen", "dropped")]
+        if numbers.null_count() >= len(numbers) / 2 or not any(factor.column in names for names in by_option):
+            return False
+        sizes = np.bincount(factor.codes[factor.codes != BLANK])
+        is_regular = np.bincount(sizes)[2:].max(initial=0) >= _REGULAR * len(sizes)
+        counts_up = numbers.sort().to_list() == list(range(1, len(numbers) + 1))
+        return not (is_regular or (counts_up and _lies_within(_units_of(factor).codes, self._groups)))
 
     def within_groups(self, units: Units) -> Units:
         """Tank 1 of one group is not tank 1 of another."""

@@ -6,9 +6,8 @@ Neither needs a group's own covariance to be invertible, so groups may be smalle
 the groups are spread alike, the tests tend to the classical ones.
 """
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, Mask
 from .comparison import Comparison

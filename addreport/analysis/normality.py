@@ -13,9 +13,11 @@ from .sampling import RowSample
 from .space import TOLERANCE, Space
 
 # The usual bound for "strongly skewed"; and what must remain of it without the most extreme values.
-_STRONG_SKEW, _TRIMMED_SKEW = 1.0, 0.7
+_STRONG_SKEW, _TRIMMED_SKEW = 1.0, 0.5
+# The share of the values, at each end, that may be stray ones.
+_TRIMMED = 0.04
 # Standard errors by which that must exceed zero, so that small normal samples are not named.
-_SURE = 2.5
+_SURE = 2.0
 # Multiplications that Mardia's skewness may cost.
 _MOST_WORK = 5e7
 # With more, the limiting laws of his statistics are too far off to be worth that.
@@ -79,13 +81,15 @@ def find_skewed(space: Space, sample: RowSample) -> tuple[Skewed, ...]:
     """Worst first. A few stray values do not make a variable skewed: they are outliers."""
     rows, variables = sample.rows, space.dataset.variables
     scores = _z_scores(rows.values, rows.groups)
-    skewness, cut = _skewness(scores), max(1, len(rows) // 100)
+    skewness, cut = _skewness(scores), max(1, round(_TRIMMED * len(rows)))
     found = []
     for j in np.flatnonzero(np.abs(skewness) > _STRONG_SKEW):
-        original = sample.original[j]
-        trimmed = _skewness(np.sort(scores[j])[None, cut:-cut]).item() * np.sign(skewness[j])
-        is_binary = len(np.unique(original)) <= 2
-        if is_binary or trimmed < max(_TRIMMED_SKEW, _SURE * np.sqrt(6 / len(rows))):
+        original, inner = sample.original[j], np.argsort(scores[j])[cut:-cut]
+        if len(np.unique(original)) <= 2 or len(inner) < 3:
+            continue
+        # The stray values are kept out of their groups' means and spreads too.
+        trimmed = _skewness(_z_scores(rows.values[[j]][:, inner], rows.groups[inner])).item()
+        if trimmed * np.sign(skewness[j]) < max(_TRIMMED_SKEW, _SURE * np.sqrt(6 / len(rows))):
             continue
         remedy = None if variables[j].transform else _best_transform(original, rows.groups, skewness[j])
         found.append(Skewed(variables[j].name, float(skewness[j]), remedy))

@@ -182,24 +182,30 @@ class OutlierSearch:
 
 
 def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
-    """Those that still stand out within their cluster or block, and without the skewed variables.
+    """Those that still stand out within their cluster or block, and once skewness is allowed for.
 
-    A long tail is no outlier; nor is every row of a small cluster or block that is a little unusual.
+    A long tail is no outlier; nor is every row of a small cluster or block that is a little unusual. A
+    skewed variable is judged by its logarithm if a transform would help it, and otherwise takes no part.
     """
     space, units = study.space, study.design.cluster or study.design.block
-    skewed = {found.variable for found in find_skewed(space, study.sample)}
-    if not units and not skewed:
+    remedies = {found.variable: found.transform for found in find_skewed(space, study.sample)}
+    if not units and not remedies:
         return strays
-    doubtful = [
-        variable.category is not None or variable.name in skewed for variable in space.dataset.variables
-    ]
+    variables = space.dataset.variables
+    logged = [j for j, variable in enumerate(variables) if remedies.get(variable.name)]
+    incurable = {name for name, transform in remedies.items() if not transform}
+    doubtful = [variable.category is not None or variable.name in incurable for variable in variables]
     projection = space.projection[:, _basis_without(space, doubtful)]
     if not projection.size:
         return []
 
     def within_units(rows: Rows) -> Rows:
+        values = rows.values.copy()
+        # Each value as a multiple of its mean. The constant keeps a zero finite.
+        relative = 1 + values[logged] * (space.deviations[logged] / space.means[logged])[:, None]
+        values[logged] = np.log(np.maximum(relative, 0) + 1e-3)
         blocks = units.codes[rows.places] if units else rows.blocks
-        return replace(rows.projected(projection), weights=np.ones(len(rows)), blocks=blocks)
+        return replace(rows, values=projection.T @ values, weights=np.ones(len(rows)), blocks=blocks)
 
     read, places = changed(study.stream(), within_units), [stray.place for stray in strays]
     regression = Regression(read, study.r, units.count if units else 1)

@@ -141,7 +141,7 @@ def test_the_quadratic_rule_matches_refitting(weighted):
 
 def test_the_quadratic_rule_refuses_a_small_group():
     with pytest.raises(InputError, match=r"needs 10.*--components"):
-        analyse(sample(p=8), rule="quadratic")
+        analyse(sample(n=27, p=8), rule="quadratic")
 
 
 def test_rates_come_from_the_confusion_table():

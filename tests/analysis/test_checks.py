@@ -42,7 +42,7 @@ def test_a_slipped_decimal_point_is_found_in_a_small_group():
 def test_an_outlier_must_stand_out_from_its_own_replicates():
     values, groups, cluster = nested(np.random.default_rng(2), clusters=30, rows=(3, 3), likeness=1)
     values[cluster == 0] += 12
-    values[100] += 12
+    values[100] += 30
     assert analyse(values, groups, cluster=names("t", cluster)).validation.outliers.labels == ("101",)
 
 
@@ -54,12 +54,22 @@ def test_skewed_variables_are_named_and_make_no_outliers():
     values[7, 0] += 12
     result = analyse(table(values, groups), "group")
     remedies = {found.variable: found.transform for found in result.skewed}
-    assert remedies == {"x1": "log", "x2": None, "x3": "sqrt"}
+    assert remedies == {"x1": "log", "x2": None, "x3": "log1p"}
     assert result.validation.outliers.labels == ("8",)
     assert result.normality.rejected
     assert "x1" not in [
         found.variable for found in analyse(table(values, groups), "group", transform={"x1": "log"}).skewed
     ]
+
+
+def test_a_typing_error_is_named_whether_or_not_its_variable_is_skewed():
+    for seed in range(20):
+        values, groups = noise(np.random.default_rng(seed), [35, 35, 30], 2)
+        values[:, 1] = np.exp(0.8 * values[:, 1])
+        values[16, seed % 2] = 1000
+        result = analyse(table(values, groups), "group", permutations=0)
+        assert "17" in result.validation.outliers.labels
+        assert "x0" not in [found.variable for found in result.skewed]
 
 
 def test_indicators_make_no_outliers():

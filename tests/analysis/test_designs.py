@@ -155,7 +155,7 @@ def test_counts_equal_repeated_rows(options):
         values + 0.3 * groups[:, None], groups, b=names("b", block), w=random.uniform(1, 3, len(groups))
     )
     times = random.integers(1, 5, len(groups))
-    options = {"variables": ["x0", "x1", "x2"], "bootstrap": 40, **options}
+    options = {"variables": ["x0", "x1", "x2"], "bootstrap": 40, "independent": True, **options}
     counted = analyse({**data, "times": times}, "group", counts="times", **options)
     repeated = analyse({name: np.repeat(column, times) for name, column in data.items()}, "group", **options)
     assert (counted.n, counted.rows) == (times.sum(), len(times))
@@ -163,7 +163,8 @@ def test_counts_equal_repeated_rows(options):
         json.loads(results_json(result), parse_float=lambda x: f"{float(x):.6g}")
         for result in (counted, repeated)
     )
-    for key in ("eigenvalues", "eigenvalue_intervals", "wilks_p", "claims", "chance", "loo_confusion", "hit_interval", "bootstrap", "descriptives", "letters", "mardia"):  # fmt: skip
+    keys = "eigenvalues eigenvalue_intervals wilks_p claims chance loo_confusion hit_interval bootstrap"
+    for key in (*keys.split(), "descriptives", "letters", "mardia"):
         assert ours[key] == theirs[key], key
     assert_allclose(counted.quartiles.median, repeated.quartiles.median)
 
@@ -208,6 +209,19 @@ def test_clusters_are_found_unasked():
     assert analyse(unlike, "group").design.kind == "independent"
     numbered_afresh = table(values, groups, tank=names("t", cluster % 5))
     assert analyse(numbered_afresh, "group").design.cluster.count == 15
+
+
+def test_a_measurement_that_is_left_out_is_neither_cluster_nor_block():
+    random = np.random.default_rng(8)
+    values, groups = noise(random, [40] * 3, 2)
+    for gap in (0, 100):
+        data = table(values, groups, length=(200 + gap * groups + 5 * values[:, 0]).round().astype(int))
+        assert analyse(data, "group", variables=["x0", "x1"]).design.kind == "independent"
+        assert analyse(data, "group", drop=["length"]).design.kind == "independent"
+    values, groups, cluster = nested(random, rows=(2, 9))
+    assert analyse(
+        table(values, groups, tank=cluster + 1), "group", variables=["x0", "x1"]
+    ).design.cluster.found
 
 
 def test_two_clusters_to_a_group_may_be_subclasses():
