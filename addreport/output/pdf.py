@@ -52,9 +52,11 @@ def _image(page: bytes, kind: str, resolution: int) -> bytes:
     # Publishers ask for RGB without transparency, and for LZW if a TIFF is compressed.
     with closing(pypdfium2.PdfDocument(page)) as document:
         image = document[0].render(scale=resolution / _POINTS_PER_INCH).to_pil().convert("RGB")
-    buffer = io.BytesIO()
-    image.save(buffer, kind, dpi=(resolution, resolution), compression="tiff_lzw")
-    return buffer.getvalue()
+    # Written to memory, a TIFF may get a byte of padding that differs from run to run.
+    with tempfile.TemporaryFile() as file:
+        image.save(file, kind, dpi=(resolution, resolution), compression="tiff_lzw")
+        file.seek(0)
+        return file.read()
 
 
 def _eps(page: bytes) -> bytes:
