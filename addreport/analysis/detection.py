@@ -8,7 +8,7 @@ from ..common.arrays import Floats, Ints
 from ..errors import InputError
 from ..prepare.dataset import Batch
 from ..prepare.factors import Factor
-from ..tidy import BLANK
+from ..tidy import BLANK, words
 from .design import Design, Units
 from .inference import LEVEL, rao_f
 from .regression import NO_VARIATION, Regression
@@ -19,8 +19,17 @@ from .space import Space
 _CLUSTERS_TO_A_GROUP = 3
 # An identifier has many values and few rows for each in a group. Sex and season are factors instead.
 _FEWEST_BLOCKS, _MOST_IN_A_CELL = 5, 5
-# In a planned design, at least this share of the units have one same size.
-_REGULAR = 2 / 3
+# In a planned design, so many of the units have one same size, and so many of the cells are filled.
+_REGULAR, _COMPLETE = 2 / 3, 0.9
+# An identifier recurs if its values stand in so many groups on average.
+_GROUPS_TO_A_VALUE = 1.5
+# Names of things that can be measured more than once. The words left out usually just number the rows.
+_UNIT_WORDS = (words.IDENTIFIERS | words.NUMBERED | words.MAYBE_NUMBERED) - set(
+    words.words_of(
+        "index indice unnamed item row fila record registro serial obs observation observacion observacao "
+        "case caso sample muestra amostra echantillon code codigo cod"
+    )
+)
 
 
 def find_design(space: Space, *, search: bool) -> Design:
@@ -35,8 +44,9 @@ def find_design(space: Space, *, search: bool) -> Design:
         candidates = [_units_of(factor) for factor in factors if not finder.is_measurement(factor)]
         cluster = finder.find_cluster(candidates, block)
         if not cluster:
-            block = block or finder.find_block(candidates)
-            cluster = finder.find_cells([block] if block else candidates, block)
+            identifiers = list(filter(finder.is_recurring_identifier, candidates))
+            block = block or finder.find_block(identifiers)
+            cluster = finder.find_cells([block] if block else identifiers, block)
     if cluster and block and not _lies_within(cluster.codes, block.codes):
         remedy = "--independent if its rows are not replicates" if cluster.found else "only --block"
         raise InputError(
@@ -51,6 +61,11 @@ def _units_of(factor: Factor) -> Units:
     codes, blank = factor.codes.astype(np.int64), np.flatnonzero(factor.codes == BLANK)
     codes[blank] = len(factor.levels) + np.arange(len(blank))
     return Units(factor.column, len(factor.levels) + len(blank), codes)
+
+
+def _is_regular(codes: Ints) -> bool:
+    sizes = np.bincount(codes)
+    return bool(np.bincount(sizes).max() >= _REGULAR * len(sizes))
 
 
 def _lies_within(inner: Ints, outer: Ints) -> bool:
@@ -76,13 +91,14 @@ class _Finder:
         equally often, or counting from 1 through the groups.
         """
         numbers = factor.levels.str.replace(",", ".").cast(pl.Float64, strict=False)
-        by_option = [d.names for d in self._dataset.omissions if d.reason in ("unchosen", "dropped")]
-        if numbers.null_count() >= len(numbers) / 2 or not any(factor.column in names for names in by_option):
+        is_text = numbers.null_count() >= len(numbers) / 2
+        is_named = bool(_UNIT_WORDS & set(words.words_of(factor.column)))
+        if is_text or is_named or not self._was_left_out(factor.column, "unchosen", "dropped"):
             return False
-        sizes = np.bincount(factor.codes[factor.codes != BLANK])
-        is_regular = np.bincount(sizes)[2:].max(initial=0) >= _REGULAR * len(sizes)
+        codes = _units_of(factor).codes
+        is_regular = _is_regular(codes) and np.median(np.bincount(codes)) > 1
         counts_up = numbers.sort().to_list() == list(range(1, len(numbers) + 1))
-        return not (is_regular or (counts_up and _lies_within(_units_of(factor).codes, self._groups)))
+        return not (is_regular or (counts_up and _lies_within(codes, self._groups)))
 
     def within_groups(self, units: Units) -> Units:
         """Tank 1 of one group is not tank 1 of another."""
@@ -110,25 +126,36 @@ class _Finder:
             return cluster
         return None
 
-    def find_block(self, candidates: list[Units]) -> Units | None:
-        return _surest(
-            [self.tested(units, None) for units in filter(self._is_recurring_identifier, candidates)]
-        )
+    def find_block(self, identifiers: list[Units]) -> Units | None:
+        return _surest([self.tested(units, None) for units in identifiers])
 
-    def find_cells(self, candidates: list[Units], block: Units | None) -> Units | None:
+    def find_cells(self, identifiers: list[Units], block: Units | None) -> Units | None:
         """Replicates under an identifier that recurs: tanks numbered afresh in each group, or the several
         readings of one subject under one treatment."""
-        cells = [self.within_groups(units) for units in filter(self._is_recurring_identifier, candidates)]
+        cells = [self.within_groups(units) for units in identifiers if self._has_small_cells(units)]
         return _surest([self.tested(units, block) for units in cells if units.count < len(self._groups)])
 
-    def _is_recurring_identifier(self, units: Units) -> bool:
+    def is_recurring_identifier(self, units: Units) -> bool:
+        """By its name, or else by a layout that only a design gives: each value equally often in each group.
+
+        A counter that restarts in each group has that layout too, and rows that were sorted look alike.
+        """
         cells = self.within_groups(units)
-        if cells.count < 1.5 * units.count:
+        if cells.count < _GROUPS_TO_A_VALUE * units.count or not self._has_small_cells(units):
             return False
-        is_label = units.column == self._dataset.table.label
-        return is_label or (
-            units.count >= _FEWEST_BLOCKS and bool(np.median(np.bincount(cells.codes)) <= _MOST_IN_A_CELL)
-        )
+        if _UNIT_WORDS & set(words.words_of(units.column)):
+            return True
+        if self._was_left_out(units.column, "counter"):
+            return False
+        is_complete = cells.count >= _COMPLETE * units.count * self._r
+        return units.column == self._dataset.table.label or (is_complete and _is_regular(cells.codes))
+
+    def _has_small_cells(self, units: Units) -> bool:
+        sizes = np.bincount(self.within_groups(units).codes)
+        return units.count >= _FEWEST_BLOCKS and bool(np.median(sizes) <= _MOST_IN_A_CELL)
+
+    def _was_left_out(self, column: str, *reasons: str) -> bool:
+        return any(column in left.names for left in self._dataset.omissions if left.reason in reasons)
 
     def tested(self, units: Units, given: Units | None) -> Units:
         """With the p of Wilks' test that the units differ, beyond the groups and the given blocks."""

@@ -65,6 +65,15 @@ def _z_scores(values: Floats, groups: Ints) -> Floats:
     return np.asarray(residuals / np.sqrt(_group_means(squares, groups) + floor))
 
 
+def _robust_scores(values: Floats, groups: Ints) -> Floats:
+    """Of one variable, by each group's median and median deviation, which a stray value does not move."""
+    scores = np.zeros(len(values))
+    for _, inside in members(groups):
+        deviations = values[inside] - np.median(values[inside])
+        scores[inside] = deviations / (np.median(np.abs(deviations)) + TOLERANCE)
+    return scores
+
+
 def _skewness(values: Floats) -> Floats:
     centred = values - values.mean(1, keepdims=True)
     squares = centred * centred
@@ -80,11 +89,13 @@ def lopsided(rows: Rows, dataset: Dataset) -> Mask:
 def find_skewed(space: Space, sample: RowSample) -> tuple[Skewed, ...]:
     """Worst first. A few stray values do not make a variable skewed: they are outliers."""
     rows, variables = sample.rows, space.dataset.variables
-    scores = _z_scores(rows.values, rows.groups)
-    skewness, cut = _skewness(scores), max(1, round(_TRIMMED * len(rows)))
+    skewness, cut = _skewness(_z_scores(rows.values, rows.groups)), max(1, round(_TRIMMED * len(rows)))
     found = []
     for j in np.flatnonzero(np.abs(skewness) > _STRONG_SKEW):
-        original, inner = sample.original[j], np.argsort(scores[j])[cut:-cut]
+        original, inner = (
+            sample.original[j],
+            np.argsort(_robust_scores(rows.values[j], rows.groups))[cut:-cut],
+        )
         if len(np.unique(original)) <= 2 or len(inner) < 3:
             continue
         # The stray values are kept out of their groups' means and spreads too.

@@ -12,7 +12,7 @@ from .comparison import compare_rows
 from .individuals import LEADERS
 from .inference import LEVEL
 from .moments import Moments, Part
-from .normality import find_skewed
+from .normality import Skewed, find_skewed
 from .regression import Regression
 from .rows import Rows, changed, joined
 from .space import TOLERANCE, Space
@@ -21,6 +21,8 @@ from .study import Study
 OutlierTest = Literal["own_covariance", "grubbs"]
 # Of three rounded values, two are too often equal for the third to be judged by them.
 _FEWEST = 4
+# Added to a distance before its logarithm is taken, as a share of the mean distance.
+_MARGIN = 0.05
 
 
 class Outliers(ReadOnly, frozen=True):
@@ -90,9 +92,10 @@ class _Yardstick:
         return p
 
 
-def _basis_without(space: Space, variables: list[bool]) -> Ints:
-    """The basis vectors that owe nothing to these variables."""
-    return np.flatnonzero(~space.projection[variables].any(axis=0))
+def _measured_basis(space: Space) -> Ints:
+    """The basis vectors that owe nothing to indicators."""
+    is_indicator = [variable.category is not None for variable in space.dataset.variables]
+    return np.flatnonzero(~space.projection[is_indicator].any(axis=0))
 
 
 class OutlierSearch:
@@ -102,7 +105,7 @@ class OutlierSearch:
         dataset = space.dataset
         self._space, self._n, self._sizes = space, dataset.n, np.array(dataset.group_sizes)
         self._pooled_df = dataset.n - len(self._sizes)
-        measured = _basis_without(space, [variable.category is not None for variable in dataset.variables])
+        measured = _measured_basis(space)
         self._projection = space.projection[:, measured]
         self._yardsticks: dict[int, _Yardstick] = {}
         # For each group, a pooled D² below which no member can be an outlier. It spares most rows the test.
@@ -181,29 +184,38 @@ class OutlierSearch:
         )
 
 
+class _LongTail:
+    """A skewed variable as the logarithm of its distance from the short end of its group."""
+
+    def __init__(self, study: Study, skewed: Skewed) -> None:
+        rows = study.sample.rows
+        self.variable, self._side = study.space.dataset.names.index(skewed.variable), np.sign(skewed.skewness)
+        self._ends, self._margins = np.zeros(study.r), np.ones(study.r)
+        for group, inside in members(rows.groups):
+            values = self._side * rows.values[self.variable, inside]
+            self._ends[group] = values.min()
+            self._margins[group] = max(_MARGIN * (values.mean() - values.min()), TOLERANCE)
+
+    def shortened(self, rows: Rows) -> Floats:
+        distances = np.maximum(self._side * rows.values[self.variable] - self._ends[rows.groups], 0)
+        return np.asarray(np.log1p(distances / self._margins[rows.groups]))
+
+
 def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
     """Those that still stand out within their cluster or block, and once skewness is allowed for.
 
-    A long tail is no outlier; nor is every row of a small cluster or block that is a little unusual. A
-    skewed variable is judged by its logarithm if a transform would help it, and otherwise takes no part.
+    A long tail is no outlier; nor is every row of a small cluster or block that is a little unusual.
     """
     space, units = study.space, study.design.cluster or study.design.block
-    remedies = {found.variable: found.transform for found in find_skewed(space, study.sample)}
-    if not units and not remedies:
+    tails = [_LongTail(study, found) for found in find_skewed(space, study.sample)]
+    if not units and not tails:
         return strays
-    variables = space.dataset.variables
-    logged = [j for j, variable in enumerate(variables) if remedies.get(variable.name)]
-    incurable = {name for name, transform in remedies.items() if not transform}
-    doubtful = [variable.category is not None or variable.name in incurable for variable in variables]
-    projection = space.projection[:, _basis_without(space, doubtful)]
-    if not projection.size:
-        return []
+    projection = space.projection[:, _measured_basis(space)]
 
     def within_units(rows: Rows) -> Rows:
         values = rows.values.copy()
-        # Each value as a multiple of its mean. The constant keeps a zero finite.
-        relative = 1 + values[logged] * (space.deviations[logged] / space.means[logged])[:, None]
-        values[logged] = np.log(np.maximum(relative, 0) + 1e-3)
+        for tail in tails:
+            values[tail.variable] = tail.shortened(rows)
         blocks = units.codes[rows.places] if units else rows.blocks
         return replace(rows, values=projection.T @ values, weights=np.ones(len(rows)), blocks=blocks)
 

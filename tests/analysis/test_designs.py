@@ -241,6 +241,18 @@ def test_a_recurring_identifier_is_a_block_and_a_factor_is_not():
     assert analyse(table(values, groups, sex=names("s", block)), "group").design.kind == "independent"
 
 
+def test_a_counter_or_a_ragged_factor_is_no_block():
+    random = np.random.default_rng(10)
+    values, groups, rank = crossed(random, [[1, 1, 1]] * 12)
+    by_group = np.argsort(groups, kind="stable")
+    data = table(values[by_group], groups[by_group])
+    assert analyse({"index": rank[by_group] + 1, **data}, "group").design.block is None
+    assert analyse({"subject": rank[by_group] + 1, **data}, "group").design.block.found
+    values, groups, kind = crossed(random, random.integers(0, 6, (9, 3)))
+    assert analyse(table(values, groups, gearbox=names("k", kind)), "group").design.block is None
+    assert analyse(table(values, groups, patient=names("k", kind)), "group").design.block.found
+
+
 def test_several_readings_of_a_subject_in_a_group_count_once():
     random = np.random.default_rng(11)
     values, groups, block = crossed(random, [[3, 3, 3]] * 8)
