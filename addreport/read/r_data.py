@@ -3,6 +3,7 @@
 Its own conversion to pandas drops labels and turns dates into numbers, so the parsed objects are read here.
 """
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -112,7 +113,7 @@ class _Walker:
 
     def _values(self, node: RObject) -> Any:
         """A vector as a flat array, whatever its class."""
-        return np.ma.atleast_1d(self._convert(replace(node, attributes=None)))
+        return np.ma.atleast_1d(self._convert(dataclasses.replace(node, attributes=None)))
 
     def _convert(self, node: RObject) -> Any:
         from rdata.conversion import convert
