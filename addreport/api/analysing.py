@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from ..analysis.fitting import fit
@@ -17,7 +18,7 @@ from ..prepare.samples import with_second_table
 from ..read.source import Source
 from ..tidy import Decision, TidyTable, tidy
 from .result import Result
-from .variants import compare, in_variant, options_of, pinned
+from .variants import compare, in_variant, options_of, pinned, read_once
 
 # These name a column, or are one.
 _COLUMN_OPTIONS = ("group", "id", "weights", "counts", "cluster", "block", "average")
@@ -27,8 +28,8 @@ def analyse(data: Any, group: Any = None, *, names: Sequence[str] = (), **option
     """Descriptive discriminant analysis of a path, a pandas or polars frame, or a 2-D array.
 
     group, id, weights, counts, cluster, block and average are each a column's name or a sequence with a
-    value for every row. names are those of an array's columns. The other keywords are the options for
-    reading, for preparing and for the analysis.
+    value for every row. group may also list several columns. names are those of an array's columns. The
+    other keywords are the options for reading, for preparing and for the analysis.
     Raises InputError for a fault in the data or the options.
     """
     options["group"] = group
@@ -68,15 +69,19 @@ def _tables(
 ) -> tuple[TidyTable, dict[str, TidyTable]]:
     """The main table also serves each variant that gives every column the same part."""
     consulted = tuple(dict.fromkeys(c.column for plan in (main, *variants.values()) for c in plan.where))
-    table = tidy(source, main.reading, replace(main.wanted, consulted=consulted))
-    made = {(main.reading, replace(main.wanted, consulted=consulted)): table}
-    tables = {}
-    for name, plan in variants.items():
-        wanted = replace(plan.wanted, consulted=consulted)
-        if (plan.reading, wanted) not in made:
+    main_wanted = replace(main.wanted, consulted=consulted)
+    needs = {
+        name: (plan.reading, replace(plan.wanted, consulted=consulted)) for name, plan in variants.items()
+    }
+    if set(needs.values()) - {(main.reading, main_wanted)}:
+        source = read_once(source, variants.values())
+    table = tidy(source, main.reading, main_wanted)
+    made, tables = {(main.reading, main_wanted): table}, {}
+    for name, (reading, wanted) in needs.items():
+        if (reading, wanted) not in made:
             with in_variant(name):
-                made[plan.reading, wanted] = tidy(source, pinned(plan.reading, main.reading, table), wanted)
-        tables[name] = made[plan.reading, wanted]
+                made[reading, wanted] = tidy(source, pinned(reading, main.reading, table), wanted)
+        tables[name] = made[reading, wanted]
     return table, tables
 
 
@@ -103,6 +108,8 @@ def _is_same_file(first: Any, second: Any) -> bool:
 
 def _columns_given_apart(data: Any, options: dict[str, Any]) -> dict[str, Any]:
     """Takes sequences out of the options, and leaves the names that they will go by."""
+    if _are_column_names(options["group"], data):
+        options["group"] = ",".join(options["group"])
     columns = {}
     for key in _COLUMN_OPTIONS:
         if _is_column_of(data, options.get(key)):
@@ -110,6 +117,12 @@ def _columns_given_apart(data: Any, options: dict[str, Any]) -> dict[str, Any]:
         elif options.get(key) is not None and not isinstance(options[key], str):
             columns[f"({key})"], options[key] = options[key], f"({key})"
     return columns
+
+
+def _are_column_names(group: Any, data: Any) -> bool:
+    """Groups repeat a value, and a list of columns does not."""
+    is_text = isinstance(group, list | tuple) and all(isinstance(name, str) for name in group)
+    return is_text and len(set(group)) == len(group) > 0 and not isinstance(data, np.ndarray | list | tuple)
 
 
 def _is_column_of(frame: Any, series: Any) -> bool:

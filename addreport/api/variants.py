@@ -1,6 +1,6 @@
 """Variants: the same file analysed again with a few options changed, and compared with the main analysis."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -14,13 +14,15 @@ from ..common.arrays import Floats, Ints
 from ..common.text import clean
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, declarations
-from ..tidy import TidyTable
+from ..prepare.load import Plan
+from ..read.source import Block, Hint, Source
+from ..tidy import Kept, Store, TidyTable
 from .choices import column_choices
 
 _STAGES = (DataOptions, PreparingOptions, AnalysisOptions)
 # The file is opened once, and the new samples take no part.
 _FIXED = (
-    "sheet", "transpose", "long", "encoding", "header", "separator",
+    "sheet", "transpose", "long", "encoding", "header", "separator", "decimal",
     "supplementary", "supplementary_sheet", "variants",
 )  # fmt: skip
 # These change nothing that is compared.
@@ -50,6 +52,8 @@ def options_of(changes: Mapping[str, Any], main: Mapping[str, Any]) -> dict[str,
     options = {name: value for name, value in main.items() if name not in {*_NOT_INHERITED, *displaced}}
     defaults = {option.name: option.default for stage in _STAGES for option in declarations(stage)}
     options |= changes
+    if isinstance(options.get("group"), list | tuple):
+        options["group"] = ",".join(options["group"])
     return {name: value for name, value in options.items() if value is not False or defaults[name] is True}
 
 
@@ -72,6 +76,31 @@ def pinned(variant: DataOptions, main: DataOptions, table: TidyTable) -> DataOpt
         taken = {clean(name).casefold() for name in parts if name}
         choices["variables"] = tuple(name for name in table.variables if name.casefold() not in taken)
     return structs.replace(variant, **choices)
+
+
+def read_once(source: Source, variants: Iterable[Plan]) -> Source:
+    """The source, with the rows of its first pass kept for variants that give a column another part."""
+    if source.in_memory:
+        return source
+    # 01 and 1.50 must keep their spelling where a variant takes them for names.
+    names = {
+        name for plan in variants for name in (plan.reading.group, plan.reading.id, *plan.wanted.factors)
+    }
+    spelt = {clean(part).casefold() for name in filter(None, names) for part in (name, *name.split(","))}
+    store, kept = Store(in_memory=False), list[Kept[Block]]()
+
+    def rest(hint: Hint) -> Iterator[Block]:
+        if kept:
+            yield from (block.get() for block in kept)
+        elif hint.is_preview:
+            yield from source.rest(hint)
+        else:
+            numeric = frozenset(name for name in hint.numeric if name.casefold() not in spelt)
+            for block in source.rest(Hint(numeric, hint.whole & numeric, hint.decimal_comma)):
+                kept.append(store.keep(block, int(block.cells.estimated_size())))
+                yield block
+
+    return structs.replace(source, rest=rest)
 
 
 @contextmanager

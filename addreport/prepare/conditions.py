@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from ..common.arrays import Floats, Mask
 from ..common.text import clean, match_name
-from ..errors import InputError, listing
-from ..tidy import BLANK, Chunk, Decision, TidyTable, about_rows
+from ..errors import InputError
+from ..tidy import BLANK, MISSING_TEXT, Chunk, Decision, TidyTable, about_rows, ask, doubt_spellings
 from .batch import labels_of
-from .matching import ColumnReader, case_may_matter, find_values, in_same_case
+from .matching import ColumnReader, find_values, in_same_case
 from .steps import Condition
 
-_OPERATOR = re.compile(r"<=|>=|!=|==|<>|[=<>≤≥≠]")
-_SYNONYMS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
+_OPERATOR = re.compile(r"<=|>=|=<|=>|!=|==|<>|[=<>≤≥≠]")
+_SYNONYMS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "=<": "<=", "=>": ">="}
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBER = re.compile(r"[+\-−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+\-]?[0-9]+)?")
 _DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
@@ -141,11 +141,8 @@ def _equal_text(
     values, matching = [], []
     for value, cells in find_values(condition.values, column, place, "value").items():
         exact = in_same_case(value, cells)
-        if case is None and case_may_matter(cells):
-            raise InputError(
-                f"{place}: {listing(cells)} differ only in case. Give --group-case keep if they are "
-                "distinct, or --group-case merge if they are one."
-            )
+        if case is None:
+            ask(doubt_spellings(map(clean, cells), place))
         values.append(clean((exact or cells)[0]))
         matching += exact if case == "keep" and exact else cells
     return tuple(values), [_among(cells, matching) for cells in column()]
@@ -200,7 +197,7 @@ def _dates(table: TidyTable, chunk: Chunk, column: str) -> pl.Series:
 
 
 def _written(table: TidyTable, chunk: Chunk, column: str, pattern: str, kind: str) -> pl.Series:
-    cells = table.cells(chunk, column).str.strip_chars().replace(["", "NA"], None)
+    cells = table.cells(chunk, column).str.strip_chars().replace(list(MISSING_TEXT), None)
     if (others := ~cells.str.contains(f"^(?:{pattern})$")).any():
         row = others.arg_true()[0]
         raise InputError(

@@ -142,10 +142,6 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
     def is_transformed(self) -> bool:
         return any(variable.transform for variable in self.variables)
 
-    @property
-    def is_composition(self) -> bool:
-        return bool(self.recipe.parts)
-
     def keeping(self, indices: Iterable[int]) -> "Dataset":
         """The same rows with only these variables, in this order."""
         return replace(self, recipe=replace(self.recipe, variables=tuple(self.variables[j] for j in indices)))

@@ -7,9 +7,7 @@ import polars as pl
 from msgspec import Struct
 
 from ..common.arrays import Ints
-from ..tidy import BLANK
-
-_EMPTY = ["", "NA", "N/A", "#N/A", "NaN"]
+from ..tidy import BLANK, MISSING_TEXT
 
 
 class Factor(Struct, frozen=True):
@@ -29,7 +27,7 @@ def make_factor(column: str, cells: pl.Series) -> Factor:
     key = pl.when(text.str.len_chars() > 1).then(text.str.to_lowercase()).otherwise(text)
     spellings = (
         pl.DataFrame({"cell": cells.drop_nulls().unique()})
-        .filter(~text.is_in(_EMPTY))
+        .filter(~text.is_in(MISSING_TEXT))
         .with_columns(text=text, code=key.rank("dense").cast(pl.Int32) - 1)
     )
     levels = spellings.sort("code", "text").unique("code", keep="first", maintain_order=True)["text"]
@@ -38,7 +36,7 @@ def make_factor(column: str, cells: pl.Series) -> Factor:
 
 
 def is_empty(cells: pl.Series) -> pl.Series:
-    return cells.str.strip_chars().fill_null("").is_in(_EMPTY)
+    return cells.str.strip_chars().fill_null("").is_in(MISSING_TEXT)
 
 
 def has_repeats(pieces: Iterable[pl.Series]) -> bool:

@@ -1,6 +1,5 @@
 """Finding, in a column of text, the values that an option lists."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 
 import polars as pl
@@ -44,13 +43,6 @@ def find_values(pieces: Sequence[str], column: ColumnReader, place: str, kind: s
 
 def in_same_case(value: str, cells: Sequence[str]) -> list[str]:
     return [cell for cell in cells if clean(cell).replace(", ", ",") == value.replace(", ", ",")]
-
-
-def case_may_matter(cells: Sequence[str]) -> bool:
-    """Wet and wet are one word, but AA and Aa may be two genotypes."""
-    spellings = {clean(cell) for cell in cells}
-    is_code = any(len(text) <= 2 or re.search(r"[a-z][A-Z]", text) for text in spellings)
-    return len(spellings) > 1 and is_code
 
 
 def _joined(pieces: Sequence[str]) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..common.arrays import Floats, Mask
 from ..errors import InputError, listing
-from ..tidy import Chunk, TidyTable
+from ..tidy import Chunk, TidyTable, typed
 from .grouping import Grouping
 from .steps import ChangedCells
 
@@ -108,4 +108,4 @@ class FillTally:
 
 
 def _drop(columns: Sequence[str]) -> str:
-    return f'Leave such columns out with --drop "{",".join(columns)}"'
+    return f"Leave such columns out with {typed('--drop', columns)}"

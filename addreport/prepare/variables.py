@@ -47,10 +47,6 @@ class Variable(Struct, frozen=True):
         return self.column if self.category is None else f"{self.column}: {self.category}"
 
     @property
-    def display_name(self) -> str:
-        return self.transformed(self.name)
-
-    @property
     def family(self) -> str:
         """Shared by variables whose sum is fixed: one column's indicators, or a composition's parts."""
         return "" if self.transform == "clr" else self.column

@@ -88,11 +88,14 @@ def looks_numeric(cell: str) -> bool:
 
 def name_columns(cells: Sequence[str]) -> list[str]:
     """Clean and distinct names: V3 for a blank third one, "x (2)" for a second x."""
+    given = [clean(cell) for cell in cells]
+    # A name that is made up never displaces one that the file gives, such as R's own V1.
+    taken = set(given)
     names: dict[str, None] = {}
     copies: dict[str, int] = {}
-    for position, cell in enumerate(cells, 1):
-        name = base = clean(cell) or f"V{position}"
-        while name in names:
+    for position, own in enumerate(given, 1):
+        name = base = own or f"V{position}"
+        while name in names or (name != own and name in taken):
             copies[base] = copies.get(base, 1) + 1
             name = f"{base} ({copies[base]})"
         names[name] = None

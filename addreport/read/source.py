@@ -1,7 +1,7 @@
 """What every reader returns: a table's first rows, and a way to stream the others."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -48,6 +48,8 @@ class Hint(Struct, frozen=True):
     decimal_comma: bool = False
     # Columns that nobody will look at, which a reader may leave out of its blocks.
     skip: frozenset[str] = frozenset()
+    # The pass only looks for the groups' column, before the numbers' marks are known.
+    is_preview: bool = False
 
 
 Origin = Literal["file", "frame", "array"]
@@ -105,23 +107,29 @@ class Source(Struct, frozen=True):
     def in_memory(self) -> bool:
         return self.origin != "file"
 
-    def blocks(self, hint: Hint) -> Iterator[Block]:
-        return chain([self.head], self.rest(hint))
+    @property
+    def is_all_measurements(self) -> bool:
+        """An array has no bookkeeping, and neither has a format that says which column is the group."""
+        return self.origin == "array" or self.group is not None
 
     def whole(self) -> Block:
-        blocks = list(self.blocks(Hint()))
+        blocks = [self.head, *self.rest(Hint())]
         cells = pl.concat([block.cells for block in blocks])
         return Block(np.concatenate([block.lines for block in blocks]), cells)
 
-    def place(self, line: int, column: str) -> str:
-        if self.locate:
-            return self.locate(line, column)
-        return f'{self.name}, {self.line_word} {line}, column "{column}"'
+    @property
+    def place(self) -> Callable[[int, str], str]:
+        """Names the cell at a line and a column. It holds no rows, and so can outlive the source."""
+        return self.locate or partial(_place, self.name, self.line_word)
 
     def categories(self, cells: pl.Series) -> pl.Series:
         """Cells of the column cells.name as text, with value labels in place of their codes."""
         labels = self.value_labels.get(cells.name)
         return as_text(cells).replace(labels) if labels else as_text(cells)
+
+
+def _place(name: str, line_word: str, line: int, column: str) -> str:
+    return f'{name}, {line_word} {line}, column "{column}"'
 
 
 def head_rows(columns: int) -> int:

@@ -2,14 +2,18 @@
 
 from .categories import BLANK, Categories
 from .decisions import Decision, Reason, about
+from .doubts import ask, typed
+from .groups import doubt_spellings
 from .header import find_header
 from .samples import tidy_samples
 from .store import Kept, Store
 from .table import Chunk, TidyTable, Wanted, about_rows
 from .tidying import tidy
+from .words import MISSING_TEXT
 
 __all__ = [
     "BLANK",
+    "MISSING_TEXT",
     "Categories",
     "Chunk",
     "Decision",
@@ -20,7 +24,10 @@ __all__ = [
     "Wanted",
     "about",
     "about_rows",
+    "ask",
+    "doubt_spellings",
     "find_header",
     "tidy",
     "tidy_samples",
+    "typed",
 ]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..options import DataOptions
 from .bookkeeping import Guess
 from .decisions import ColumnReason, Decision, Reason, about, about_lines
-from .guesses import Doubt, typed, typed_columns
+from .doubts import Doubt, typed, typed_columns
 from .head import Head
 from .roles import Roles
 from .scan import Scan

@@ -2,10 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-import polars as pl
-
-from ..read.source import Block, Hint, Source
 from .decisions import Decision
 from .roles import Roles
 from .scan import Scan
@@ -22,19 +18,11 @@ def assemble(
 ) -> TidyTable:
     source = scan.source
     parts = [*roles.groups, roles.label, roles.weights, roles.counts, *roles.variables, *roles.supplementary]
-    # A TidyTable outlives its source, so it takes only what names a cell.
-    naming = Source(
-        source.name,
-        Block(np.zeros(0, int), pl.DataFrame()),
-        _no_rows,
-        line_word=source.line_word,
-        locate=source.locate,
-    )
     return TidyTable(
         name=source.name,
         files=source.files,
         line_word=source.line_word,
-        place=naming.place,
+        place=source.place,
         columns=tuple(columns),
         used=frozenset(filter(None, [*parts, *wanted.measured, *wanted.factors])),
         rows_read=scan.rows_read,
@@ -56,7 +44,3 @@ def assemble(
         value_labels=dict(source.value_labels),
         decisions=tuple(decisions),
     )
-
-
-def _no_rows(_: Hint) -> tuple[Block, ...]:
-    return ()

@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable
 
 import numpy as np
 from msgspec import Struct
@@ -19,6 +18,8 @@ _MOST_CATEGORIES = 12
 _SHARE_IN_STEP = 0.8
 # In this many rows, scores are not evenly used by chance.
 _EVEN_BY_DESIGN = 20
+# Fewer different numbers than this show no pattern.
+_MANY = 10
 # A balance is proof, or a doubt, if chance would give it to one of a table's columns this rarely.
 _PROOF, _DOUBT = 0.001, 0.01
 _NUMBER_AND_MORE = re.compile(
@@ -43,9 +44,15 @@ def guess_column(column: HeadColumn, head: Head, groups: Ints) -> Guess | None:
         return None
     if column.name in head.source.value_labels:
         return _labelled(column, head)
-    rules: list[Callable[[], Guess | None]] = [lambda: _coordinate(column, head), lambda: _date(column)]
-    rules += [lambda: _counter(column, groups), lambda: _code(column, head), lambda: _category(column)]
-    return next(filter(None, (rule() for rule in rules)), None)
+    return (
+        _coordinate(column, head)
+        or _date(column)
+        or _counter(column, groups)
+        or _named_code(column)
+        or _leading_code(column, head)
+        or _unit_number(column, groups)
+        or _category(column)
+    )
 
 
 def _labelled(column: HeadColumn, head: Head) -> Guess | None:
@@ -56,11 +63,8 @@ def _labelled(column: HeadColumn, head: Head) -> Guess | None:
         return None
     # The items of a questionnaire share their labels.
     is_shared = sum(other == labels for other in source.value_labels.values()) > 1
-    if is_shared and level != "nominal":
-        return None
-    if len(labels) > 2 and (
-        level == "ordinal" or is_shared or _SCALE_LABEL.search(" ".join(labels.values()))
-    ):
+    is_graded = level == "ordinal" or is_shared or _SCALE_LABEL.search(" ".join(labels.values()))
+    if (is_shared and level != "nominal") or (is_graded and len(labels) > 2):
         return None
     return Guess("category", level == "nominal" or len(labels) == 2 or _category(column) is not None)
 
@@ -89,19 +93,21 @@ def _coordinate(column: HeadColumn, head: Head) -> Guess | None:
 
 
 def _date(column: HeadColumn) -> Guess | None:
-    named, is_whole = set(column.words), column.kind is Kind.WHOLE
+    named = set(column.words)
     # Spreadsheets count days from 1900, in five digits. A flowering date of 140 is a trait.
     if named & words.DATES and column.lies_within(20_000, 1e15) and not named & words.RADIOCARBON:
         return Guess("date", named != {"data"})
-    if not is_whole:
-        return None
+    # A year may have a fraction, as in 2015.25.
+    if named & words.YEARS and column.lies_within(1000, 2100):
+        return Guess("date")
+    if column.kind is not Kind.WHOLE:
+        is_recent = named <= words.CALENDAR and column.lies_within(1900, 2100)
+        return Guess("date") if named and is_recent else None
     if column.lies_within(1900_01_01, 2100_12_31):
         months, days = column.levels // 100 % 100, column.levels % 100
         if ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
             return Guess("date")
-    if (len(named) == 1 and named <= words.CALENDAR) or (
-        named & words.YEARS and column.lies_within(1000, 2100)
-    ):
+    if len(named) == 1 and named <= words.CALENDAR:
         return Guess("date")
     # Few measurements would stay so close to the present year.
     return Guess("date", False) if column.lies_within(1970, 2040) and len(column.levels) > 1 else None
@@ -128,7 +134,7 @@ def _counter(column: HeadColumn, groups: Ints) -> Guess | None:
     return None
 
 
-def _code(column: HeadColumn, head: Head) -> Guess | None:
+def _named_code(column: HeadColumn) -> Guess | None:
     """Numbers given to samples, subjects, judges, batches and the like."""
     named = [word for word in column.words if word not in words.LINKS and not word.isdecimal()]
     nouns = set(named) - words.NUMBERINGS - words.IDENTIFIERS
@@ -143,9 +149,6 @@ def _code(column: HeadColumn, head: Head) -> Guess | None:
         return None
     if is_identifier or is_numbered:
         return Guess("code")
-    is_first_unnamed = column.name in head.source.unnamed and column.name == next(iter(head.columns))
-    if is_first_unnamed and len(column.levels) == len(column.numbers):
-        return Guess("code")
     # Plants may be numbered or counted, but counts do not use each value equally often.
     if nouns <= words.MAYBE_NUMBERED and len(column.numbers) >= 8 and column.levels[0] <= 1:
         uses = np.unique_counts(column.numbers).counts
@@ -155,14 +158,47 @@ def _code(column: HeadColumn, head: Head) -> Guess | None:
     return None
 
 
+def _leading_code(column: HeadColumn, head: Head) -> Guess | None:
+    """A different whole number on each row, in the first column, without a name or before one of text."""
+    first, *others = head.columns.values()
+    is_distinct = len(column.levels) == len(column.numbers)
+    if column is not first or column.kind is not Kind.WHOLE or column.levels[0] < 0 or not is_distinct:
+        return None
+    if column.name in head.source.unnamed:
+        return Guess("code")
+    is_apart = len(others) > 1 and others[0].kind is Kind.TEXT
+    is_measure = words.ORDERED_MEASURES & set(column.words) or "(" in column.name
+    return Guess("code", False) if is_apart and not is_measure and len(column.levels) >= _MANY else None
+
+
+def _unit_number(column: HeadColumn, groups: Ints) -> Guess | None:
+    """1, 1, 1, 2, 2, 2 and so on down the file, as for animals that were each measured several times."""
+    if column.kind is not Kind.WHOLE or words.ORDERED_MEASURES & set(column.words):
+        return None
+    steps, uses = np.diff(column.values), np.unique_counts(column.numbers).counts
+    is_numbering = column.values[0] == 1 and np.isin(steps, [0, 1]).all() and len(uses) >= _MANY
+    if not is_numbering or np.diff(groups)[steps == 0].any():
+        return None
+    # A table may be sorted by a count, but that would not use most of its values equally often.
+    usual = np.bincount(uses).argmax()
+    return Guess("code") if usual > 1 and (uses == usual).mean() > 0.5 else None
+
+
 def _category(column: HeadColumn) -> Guess | None:
     """A few codes under a name such as sex, treatment or soil type."""
     named = " ".join(column.words)
-    is_named = words.KIND_OF.fullmatch(named) or (named and set(column.words) <= words.CATEGORIES)
-    if not is_named or column.kind is not Kind.WHOLE or len(column.levels) > _MOST_CATEGORIES:
+    if column.kind is not Kind.WHOLE:
         return None
-    is_numbered = column.lies_within(0, len(column.levels) + 1)
-    return Guess("category") if is_numbered or len(column.levels) <= len(column.numbers) / 4 else None
+    are_reused = len(column.levels) <= len(column.numbers) / 4
+    # The classes of a school may be many.
+    if named in words.GROUPS and are_reused:
+        return Guess("category")
+    if len(column.levels) > _MOST_CATEGORIES:
+        return None
+    if words.KIND_OF.fullmatch(named) or (named and set(column.words) <= words.CATEGORIES):
+        return Guess("category") if are_reused or column.lies_within(0, len(column.levels) + 1) else None
+    # A time may be that of a visit, or one that was measured.
+    return Guess("category", False) if named in words.OCCASIONS and are_reused else None
 
 
 def guess_disguised(cells: Counter[str]) -> Guess | None:
@@ -176,9 +212,9 @@ def guess_disguised(cells: Counter[str]) -> Guess | None:
 
 
 def guess_design(runs: Floats, columns: int) -> Guess | None:
-    """Whole numbers that occur equally often in every group, where chance cannot explain it.
+    """Numbers that occur equally often in every group, where chance cannot explain it.
 
-    runs is groups × their rows. Any of the table's columns of whole numbers might balance by chance.
+    runs is groups × their rows. Any of the table's columns that are tried might balance by chance.
     """
     if not (np.sort(runs) == np.sort(runs[0])).all() or np.ptp(runs) == 0:
         return None

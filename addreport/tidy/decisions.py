@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from .guesses import typed_lines
+from .doubts import typed_lines
 
 ColumnReason = Literal[
     "dropped", "unchosen", "unusable", "text", "empty", "sparse", "counter", "code", "date", "coordinate",

@@ -8,11 +8,13 @@ import numpy as np
 from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, Mask
-from ..common.text import match_columns, match_name, match_names
+from ..common.text import clean, match_columns, match_name, match_names
 from ..errors import InputError
 from ..options import DataOptions
 from ..read.source import Source
 from .table import Wanted
+
+_CODE = re.compile(r"((?P<column>.+)=)?(?P<code>-?([0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?|[Ii]nf))")
 
 
 class NamedParts(Struct, frozen=True):
@@ -40,6 +42,9 @@ def name_parts(source: Source, options: DataOptions, wanted: Wanted) -> NamedPar
     label, weights = one(options.id or source.label, "--id"), one(options.weights, "--weights")
     supplementary = several(options.supplementary_variables, "--supplementary-variables")
     dropped, kept = several(options.drop, "--drop"), several(options.keep, "--keep")
+    for spelling in options.missing:
+        if coded := _CODE.fullmatch(spelling.strip()):
+            one(coded["column"], "--missing")
     parts = [name for name in (*groups, weights, wanted.counts, *supplementary) if name]
     not_variables = {*dropped, *wanted.measured, *wanted.factors, wanted.counts}
     # A range may run over columns that have another part.
@@ -76,7 +81,8 @@ class LineSet(Struct, frozen=True):
         """Each item is a line, a range such as 30:32, or 30: for all from there on."""
         ranges = []
         for item in items:
-            if not (match := re.fullmatch(r"([0-9]+)(:([0-9]*))?", item.strip())):
+            match = re.fullmatch(r"([0-9]+)(:([0-9]*))?", item.strip())
+            if not match or int(match[3] or match[1]) < int(match[1]):
                 raise InputError(
                     f'{flag}: "{item}" is not a line. Write 7, 30:32, or 30: for all from there on.'
                 )
@@ -91,21 +97,9 @@ class LineSet(Struct, frozen=True):
         return held
 
 
-class MissingCodes:
-    """The numbers among --missing. COLUMN=99 holds for that column only."""
-
-    def __init__(self, spellings: Sequence[str], columns: Sequence[str]) -> None:
-        self._codes: list[tuple[slice, float]] = []
-        folded = [name.casefold() for name in columns] if spellings else []
-        for spelling in spellings:
-            column, _, code = spelling.strip().rpartition("=")
-            if re.fullmatch(r"(?i)-?([0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?|inf)", code):
-                if not column:
-                    self._codes.append((slice(None), float(code)))
-                elif column.casefold() in folded:
-                    j = folded.index(column.casefold())
-                    self._codes.append((slice(j, j + 1), float(code)))
-
-    def blank_out(self, values: Floats) -> None:
-        for columns, code in self._codes:
-            values[columns][values[columns] == code] = np.nan
+def blank_out(values: Floats, columns: Sequence[str], missing: Sequence[str]) -> None:
+    """Makes gaps of the numbers among --missing. COLUMN=99 holds for that column only."""
+    for coded in filter(None, (_CODE.fullmatch(spelling.strip()) for spelling in missing)):
+        for name, row in zip(columns, values, strict=True):
+            if clean(coded["column"] or name).casefold() == name.casefold():
+                row[row == float(coded["code"])] = np.nan

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..common import limits
+from ..errors import listing
 from ..options import DataOptions
-from .guesses import Doubt, typed
+from .doubts import Doubt, typed
+from .head import Head, Kind
 from .scan import Scan
 from .words import BELOW_DETECTION
 
@@ -15,6 +17,8 @@ _NINES = (99, 99.9, 99.99, 998, 999, 999.9, 999.99, 9998, 9999, 9999.9, 9999.99,
 _USUAL_CODES = np.array([*_NINES, *(-code for code in _NINES), 888, 8888, -88, -888, -9, -1])
 # With fewer other values than this, any of them may lie far from the rest.
 _FEWEST_OTHERS = 5
+# Few measurements are missed on this share of the rows, but many species are absent from it.
+_OFTEN_BLANK = 0.2
 
 
 def doubt_cells(scan: Scan, columns: Sequence[str], options: DataOptions) -> Iterator[Doubt]:
@@ -40,6 +44,22 @@ def doubt_cells(scan: Scan, columns: Sequence[str], options: DataOptions) -> Ite
             yield from (_missing_code(scan, name, code) for code in _far_codes(scan, name))
     if not trusts_codes:
         yield from (_missing_code(scan, name, 9) for name in _items_with_nine(scan, columns))
+
+
+def doubt_blank_counts(scan: Scan, head: Head, options: DataOptions) -> Iterator[Doubt]:
+    """A census is often kept with blanks for zeros. Read as gaps, they would cost the poorest samples."""
+    if scan.source.header is None or "NA" in options.missing:
+        return
+    whole = [head.columns[name] for name in scan.roles.variables if head.columns[name].kind is Kind.WHOLE]
+    lows = {column.name: scan.extent.lows[scan.position[column.name]] for column in whole}
+    from_one = [name for name, low in lows.items() if low == 1 and scan.extent.gaps[scan.position[name]]]
+    blank = [name for name in from_one if head.text(name).count("") >= _OFTEN_BLANK * len(head.text(name))]
+    if len(blank) > 1 and 0 not in lows.values():
+        yield Doubt(
+            scan.source.name,
+            f"{listing(blank, 5)} have many empty cells and no 0, as counts do when zeros are left blank",
+            "Write 0 in those cells, or give --missing NA if they were not measured",
+        )
 
 
 def _stray(scan: Scan, name: str, line: int, cell: str) -> Doubt:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from ..options import DataOptions
 from ..read.source import Hint, Source
 from . import words
 from .categories import BLANK, Categories
-from .guesses import Doubt, typed
+from .doubts import Doubt, typed
 from .head import Head, HeadColumn, Kind
 
 # Groups are rarely numbered beyond this.
@@ -62,7 +62,8 @@ def _that_divide_rows(head: Head, columns: list[HeadColumn]) -> list[HeadColumn]
     seen = {column.name: head.counts(column.name) for column in columns}
     rows, source = len(head.block.lines), head.source
     reals = frozenset(name for name, column in head.columns.items() if column.kind is Kind.REAL)
-    for block in source.rest(Hint(reals, skip=frozenset(head.columns.keys() - seen))) if seen else ():
+    hint = Hint(reals, skip=frozenset(head.columns.keys() - seen), is_preview=True)
+    for block in source.rest(hint) if seen else ():
         rows += len(block.lines)
         for name in [name for name in seen if len(seen[name]) <= limits.GROUPS]:
             counts = source.categories(block.cells[name]).str.strip_chars().alias("cell").value_counts()
@@ -115,18 +116,20 @@ def group_cells(
     return parts.select(pl.coalesce(*lacking, pl.concat_str(each, separator=" / "))).to_series()
 
 
-def doubt_case(categories: Categories, place: str) -> Iterator[Doubt]:
-    """North and north are one word, and a lone variant is a slip. AA and Aa may be two genotypes."""
+def doubt_case(categories: Categories, place: str) -> list[Doubt]:
+    """A spelling that stands only once is a slip."""
     for seen in categories.spellings:
-        common = sorted({text.removesuffix(".") for text in seen if seen[text] > 1})
-        if (
-            len(common) > 1
-            and len({text.casefold() for text in common}) == 1
-            and not all(map(_is_word, common))
-        ):
-            remedy = "Give --group-case keep if they are distinct, or --group-case merge if they are one"
-            yield Doubt(place, f"{listing(common)} differ only in case", remedy)
-            return
+        if doubts := list(doubt_spellings([text for text in seen if seen[text] > 1], place)):
+            return doubts
+    return []
+
+
+def doubt_spellings(spellings: Iterable[str], place: str) -> Iterator[Doubt]:
+    """North and north are one word, but AA and Aa may be two genotypes."""
+    distinct = sorted({text.removesuffix(".") for text in spellings})
+    if len(distinct) > 1 and len(set(map(str.casefold, distinct))) == 1 and not all(map(_is_word, distinct)):
+        remedy = "Give --group-case keep if they are distinct, or --group-case merge if they are one"
+        yield Doubt(place, f"{listing(distinct)} differ only in case", remedy)
 
 
 def _is_word(text: str) -> bool:

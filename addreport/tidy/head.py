@@ -14,7 +14,7 @@ from ..options import DataOptions
 from ..read.source import Block, Source
 from .declared import LineSet
 from .spelling import Spelled, spell
-from .words import ANY_TITLE, BELOW_DETECTION, MISSING_TEXT, words_of
+from .words import BELOW_DETECTION, MISSING_TEXT, may_be_titles, words_of
 
 # Titles such as "Mean" stand at the left, in one of this many text columns.
 _TITLE_COLUMNS = 3
@@ -105,7 +105,10 @@ class Head:
         return self._texts[name]
 
     def counts(self, name: str) -> Counter[str]:
-        return Counter(cell for cell in self.text(name) if cell not in MISSING_TEXT)
+        counts = Counter(self.text(name))
+        for gap in counts.keys() & MISSING_TEXT:
+            del counts[gap]
+        return counts
 
     def repeats(self, name: str) -> bool:
         """Whether a value stands twice on average, as those of groups do."""
@@ -137,7 +140,7 @@ class Head:
         """A mean of years is no year. Rows that may be summaries keep only their ordinary whole numbers."""
         titled = np.zeros(len(self.block.lines), dtype=bool)
         for name in self.title_columns:
-            titled |= self._series[name].str.contains(ANY_TITLE).fill_null(False).to_numpy()
+            titled |= may_be_titles(self._series[name]).to_numpy()
         if not titled.any() or titled.all():
             return values
         others = values[:, ~titled]

@@ -85,9 +85,10 @@ class _Top:
         """Where the table starts, and whether that row holds names. None is a doubt."""
         full, rows = self.full, self._rows
         # Rows above a named column are not the table's, even if they hold numbers.
-        if self.names_held(rows[named := max(full[:_HEADER_ROWS], key=lambda i: self.names_held(rows[i]))]):
-            full = full[full.index(named) :]
-        if start := next((k for k, i in enumerate(full) if self._is_data(i)), 1):
+        held = [self.names_held(rows[i]) for i in full[:_HEADER_ROWS]]
+        full = full[held.index(max(held)) :]
+        start = next((k for k, i in enumerate(full) if self._is_data(i)), 1)
+        if start > 0:
             # A blank line parts the names from any facts about the file above them.
             parted = max((i for i in range(full[start - 1]) if not any(rows[i])), default=-1)
             best = max(full[:start], key=lambda i: self._fitness_as_names(i, i > parted))
@@ -121,43 +122,37 @@ class _Top:
         row = self._rows[i]
         is_short, filled = len(row) == self._width - 1, list(filter(None, row[1:]))
         covers = is_short or all(self._cell(i, j) for j in self._numeric)
-        return (
-            covers,
-            self.names_held(row),
-            is_near,
-            len(set(filled)) > 0.6 * len(filled),
-            len(filled) + is_short,
-        )
+        is_varied = len(set(filled)) > 0.6 * len(filled)
+        return covers, self.names_held(row), is_near, is_varied, len(filled) + is_short
 
     def _are_numbers_names(self, i: int, below: list[int]) -> bool | None:
         """Names can be numbers, such as wavelengths. Both the words and the numbers must then stand out."""
         if self._has_usual_word(i):
             return False
-        if any(
-            " ".join(words_of(self._cell(i, j))) in GROUPS | CATEGORIES | NUMBERED for j in self._repeating
+        words = [self._cell(i, j) for j in self._repeating]
+        if any(" ".join(words_of(word)) in GROUPS | CATEGORIES | NUMBERED for word in words):
+            return True
+        numbered = [j for j in self._numeric if _is_number(self._cell(i, j))]
+        if _stand_out(
+            [_value(self._cell(i, j)) for j in numbered], [self._values(below, j) for j in numbered]
         ):
-            return True
-        words_differ = any(self._cell(i, j).casefold() not in MISSING_NUMBERS for j in self._repeating)
-        pairs = [(_value(self._cell(i, j)), j) for j in self._numeric if _is_number(self._cell(i, j))]
-        steps = [b - a for (a, _), (b, _) in pairwise(pairs)]
-        is_series = (
-            len(steps) >= 2
-            and (min(steps) > 0 or max(steps) < 0)
-            and max(map(abs, steps)) < 1.5 * min(map(abs, steps))
-        )
-        columns = [
-            [_value(self._cell(k, j)) for k in below if _is_number(self._cell(k, j))] for _, j in pairs
-        ]
-        is_far = [
-            bool(v) and max(min(v) - x, x - max(v)) > max(v) - min(v)
-            for (x, _), v in zip(pairs, columns, strict=True)
-        ]
-        # Scores such as 1, 2, 3 are a series by chance, if their columns hold those values too.
-        is_ordinary = all(x in column for (x, _), column in zip(pairs, columns, strict=True))
-        numbers_differ = (is_series and not is_ordinary) or sum(is_far) > len(is_far) / 2
-        if numbers_differ and self._repeating:
-            return True
-        return None if words_differ or numbers_differ else False
+            return True if words else None
+        return None if any(word.casefold() not in MISSING_NUMBERS for word in words) else False
+
+    def _values(self, rows: list[int], j: int) -> list[float]:
+        return [_value(self._cell(i, j)) for i in rows if _is_number(self._cell(i, j))]
+
+
+def _stand_out(numbers: list[float], columns: list[list[float]]) -> bool:
+    """Whether a row's numbers go in even steps, or mostly lie far from the columns under them."""
+    steps = [b - a for a, b in pairwise(numbers)]
+    is_monotonic = len(steps) >= 2 and (min(steps) > 0 or max(steps) < 0)
+    is_series = is_monotonic and max(map(abs, steps)) < 1.5 * min(map(abs, steps))
+    pairs = list(zip(numbers, columns, strict=True))
+    # Scores such as 1, 2, 3 are a series by chance, if their columns hold those values too.
+    is_ordinary = all(x in column for x, column in pairs)
+    far = sum(max(min(v) - x, x - max(v)) > max(v) - min(v) for x, v in pairs if v)
+    return (is_series and not is_ordinary) or far > len(pairs) / 2
 
 
 def _is_number(cell: str) -> bool:

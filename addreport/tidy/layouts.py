@@ -9,7 +9,7 @@ import numpy as np
 from ..options import DataOptions
 from ..read.cells import looks_numeric
 from . import words
-from .guesses import Doubt, typed
+from .doubts import Doubt, typed
 from .head import Head, HeadColumn, Kind
 from .roles import Roles
 from .table import Wanted

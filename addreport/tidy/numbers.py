@@ -9,7 +9,7 @@ from msgspec import Struct
 from ..common.arrays import Floats, Mask
 from ..options import DataOptions
 from ..read.source import Block, Hint, Source
-from .guesses import Doubt
+from .doubts import Doubt
 from .spelling import Spelled, spell
 from .table import DecimalMark
 

@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 from msgspec.structs import replace
 
+from ..common import limits
 from ..common.text import clean
 from ..options import DataOptions
 from .bookkeeping import Guess, guess_design
 from .categories import BLANK
 from .decisions import ROWS_NAMED, Decision, about_lines
+from .doubts import Doubt, typed_lines
 from .groups import doubt_case, doubt_merged_cells, doubt_misspelt_unknown, doubt_names
-from .guesses import Doubt, typed_lines
 from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
 from .summaries import WholeTable, guess_summaries
-from .words import ANY_TITLE, is_surely_a_statistic, statistic_named
+from .words import is_surely_a_statistic, may_be_titles
 
 _COLUMNS_COMPARED = 10
 # A column of notes may hold this many numbers.
@@ -61,23 +63,20 @@ def _lone_titled_groups(scan: Scan) -> dict[int, str]:
 def _whole_table(scan: Scan, head: Head) -> WholeTable:
     assert scan.groups
     groups, names = scan.group_codes, scan.groups.names()
-    in_category = np.isin(groups, [code for code, name in enumerate(names) if statistic_named(name)])
+    is_title = may_be_titles(pl.Series([*names, ""])).to_numpy()
+    in_category = is_title[groups]
     titles = {i: names[groups[i]] for i in np.flatnonzero(in_category).tolist()}
-    nameless, start = np.zeros(len(groups), dtype=bool), 0
-    for chunk, columns in zip(scan.chunks, scan.title_cells, strict=True):
-        for cells in columns:
-            if len(titled := cells.str.contains(ANY_TITLE).arg_true()):
-                is_category = head.columns[cells.name].kind is Kind.TEXT and head.repeats(cells.name)
-                for i, title in zip(titled, cells.gather(titled), strict=True):
-                    if statistic_named(title.strip()):
-                        titles[start + i], in_category[start + i] = title.strip(), is_category
-        if chunk.labels:
-            nameless[start : start + len(chunk.lines)] = (
-                chunk.labels.get().fill_null("").str.strip_chars() == ""
-            )
-        start += len(chunk.lines)
+    for name, parts in scan.title_cells.items():
+        cells = pl.concat(parts)
+        if len(titled := may_be_titles(cells).arg_true()):
+            titles.update(zip(titled, cells.gather(titled).str.strip_chars(), strict=True))
+            in_category[titled] = head.columns[name].kind is Kind.TEXT and head.repeats(name)
+    nameless = np.zeros(len(groups), dtype=bool)
+    if labels := [chunk.labels.get() for chunk in scan.chunks if chunk.labels]:
+        nameless = (pl.concat(labels).fill_null("").str.strip_chars() == "").to_numpy()
     measured = [name for name in scan.roles.variables if name not in scan.categories]
     values = scan.values(measured[:_COLUMNS_COMPARED])
+    values[np.abs(values) > limits.MAGNITUDE] = np.nan
     return WholeTable(values, scan.lines, groups, dict(sorted(titles.items())), in_category, nameless)
 
 
@@ -123,25 +122,21 @@ def _constant_columns(scan: Scan, head: Head) -> dict[str, Guess]:
 def _design_codes(scan: Scan, head: Head) -> dict[str, Guess]:
     roles, source = scan.roles, scan.source
     # A table of counts lists every combination of its variables in every group.
-    if (
-        scan.rows > HAND_MADE_ROWS
-        or roles.weights
-        or roles.counts
-        or source.origin == "array"
-        or source.group
-    ):
+    if scan.rows > HAND_MADE_ROWS or roles.weights or roles.counts or source.is_all_measurements:
         return {}
     groups = scan.group_codes
     sizes = np.unique_counts(groups[groups != BLANK]).counts
-    whole = [
-        name for name in roles.variables if name in roles.by_default and head.columns[name].kind is Kind.WHOLE
-    ]
-    if len(sizes) < 2 or np.ptp(sizes) or not whole:
+    if len(sizes) < 2 or np.ptp(sizes):
+        return {}
+    # Doses such as 0.5, 1 and 2 are codes too, since each stands several times in a group.
+    columns = [head.columns[name] for name in roles.variables if name in roles.by_default]
+    tried = [c.name for c in columns if c.kind is Kind.WHOLE or 0 < len(c.levels) <= sizes[0] / 2]
+    if not tried:
         return {}
     order = np.argsort(groups, kind="stable")[-sizes.sum() :]
-    runs = scan.values(whole)[:, order].reshape(len(whole), len(sizes), -1)
-    has_equal_sums = np.ptp(runs.sum(2), 1) == 0
-    guesses = {whole[j]: guess_design(runs[j], len(whole)) for j in np.flatnonzero(has_equal_sums)}
+    runs = scan.values(tried)[:, order].reshape(len(tried), len(sizes), -1)
+    has_equal_sums = np.isclose(runs.sum(2), runs[:, :1].sum(2)).all(1)
+    guesses = {tried[j]: guess_design(runs[j], len(tried)) for j in np.flatnonzero(has_equal_sums)}
     return {name: guess for name, guess in guesses.items() if guess}
 
 

@@ -9,8 +9,8 @@ from ..errors import InputError, listing
 from ..options import DataOptions
 from .bookkeeping import Guess, guess_column, guess_disguised
 from .declared import name_parts
+from .doubts import Doubt
 from .groups import possible_groups
-from .guesses import Doubt
 from .head import Head, Kind
 from .table import Wanted
 
@@ -53,24 +53,21 @@ def assign_roles(head: Head, options: DataOptions, wanted: Wanted) -> Roles:
     if options.variables:
         aside = {name: Guess("unchosen") for name in free if name != label}
     # A label of numbers stays among the columns set aside, so that --keep is offered.
-    aside = {
-        name: guess
-        for name, guess in aside.items()
-        if name != file_weight and (name, guess.reason) != (label, "text")
-    }
-    aside |= {name: Guess("unusable") for name in source.unusable} | {
-        name: Guess("dropped") for name in named.dropped
-    }
+    if label in aside and aside[label].reason == "text":
+        del aside[label]
+    if file_weight:
+        aside.pop(file_weight, None)
+    aside |= dict.fromkeys(source.unusable, Guess("unusable"))
+    aside |= dict.fromkeys(named.dropped, Guess("dropped"))
     analysed = by_default | set(named.variables)
+    in_file_order = [name for name in head.columns if name in analysed]
     qualitative = [
         name for name in (*named.variables, *wanted.measured) if _is_qualitative(head, name, named.kept)
     ]
     return Roles(
         groups=groups,
         label=label,
-        variables=named.variables
-        if options.variables
-        else [name for name in head.columns if name in analysed],
+        variables=named.variables if options.variables else in_file_order,
         qualitative=frozenset(qualitative),
         weights=named.weights or file_weight,
         has_file_weight=file_weight is not None,
@@ -84,8 +81,7 @@ def assign_roles(head: Head, options: DataOptions, wanted: Wanted) -> Roles:
 
 def set_aside(head: Head, free: list[str], groups: list[str]) -> dict[str, Guess]:
     source, codes = head.source, head.codes(groups)
-    # An array holds only measurements, and so do the formats that say which column is the group.
-    if source.origin == "array" or source.group:
+    if source.is_all_measurements:
         return {}
     stated = {source.filter_column: Guess("filter"), source.weight_column: Guess("weight")}
     guesses = {}

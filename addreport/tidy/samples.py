@@ -11,8 +11,8 @@ from ..read.source import Block, Hint, Source
 from .account import record_skipped_rows
 from .assembly import assemble
 from .decisions import about
+from .doubts import Doubt, ask
 from .faults import doubt_cells
-from .guesses import Doubt, ask
 from .head import Head
 from .review import doubt_second_table
 from .roles import Roles, find_label, set_aside

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, Mask
 from ..options import DataOptions
+from ..read.cells import as_text
 from ..read.source import Block
 from .categories import BLANK, Categories
-from .declared import LineSet, MissingCodes
+from .declared import LineSet, blank_out
 from .groups import group_cells
 from .head import Head, rows_of
 from .notes import NoteFinder
@@ -66,14 +67,10 @@ class Scan:
         self.source, self.roles, self.numeric = head.source, roles, list(numeric)
         self._head, self._options, self._carried = head, options, list(dict.fromkeys(carried))
         self.reader = NumberReader(self.source, numeric, options, usual_mark)
-        self._codes = MissingCodes(options.missing, self.numeric)
         self._dropped = LineSet.parse(options.drop_rows, "--drop-rows")
         self.kept_lines = LineSet.parse(options.keep_rows, "--keep-rows")
-        self.groups = (
-            Categories(self.source, " × ".join(roles.groups), options, is_group=True)
-            if roles.groups
-            else None
-        )
+        group_column = " × ".join(roles.groups)
+        self.groups = Categories(self.source, group_column, options, is_group=True) if roles.groups else None
         self.categories = {
             name: Categories(self.source, name, options, is_group=False) for name in sorted(roles.qualitative)
         }
@@ -88,14 +85,17 @@ class Scan:
         # For each column, the lines and text of its first cells that are not numbers.
         self.strays: dict[str, dict[int, str]] = {}
         self.unmatched_labels: dict[int, str] = {}
-        # For each chunk of a hand-made table, the cells in which a summary would have its title.
-        self.title_cells: list[list[pl.Series]] = []
-        self._title_columns = list(dict.fromkeys(filter(None, [*head.title_columns, roles.label])))
+        # In a hand-made table, each chunk's cells of the columns where a summary would have its title.
+        self.title_cells: dict[str, list[pl.Series]] = {
+            name: []
+            for name in filter(None, [*head.title_columns, roles.label])
+            if head.block.cells[name].dtype == pl.String and (name not in roles.groups or name == roles.label)
+        }
 
     def run(self) -> None:
         self.skipped += np.setdiff1d(self.source.head.lines, self._head.block.lines).tolist()
         self._add(self._head.block, self._head.spelled(self.numeric))
-        needed = {*self.position, *self._carried, *self.roles.groups, *self._title_columns}
+        needed = {*self.position, *self._carried, *self.roles.groups, *self.title_cells, self.roles.label}
         for block in self.source.rest(self.reader.hint(frozenset(self._head.columns.keys() - needed))):
             if (dropped := self._dropped.holds(block.lines)).any():
                 self.skipped += block.lines[dropped].tolist()
@@ -153,7 +153,7 @@ class Scan:
 
     def _add(self, block: Block, spelled: Spelled | None = None) -> None:
         numbers = self.reader.read(block, spelled)
-        self._codes.blank_out(numbers.values)
+        blank_out(numbers.values, self.numeric, self._options.missing)
         if (unwanted := self._note_finder.not_individuals(block, numbers)).any():
             block, numbers = rows_of(block, ~unwanted), numbers.of_rows(~unwanted)
         values, below, roles = numbers.values, numbers.below, self.roles
@@ -178,12 +178,8 @@ class Scan:
         self.chunks.append(chunk)
         self._extents.append(Extent.of(values))
         if self.rows <= HAND_MADE_ROWS:
-            cells = [
-                block.cells[name]
-                for name in self._title_columns
-                if name not in roles.groups or name == roles.label
-            ]
-            self.title_cells.append([column for column in cells if column.dtype == pl.String])
+            for name, parts in self.title_cells.items():
+                parts.append(as_text(block.cells[name]))
 
     def _encode_groups(self, block: Block) -> Ints:
         if not self.groups:

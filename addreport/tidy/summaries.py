@@ -1,16 +1,16 @@
 """Rows that restate others, such as totals and means. A name is no proof: Max is also a person."""
 
-from collections.abc import Mapping
-from functools import cache
-from itertools import takewhile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from enum import IntEnum
+from itertools import chain
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import Struct
 
-from ..common import limits
 from ..common.arrays import Floats, Ints, Mask
 from .categories import BLANK
-from .words import Statistic, is_surely_a_statistic, statistic_named
+from .words import Statistic, is_surely_a_statistic, statistic_named, words_of
 
 # A summary may leave some of its columns to other formulas.
 _SHARE_MATCHED = 0.7
@@ -18,11 +18,20 @@ _SHARE_MATCHED = 0.7
 _RARE_WITH_TITLE, _RARE = 0.001, 0.0001
 # How often an individual lies outside all the others on one variable, and just where a statistic does.
 _CHANCE_OUTSIDE = 0.005
-_SAMPLED = 30
+# Each comparison is a pass over the table, so one kind of row is given up after this many failures.
+_MOST_TRIED = 30
+_FORMULAS: dict[Statistic, list[Callable[..., Floats]]] = {
+    "sum": [np.nansum],
+    "mean": [np.nanmean],
+    "median": [np.nanmedian],
+    "deviation": [lambda values, axis: np.nanstd(values, axis, ddof=1), np.nanstd],
+    "least": [np.nanmin],
+    "greatest": [np.nanmax],
+}
 
 
 class WholeTable(Struct, frozen=True):
-    """A whole table of n rows."""
+    """A table of n rows, which are given by their position."""
 
     # Some of the variables × n.
     values: Floats
@@ -35,141 +44,155 @@ class WholeTable(Struct, frozen=True):
     nameless: Mask
 
 
-def guess_summaries(rows: WholeTable) -> dict[int, bool]:
+class Evidence(IntEnum):
+    NONE = 0
+    # The title can only be a statistic's, but the numbers are not that statistic.
+    TITLE = 1
+    # The numbers agree with the title, as an individual's might by chance.
+    MATCH = 2
+    PROOF = 3
+
+
+def guess_summaries(table: WholeTable) -> dict[int, bool]:
     """For each row that may be a summary, whether that is proved."""
-    rows = _without_plain_names(rows)
-    is_alone = (rows.groups == BLANK) | (np.bincount(rows.groups + 1)[rows.groups + 1] == 1)
-    untitled = [i for i in np.flatnonzero(is_alone | rows.nameless).tolist() if i not in rows.titles]
-    tables = _last_tables(rows)
-    if not (rows.titles or untitled or tables):
-        return {}
-    suspects = [*rows.titles, *untitled[-_SAMPLED:], *(i for table in tables for i in table)]
-    found = _titled(rows, list(rows.titles), suspects, trusts_names=True)
-    others = _Others(rows, [i for i in suspects if i in found or i not in rows.titles])
-    for i in untitled[-_SAMPLED:]:
+    # A summary without a title has no label, or no group that others share.
+    is_alone = (table.groups == BLANK) | (np.bincount(table.groups + 1)[table.groups + 1] == 1)
+    loose = [i for i in np.flatnonzero(is_alone | table.nameless).tolist() if i not in table.titles]
+    loose = loose[-_MOST_TRIED:]
+    blocks = _last_blocks(table)
+    ordinary = np.ones(len(table.lines), dtype=bool)
+    ordinary[[*loose, *(i for block in blocks for i in block)]] = False
+
+    evidence = _weigh_titles(table, list(table.titles), ordinary)
+    if names := _real_categories(table, evidence):
+        evidence = _weigh_titles(table, [i for i in table.titles if i not in names], ordinary)
+    found = {i: weight is Evidence.PROOF for i, weight in evidence.items() if weight}
+    ordinary[list(found)] = False
+
+    for i in loose:
         # A new sample may lie at a mean, but a nameless row in a group has no reason to.
-        if others.chance(i, "sum" if is_alone[i] else "mean") <= _RARE:
+        if _chance(table, i, "sum" if is_alone[i] else "mean", ordinary) <= _RARE:
             found[i] = True
-    for table in tables:
+    for block in blocks:
         for statistic in ("mean", "deviation", "median", "sum"):
-            chances = [others.chance(i, statistic) for i in table]
+            chances = [_chance(table, i, statistic, ordinary) for i in block]
             if max(chances) <= 1 and np.prod(chances) <= _RARE:
-                found |= dict.fromkeys(table, True)
+                found |= dict.fromkeys(block, True)
     return found
 
 
-def _without_plain_names(rows: WholeTable) -> WholeTable:
-    """A group called "media" or a rating "average" is no title, unless most such rows are summaries."""
-    members: dict[str | None, list[int]] = {}
-    for i, title in rows.titles.items():
-        members.setdefault(title if rows.in_category[i] else statistic_named(title), []).append(i)
-    # Labels such as SD-1, SD-2 and so on may be most of a table, and summaries cannot.
-    plain = {i for own in members.values() if len(own) > len(rows.lines) / 2 for i in own}
-    repeated = [own for own in members.values() if len(own) > 1 and rows.in_category[own[0]]]
-    # The rows of a group stand together, as those of one statistic do not.
-    for own in repeated:
-        if own[1] == own[0] + 1 and not is_surely_a_statistic(rows.titles[own[0]]):
-            plain.update(own)
-    tried = sorted(i for own in repeated for i in own[:_SAMPLED] if i not in plain)
-    found = _titled(rows, tried, [i for i in rows.titles if i not in plain], trusts_names=False)
-    for own in repeated:
-        verdicts = [found.get(i) for i in own[:_SAMPLED]]
-        if None in verdicts and verdicts.count(True) <= len(verdicts) / 2:
-            plain.update(own)
-    return structs.replace(rows, titles={i: title for i, title in rows.titles.items() if i not in plain})
+def _real_categories(table: WholeTable, evidence: Mapping[int, Evidence]) -> set[int]:
+    """A group called "media" is a name, unless all its rows match that statistic or most prove it."""
+    members = defaultdict(list)
+    for i in evidence:
+        if table.in_category[i]:
+            members[table.titles[i]].append(i)
+    names = set()
+    for rows in members.values():
+        weights = [evidence[i] for i in rows]
+        if len(rows) > 1 and min(weights) < Evidence.MATCH and weights.count(Evidence.PROOF) <= len(rows) / 2:
+            names.update(rows)
+    return names
 
 
-def _titled(
-    rows: WholeTable, titled: list[int], suspects: list[int], *, trusts_names: bool
-) -> dict[int, bool]:
-    """The name and the values must agree. A name that can only be a statistic's is a doubt by itself."""
-    if not titled:
-        return {}
-    others, statistics = _Others(rows, suspects), {i: statistic_named(rows.titles[i]) for i in titled}
-    found: dict[int, bool] = {}
-
-    def vouch(i: int, neighbour: int) -> None:
-        """Statistics come in runs, so one shares its verdict with a different one next to it."""
-        if neighbour not in found or rows.titles[i] == rows.titles[neighbour]:
-            return
-        is_different = statistics[i] == "other" or statistics[i] != statistics[neighbour]
-        belongs = rows.in_category[i] or rows.groups[i] in (BLANK, rows.groups[neighbour])
-        is_near = abs(rows.lines[i] - rows.lines[neighbour]) <= 2
-        if is_different and belongs and is_near:
-            found[i] = found.get(i, False) or found[neighbour]
-
-    individuals: set[int] = set()
-    for i in titled:
-        chance = others.chance(i, statistics[i])
-        # A person called Max, further up, is among the rows that a mean restates.
-        if chance > 1 and 0 < len(individuals) <= _SAMPLED:
-            chance = _Others(rows, [j for j in suspects if j not in individuals]).chance(i, statistics[i])
-        is_sure = trusts_names and is_surely_a_statistic(rows.titles[i])
-        if chance <= 1 or is_sure:
-            found[i] = chance <= (1 if is_sure and not rows.in_category[i] else _RARE_WITH_TITLE)
-        vouch(i, i - 1)
-        if i not in found:
-            individuals.add(i)
-    # A row of sample sizes may come first.
-    for i in titled:
-        if statistics[i] == "other" and len(set(rows.values[:, i])) == 1:
-            vouch(i, i + 1)
-    return found
-
-
-def _last_tables(rows: WholeTable) -> list[list[int]]:
+def _last_blocks(table: WholeTable) -> list[list[int]]:
     """Blocks after the data, set apart, with one row for each group: perhaps tables of means."""
-    blocks = np.split(np.arange(len(rows.lines)), np.flatnonzero(np.diff(rows.lines) > 1) + 1)
-    tables = list(takewhile(lambda block: 1 < len(set(rows.groups[block])) == len(block), reversed(blocks)))
-    return [table.tolist() for table in tables[:_SAMPLED]] if len(tables) < len(blocks) else []
+    blocks = np.split(np.arange(len(table.lines)), np.flatnonzero(np.diff(table.lines) > 1) + 1)
+    last = []
+    while blocks and 1 < len(np.unique(table.groups[blocks[-1]])) == len(blocks[-1]):
+        last.append(blocks.pop().tolist())
+    # If nothing stands above them, they are the data, in blocks of replicates.
+    return last[:_MOST_TRIED] if blocks else []
 
 
-class _Others:
-    """The rows that a summary could restate: a group, the run above it, or all."""
-
-    def __init__(self, rows: WholeTable, suspects: list[int]) -> None:
-        self._rows = rows
-        self._plain = plain = np.setdiff1d(np.arange(len(rows.lines)), suspects)
-        self._run_starts = np.append(0, np.flatnonzero(np.diff(rows.lines[plain]) > 1) + 1)
-        self._groups = np.unique(rows.groups[plain]).tolist()
-        self._of_group = cache(lambda group: _statistics(rows.values[:, plain[rows.groups[plain] == group]]))
-        self._of_all = _statistics(rows.values[:, plain])
-        self._of_untitled = _statistics(np.delete(rows.values, list(rows.titles), axis=1))
-
-    def chance(self, row: int, statistic: Statistic | None) -> float:
-        """How likely an individual is to match as well as this row does. Infinite if it does not match."""
-        rows, group = self._rows, self._rows.groups[row]
-        sets = [self._of_all, *map(self._of_group, [group] if group in self._groups else self._groups)]
-        if row in rows.titles and (end := np.searchsorted(self._plain, row)):
-            start = self._run_starts[np.searchsorted(self._run_starts, end) - 1]
-            sets += [self._of_untitled, _statistics(rows.values[:, self._plain[start:end]])]
-        cells = rows.values[:, row]
-        step = _last_place(cells)
-        is_outside = (cells < self._of_all["least"]) | (cells > self._of_all["greatest"])
-        chances = [np.inf]
-        for own in sets if statistic and statistic != "other" else ():
-            targets = (
-                [own[statistic], own["deviation of n"]] if statistic == "deviation" else [own[statistic]]
-            )
-            matched = (np.abs(cells - np.array(targets)) <= 0.501 * step).any(0)
-            if matched.sum() >= max(1, _SHARE_MATCHED * np.count_nonzero(~np.isnan(cells))):
-                # Among the others, an individual hits a printed value about step/SD of the time.
-                by_chance = np.where(is_outside, _CHANCE_OUTSIDE, step / np.fmax(step, own["deviation"]))
-                # Each column that is let off makes a match about ten times easier.
-                let_off = np.count_nonzero(~matched & ~np.isnan(cells))
-                chances.append(min(1.0, float(by_chance[matched].prod()) * 10.0**let_off))
-        return min(chances)
+def _weigh_titles(table: WholeTable, titled: list[int], ordinary: Mask) -> dict[int, Evidence]:
+    """Goes down the table, so that a person called Max counts among the rows that a later mean restates."""
+    untitled = np.ones(len(ordinary), dtype=bool)
+    untitled[titled] = False
+    individuals = ordinary & untitled
+    evidence: dict[int, Evidence] = {}
+    failures: Counter[Statistic | None] = Counter()
+    # A row of sample sizes has one number throughout, and may stand before the other statistics.
+    sizes = {
+        i for i in titled if statistic_named(table.titles[i]) == "other" and len(set(table.values[:, i])) == 1
+    }
+    for i in titled:
+        statistic, chance = statistic_named(table.titles[i]), np.inf
+        if failures[statistic] < _MOST_TRIED:
+            chance = _chance(table, i, statistic, individuals, _run_above(table, i, individuals), untitled)
+            failures[statistic] += chance > 1
+        evidence[i] = _weigh(table, i, chance)
+        if i - 1 in evidence and _are_in_one_run(table, i, i - 1):
+            evidence[i] = max(evidence[i], evidence[i - 1])
+        individuals[i] = evidence[i] is Evidence.NONE and i not in sizes
+    for i in sizes:
+        if i + 1 in evidence and _are_in_one_run(table, i, i + 1):
+            evidence[i] = max(evidence[i], evidence[i + 1])
+    return evidence
 
 
-def _statistics(values: Floats) -> dict[str | None, Floats]:
-    """For each variable, each statistic of these rows. NaN with fewer than two."""
-    names = ("sum", "mean", "median", "deviation", "deviation of n", "least", "greatest")
-    found = np.full((len(names), len(values)), np.nan)
-    for j, row in enumerate(values):
-        if len(x := np.sort(row[np.abs(row) < limits.MAGNITUDE])) > 1:
-            median = (x[len(x) // 2] + x[(len(x) - 1) // 2]) / 2
-            found[:, j] = x.sum(), x.mean(), median, x.std(ddof=1), x.std(), x[0], x[-1]
-    return dict(zip(names, found, strict=True))
+def _weigh(table: WholeTable, row: int, chance: float) -> Evidence:
+    title = table.titles[row]
+    is_sure = is_surely_a_statistic(title)
+    if chance <= 1:
+        is_proof = chance <= _RARE_WITH_TITLE or (is_sure and not table.in_category[row])
+        return Evidence.PROOF if is_proof else Evidence.MATCH
+    # In a group, and with numbers of its own, "Total Corn Flakes" is a name.
+    is_name = len(words_of(title.partition("(")[0])) > 2 and table.groups[row] != BLANK
+    return Evidence.TITLE if is_sure and (table.in_category[row] or not is_name) else Evidence.NONE
+
+
+def _are_in_one_run(table: WholeTable, row: int, neighbour: int) -> bool:
+    """Different statistics stand together, so a CV that cannot be checked goes with the mean beside it."""
+    title, other = table.titles[row], table.titles[neighbour]
+    statistic = statistic_named(title)
+    is_different = title != other and (statistic == "other" or statistic != statistic_named(other))
+    belongs = table.in_category[row] or table.groups[row] in (BLANK, table.groups[neighbour])
+    return bool(is_different and belongs and abs(table.lines[row] - table.lines[neighbour]) <= 2)
+
+
+def _run_above(table: WholeTable, row: int, individuals: Mask) -> Ints:
+    above = np.flatnonzero(individuals[:row])
+    breaks = np.flatnonzero(np.diff(table.lines[above]) > 1)
+    return above[breaks[-1] + 1 :] if breaks.size else above
+
+
+def _chance(
+    table: WholeTable, row: int, statistic: Statistic | None, individuals: Mask, *more: Mask | Ints
+) -> float:
+    """How likely an individual is to match a statistic as well as this row does. Infinite if it does not.
+
+    It may be that of some more rows, of all the individuals, or of the row's group or else any group.
+    """
+    if statistic is None or statistic == "other" or individuals.sum() < 2:
+        return np.inf
+    groups = np.unique(table.groups[individuals])
+    groups = table.groups[[row]] if table.groups[row] in groups else groups
+    cells, others, least = table.values[:, row], table.values[:, individuals], np.inf
+    is_outside = (cells < np.fmin.reduce(others, axis=1)) | (cells > np.fmax.reduce(others, axis=1))
+    step = _last_place(cells)
+    for rows in chain(more, [individuals], (individuals & (table.groups == group) for group in groups)):
+        values = table.values[:, rows]
+        matched = _matches(cells, step, values, statistic)
+        unmatched = ~matched & ~np.isnan(cells)
+        if matched.any() and matched.sum() >= _SHARE_MATCHED * (matched | unmatched).sum():
+            # Among the others, an individual hits a printed value about step/SD of the time.
+            spread = np.fmax(step[matched], np.nanstd(values[matched], axis=1, ddof=1))
+            by_chance = np.where(is_outside[matched], _CHANCE_OUTSIDE, step[matched] / spread)
+            # Each column that is let off makes a match about ten times easier.
+            least = min(least, 1.0, by_chance.prod() * 10.0 ** unmatched.sum())
+        if least <= _RARE:
+            break
+    return least
+
+
+def _matches(cells: Floats, step: Floats, values: Floats, statistic: Statistic) -> Mask:
+    """Which cells are, to their last digit, the statistic of two values or more."""
+    matched: Mask = np.count_nonzero(~np.isnan(values), axis=1) > 1
+    if matched.any():
+        expected = np.array([formula(values[matched], axis=1) for formula in _FORMULAS[statistic]])
+        matched[matched] = (np.abs(cells[matched] - expected) <= 0.501 * step[matched]).any(axis=0)
+    return matched
 
 
 def _last_place(cells: Floats) -> Floats:

@@ -12,8 +12,8 @@ from ..read.source import Source
 from .account import doubt_columns, record_columns, record_reading, record_skipped_rows
 from .assembly import assemble
 from .bookkeeping import Guess
-from .faults import doubt_cells
-from .guesses import ask
+from .doubts import ask
+from .faults import doubt_blank_counts, doubt_cells
 from .head import Head, Kind
 from .layouts import doubt_long, doubt_side_by_side, doubt_transposed
 from .review import doubt_categories, doubt_second_table, guess_late_columns, remove_summaries
@@ -54,16 +54,19 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
             *doubt_side_by_side(head, roles),
             *doubt_columns(scan, head, aside),
             *doubt_cells(scan, [name for name in measured if name not in aside], options),
+            *doubt_blank_counts(scan, head, options),
             *doubt_categories(scan, options),
         ]
     )
 
-    for name in [name for name in roles.variables if aside.get(name) == Guess("design")]:
-        scan.carry(name)
-        factors.append(name)
+    for name in roles.variables:
+        if aside.get(name) == Guess("design"):
+            scan.carry(name)
+            factors.append(name)
     # A filter on codes such as 101 and 103b compares their text.
-    for name in [name for name in compared if scan.strays.get(name) or name in scan.reader.doubts]:
-        del scan.position[name]
+    for name in compared:
+        if scan.strays.get(name) or name in scan.reader.doubts:
+            del scan.position[name]
     roles = _with_file_weight(scan, structs.replace(roles, variables=variables))
     margins = set(_margins(head, aside))
     columns = [name for name in (*head.columns, *source.unusable) if name not in margins]

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal, cast
 
+import polars as pl
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -74,27 +76,32 @@ _SHORT_TITLE = r"^(?:s\.?e\.?m?|[de]\.?[ept]|%? ?c\.?v|var|n|count|range)\.? ?(?
 
 
 def _title(words: Iterable[str]) -> str:
-    return rf"(?i)(?:^|[ _:/(%-])(?:{'|'.join(words)})(?:$|[ _.:/(%±-])"
+    """For cells in lower case: patterns that ignore case take far longer to compile."""
+    return rf"(?:^|[ _:/(%-])(?:{'|'.join(words)})(?:$|[ _.:/(%±-])"
 
 
 _SURE_TITLE = _title(f"(?P<{statistic}>{words})" for statistic, words in _SURE.items())
 _POSSIBLE_TITLE = _title(f"(?P<{statistic}>{words})" for statistic, words in _POSSIBLE.items())
-ANY_TITLE = _title([*_SURE.values(), *_POSSIBLE.values()]) + "|" + _SHORT_TITLE
+_ANY_TITLE = _title([*_SURE.values(), *_POSSIBLE.values()]) + "|" + _SHORT_TITLE
+
+
+def may_be_titles(cells: pl.Series) -> pl.Series:
+    return cells.str.to_lowercase().str.strip_chars().str.contains(_ANY_TITLE).fill_null(False)
 
 
 def statistic_named(cell: str) -> Statistic | None:
     """The statistic in a title such as "Total", "A mean" or "SD (n = 12)"."""
-    found = re.search(_SURE_TITLE, cell) or re.search(_POSSIBLE_TITLE, cell)
-    if found:
+    cell = cell.lower()
+    if found := re.search(_SURE_TITLE, cell) or re.search(_POSSIBLE_TITLE, cell):
         return cast(Statistic, found.lastgroup)
-    if not re.match(_SHORT_TITLE, cell, re.IGNORECASE):
+    if not re.match(_SHORT_TITLE, cell):
         return None
-    return "deviation" if cell.lower().replace(".", "")[:2] in ("de", "dp", "et") else "other"
+    return "deviation" if cell.replace(".", "")[:2] in ("de", "dp", "et") else "other"
 
 
 def is_surely_a_statistic(cell: str) -> bool:
     """True of "Total" and "A mean (n = 12)", but not of "Max", "Total RNA 3" or "Ways and Means"."""
-    found, name = re.search(_SURE_TITLE, cell), cell.partition("(")[0]
+    found, name = re.search(_SURE_TITLE, cell.lower()), cell.partition("(")[0]
     return bool(found and not re.search("[0-9]", name) and (found.start() == 0 or len(words_of(name)) <= 2))
 
 
@@ -103,7 +110,7 @@ def is_surely_a_statistic(cell: str) -> bool:
 LINKS = _set("of the de del do da du d la le el l")
 IDENTIFIERS = _set("id identifier identificador identifiant identificacion code codigo cod barcode")
 LABELS = IDENTIFIERS | _set("name label nombre etiqueta nome rotulo nom etiquette")
-NUMBERINGS = _set("no nr nro num number numero ref")
+NUMBERINGS = _set("no nr nro num number numero ref order orden ordem ordre")
 # Things that are numbered and, in the singular, never counted or scored.
 NUMBERED = _set(
     "sample specimen subject subj individual participant respondent patient case obs observation record row "
@@ -114,7 +121,8 @@ NUMBERED = _set(
     "transecto cuadrante tanque laboratorio sesion "
     "amostra sujeito observacao juiz provador julgador avaliador bloco repeticao estacao sessao "
     "echantillon sujet individu juge degustateur observateur operateur bloc parcelle placette repetition "
-    "laboratoire seance"
+    "laboratoire seance "
+    "campaign campana campanha campagne cruise stratum estrato strate vial injection inyeccion injecao"
 )
 # Things that may be numbered, or counted, or scored.
 MAYBE_NUMBERED = _set(
@@ -143,12 +151,12 @@ YEARS = _set("year yr ano anio annee vintage millesime")
 DATES = _set("date fecha data dt timestamp datetime")
 RADIOCARBON = _set("bp cal c14 14c radiocarbon radiocarbono radiocarbone")
 CALENDAR = YEARS | _set("date fecha month mes mois day dia jour week semana semaine quarter trimestre")
-DESIGN = CATEGORIES | NUMBERED | IDENTIFIERS | CALENDAR
-DESIGN |= _set("time tiempo tempo temps visit period phase stage occasion wave side")
+OCCASIONS = _set("time timepoint tiempo tempo temps visit visita visite period phase occasion wave")
+DESIGN = CATEGORIES | NUMBERED | IDENTIFIERS | CALENDAR | OCCASIONS | _set("stage side")
 LATITUDES = _set("latitude latitud lat")
 LONGITUDES = _set("longitude longitud long lon lng")
 GRID_AXES = _set("utm easting northing utmx utmy coord coords coordinate coordenada coordonnee x y")
-PLACE_WORDS = LINKS | _set("decimal dec dd deg degrees grados graus degres gps wgs84 site n s e w o")
+PLACE_WORDS = LINKS | _set("decimal dec dd deg degrees grados graus degres gps wgs84 site location n s e w o")
 # The two columns of a long table.
 MEASURE_NAMES = _set(
     "variable var trait parameter param parametro parametre element elemento analyte analito "

@@ -10,6 +10,7 @@ import pytest
 from addreport import InputError, analyse, write_report
 from addreport.api import analysing
 from addreport.api.choices import resolved_choices
+from addreport.read import delimited
 from tests.support import sample
 
 STUDY = sample(n=60, effect=3).with_columns(
@@ -94,6 +95,32 @@ def test_variants_of_the_steps_share_one_table(monkeypatch):
     variants = {"a": {"where": "coin = heads"}, "b": {"transform": "log"}, "c": {"rule": "quadratic"}}
     assert len(analyse(STUDY, **MAIN, variants=variants).variants) == 3
     assert len(calls) == 1
+
+
+def test_variants_that_give_a_column_another_part_do_not_read_the_file_again(monkeypatch):
+    sample(n=3000, effect=3).with_columns(
+        dose=pl.Series(["1.50", "2.50", "4.00", "2.50", "1.50"] * 600)
+    ).write_csv("a.csv")
+    variants = {"a": {"drop": ["x2"]}, "b": {"group": "dose"}, "c": {"group": ["zone", "dose"]}}
+    alone = [
+        analyse("a.csv", **{"group": "zone", "keep": ["dose"] * ("drop" in own), "independent": True} | own)
+        for own in variants.values()
+    ]
+    passes, pieces = [], delimited._pieces
+    monkeypatch.setattr(delimited, "_pieces", lambda file: passes.append(1) or pieces(file))
+    main = {"variables": ["x1:x3", "dose"], "independent": True}
+    found = analyse("a.csv", "zone", **main, variants=variants).variants
+    assert len(passes) == 1
+    for variant, own in zip(found, alone, strict=True):
+        assert variant.groups == own.groups
+        np.testing.assert_allclose(variant.eigenvalues, own.eigenvalues)
+
+
+@pytest.mark.parametrize("data", [STUDY, STUDY.to_pandas()])
+def test_groups_from_a_list_of_columns(data):
+    assert analyse(data, ["zone", "coin"]).groups == analyse(data, "zone,coin").groups
+    with pytest.raises(InputError, match='Did you mean "coin"'):
+        analyse(data, ["zone", "con"])
 
 
 def test_a_column_that_a_variant_frees_does_not_become_a_variable():

@@ -193,7 +193,7 @@ def test_numbers_arrive_whole_and_apart_from_the_users_memory(form):
     numbers = np.random.default_rng(0).integers(99, size=(2500, 900)).astype(float)
     given = form(numbers)
     source = read_object(given, (), {"(group)": np.arange(2500)})
-    blocks = list(source.blocks(Hint()))
+    blocks = [source.head, *source.rest(Hint())]
     parts = [block.floats(source.head.cells.columns[:-1]) for block in blocks]
     assert len(blocks) > 2
     assert_array_equal(np.hstack(parts).T, numbers)

@@ -39,6 +39,12 @@ BOOKKEEPING = [
     ("category", "Sexo", whole(1, 2)),
     ("category", "tipo de solo", whole(1, 4)),
     ("category", "soil type", whole(0, 3)),
+    ("date", "date", 2015 + whole(0, 47) / 12),
+    ("coordinate", "LocationLatitude", REALS),
+    ("code", "Run order", RANDOM.permutation(24) + 1),
+    ("code", "Campanha", whole(1, 4)),
+    ("code", "Chick", np.repeat(np.arange(12), 2) + 1),
+    ("design", "dose", np.tile([0.5, 1, 2, 4], 6)),
     ("design", "level", np.tile([0, 5, 10, 20], 6)),
     ("design", "who", np.concatenate([RANDOM.permutation(8) * 7 for _ in range(3)])),
 ]
@@ -62,6 +68,8 @@ MEASUREMENTS = [
     ("present", RANDOM.permuted(np.tile([0, 1], (3, 4)), axis=1).ravel()),
     ("percent", [99, *whole(40, 98)[1:]]),
     ("contrast", whole(-1, 1)),
+    ("time", whole(5, 200)),
+    ("eggs", np.repeat(np.arange(10) + 1, [1, 2, 5, 3, 4, 1, 3, 2, 2, 1])),
 ]
 
 
@@ -79,12 +87,47 @@ def test_measurements_that_resemble_bookkeeping_are_analysed(name, cells):
     assert tidied(with_column(name, cells), group="zone").variables == ("a", "b", "c", name)
 
 
+def test_distinct_whole_numbers_before_the_text_are_asked_about():
+    rings = RANDOM.choice(9000, 24, replace=False) + 1000
+    rows = [[ring, *row[1:]] for ring, row in zip(["Ring", *rings], ROWS, strict=True)]
+    assert "Give --drop Ring if so" in question(rows)
+    rows[0][0] = "Mass (g)"
+    assert tidied(rows).variables == ("Mass (g)", "a", "b", "c")
+
+
+def test_many_classes_are_still_categories():
+    rows = with_column("class", RANDOM.integers(100, 120, 96), [ROWS[0], *ROWS[1:] * 4])
+    assert decided(tidied(rows, group="zone", keep=["a", "b", "c"]))["category"].names == ("class",)
+
+
+def test_a_made_up_name_gives_way_to_one_in_the_file():
+    rows = [["", "zone", "V1", "V2", "V3"], *ROWS[1:]]
+    assert_allclose(column(tidied(rows, variables=["V1:V3"]), "V1"), X[:, 0])
+
+
+def test_blanks_that_may_be_zeros_are_asked_about():
+    def census(absent):
+        counts = RANDOM.permuted(np.tile([0, 0, 0, 1, 1, 2, 3, 7], (2, 3)), axis=1)
+        poa, carex = ([count or absent for count in species] for species in counts.tolist())
+        return with_column("Poa", poa, with_column("Carex", carex))
+
+    assert '"Carex", "Poa" have many empty cells and no 0' in question(census(""), group="zone")
+    assert np.isnan(column(tidied(census(""), group="zone", missing=["NA"]), "Poa")).sum() == 9
+    assert np.isnan(column(tidied(census("NA"), group="zone"), "Poa")).sum() == 9
+
+
+def test_a_missing_code_for_a_misspelt_column_is_refused():
+    assert 'no column "zome". Did you mean "zone"' in question(ROWS, missing=["zome=99"])
+
+
 def test_a_length_is_a_longitude_only_beside_a_latitude():
     rows = with_column("Longitud del pico", REALS, with_column("Longitud", -REALS, with_column("Lat", REALS)))
     assert decided(tidied(rows))["coordinate"].names == ("Lat", "Longitud")
 
 
-@pytest.mark.parametrize(("name", "cells"), [("Tube ID", REALS), ("harvest", whole(2019, 2021))])
+@pytest.mark.parametrize(
+    ("name", "cells"), [("Tube ID", REALS), ("harvest", whole(2019, 2021)), ("Visit", whole(1, 3))]
+)
 def test_a_doubtful_column_is_asked_about(name, cells):
     rows, quoted = with_column(name, cells), f'"{name}"' if " " in name else name
     assert f"Give --drop {quoted} if so, or --keep {quoted} if" in question(rows, group="zone")

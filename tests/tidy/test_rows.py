@@ -77,6 +77,11 @@ def test_a_name_alone_is_no_proof(label, zone):
     assert tidied([*ROWS, [label, zone, 9.31, 10.29, 9.35]]).rows == 25
 
 
+def test_a_long_name_that_starts_like_a_title_is_asked_about_only_without_a_group():
+    assert tidied([*ROWS, ["Total Corn Flakes", "west", 9.31, 10.29, 9.35]]).rows == 25
+    assert "may summarise" in question([*ROWS, ["Mean of all samples", "", 9.31, 10.29, 9.35]])
+
+
 def test_a_rating_called_average_and_a_new_sample_at_the_mean_stay():
     rows = with_column("Obs", range(24), with_column("rating", ["good", "average", "poor"] * 8))
     table = tidied([*rows, ["", "", *X.mean(0).round(2), "", ""]], group="zone")
@@ -118,6 +123,7 @@ def test_a_second_table_is_joined_only_under_the_same_names():
     assert "line 15: a second table" in question(rows)
     assert (tidied(rows, drop_rows=["15:"]).rows, tidied(rows, drop_rows=["15"]).rows) == (12, 24)
     assert '"fifteen" is not a line' in question(rows, drop_rows=["fifteen"])
+    assert '"20:15" is not a line' in question(rows, drop_rows=["20:15"])
 
 
 def test_a_table_beside_the_first_is_asked_about():

@@ -1,4 +1,4 @@
-"""What a rule can conclude, and the one place where doubts become questions."""
+"""The one place where doubts become questions, and how the options that settle them are typed."""
 
 import re
 import shlex
@@ -32,10 +32,9 @@ def ask(doubts: Iterable[Doubt]) -> None:
 
 
 def _question(alike: Sequence[Doubt]) -> str:
-    others = {1: "", 2: " (likewise in one more column)"}.get(
-        len(alike), f" (likewise in {len(alike) - 1} more columns)"
-    )
-    first = alike[0]
+    first, *rest = alike
+    more = "one more column" if len(rest) == 1 else f"{len(rest)} more columns"
+    others = f" (likewise in {more})" if rest else ""
     return f"{first.place}: {first.cause}{others}. {first.remedy}{'' if first.remedy.endswith('?') else '.'}"
 
 
