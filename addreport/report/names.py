@@ -16,6 +16,8 @@ from ..options import Markup, ReportOptions
 from ..prepare.dataset import Variable
 from .language import Language
 
+# A longer name cannot stand between an article and its noun.
+_MOST_WORDS = 3
 # A Roman numeral, or anything without three letters in a row.
 _CODE = re.compile(r"[IVX]+|(?!.*[^\W\d_]{3}).*")
 # "Mass (g)" and "Mass [g]", but not "Fe(III)" or a second "Mass (2)".
@@ -92,7 +94,11 @@ def _group_style(names: Sequence[str], say: Language) -> Literal["coded", "worde
     noun = re.compile(rf"(?i)\b{re.escape(say.plain('head.group'))}(?![^\W\d])")
     if all(noun.search(name) for name in names):
         return "whole"
-    return "coded" if all(_CODE.fullmatch(name) for name in names) else "worded"
+    codes = [name for name in names if _CODE.fullmatch(name)]
+    if len(codes) == len(names):
+        return "coded"
+    are_phrases = not codes and any(len(name.split()) > _MOST_WORDS for name in names)
+    return "whole" if are_phrases else "worded"
 
 
 def _matched(

@@ -8,7 +8,7 @@ import pytest
 from addreport import InputError, analyse
 from addreport.document.inline import Reference, plain
 from addreport.report.language import Language
-from tests.report.studies import apart, document, normal, paragraphs, study
+from tests.report.studies import apart, document, normal, paired, paragraphs, study
 from tests.support import sample
 
 
@@ -24,6 +24,7 @@ def note(result, table, **options):
         (["Coastal", "Karst"], "en", "aquifers", "12 in the Coastal aquifer"),
         (["Site 1", "Site 2"], "en", "sites", "12 in Site 1"),
         (["Control group", "Treated group"], "en", "groups", "12 in Control group and"),
+        (["Birds caught before moulting", "Adults"], "en", "groups", "and 15 in Adults."),
         (["Zona alta", "Zona baja"], "es", "zonas", "12 en Zona alta"),
         (["Costa", "Sierra"], "es", "zonas", "12 en la zona Costa"),
     ],
@@ -34,8 +35,8 @@ def test_a_group_is_named_as_its_name_allows(names, language, noun, expected):
 
 
 def test_heads_that_are_codes_say_that_they_are_groups(iris):
-    assert document(analyse(apart())).tables["descriptives"].columns[0].spanner == ("Group",)
-    assert document(iris).tables["descriptives"].columns[0].spanner == ()
+    assert document(analyse(apart())).tables["descriptives"].columns[0].head == ("Group A",)
+    assert document(iris).tables["descriptives"].columns[0].head == ("setosa",)
 
 
 @pytest.mark.parametrize(
@@ -139,3 +140,11 @@ def test_a_paper_is_not_pointed_twice_to_one_table(iris):
     variables = next(p for p in document(iris).texts["results"] if p.name == "variables")
     cited = [part.names for s in variables.sentences for part in s.text if isinstance(part, Reference)]
     assert ("circle-1-2",) in cited and not any("correlations" in names for names in cited)
+
+
+@pytest.mark.parametrize("independent", [False, True])
+def test_a_column_of_blocks_is_not_said_only_to_number_the_rows(independent):
+    frame = paired().with_columns(subject=pl.int_range(30) % 15 + 1)
+    composed = document(analyse(frame, "group", independent=independent))
+    said = " ".join(plain(s.text, composed.notation) for s in composed.chapters[-1].blocks[0].sentences)
+    assert ("subject only numbers the rows" in said) == independent

@@ -35,7 +35,7 @@ def test_languages_have_the_same_keys_and_placeholders(code):
 def test_the_decimal_comma_is_everywhere(code):
     result = analyse(sample(p=4, r=4), bootstrap=50, cross_validate=True, supplementary=sample(5, p=4)[:2])
     write_report(result, language=code, pdf=True)
-    text = pdf_text("out/report.pdf")
+    text = pdf_text("out/report.pdf", without_page_numbers=True)
     assert f"{result.eigenvalues[0]:.3f}".replace(".", ",") in text
     assert re.findall(r"(?<!\d{3})\d\.\d{2}|\b(?:Axis|Group)\b", text) == []
 

@@ -108,10 +108,10 @@ class Builder:
             key=key, head=head, spanner=spanner, fields=(Field(low, "[", between), Field(high, after="]"))
         )
 
-    @property
-    def over_groups(self) -> Text:
-        """The spanner of a column for each group. A head such as 3 does not say what it is."""
-        return self.head("group") if self.names.group_style == "coded" else ()
+    def group_head(self, g: int) -> Text:
+        """Over a group's column. A head such as 3 does not say what it is."""
+        name = self.names.groups[g]
+        return text(self.head("group"), " ", name) if self.names.group_style == "coded" else name
 
     def part_note(self, key: str, count: int, total: int) -> Text:
         return self.say(f"note.{key}", count=count, total=total) if count < total else ()

@@ -87,11 +87,11 @@ def _descriptives(build: Builder) -> Table:
     else:
         stub = _stub(build, shown, names, with_sizes=not is_apart)
         for g, size in enumerate(analysis.group_sizes):
-            key, head, own = analysis.groups[g], build.names.groups[g], [row[g] for row in cells]
+            key, head, own = analysis.groups[g], build.group_head(g), [row[g] for row in cells]
             if is_apart:
                 columns += _columns(build, key, say("head.sized", name=head, n=int(size)), own)
             else:
-                columns += _columns(build, key, head, [_Cell(size, COUNT), *own], build.over_groups)
+                columns += _columns(build, key, head, [_Cell(size, COUNT), *own])
     return build.table(
         "descriptives",
         [stub],
@@ -120,9 +120,7 @@ def _are_apart(build: Builder) -> bool:
     return build.context.options.convention == "apa"
 
 
-def _columns(
-    build: Builder, key: str, head: Text, cells: Sequence[_Cell], spanner: Text = ()
-) -> list[Column]:
+def _columns(build: Builder, key: str, head: Text, cells: Sequence[_Cell]) -> list[Column]:
     formats, kind = [cell.format for cell in cells], build.context.options.descriptives
 
     def spread(position: int, name: str, before: str = "", after: str = "") -> Field:
@@ -144,7 +142,7 @@ def _columns(
         ]
     else:
         fields = (centre, spread(0, "sd", " ± "), *letters)
-    return [CompoundColumn(key=key, head=head, spanner=spanner, fields=fields)]
+    return [CompoundColumn(key=key, head=head, fields=fields)]
 
 
 def _means(build: Builder) -> Table:

@@ -205,13 +205,7 @@ def _classification(build: Builder) -> Table:
     ]
     groups = range(min(len(analysis.groups), FEW_GROUPS))
     columns = [
-        build.numbers(
-            f"coefficient.{analysis.groups[g]}",
-            matrix[:, g],
-            formats,
-            build.names.groups[g],
-            build.over_groups,
-        )
+        build.numbers(f"coefficient.{analysis.groups[g]}", matrix[:, g], formats, build.group_head(g))
         for g in groups
     ]
     return build.table(
