@@ -63,14 +63,38 @@ def test_the_settings_template_and_fragments_of_the_papers_page():
     assert "Valorespropios" in pdf_text("host.pdf")
 
 
-def test_the_options_page_is_current():
-    expected = runpy.run_path(ROOT / "docs/make_gallery.py")["options_page"]()
-    assert (ROOT / "docs/options.md").read_text(encoding="utf-8") == expected, "run make gallery"
+def test_the_worked_example_goes_from_the_sheet_to_a_bundle():
+    page = [ROOT / "docs/example.md"]
+    shutil.copy(EXAMPLES / "laboratory/SYNTHETIC.xlsx", ".")
+    refused, answered, start, submit = (
+        block.replace("\\\n", "").splitlines() for block in blocks("console", page)
+    )
+    assert run("sh", "-c", refused[0].removeprefix("$ ")).stderr.strip() == refused[1]
+    for line in [*answered, *start, *submit]:
+        if line == submit[0]:
+            with Path("addreport.toml").open("a") as settings:
+                settings.write(*blocks("toml", page))
+        done = run("sh", "-c", line.removeprefix("$ "))
+        assert done.returncode == 0, done.stdout + done.stderr
+        if line in answered:
+            assert (
+                "Variables (6)" in done.stdout and "nine rows" in done.stdout and "replicates" in done.stdout
+            )
+    assert "conclusions" in pdf_text("paper.pdf")
+    assert all(
+        Path(name).exists() for name in ("submission.zip", "out/report.docx", "out/tables/robustness.tex")
+    )
+
+
+def test_what_derives_from_the_options_is_current():
+    made = runpy.run_path(ROOT / "docs/make_reference.py")
+    for path, maker in (("docs/options.md", "options_page"), ("addreport/api/keywords.py", "keyword_types")):
+        assert (ROOT / path).read_text(encoding="utf-8") == made[maker](), "run make reference"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / file if file else page
         assert target.exists()
         if anchor:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,6 +17,7 @@ from ..prepare.preparing import prepare
 from ..prepare.samples import with_second_table
 from ..read.source import Source
 from ..tidy import Decision, TidyTable, tidy
+from .keywords import AnalyseKeywords
 from .result import Result
 from .variants import compare, in_variant, options_of, pinned, read_once
 
@@ -24,7 +25,9 @@ from .variants import compare, in_variant, options_of, pinned, read_once
 _COLUMN_OPTIONS = ("group", "id", "weights", "counts", "cluster", "block", "average")
 
 
-def analyse(data: Any, group: Any = None, *, names: Sequence[str] = (), **options: Any) -> Result:
+def analyse(
+    data: Any, group: Any = None, *, names: Sequence[str] = (), **keywords: Unpack[AnalyseKeywords]
+) -> Result:
     """Descriptive discriminant analysis of a path, a pandas or polars frame, or a 2-D array.
 
     group, id, weights, counts, cluster, block and average are each a column's name or a sequence with a
@@ -32,7 +35,7 @@ def analyse(data: Any, group: Any = None, *, names: Sequence[str] = (), **option
     other keywords are the options for reading, for preparing and for the analysis.
     Raises InputError for a fault in the data or the options.
     """
-    options["group"] = group
+    options: dict[str, Any] = {**keywords, "group": group}
     check_names(options, DataOptions, PreparingOptions, AnalysisOptions)
     second = options.pop("supplementary", None)
     columns = _columns_given_apart(data, options)

@@ -1,6 +1,7 @@
 """What analyse returns."""
 
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import polars as pl
 
@@ -14,6 +15,7 @@ from ..output.exports import score_frames
 from ..prepare.samples import load_samples
 from ..render.frames import as_frame
 from ..report.compose import compose
+from .keywords import ReportKeywords
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,7 +39,7 @@ class Result(Analysis, frozen=True, eq=False):
         """Every individual's coordinates and allocation, as the option scores exports them."""
         return pl.concat(score_frames(self))
 
-    def table(self, name: str, **options: Any) -> pl.DataFrame:
+    def table(self, name: str, **options: Unpack[ReportKeywords]) -> pl.DataFrame:
         """A table of the report, such as "eigenvalues", with its row names and unrounded numbers.
 
         Percentages are shares of 1. The keywords are the report's options.
@@ -47,14 +49,14 @@ class Result(Analysis, frozen=True, eq=False):
             raise InputError(f'There is no table "{name}". {suggestion(name, document.tables)}')
         return as_frame(document.tables[name], document.notation)
 
-    def latex(self, name: str, **options: Any) -> str:
+    def latex(self, name: str, **options: Unpack[ReportKeywords]) -> str:
         """The fragment of a table, figure or text, as write_report would write it with these options."""
         from ..render.latex.files import Renderer
 
         settings = report_options(options)
         return str(Renderer(self._document(settings), settings).fragment(name))
 
-    def figure(self, name: str | None = None, ax: Any = None, **options: Any) -> "Figure":
+    def figure(self, name: str | None = None, ax: Any = None, **options: Unpack[ReportKeywords]) -> "Figure":
         """A figure of the report, by default the first plane, on matplotlib axes in data units.
 
         ax is the Axes to draw into, or one for each panel. The keywords are the report's options.
@@ -86,6 +88,6 @@ class Result(Analysis, frozen=True, eq=False):
         return notebook_view(self._document(ReportOptions()))
 
 
-def report_options(given: dict[str, Any]) -> ReportOptions:
+def report_options(given: Mapping[str, Any]) -> ReportOptions:
     check_names(given, ReportOptions)
     return validate(ReportOptions, given)

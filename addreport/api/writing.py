@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from msgspec import structs
 
@@ -15,13 +15,16 @@ from ..output.results import results_json
 from ..output.tex import Tex, tex_session
 from ..render.latex.files import Renderer
 from ..report.compose import compose
+from .keywords import ReportKeywords
 from .result import Result, report_options
 
 # What a Makefile's rule may name as its target.
 _MAKE_TARGETS = ("results.json", "report.tex", "report.pdf", "report.docx", "preamble.tex", "values.tex")
 
 
-def write_report(result: Result, out: str | os.PathLike[str] = "out", **options: Any) -> list[Path]:
+def write_report(
+    result: Result, out: str | os.PathLike[str] = "out", **options: Unpack[ReportKeywords]
+) -> list[Path]:
     """Writes the report and its fragments, and returns their paths.
 
     The keywords are the report's options.

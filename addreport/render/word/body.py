@@ -2,8 +2,9 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import count
 
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph as WordParagraph
@@ -11,7 +12,7 @@ from docx.text.paragraph import Paragraph as WordParagraph
 from ... import __version__
 from ...document.figure import Illustration
 from ...document.inline import Emphasis, Reference, Text
-from ...document.model import Chapter, Document, Exhibit, Paragraph, Sentence
+from ...document.model import Chapter, Document, Exhibit, Paragraph, Sentence, Work
 from ...document.table import Table
 from ...options import ReportOptions
 from ..captions import as_title, title_and_note
@@ -45,20 +46,18 @@ class _Writer:
         self._add("Title", spell(document.title))
         if document.author:
             self._add("Subtitle", spell(document.author))
-        body = [chapter for chapter in document.chapters if chapter.name != "appendix"]
-        number = 0
-        for chapter in body:
-            if chapter.name != "summary":
-                number += 1
-                self._heading(str(number), chapter.heading)
+        numbers, works = count(1), document.cited_works
+        for chapter in document.chapters:
+            if chapter.name == "appendix":
+                # APA style puts the appendix after the references, and others before them.
+                if self._is_apa:
+                    self._references(works)
+                    works = []
+                self._heading("A", chapter.heading)
+            elif chapter.name != "summary":
+                self._heading(str(next(numbers)), chapter.heading)
             self._blocks(chapter)
-        if document.cited_works:
-            self._heading("", (document.words["references"],))
-        for work in document.cited_works:
-            self._add("Bibliography", spell(work.entry(document.words["and"])))
-        for chapter in document.chapters[len(body) :]:
-            self._heading("A", chapter.heading)
-            self._blocks(chapter)
+        self._references(works)
         return self._bytes()
 
     def _add(self, style: str, runs: Iterable[Run] = ()) -> WordParagraph:
@@ -69,6 +68,13 @@ class _Writer:
     def _heading(self, number: str, heading: Text) -> None:
         prefix = f"{number}\u2003" if number and not self._is_apa else ""
         self._add("Heading 1", self._speller.runs((prefix, *heading)))
+
+    def _references(self, works: Sequence[Work]) -> None:
+        words = self._document.words
+        if works:
+            self._heading("", (words["references"],))
+        for work in works:
+            self._add("Bibliography", self._speller.runs(work.entry(words["and"])))
 
     def _blocks(self, chapter: Chapter) -> None:
         is_summary = chapter.name == "summary"
