@@ -73,16 +73,13 @@ def bootstrap(study: Study, axes: Axes, eigenvalues: Floats, resamples: int, see
             f"--bootstrap: only {len(found)} of {resamples} resamples can be analysed. Ask for "
             "200 or more, and if rows are few, use fewer variables or --components K."
         )
-    z = _fisher(axes.correlations)
-    if study.sample.is_complete:
-        half = np.quantile(np.abs(_fisher(np.array(found)) - z), 1 - LEVEL, axis=0)
-    else:
-        # The resamples scatter about the sample's own correlations, and more widely than all n rows would.
-        own = _correlations(study, rows.weights, scores)
-        half = np.quantile(
-            np.abs(_fisher(np.array(found)) - (z if own is None else _fisher(own))), 1 - LEVEL, axis=0
-        )
-        half *= np.sqrt(len(rows) / space.dataset.n) if study.sample.has_whole_units else 1
+    # The resamples scatter about the sample's own correlations, which are not quite those of all n rows.
+    own = _correlations(study, rows.weights, scores)
+    z, centre = _fisher(axes.correlations), _fisher(axes.correlations if own is None else own)
+    half = np.quantile(np.abs(_fisher(np.array(found)) - centre), 1 - LEVEL, axis=0)
+    if study.sample.has_whole_units:
+        # All n rows would scatter less than a sample of them does.
+        half *= np.sqrt(len(rows) / space.dataset.n)
     if units := study.design.units:
         # Resampling a few units understates their variance, and ignores that it is itself estimated.
         df = max(units.count - (1 if study.design.block else study.r), 1)
