@@ -39,7 +39,7 @@ class Result(Analysis, frozen=True, eq=False):
         """Every individual's coordinates and allocation, as the option scores exports them."""
         return pl.concat(score_frames(self))
 
-    def table(self, name: str, **options: Unpack[ReportKeywords]) -> pl.DataFrame:
+    def table(self, name: str, /, **options: Unpack[ReportKeywords]) -> pl.DataFrame:
         """A table of the report, such as "eigenvalues", with its row names and unrounded numbers.
 
         Percentages are shares of 1. The keywords are the report's options.
@@ -49,14 +49,14 @@ class Result(Analysis, frozen=True, eq=False):
             raise InputError(f'There is no table "{name}". {suggestion(name, document.tables)}')
         return as_frame(document.tables[name], document.notation)
 
-    def latex(self, name: str, **options: Unpack[ReportKeywords]) -> str:
+    def latex(self, name: str, /, **options: Unpack[ReportKeywords]) -> str:
         """The fragment of a table, figure or text, as write_report would write it with these options."""
         from ..render.latex.files import Renderer
 
         settings = report_options(options)
         return str(Renderer(self._document(settings), settings).fragment(name))
 
-    def figure(self, name: str | None = None, ax: Any = None, **options: Unpack[ReportKeywords]) -> "Figure":
+    def figure(self, name: str | None = None, ax: Any = None, **options: Any) -> "Figure":
         """A figure of the report, by default the first plane, on matplotlib axes in data units.
 
         ax is the Axes to draw into, or one for each panel. The keywords are the report's options.

@@ -74,7 +74,7 @@ class _Writer:
         if works:
             self._heading("", (words["references"],))
         for work in works:
-            self._add("Bibliography", self._speller.runs(work.entry(words["and"])))
+            self._add("Bibliography", self._speller.runs(work.entry("&" if self._is_apa else words["and"])))
 
     def _blocks(self, chapter: Chapter) -> None:
         is_summary = chapter.name == "summary"
