@@ -14,8 +14,12 @@ from ..render.captions import title_and_note
 from ..render.latex.environment import BUILT_IN, SUFFIX
 from ..render.latex.files import Renderer
 from ..report.compose import compose
+from ..report.placing import LONGEST_IN_BODY
 from .hosts import Host
 from .staging import Change, commit, stage_in
+
+# What such papers carry, in the order in which the results cite them.
+_USUAL_TABLES = ("descriptives", "eigenvalues", "correlations", "confusion")
 
 
 def start_project(analysis: Analysis, settings: Settings, host: Host) -> list[Path]:
@@ -36,12 +40,19 @@ def start_project(analysis: Analysis, settings: Settings, host: Host) -> list[Pa
     if host.name == "thesis":
         templates["chapter.tex"] = "chapter.tex"
     context = {"document": document, "options": options, "host": host, "overview": overview}
+    context["tables"] = _usual_tables(document)
     context["has_note"] = bool(title_and_note(document.figures[overview].caption)[1])
     contents = {FILE_NAME: settings.as_toml()} | {
         name: renderer.templates.render(f"project/{template}", engine=renderer.engine, **context)
         for name, template in templates.items()
     }
     return _create({Path(name): text.encode() for name, text in contents.items()})
+
+
+def _usual_tables(document: Document) -> list[str]:
+    """Without those of one row, which the text repeats, or too long for a float."""
+    tables = (document.tables[name] for name in _USUAL_TABLES if name in document.tables)
+    return [table.name for table in tables if 1 < table.rows <= LONGEST_IN_BODY]
 
 
 def _overview(document: Document) -> str:

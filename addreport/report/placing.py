@@ -12,7 +12,7 @@ from .sections import appendix
 from .sections.draft import Draft
 
 # A table with more rows would interrupt the findings, so it goes to the appendix.
-_LONGEST_IN_BODY = 26
+LONGEST_IN_BODY = 26
 # The fragment in text/ that holds a section's paragraphs, if it is not results.
 _FRAGMENTS = {"summary": "summary", "method": "methods"}
 
@@ -115,4 +115,4 @@ def _for_appendix(drafts: Sequence[Draft], exhibits: Mapping[str, Exhibit]) -> l
 
 
 def _is_long(exhibit: Exhibit | None) -> bool:
-    return isinstance(exhibit, Table) and exhibit.rows > _LONGEST_IN_BODY
+    return isinstance(exhibit, Table) and exhibit.rows > LONGEST_IN_BODY

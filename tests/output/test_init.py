@@ -51,7 +51,22 @@ def test_each_class_gets_fragments_of_its_width_and_a_bundle(name, paper):
     text = pdf_text("paper.pdf")
     assert ("centroid" in text) == (name == "apa7")
     assert re.search(r"Tables?(1|I)", text) and "Castillo" in text and "5.0" in text
+    mentioned = re.findall(r"Table(?:1\.)?([1-4]|IV|I+)\)", text)
+    assert list(dict.fromkeys(mentioned)) in (["1", "2", "3", "4"], ["I", "II", "III", "IV"])
     assert {"paper.tex", "Fig1.pdf"} <= set(zipfile.ZipFile("submission.zip").namelist())
+
+
+@pytest.mark.parametrize(
+    ("shape", "expected"),
+    [
+        ((30, 3, 2), ["descriptives", "correlations", "confusion"]),
+        ((200, 70, 3), ["eigenvalues", "confusion"]),
+    ],
+)
+def test_the_paper_has_no_table_of_one_row_or_too_long_for_a_float(shape, expected):
+    sample(0, *shape).write_csv("data.csv")
+    assert main(["init", "data.csv"]) == 0
+    assert re.findall(r"out/tables/(\w+)", Path("paper.tex").read_text()) == expected
 
 
 def test_a_column_added_later_changes_nothing():
