@@ -24,6 +24,7 @@ def test_a_project_works_and_overwrites_nothing(capsys):
     assert main(["init", "my $data.csv", "--language", "fr", "--flip", "1", "--name", "iris"]) == 0
     make()
     assert "0,970" in pdf_text("paper.pdf") and "?" not in pdf_text("paper.pdf")
+    assert "etA.B.Forsythe" in pdf_text("paper.pdf")
     assert run("make", "--question").returncode == 0
     Path("addreport.toml").touch()
     assert run("make", "--question").returncode == 1
