@@ -13,8 +13,8 @@ from .metrics import Typeface
 from .numbers import Notation, Number
 
 # What only the layout can count: labels that found no place, and points that were moved to the frame.
-# Picked individuals are the few that were to be labelled in a crowd.
-Shortfall = Literal["individuals", "picked", "variables", "groups", "beyond"]
+# Crowded individuals lost their labels together, and picked ones are the few that were to have any.
+Shortfall = Literal["individuals", "crowded", "picked", "variables", "groups", "beyond"]
 
 
 class Look(Struct, frozen=True):

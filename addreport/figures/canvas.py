@@ -178,7 +178,10 @@ class Canvas:
             heading = outward[i] if is_arrow else (0, 0)
             wishes.append(Wish(x, y, *sizes, request.group, leader, request.stands_out, *heading, *rooms[i]))
         spots = self._place(wishes)
-        self._shortfalls.update(r.kind for i, r in enumerate(requests) if i not in spots)
+        missed = [request for i, request in enumerate(requests) if i not in spots]
+        is_cleared = self._is_panel and not any(requests[i].optional for i in spots)
+        for request in missed:
+            self._shortfalls["crowded" if is_cleared and request.kind == "individuals" else request.kind] += 1
         named = [requests[i] for i in spots]
         for ring in dict.fromkeys(request.ring for request in named if request.ring):
             self._points.append(Points(np.array([r.point for r in named if r.ring == ring]), ring))

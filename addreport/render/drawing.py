@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from ..common.arrays import Floats
 from ..document.figure import Illustration
 from ..document.inline import Text
 from ..figures.flat import flatten
@@ -27,7 +28,7 @@ def draw(
 ) -> Drawn:
     """render fills a template. The suffix tells matplotlib's files from those of another width."""
     layout = lay_out(illustration, width)
-    values: dict[str, object] = {"figure": layout}
+    values: dict[str, object] = {"figure": layout, "listed": _listed}
     if back_end == "matplotlib":
         from .plotting import image_files
 
@@ -39,6 +40,14 @@ def draw(
         files = {f"figures/{raster.name}-points.png": png(raster) for raster in rasters}
         values |= {"page": flatten(layout)} if back_end == "picture" else {"decimals": _decimals}
     return Drawn(render(f"figures/{back_end}.tex", **values), files, layout.caption, layout.height)
+
+
+def _listed(points: Floats, decimals: int, to_a_line: int) -> Latex:
+    """Lines of pairs. One call formats them all, which matters for a crowd."""
+    pair = f"(%.{decimals}f,%.{decimals}f)"
+    whole, rest = divmod(len(points), to_a_line)
+    pattern = "\n".join([pair * to_a_line] * whole + ([pair * rest] if rest else []))
+    return Latex(pattern % tuple(points.ravel().tolist()))
 
 
 def _decimals(frame: Frame) -> int:

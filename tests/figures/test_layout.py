@@ -1,5 +1,7 @@
 """The geometry of laid-out figures."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -27,11 +29,13 @@ def individuals_drawn(chart):
 def test_every_label_is_shown_or_counted(seed):
     # From loose clouds to groups that shrink to dots.
     result = analyse(sample(seed, 60, 20, 3 + seed % 3, effect=[0.2, 1, 8][seed % 3]), permutations=0)
-    for name, ending in (("overview-1-2", " (b)"), ("plane-1-2", "")):
+    for name, ending in (("overview-1-2", " .b. "), ("plane-1-2", "")):
         layout = laid_out(result, name, 252)
         missing = len(set(result.labels) - names_in(layout.charts[0]))
         count = NUMERALS[missing - 1] if missing < 10 else missing
-        assert missing > 1 and f"omitted for {count} individuals.{ending}" in words(layout.caption)
+        assert missing > 1 and re.search(
+            rf"(omitted for|labels of) {count} individuals\.{ending}", words(layout.caption)
+        )
         # A crowded panel gives its labels up, and a figure of its own keeps those that fit.
         assert missing <= 12 or (missing > 55) == bool(ending)
 

@@ -15,7 +15,7 @@ from ...figures.outlines import density, ellipse_radii, hull
 from ...figures.style import DISTINCT_MARKERS
 from ..context import Context
 from .labels import LabelChoice, chooses_individuals, match_individuals, rows_of
-from .wording import axis_titles, axis_words, figure_name, part_note, sentences
+from .wording import axis_titles, axis_words, figure_name, group_names, part_note, sentences
 
 _MOST_RAYS, _MOST_NEW_SAMPLES = 600, 1000
 # TeX holds so many markers in one figure, and so many in all the floats that wait for a page.
@@ -56,7 +56,7 @@ class IndividualPanels:
 
     def barycentres(self, axes: tuple[int, ...]) -> Plane:
         """A plane with nothing else on it yet."""
-        titles, groups = axis_titles(self._context, axes), self._context.names.groups
+        titles, groups = axis_titles(self._context, axes), group_names(self._context)
         return Plane(titles=titles, groups=groups, centres=self._centres[:, axes])
 
     def crowd(self, axes: tuple[int, ...]) -> Crowd:
@@ -94,7 +94,7 @@ class IndividualPanels:
             # More would only make a solid band. The densities are those of all.
             scatter = _thinned(scatter)
             subset_note = part_note(context, "subset", len(scatter.crowd.groups), context.analysis.rows)
-        title, groups = axis_titles(context, (0,))[0], context.names.groups
+        title, groups = axis_titles(context, (0,))[0], group_names(context)
         plot = Strips(
             title=title, groups=groups, centres=self._centres[:, :1], scatter=scatter, densities=densities
         )

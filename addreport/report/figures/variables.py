@@ -12,7 +12,7 @@ from ...document.inline import Text
 from ...document.numbers import Format, Number, power_of_ten
 from ..context import Context
 from .individuals import IndividualPanels
-from .wording import axis_titles, axis_words, part_note, sentences
+from .wording import axis_titles, axis_words, group_names, part_note, sentences
 
 # Arrows that can be read on their own, and over a crowd of individuals.
 _MOST_ARROWS, _MOST_IN_BIPLOT = 30, 15
@@ -136,7 +136,7 @@ class VariablePanels:
         power = 0 if power in _PLAIN_POWERS else power
         return Boxes(
             title=names.measured[variable].with_unit,
-            groups=names.groups,
+            groups=group_names(self._context),
             summaries=summaries / 10.0**power,
             beyond=[values / 10.0**power for values in beyond],
             multiplier=(power_of_ten(power),) if power else (),

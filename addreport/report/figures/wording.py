@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from ...document.inline import Text, joined
+from ...document.inline import Text, joined, text
 from ...document.numbers import PERCENT, Number
 from ..context import Context
+
+_MOST_WITH_NOUN = 7
 
 
 def figure_name(kind: str, axes: Sequence[int]) -> str:
@@ -18,6 +20,18 @@ def axis_titles(context: Context, axes: Sequence[int]) -> tuple[Text, Text]:
     heads = [(context.names.axis_head(k), Number(context.analysis.shares[k], PERCENT)) for k in axes]
     titles = [context.say("format.valued", name=name, value=share) for name, share in heads]
     return titles[0], titles[-1]
+
+
+def group_names(context: Context) -> list[Text]:
+    """Bare codes such as 1 and 2 get their noun, unless they are many or the style gives them a prefix."""
+    names = context.names
+    if (
+        names.group_style != "coded"
+        or context.options.style == "paper"
+        or len(names.groups) > _MOST_WITH_NOUN
+    ):
+        return names.groups
+    return [text(context.say("head.group"), " ", name) for name in names.groups]
 
 
 def axis_words(context: Context, axes: Sequence[int]) -> dict[str, str]:
