@@ -29,6 +29,7 @@ _OFF_LINE_COST = 0.8  # stand over or under its point, and not on a line with it
 _LEFTWARD_COST = 0.3  # stand to the left, where it is read before its point,
 _OUTLINE_COST = 6.0  # interrupt an ellipse or another outline,
 _TURNING_COST = 3.0  # turn at a right angle from its arrow,
+_RIVAL_COST, _RIVAL_RANGE = 24.0, 6.0  # touch another point, which costs less and less out to this range,
 _ARROW_COST = 25.0  # lead across another arrow,
 _CROWD_COST = 50.0  # or hide part of a crowd that is only a backdrop.
 # Outlines and backdrops are looked up on a grid with cells of this size.
@@ -113,13 +114,15 @@ class Spots:
         self.x = wish.x + self.across * self._to_foot + self.side * wish.half_width
         self.y = wish.y + self.up * self._to_foot + vertical_side * wish.half_height
 
-        allowed = self._within_bounds() & self._clear_of_markers(obstacles)
+        is_clear, to_rival = self._among_markers(obstacles)
+        allowed = self._within_bounds() & is_clear
         on_outline, on_crowd = self._on_lines(obstacles.outlines), self._on_lines(obstacles.backdrop)
         self.on_ink = on_outline | on_crowd
         onward = self.across * wish.outward_x + self.up * wish.outward_y
         costs = self.leaders + _OFF_LINE_COST * np.abs(self.up) - _LEFTWARD_COST * self.across
         costs = costs + np.where(self._is_led, _LEADER_COST, 0) - _TURNING_COST * onward
         costs += np.where(on_outline, _OUTLINE_COST, 0) + np.where(on_crowd, _CROWD_COST, 0)
+        costs += _RIVAL_COST * np.maximum(1 - to_rival / _RIVAL_RANGE, 0)
         if len(obstacles.arrows):
             # A leader that doubles back along its arrow would be lost beside it.
             allowed &= ~self._on_arrow(obstacles.arrows) & ((onward > -0.75) | ~self._is_led)
@@ -136,8 +139,10 @@ class Spots:
             & (self.leaders <= wish.longest_leader)
         )
 
-    def _clear_of_markers(self, obstacles: Obstacles) -> Mask:
-        """The label covers no marker, seems to name no other point, and lies nearest to its own group."""
+    def _among_markers(self, obstacles: Obstacles) -> tuple[Mask, Floats]:
+        """Whether the label covers no marker, seems to name no other point and lies nearest to its own group;
+        and how far it is from the nearest point that it could be taken to name.
+        """
         wish = self._wish
         near = self._markers_in_reach(obstacles)
         # K × L × 1, so that the least over the markers is taken along the first axis, which is fastest.
@@ -157,9 +162,8 @@ class Spots:
             return np.asarray((gaps + np.where(among, np.float32(0), np.float32(np.inf))).min(0))
 
         least = np.where(self._is_led, _ALOOF, _TOUCHING + _PLAIN_MARGIN)
-        is_plain = (gaps.min(0) >= _GRAZING) & (
-            nearest(~is_own & (is_stranger | (roles == Role.POINT))) >= least
-        )
+        to_rival = nearest(~is_own & (is_stranger | (roles == Role.POINT)))
+        is_plain = (gaps.min(0) >= _GRAZING) & (to_rival >= least)
         is_plain &= nearest(is_stranger) > nearest(is_kin)
 
         lies_on_it = (roles == Role.BARYCENTRE) & (apart < radii + wish.radius)
@@ -170,7 +174,7 @@ class Spots:
         from_leader = np.hypot(beside, np.maximum(wish.radius + _GRAZING - along, 0))
         in_the_way = (from_leader < radii + _GRAZING) & (along > 0) & ~may_pass
         free_run = np.where(in_the_way, along - radii, np.inf).min(0, initial=np.inf)
-        return np.asarray(is_plain & (~self._is_led | (self._to_foot < np.tile(free_run, self._rings))))
+        return is_plain & (~self._is_led | (self._to_foot < np.tile(free_run, self._rings))), to_rival
 
     def _markers_in_reach(self, obstacles: Obstacles) -> Ints:
         """K × L: the markers nearest to each label's point, as many as any label could come near."""

@@ -201,7 +201,7 @@ def test_a_small_group_goes_without_an_ellipse():
     assert_allclose(result.group_covariances[0], np.cov(result.individual_coordinates[groups == 0].T))
     plane = laid_out(result, "plane-1-2")
     assert sum(path.curved for path in plane.charts[0].paths) == 3
-    assert "One group is too small" in words(plane.caption)
+    assert "One group has no ellipse" in words(plane.caption)
 
 
 def test_twenty_groups_differ_without_colour():
