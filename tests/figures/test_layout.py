@@ -33,9 +33,10 @@ def test_every_label_is_shown_or_counted(seed):
         layout = laid_out(result, name, 252)
         missing = len(set(result.labels) - names_in(layout.charts[0]))
         count = NUMERALS[missing - 1] if missing < 10 else missing
-        assert missing > 1 and re.search(
-            rf"(omitted for|labels of) {count} individuals\.{ending}", words(layout.caption)
+        counted = re.findall(
+            rf"(?:omitted for|labels? of) (\w+) individuals?(?: is omitted)?\.{ending}", words(layout.caption)
         )
+        assert counted == ([str(count)] if missing else [])
         # A crowded panel gives its labels up, and a figure of its own keeps those that fit.
         assert missing <= 12 or (missing > 55) == bool(ending)
 
