@@ -72,13 +72,22 @@ def _compound(fields: Sequence[Field], spell: Speller) -> list[Strip]:
         first, *others = [_aligned(part, spell) for part in parts]
     else:
         # Aligned decimal marks would tear 3701 ± 459 apart to make room for 5.01 ± 0.35.
-        first, *others = [_flush(part, spell, "left" if part is parts[-1] else "right") for part in parts]
+        first, *others = [_flush(part, spell) for part in parts]
     numeric = [field for field in fields if isinstance(field.column, NumberColumn)]
     marks = [left.after.lstrip(_CLOSING) + right.before.rstrip(_OPENING) for left, right in pairwise(numeric)]
-    return [
-        first,
-        *(replace(strip, separator=mark or " ") for strip, mark in zip(others, marks, strict=True)),
-    ]
+    others = [replace(strip, separator=mark or " ") for strip, mark in zip(others, marks, strict=True)]
+    return [first, *others] if first.alignment == "decimal" else [first, _as_one(others, spell)]
+
+
+def _as_one(strips: Sequence[Strip], spell: Speller) -> Strip:
+    """What follows the first number, such as [85, 108], stands flush left in one piece."""
+    first, *others = strips
+    cells, width = first.cells, first.width
+    for strip in others:
+        mark = spell.escape(strip.separator)
+        cells = [Latex(a + mark + b if a and b else a + b) for a, b in zip(cells, strip.cells, strict=True)]
+        width += text_width(strip.separator, 1) + strip.width
+    return replace(first, alignment="left", cells=cells, width=width)
 
 
 def _has_one_precision(column: NumberColumn) -> bool:
@@ -117,10 +126,10 @@ def _widest_mark(field: _Numbers) -> Text:
     return max(field.raised, key=_mark_width, default=text())
 
 
-def _flush(field: _Numbers, spell: Speller, side: Literal["left", "right"]) -> Strip:
+def _flush(field: _Numbers, spell: Speller) -> Strip:
     digits = _digits(field, spell)
     width = max(text_width(cell, 1) for cell in digits) + _mark_width(_widest_mark(field))
-    return Strip(side, _finished([spell.escape(cell) for cell in digits], field, spell), width, Latex())
+    return Strip("right", _finished([spell.escape(cell) for cell in digits], field, spell), width, Latex())
 
 
 def _aligned(field: _Numbers, spell: Speller) -> Strip:
@@ -145,6 +154,6 @@ def _aligned(field: _Numbers, spell: Speller) -> Strip:
         symbols.GROUP % spell.escape(number) if UNDEFINED in number else cell(*halves(number))
         for number in digits
     ]
-    model = cell(whole or "0", rest) + (_raised(mark, spell) if mark else "")
-    width = text_width((whole or "0") + rest, 1) + _mark_width(mark)
+    model = cell(whole, rest) + (_raised(mark, spell) if mark else "")
+    width = text_width(whole + rest, 1) + _mark_width(mark)
     return Strip("decimal", _finished(cells, field, spell), width, Latex(model))

@@ -14,6 +14,7 @@ _SCRIPTS = re.compile(f"([{symbols.RAISED}]+|[{symbols.LOWERED}]+)")
 _LIGATURE = re.compile(
     r"(?<=[-–—‐])(?=[-–—‐])|(?<=,)(?=,)|(?<=<)(?=<)|(?<=>)(?=>)|(?<=[!?‘])(?=‘)|(?<=’)(?=’)"
 )
+_NUMBER = re.compile(r"−?[0-9]*[.,]?[0-9]+")
 # Most cells are numbers or plain words, whose characters do not affect each other.
 _SIMPLE = re.compile(r"(?:[A-Za-z0-9 .:;()%−=\u00a0À-ÏÑ-ÖÙ-Ýà-ïñ-öù-ý]|,(?!,))*")
 _SIMPLE_SPELLINGS = str.maketrans(symbols.SPELLINGS)
@@ -38,6 +39,9 @@ class Escaper:
         self._known: dict[str, Latex] = {}
 
     def __call__(self, text: str) -> Latex:
+        # Most are numbers, met once.
+        if _NUMBER.fullmatch(text):
+            return Latex(text.replace("−", symbols.SPELLINGS["−"]))
         if text not in self._known:
             pieces = _LONG_WORD.split(text)
             pieces[0::2] = map(self._plain, pieces[0::2])

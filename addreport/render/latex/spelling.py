@@ -17,12 +17,15 @@ class Speller:
     def __call__(self, parts: Iterable[Inline]) -> Latex:
         return Latex("".join([self._part(part) for part in parts]))
 
+    def number(self, number: Number) -> Latex:
+        return self.escape(self.notation.spell(number.value, number.format))
+
     def _part(self, part: Inline) -> str:
         match part:
             case str():
                 return self.escape(part)
             case Number():
-                return self.escape(self.notation.spell(part.value, part.format))
+                return self.number(part)
             case Value():
                 return self._value(part)
             case Maths():

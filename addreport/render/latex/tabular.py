@@ -10,6 +10,7 @@ from msgspec import Struct
 from ...document.inline import Text
 from ...document.metrics import text_width
 from ...document.table import Table, TextColumn
+from . import symbols
 from .cells import strips_of
 from .escape import Latex
 from .fitting import ColumnRun, FittedColumn, fit
@@ -53,8 +54,8 @@ class Tabular(Struct, frozen=True):
     # Empty, or one for each run of columns.
     spanners: Sequence[Heading]
     heads: Sequence[Heading]
-    # Each with its cells, and over how many columns each stands.
-    rows: Sequence[Sequence[tuple[Latex, int]]]
+    # Their cells are LaTeX.
+    rows: Sequence[Sequence[str]]
     # Roughly, in the report.
     height: float
 
@@ -103,7 +104,7 @@ def _tabular(runs: Sequence[ColumnRun]) -> Tabular:
             types += _types(fitted, width)
         spanners.append(Heading(run.spanner, start, len(types)))
     columns = [fitted for run in runs for fitted in run.columns]
-    rows = list(zip(*map(_cells, columns), strict=True))
+    rows = zip(*(_cells(fitted, fitted is columns[-1]) for fitted in columns), strict=True)
     lines = sum(map(max, zip(*map(_line_counts, columns), strict=True)))
     lines += max(len(heading.lines) for heading in spanners) + max(map(_head_lines, columns))
     return Tabular(
@@ -135,20 +136,18 @@ def _wraps(fitted: FittedColumn) -> bool:
     return isinstance(fitted.column, TextColumn) and fitted.body_width < fitted.strips[0].width
 
 
-def _cells(fitted: FittedColumn) -> list[list[tuple[Latex, int]]]:
+def _cells(fitted: FittedColumn, is_last: bool) -> list[tuple[str, ...]]:
     """For each row. Where a compound cell lacks a number, its marks go too."""
     padded = []
     for strip in fitted.strips:
         length = min(_MOST_PADDING, max(map(len, strip.cells)))
         pad = str.ljust if strip.alignment == "left" else str.rjust
-        padded.append([(Latex(pad(cell, length)), 1) for cell in strip.cells])
-    count = len(padded)
-    return [
-        list(row)
-        if count == 1 or all(cell.strip() for cell, _ in row)
-        else [(Latex(" ".join(cell for cell, _ in row).strip()), count)]
-        for row in zip(*padded, strict=True)
-    ]
+        padded.append([pad(cell, length) for cell in strip.cells])
+    rows = list(zip(*padded, strict=True))
+    if len(padded) == 1:
+        return rows
+    span = symbols.LAST_SPAN if is_last else symbols.SPAN
+    return [row if all(map(str.strip, row)) else (span % (len(row), " ".join(row).strip()),) for row in rows]
 
 
 def _line_counts(fitted: FittedColumn) -> list[int]:

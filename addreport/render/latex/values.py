@@ -32,12 +32,13 @@ def quotables(document: Document, captions: Mapping[str, Text], spell: Speller) 
 
 
 def _quotable(key: str, content: Number | Text, spell: Speller) -> Quotable:
-    parts = content if isinstance(content, tuple) else (content,)
-    return Quotable(Latex(key), spell(parts), Latex(_unrounded(parts)))
+    match content:
+        case (Number() as number) | (Number() as number,):
+            return Quotable(Latex(key), spell.number(number), _unrounded(number))
+        case _:
+            return Quotable(Latex(key), spell(content), Latex())
 
 
-def _unrounded(parts: Text) -> str:
-    match parts:
-        case (Number(value, form),) if math.isfinite(value):
-            return f"{100 * value if form.kind in ('percent', 'hundredths') else value:z.15g}"
-    return ""
+def _unrounded(number: Number) -> Latex:
+    value = 100 * number.value if number.format.kind in ("percent", "hundredths") else number.value
+    return Latex(f"{value:z.15g}" if math.isfinite(value) else "")
