@@ -135,6 +135,13 @@ def test_a_table_whose_author_removed_a_column_keeps_the_others():
     )
 
 
+def test_a_table_whose_author_retyped_its_columns_still_fills_the_line():
+    table = table_of([numbers([1.5] * 3, head=f"C{i}") for i in range(4)])
+    _, log = set_alone(table, 229, lambda source: re.sub(r"\{@\{\} l .*", "{lrrrr}", source))
+    _, rules = words_and_rules("host.pdf")
+    assert "Shrunk" not in log and rules[0]["width"] == pytest.approx(229 * 72 / 72.27, abs=0.5)
+
+
 def test_a_matrix_is_never_cut():
     columns = [numbers([i] * 3, COUNT, head=f"Population{i}") for i in range(11)]
     _, log = set_alone(table_of(columns, shape="matrix"), 229)
