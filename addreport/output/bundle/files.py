@@ -22,7 +22,7 @@ _ENDINGS = {
     "LoadClass": (".cls",),
     "usepackage": (".sty",),
     "RequirePackage": (".sty",),
-    "bibliography": (".bib", ""),
+    "bibliography": (".bib",),
     "addbibresource": ("",),
     "input": (".tex", ""),
 }
@@ -32,6 +32,7 @@ _REFERENCE = (
     r"\\(?P<command>[A-Za-z]+)(?P<options>\*?\s*(?:\[[^\]]*\]\s*)*)\{(?P<names>[^{}]*)\}"
     r"|\{(?P<path>[^{}\n\\]*/[^{}\n\\]*)\}"
 )
+_LOOKS_LIKE_A_PATH = re.compile(r"/|\.\w+$")
 # A path in these is printed, or is only a key.
 _NOT_A_FILE = re.compile(r"text\w*|emph|caption|label|\w*ref|cite\w*")
 
@@ -112,41 +113,27 @@ def find(name: str, endings: Sequence[str], files: Sequence[Path], folders: Sequ
     return None
 
 
-def flat_names(files: Sequence[Path], taken: Iterable[str]) -> dict[Path, str]:
+def flat_names(files: Sequence[Path], taken: Sequence[str]) -> dict[Path, str]:
     """Each keeps its name unless another has it too. Case does not count, as on macOS and Windows."""
     uses = Counter(name.casefold() for name in [*taken, *(file.name for file in files)])
-    names = {}
-    for file in files:
-        name = file.name
-        prefixes = iter(part for part in reversed(file.parent.parts) if part not in ("..", file.anchor))
-        while uses[name.casefold()] > (name == file.name):
-            name = f"{next(prefixes, 'own')}-{name}"
-        names[file] = name
-        uses[name.casefold()] += name != file.name
+    names = {file: file.name for file in files}
+    for file in [file for file in files if uses[file.name.casefold()] > 1]:
+        folders = [part for part in file.parent.parts if part not in ("..", file.anchor)]
+        while names[file].casefold() in uses:
+            names[file] = f"{folders.pop() if folders else 'own'}-{names[file]}"
+        uses[names[file].casefold()] = 1
     return names
 
 
 def with_flat_names(text: str, names: Mapping[Path, str]) -> str:
-    files = list(names)
     picture_folders: list[Path] = []
 
-    def note_folders(found: re.Match[str]) -> str:
+    def take_folders(found: re.Match[str]) -> str:
         picture_folders.extend(map(Path, re.findall(r"\{([^{}]*)\}", found[0])))
         return ""
 
     def flat(written: str, endings: Sequence[str]) -> str:
-        name = written.strip().strip('"')
-        if "#" in name:
-            # In a macro of the author's, only the folder is known.
-            folder, _, rest = name.rpartition("/")
-            return rest if Path(folder) in {file.parent for file in files} else written
-        file = find(name, endings, files, picture_folders)
-        # Both go along, but the PDF needs nothing of the publisher's TeX.
-        if file and file.suffix == ".eps" and (converted := file.with_name(file.stem + CONVERTED)) in names:
-            return names[converted]
-        if file is None or (name in (names[file], Path(names[file]).stem) and endings != _PICTURE_ENDINGS):
-            return written
-        return names[file] if "" in endings[:1] or name.endswith(file.suffix) else Path(names[file]).stem
+        return _flat_name(written.strip().strip('"'), endings, names, picture_folders) or written
 
     def change(found: re.Match[str]) -> str:
         if found["path"]:
@@ -154,9 +141,27 @@ def with_flat_names(text: str, names: Mapping[Path, str]) -> str:
         command, listed = found["command"], found["names"]
         if command in _ENDINGS:
             listed = ",".join(flat(name, _ENDINGS[command]) for name in listed.split(","))
-        elif re.search(r"/|\.\w+$", listed) and not _NOT_A_FILE.fullmatch(command):
+        elif _LOOKS_LIKE_A_PATH.search(listed) and not _NOT_A_FILE.fullmatch(command):
             listed = flat(listed, _PICTURE_ENDINGS)
         return f"\\{command}{found['options']}{{{listed}}}"
 
-    text = substitute(rf"\\graphicspath\s*{GROUP}(?:[ \t]*\n)?", note_folders, text)
+    text = substitute(rf"\\graphicspath\s*{GROUP}(?:[ \t]*\n)?", take_folders, text)
     return substitute(_REFERENCE, change, text)
+
+
+def _flat_name(
+    name: str, endings: Sequence[str], names: Mapping[Path, str], folders: Sequence[Path]
+) -> str | None:
+    """None if the name means no file of the author's."""
+    if "#" in name:
+        # In a macro of the author's, only the folder is known.
+        folder, _, rest = name.rpartition("/")
+        return rest if any(file.parent == Path(folder) for file in names) else None
+    file = find(name, endings, list(names), folders)
+    if file is None:
+        return None
+    # An EPS figure and its conversion both go along, but the PDF needs nothing of the publisher's TeX.
+    if file.suffix == ".eps" and (converted := file.with_name(file.stem + CONVERTED)) in names:
+        return names[converted]
+    # Classes, packages and \bibliography's databases are always named without their endings.
+    return names[file] if "" in endings else Path(names[file]).stem
