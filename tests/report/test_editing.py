@@ -148,3 +148,13 @@ def test_a_column_of_blocks_is_not_said_only_to_number_the_rows(independent):
     composed = document(analyse(frame, "group", independent=independent))
     said = " ".join(plain(s.text, composed.notation) for s in composed.chapters[-1].blocks[0].sentences)
     assert ("subject only numbers the rows" in said) == independent
+
+
+def test_rows_are_sorted_by_the_correlations_that_are_shown(iris):
+    shown = iris.table("coefficients", columns={"coefficients": ["standardized", "within"]})
+    assert [name.split(" (")[0] for name in shown["variable"]][:3] == [
+        "Petal length",
+        "Sepal width",
+        "Petal width",
+    ]
+    assert shown["within.2"].to_list()[1:] == pytest.approx([0.864, 0.737, 0.311], abs=0.001)

@@ -62,12 +62,12 @@ def _opposition(context: Context, axis: int) -> Sentence:
 
 def _measures(context: Context, axis: int, meaning: findings.Meaning) -> list[Sentence]:
     # These tables serve every axis, so they are cited once.
-    see = ["correlations", "structure", "correlation-intervals", "coefficients"] if axis == 0 else []
+    see = ["correlations", "structure", "correlation-intervals"] if axis == 0 else []
     if meaning.basis == "correlation":
         return [_describe(context, axis, meaning, _trend(meaning), *see)]
     strong = findings.strong_correlates(context.analysis, axis)
     if not strong.ranked:
-        return [_describe(context, axis, meaning, "contrast", *(see or ["coefficients"]))]
+        return [_describe(context, axis, meaning, "contrast", *see, "coefficients")]
     return [
         _describe(context, axis, strong, _trend(strong), *see),
         _describe(context, axis, meaning, "contrast_too", "coefficients"),

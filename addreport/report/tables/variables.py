@@ -1,6 +1,7 @@
 """Tables with a row for each variable. They draw on one stock of columns, so the settings can mix them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from msgspec import Struct
@@ -34,22 +35,36 @@ class _Stock(Struct, frozen=True):
 
 
 def tables(build: Builder, chosen: Mapping[str, Sequence[str]]) -> Iterator[Table]:
-    order = _by_loading(build)
-    stock = {**_loadings(build, order), **_coefficients(build, order), **_tests(build, order)}
-    every = [column for item in stock.values() for column in item.columns]
+    @cache
+    def sorted_stock(by_within: bool) -> tuple[list[int], dict[str, _Stock]]:
+        analysis = build.analysis
+        order = _by_loading(
+            build, analysis.coefficients.within_correlations if by_within else analysis.correlations
+        )
+        return order, {**_loadings(build, order), **_coefficients(build, order), **_tests(build, order)}
+
     for name, usual in DEFAULT_COLUMNS.items():
         is_apa = name == "correlations" and build.context.options.convention == "apa"
-        keys = chosen.get(name, [key for key in (_APA_CORRELATIONS if is_apa else usual) if key in stock])
+        wanted = chosen.get(name, _APA_CORRELATIONS if is_apa else usual)
+        order, stock = sorted_stock(_leads_with_within(wanted))
+        keys = wanted if name in chosen else [key for key in wanted if key in stock]
         if keys or name in chosen:
+            every = [column for item in stock.values() for column in item.columns]
             yield _table(build, name, order, choose(keys, every, name), stock)
     if build.analysis.classification:
         yield _classification(build)
 
 
-def _by_loading(build: Builder) -> list[int]:
+def _leads_with_within(keys: Sequence[str]) -> bool:
+    """Rows are sorted by the first correlations that the reader sees."""
+    kinds = (key.partition(".")[0] for key in keys)
+    return next((kind for kind in kinds if kind in ("correlation", "within")), None) == "within"
+
+
+def _by_loading(build: Builder, loadings: Floats) -> list[int]:
     """Each variable goes with the axis that it is most correlated with, the strongest first."""
     shown = build.context.table_variables
-    sizes = np.abs(build.analysis.correlations[shown, : build.context.leading_axes or None]).round(10)
+    sizes = np.abs(loadings[shown, : build.context.leading_axes or None]).round(10)
     order: list[int] = shown[np.lexsort([-sizes.max(1), sizes.argmax(1)])].tolist()
     return order
 
