@@ -17,7 +17,12 @@ Filling = Inline | Text | int
 _MATHS_OR_EMPHASIS = re.compile(r"(\$[^$]+\$|\*[^*]+\*)")
 _PLACEHOLDER = re.compile(r"\{(\w+(?::\w+)*)\}")
 _NOUN = re.compile(r"\[([Ii]ndividual|[Gg]roup)(s?)(?::([^\]]*))?\]")
-_WORD = re.compile(r"\w[\w’]*")
+_WORD = re.compile(r"(?<![{\w])\w[\w’]*")
+# The entries of [caption] whose first sentence is a figure's title. The others are notes.
+_FIGURES = {
+    *("scree", "scree_chance", "plane", "circle", "mean_variables", "biplot", "line", "bars", "boxes"),
+    *("regions", "regions_quadratic", "cross_validated", "cross_validated_line"),
+}
 # Spanish writes "e" for "y" before this sound.
 _STARTS_WITH_I = re.compile(r"(?i)h?[ií](?![aeou])")
 
@@ -77,7 +82,10 @@ class Language:
         if isinstance(entry, dict):
             entry = entry["one" if _amount(count) == 1 else "other"]
         pattern = self._by_convention(_NOUN.sub(self._noun, entry)).replace("~", "\u00a0")
-        return self._in_title_case(pattern) if table in ("table", "section") or name == "caption" else pattern
+        is_title = (
+            table in ("table", "section") or name == "caption" or (table == "caption" and name in _FIGURES)
+        )
+        return self._in_title_case(pattern) if is_title else pattern
 
     def join(self, items: Sequence[Inline | Text], most: int = 12, total: int | None = None) -> Text:
         """A, B and C; or the first few, and how many more."""
@@ -119,9 +127,11 @@ class Language:
         """Only APA style has it, and only in a language that lists the words that stay small."""
         if not self._minor_words:
             return pattern
-        return _WORD.sub(
-            lambda word: word[0] if word[0] in self._minor_words else _capitalised(word[0]), pattern
+        title, stop, rest = pattern.partition(". ")
+        title = _WORD.sub(
+            lambda word: word[0] if word[0] in self._minor_words else _capitalised(word[0]), title
         )
+        return title + stop + rest
 
     def _fill(self, pattern: str, values: dict[str, Filling]) -> Text:
         pieces: list[Inline | Text] = []

@@ -92,6 +92,9 @@ def test_apa_changes_our_words_and_not_the_authors():
     say = Language("en", "apa")
     assert say.plain("table.barycentres_line") == "Coordinates and Contributions of the Centroids."
     assert say.plain("table.confusion") == "Cross-Validated Allocation of the Individuals."
+    assert say.plain("caption.biplot", first="a", second="b", factor="2").startswith(
+        "Biplot of Functions\u00a0a and b. Arrows are the"
+    )
     assert Language("es", "apa").plain("table.centroids") == "Coordenadas de los centroides."
     assert say.plain("format.axis", axis="axis") == "Function\u00a0axis"
 

@@ -21,6 +21,7 @@ def build(context: Context) -> Draft:
         *on_axes("plane" if context.planes else "axis", *context.views),
         "barycentres",
         "individuals",
+        "coefficients",
     ]
     opening = say.pointer("groups.planes" if context.planes else "groups.line", *see)
     paragraphs = [Paragraph("positions", [opening])]
