@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import combinations
 
 import numpy as np
 import polars as pl
@@ -19,6 +21,8 @@ from .head import Head, HeadColumn, Kind
 
 # Groups are rarely numbered beyond this.
 _MOST_CODES = 20
+# The share of two names that is alike when a word of five letters or more has lost or gained one.
+_ALIKE = 0.85
 
 
 def possible_groups(head: Head, free: Sequence[str]) -> tuple[list[str], bool]:
@@ -138,12 +142,13 @@ def _is_word(text: str) -> bool:
     return usual_case and not is_genotype and re.search(r"[^\W\d_]{3}", text) is not None
 
 
-def doubt_names(groups: Categories, sizes: Ints, options: DataOptions, place: str) -> Iterator[Doubt]:
-    """A group may be called NA or null, and "unassigned" may be no group. sizes has the rows of each code."""
-    names = [name for name, size in zip(groups.names(), sizes, strict=True) if size]
+def doubt_names(
+    groups: Categories, sizes: Mapping[str, int], options: DataOptions, place: str
+) -> Iterator[Doubt]:
+    """A group may be called NA or null, and "unassigned" may be no group."""
     settled = {groups.key(name) for name in (*options.known, *options.unknown, *options.missing)}
-    smallest = min(sizes[sizes > 0], default=0)
-    among_codes = all(re.fullmatch("[A-Z]{2,4}", name) for name in names)
+    smallest = min(sizes.values(), default=0)
+    among_codes = all(re.fullmatch("[A-Z]{2,4}", name) for name in sizes)
     # Gaps are usually few. A null mutant is about as common as the other genotypes.
     least = {
         "NA": 2 if among_codes else max(3, smallest),
@@ -151,8 +156,8 @@ def doubt_names(groups: Categories, sizes: Ints, options: DataOptions, place: st
         "NULL": max(3, smallest),
     }
     doubtful = {name: groups.blanks[name] for name in least if groups.blanks[name] >= least[name]}
-    for name, size in zip(groups.names(), sizes.tolist(), strict=True):
-        if size and words.UNKNOWN_GROUP.fullmatch(" ".join(words.words_of(name))):
+    for name, size in sizes.items():
+        if words.UNKNOWN_GROUP.fullmatch(" ".join(words.words_of(name))):
             doubtful[name] = size
     for name, size in doubtful.items():
         if groups.key(name) not in settled:
@@ -161,6 +166,31 @@ def doubt_names(groups: Categories, sizes: Ints, options: DataOptions, place: st
                 f"Give {typed('--known', [name])} if it is a group, or {typed('--unknown', [name])} if not"
             )
             yield Doubt(place, cause, remedy)
+
+
+def doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place: str) -> Iterator[Doubt]:
+    """A name that lacks only the accents of a commoner one, or a rare name within a letter of it."""
+    plain = {name: " ".join(words.words_of(name)) for name in sizes}
+    known = {name.casefold() for name in options.known}
+    for rare, usual in combinations(sorted(sizes, key=sizes.__getitem__), 2):
+        is_rare = sizes[rare] <= min(2, sizes[usual] / 3)
+        lacks_accents = (
+            len(rare) > 3
+            and rare.isascii() != usual.isascii()
+            and words.unaccented(rare) == words.unaccented(usual)
+        )
+        if rare.casefold() not in known and (
+            lacks_accents or (is_rare and _is_slip(plain[rare], plain[usual]))
+        ):
+            remedy = f"Correct it, or give {typed('--known', [rare])} if it is a group of its own"
+            yield Doubt(place, f'"{rare}" may be a misspelling of "{usual}"', remedy)
+
+
+def _is_slip(name: str, other: str) -> bool:
+    """Plot 1 and Plot 2, or Treatment A and Treatment B, differ on purpose."""
+    are_worded = all(re.fullmatch(r"[a-z]{3,}( [a-z]{3,})*", text) for text in (name, other))
+    is_near = abs(len(name) - len(other)) <= 1 and name != other
+    return are_worded and is_near and SequenceMatcher(None, name, other).ratio() >= _ALIKE
 
 
 def doubt_misspelt_unknown(groups: Categories, options: DataOptions, source: Source) -> Iterator[Doubt]:

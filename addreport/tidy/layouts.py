@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
+from ..errors import listing
 from ..options import DataOptions
 from ..read.cells import looks_numeric
 from . import words
-from .doubts import Doubt, typed
+from .doubts import Doubt, typed, typed_columns
 from .head import Head, HeadColumn, Kind
 from .roles import Roles
 from .table import Wanted
@@ -63,6 +65,32 @@ def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Doubt]:
             drop = typed("--drop", [f"{copy}:{columns[-1]}"])
             remedy = f"Put it under the first, or leave it out, as with {drop}"
             yield Doubt(f'{head.source.name}, column "{copy}"', "a second table seems to stand here", remedy)
+
+
+def doubt_uncertainties(head: Head, roles: Roles) -> Iterator[Doubt]:
+    """Instruments write a column such as "Rb Error" after each measurement."""
+    variables = [head.columns[name] for name in roles.variables if name in head.examined]
+    errors = [
+        column.name
+        for before, column in pairwise(variables)
+        if column.name in roles.by_default and _is_error_of(column, before)
+    ]
+    if errors:
+        remedy = f"Give {typed_columns('--drop', errors)} if so, or {typed_columns('--keep', errors)} if not"
+        yield Doubt(
+            head.source.name, f"{listing(errors, 5)} may be the uncertainty of the column before", remedy
+        )
+
+
+def _is_error_of(column: HeadColumn, before: HeadColumn) -> bool:
+    """After "Soil S", "Soil Se" is selenium."""
+    stem, ending = column.words[:-1], column.words[-1:]
+    return (
+        bool(stem)
+        and before.words[: len(stem)] == stem
+        and ending[0] in words.UNCERTAINTIES
+        and not column.name.endswith("Se")
+    )
 
 
 def _are_groups(cells: list[str]) -> bool:

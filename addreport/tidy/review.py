@@ -13,7 +13,7 @@ from .bookkeeping import Guess, guess_design
 from .categories import BLANK
 from .decisions import ROWS_NAMED, Decision, about_lines
 from .doubts import Doubt, typed_lines
-from .groups import doubt_case, doubt_merged_cells, doubt_misspelt_unknown, doubt_names
+from .groups import doubt_case, doubt_merged_cells, doubt_misspelt_groups, doubt_misspelt_unknown, doubt_names
 from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
 from .summaries import WholeTable, guess_summaries
@@ -141,20 +141,24 @@ def _design_codes(scan: Scan, head: Head) -> dict[str, Guess]:
 
 
 def doubt_categories(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
-    source, groups = scan.source, scan.groups
-    if groups:
-        yield from doubt_misspelt_unknown(groups, options, source)
-        for line, label in list(scan.unmatched_labels.items())[:1]:
-            cause = f'"{label}" does not match --group-from-label'
-            yield Doubt(source.place(line, groups.column), cause, "Correct the label or the pattern")
-    if source.origin == "array":
+    source = scan.source
+    if options.group_case is None and source.origin != "array":
+        for column in filter(None, [scan.groups, *scan.categories.values()]):
+            yield from doubt_case(column, f'{source.name}, column "{column.column}"')
+    if not (groups := scan.groups):
         return
-    for column in filter(None, [groups, *scan.categories.values()]) if options.group_case is None else ():
-        yield from doubt_case(column, f'{source.name}, column "{column.column}"')
-    if groups:
-        sizes = sum(
-            np.bincount(chunk.groups + 1, minlength=len(groups.spellings) + 1)[1:] for chunk in scan.chunks
-        )
-        yield from doubt_names(groups, np.asarray(sizes), options, f'{source.name}, column "{groups.column}"')
-    if groups and source.origin == "file":
+    yield from doubt_misspelt_unknown(groups, options, source)
+    for line, label in list(scan.unmatched_labels.items())[:1]:
+        cause = f'"{label}" does not match --group-from-label'
+        yield Doubt(source.place(line, groups.column), cause, "Correct the label or the pattern")
+    if source.origin != "array":
+        place, sizes = f'{source.name}, column "{groups.column}"', _group_sizes(scan, groups.names())
+        yield from doubt_names(groups, sizes, options, place)
+        yield from doubt_misspelt_groups(sizes, options, place)
+    if source.origin == "file":
         yield from doubt_merged_cells(groups, scan.chunks[0].groups, scan.chunks[0].lines, source)
+
+
+def _group_sizes(scan: Scan, names: list[str]) -> dict[str, int]:
+    sizes = np.sum([np.bincount(chunk.groups + 1, minlength=len(names) + 1)[1:] for chunk in scan.chunks], 0)
+    return {name: size for name, size in zip(names, sizes.tolist(), strict=True) if size}

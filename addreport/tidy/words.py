@@ -15,8 +15,11 @@ def _set(words: str) -> frozenset[str]:
 def words_of(name: str) -> list[str]:
     """The words of a name, in lower case and without accents: "NºMuestra_2" has no, muestra and 2."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\b[Nn]\.?[º°]|#", " no ", name))
-    letters = unicodedata.normalize("NFD", spaced.casefold())
-    return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters))
+    return re.findall(r"[^\W_]+", unaccented(spaced))
+
+
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.casefold()))
 
 
 # Missing values
@@ -122,7 +125,8 @@ NUMBERED = _set(
     "amostra sujeito observacao juiz provador julgador avaliador bloco repeticao estacao sessao "
     "echantillon sujet individu juge degustateur observateur operateur bloc parcelle placette repetition "
     "laboratoire seance "
-    "campaign campana campanha campagne cruise stratum estrato strate vial injection inyeccion injecao"
+    "campaign campana campanha campagne cruise stratum estrato strate vial injection inyeccion injecao "
+    "layer capa camada couche trench locus box caja caixa boite"
 )
 # Things that may be numbered, or counted, or scored.
 MAYBE_NUMBERED = _set(
@@ -153,6 +157,7 @@ RADIOCARBON = _set("bp cal c14 14c radiocarbon radiocarbono radiocarbone")
 CALENDAR = YEARS | _set("date fecha month mes mois day dia jour week semana semaine quarter trimestre")
 OCCASIONS = _set("time timepoint tiempo tempo temps visit visita visite period phase occasion wave")
 DESIGN = CATEGORIES | NUMBERED | IDENTIFIERS | CALENDAR | OCCASIONS | _set("stage side")
+UNCERTAINTIES = _set("error err erro erreur sd se sem stdev rsd unc uncertainty 1s 2s 1sd 2sd 2se 1σ 2σ")
 LATITUDES = _set("latitude latitud lat")
 LONGITUDES = _set("longitude longitud long lon lng")
 GRID_AXES = _set("utm easting northing utmx utmy coord coords coordinate coordenada coordonnee x y")

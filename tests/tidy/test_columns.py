@@ -95,6 +95,13 @@ def test_distinct_whole_numbers_before_the_text_are_asked_about():
     assert tidied(rows).variables == ("Mass (g)", "a", "b", "c")
 
 
+def test_columns_of_uncertainties_are_asked_about_together():
+    rows = with_column("Rb Error", REALS / 50, with_column("Rb (ppm)", REALS, with_column("c_sd", REALS / 9)))
+    assert 'Give --drop "c_sd,Rb Error" if so' in question(rows)
+    assert len(tidied(rows, keep=["c_sd", "Rb Error"]).variables) == 6
+    assert len(tidied(with_column("Soil Se", REALS, with_column("Soil S", REALS[::-1]))).variables) == 5
+
+
 def test_many_classes_are_still_categories():
     rows = with_column("class", RANDOM.integers(100, 120, 96), [ROWS[0], *ROWS[1:] * 4])
     assert decided(tidied(rows, group="zone", keep=["a", "b", "c"]))["category"].names == ("class",)

@@ -121,3 +121,17 @@ def test_new_samples_inherit_the_decimal_mark_and_may_change_case():
     fitted = analyse(write([[str(cell).replace(".", ",") for cell in row] for row in ROWS]))
     found = fitted.transform(write([["C", "B", "A"], ["9,125", "10,250", "11,375"]], "new.csv"))
     np.testing.assert_allclose(found, fitted.transform([[11.375, 10.25, 9.125]]))
+
+
+@pytest.mark.parametrize(("usual", "slip", "rows"), [("forest", "forrest", 1), ("México", "Mexico", 5)])
+def test_a_misspelt_group_is_asked_about(usual, slip, rows):
+    sheet = with_groups([slip] * rows + [usual] * (12 - rows) + ["heath"] * 12)
+    assert f'"{slip}" may be a misspelling of "{usual}"' in question(sheet)
+    assert sizes(tidied(sheet, known=[slip]))[slip] == rows
+
+
+@pytest.mark.parametrize(
+    "names", [("TreatmentA", "TreatmentB"), ("transect1", "transect11"), ("treated", "untreated")]
+)
+def test_a_small_group_with_a_like_name_is_no_slip(names):
+    assert sizes(tidied(with_groups([names[0]] * 23 + [names[1]])))[names[1]] == 1
