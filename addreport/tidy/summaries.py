@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from enum import IntEnum
+from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -20,11 +22,11 @@ _RARE_WITH_TITLE, _RARE = 0.001, 0.0001
 _CHANCE_OUTSIDE = 0.005
 # Each comparison is a pass over the table, so one kind of row is given up after this many failures.
 _MOST_TRIED = 30
-_FORMULAS: dict[Statistic, list[Callable[..., Floats]]] = {
+_FORMULAS: dict[Statistic, list[Callable[..., Any]]] = {
     "sum": [np.nansum],
     "mean": [np.nanmean],
     "median": [np.nanmedian],
-    "deviation": [lambda values, axis: np.nanstd(values, axis, ddof=1), np.nanstd],
+    "deviation": [partial(np.nanstd, ddof=1), np.nanstd],
     "least": [np.nanmin],
     "greatest": [np.nanmax],
 }
