@@ -1,12 +1,14 @@
 """Settings that suit one short run of the command, and would not suit a program that imports us."""
 
 import gc
+import importlib.util
 import io
 import os
 import signal
 import sys
 import time
 
+_UNUSED_PARTS_OF_NUMPY = ("f2py", "testing", "polynomial", "ctypeslib", "fft")
 _stopped_at: list[float] = []
 
 
@@ -22,6 +24,22 @@ def prepare() -> None:
             stream.reconfigure(errors="backslashreplace")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
+
+
+def defer_unused_imports() -> None:
+    """scipy.special touches every part of numpy, and loading these parts would take a tenth of a small run.
+
+    They load as usual if anything comes to use them.
+    """
+    import numpy
+
+    for part in _UNUSED_PARTS_OF_NUMPY:
+        spec = None if f"numpy.{part}" in sys.modules else importlib.util.find_spec(f"numpy.{part}")
+        if spec and spec.loader:
+            spec.loader = importlib.util.LazyLoader(spec.loader)
+            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(numpy, part, module)
 
 
 def show(text: str) -> None:
