@@ -71,6 +71,8 @@ class PlaneSketch(Sketch):
             if variables.labels:
                 tips = variables.positions[list(variables.labels)]
                 contents.add(tips, *self._room_at_tips(tips, variables), _shares_for_labels(tips))
+                if len(tips) <= _FEW_ARROWS:
+                    contents.add(np.zeros_like(tips), *self._room_beside_axis(tips, variables), _ROOM_FOR_FAN)
         if plot.groups and not plot.scatter:
             widest = max(text_width(name, LABEL_SIZE, True, self._look.font) for name in plot.groups)
             margin = (min(widest, 60) / 2 + 6, 16)
@@ -83,6 +85,12 @@ class PlaneSketch(Sketch):
         widths, heights = np.transpose([(width, len(lines) * LINE_HEIGHT) for lines, width in wrapped])
         flatness = np.abs(tips[:, 0]) / np.maximum(np.hypot(*tips.T), 1e-300)
         room = np.column_stack([widths * flatness, heights]) + _MARGIN
+        return np.where(tips < 0, room, 0), np.where(tips < 0, 0, room)
+
+    def _room_beside_axis(self, tips: Floats, variables: Named) -> tuple[Floats, Floats]:
+        """A label that turns inwards must still fit between the frame and the vertical axis."""
+        widths = [label_lines(name, 0, self._look)[1] for name in variables.labels.values()]
+        room = np.column_stack([np.add(widths, _MARGIN[0]), np.zeros(len(tips))])
         return np.where(tips < 0, room, 0), np.where(tips < 0, 0, room)
 
     def size(self, room: Pair) -> Pair:
@@ -104,7 +112,7 @@ class PlaneSketch(Sketch):
         # A flat frame needs finer ticks for a scale.
         while len(y.ticks) < 2:
             y = numbered_axis((bottom, top), step := round_step(step / 2.5), y_title, self._look)
-        return x, y
+        return (_within_one(x), _within_one(y)) if self._plot.has_unit_circle else (x, y)
 
     def paint(self, canvas: Canvas) -> None:
         plot = self._plot
@@ -198,9 +206,17 @@ class PlaneSketch(Sketch):
                 canvas.label(Request(name, variables.positions[row], TIP_RADIUS, VARIABLES, "variables"))
 
 
+def _within_one(axis: Axis) -> Axis:
+    """No correlation lies in the room that is made for labels."""
+    return replace(axis, ticks=[tick for tick in axis.ticks if abs(tick.value) <= 1], step=None)
+
+
 def _shares_for_labels(tips: Floats) -> Floats:
     directions = tips / np.maximum(np.hypot(*tips.T), 1e-300)[:, None]
-    is_in_fan = (directions @ directions.T > np.cos(np.radians(_FAN_DEGREES))).sum(1) > 1
+    # Labels on opposite sides of the horizontal axis are not in each other's way.
+    is_above = tips[:, 1] >= 0
+    are_close = directions @ directions.T > np.cos(np.radians(_FAN_DEGREES))
+    is_in_fan = (are_close & (is_above[:, None] == is_above)).sum(1) > 1
     is_in_fan &= len(tips) <= _FEW_ARROWS
     sides = set(np.sign(tips[is_in_fan, 0]).tolist())
     return np.where(is_in_fan, _ROOM_FOR_FAN if len(sides) == 1 else _ROOM_FOR_TWO_FANS, _ROOM_ALONE)

@@ -1,10 +1,12 @@
 """Puts the sections together."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..analysis.result import Analysis
 from ..document.inline import Inline, values_in
 from ..document.model import Document, Exhibit, Paragraph
+from ..errors import InputError, suggestion
 from ..options import ReportOptions
 from .context import Context
 from .figures import all_figures
@@ -25,6 +27,7 @@ def compose(analysis: Analysis, options: ReportOptions) -> Document:
     for draft in drafts:
         exhibits |= {table.name: table for table in draft.tables}
         values |= draft.values
+    _check_widths(options, exhibits)
     texts = fragments(drafts, exhibits)
     written = _parts(texts.values())
     return Document(
@@ -38,6 +41,18 @@ def compose(analysis: Analysis, options: ReportOptions) -> Document:
         texts=texts,
         values=values | {value.key: value.content for value in values_in(written)},
     )
+
+
+def _check_widths(options: ReportOptions, exhibits: Mapping[str, Exhibit]) -> None:
+    """A figure on other axes may be named, since the data decide which planes are drawn."""
+
+    def on_any_axes(name: str) -> str:
+        return re.sub(r"(-\d+)+$", "-1", name)
+
+    known = {on_any_axes(name) for name in exhibits}
+    for name in options.widths:
+        if on_any_axes(name) not in known:
+            raise InputError(f'--widths: there is no table or figure "{name}". {suggestion(name, exhibits)}')
 
 
 def _parts(texts: Iterable[Sequence[Paragraph]]) -> list[Inline]:

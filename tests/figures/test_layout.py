@@ -34,7 +34,8 @@ def test_every_label_is_shown_or_counted(seed):
         missing = len(set(result.labels) - names_in(layout.charts[0]))
         count = NUMERALS[missing - 1] if missing < 10 else missing
         counted = re.findall(
-            rf"(?:omitted for|labels? of) (\w+) individuals?(?: is omitted)?\.{ending}", words(layout.caption)
+            rf"(?:omitted for|label of|For clarity,) (\w+) (?:individual|point)[\w ]*\.{ending}",
+            words(layout.caption),
         )
         assert counted == ([str(count)] if missing else [])
         # A crowded panel gives its labels up, and a figure of its own keeps those that fit.
@@ -49,6 +50,15 @@ def test_a_fan_of_few_arrows_is_named_in_a_panel(iris, name, width):
     assert charts and all(
         names_in(chart) >= {name.removesuffix(" (cm)") for name in iris.variables} for chart in charts
     )
+
+
+@pytest.mark.parametrize("width", [345, 400, 440])
+def test_room_for_a_fan_leaves_room_for_the_names_on_the_other_side(width):
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1, 2], 40)
+    centres = np.array([[-3, -3, 3, 0], [3, 3, -3, 0], [0, 0, 0, 4]])
+    names = ["Flipper Length", "Body Weight", "Culmen Depth", "Isotope"]
+    result = analyse(centres[groups] + rng.normal(size=(120, 4)), groups, names=names, permutations=0)
+    assert names_in(laid_out(result, "overview-1-2", width).charts[1]) >= set(names)
 
 
 @pytest.mark.parametrize("width", [345, 440])

@@ -158,3 +158,9 @@ def test_rows_are_sorted_by_the_correlations_that_are_shown(iris):
         "Petal width",
     ]
     assert shown["within.2"].to_list()[1:] == pytest.approx([0.864, 0.737, 0.311], abs=0.001)
+
+
+def test_a_width_for_a_misspelt_fragment_is_refused(iris):
+    with pytest.raises(InputError, match=r'no table or figure "overveiw-1-2"\. Did you mean "overview-1-2"'):
+        document(iris, widths={"overveiw-1-2": "17cm"})
+    assert "overview-1-3" not in document(iris, widths={"overview-1-3": "17cm"}).exhibits
