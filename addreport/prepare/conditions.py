@@ -164,7 +164,7 @@ def _excluded(
 
     # Rows without labels go by their numbers, unless the units give them better names.
     columns: list[ColumnReader] = [unit_labels] if units and not table.label else [row_labels, unit_labels]
-    place = f"{table.name}, --exclude"
+    place = f"{table.name}, --exclude" + ("" if table.label or units else " (by row number, without --id)")
     found = find_values(labels, lambda: (cells for column in columns for cells in column()), place, "label")
     matching = [cell for label, cells in found.items() for cell in in_same_case(label, cells) or cells]
     excluded = [np.zeros_like(rows) for rows in remaining]

@@ -51,6 +51,7 @@ def guess_column(column: HeadColumn, head: Head, groups: Ints) -> Guess | None:
         or _named_code(column)
         or _leading_code(column, head)
         or _unit_number(column, groups)
+        or _replicate_number(column, head)
         or _category(column)
     )
 
@@ -182,6 +183,23 @@ def _unit_number(column: HeadColumn, groups: Ints) -> Guess | None:
     # A table may be sorted by a count, but that would not use most of its values equally often.
     usual = np.bincount(uses).argmax()
     return Guess("code") if usual > 1 and (uses == usual).mean() > 0.5 else None
+
+
+def _replicate_number(column: HeadColumn, head: Head) -> Guess | None:
+    """1, 2, 3, 1, 2, 3 and so on, starting again just where another column names a new sample."""
+    steps = np.diff(column.values)
+    rises, restarts = steps == 1, column.values[1:] == 1
+    # A few readings may have been deleted.
+    if rises.sum() < _MANY or (rises | restarts).mean() < _SHARE_IN_STEP:
+        return None
+    if column.kind is not Kind.WHOLE or words.ORDERED_MEASURES & set(column.words):
+        return None
+    for name in head.examined:
+        same = np.diff(head.codes([name])) == 0
+        is_in_step = np.where(same, rises, restarts).mean() >= _SHARE_IN_STEP
+        if is_in_step and rises[same].sum() >= _MANY and (steps[same] > 0).all():
+            return Guess("counter")
+    return None
 
 
 def _category(column: HeadColumn) -> Guess | None:

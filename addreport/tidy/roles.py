@@ -13,6 +13,7 @@ from .doubts import Doubt
 from .groups import possible_groups
 from .head import Head, Kind
 from .table import Wanted
+from .words import names_samples
 
 
 class Roles(Struct, frozen=True):
@@ -104,7 +105,7 @@ def _is_qualitative(head: Head, name: str, kept: Sequence[str]) -> bool:
 
 
 def find_label(head: Head, free: Sequence[str], guesses: Mapping[str, Guess]) -> str | None:
-    """The short text column that tells most rows apart, or else a column of codes that does."""
+    """The short text column that tells most rows apart or names the samples, or else a column of codes."""
     rows, shares = len(head.block.lines), {}
     for name in free:
         guess, is_text = guesses.get(name, Guess("code")), head.columns[name].kind is Kind.TEXT
@@ -112,7 +113,10 @@ def find_label(head: Head, free: Sequence[str], guesses: Mapping[str, Guess]) ->
             counts = head.counts(name)
             is_date = all(re.match(r"[0-9]+[-/.][0-9]+[-/.][0-9]+", cell) for cell in counts)
             is_prose = sum(len(cell) > 60 for cell in counts) > len(counts) / 2
-            if counts.total() >= 0.8 * rows and len(counts) > 0.55 * rows and not (is_date or is_prose):
+            tells_apart = len(counts) > 0.55 * rows
+            # The readings of one sample share its label.
+            is_shared = is_text and len(counts) > 0.1 * rows and names_samples(head.columns[name].words)
+            if counts.total() >= 0.8 * rows and (tells_apart or is_shared) and not (is_date or is_prose):
                 shares[name] = (is_text, round(len(counts) / rows, 1))
     return max(shares, key=shares.__getitem__, default=None)
 

@@ -65,9 +65,13 @@ def guess_summaries(table: WholeTable) -> dict[int, bool]:
     ordinary = np.ones(len(table.lines), dtype=bool)
     ordinary[[*loose, *(i for block in blocks for i in block)]] = False
 
-    evidence = _weigh_titles(table, list(table.titles), ordinary)
+    # Labels such as SD-1, SD-2 and so on may be most of a table, and one statistic cannot.
+    statistics = {i: statistic_named(title) for i, title in table.titles.items()}
+    uses = Counter(statistics.values())
+    titled = [i for i, statistic in statistics.items() if uses[statistic] <= len(table.lines) / 2]
+    evidence = _weigh_titles(table, titled, ordinary)
     if names := _real_categories(table, evidence):
-        evidence = _weigh_titles(table, [i for i in table.titles if i not in names], ordinary)
+        evidence = _weigh_titles(table, [i for i in titled if i not in names], ordinary)
     found = {i: weight is Evidence.PROOF for i, weight in evidence.items() if weight}
     ordinary[list(found)] = False
 

@@ -114,16 +114,17 @@ LINKS = _set("of the de del do da du d la le el l")
 IDENTIFIERS = _set("id identifier identificador identifiant identificacion code codigo cod barcode")
 LABELS = IDENTIFIERS | _set("name label nombre etiqueta nome rotulo nom etiquette")
 NUMBERINGS = _set("no nr nro num number numero ref order orden ordem ordre")
+_SAMPLES = _set("sample specimen muestra ejemplar especimen amostra echantillon")
 # Things that are numbered and, in the singular, never counted or scored.
-NUMBERED = _set(
-    "sample specimen subject subj individual participant respondent patient case obs observation record row "
+NUMBERED = _SAMPLES | _set(
+    "subject subj individual participant respondent patient case obs observation record row "
     "judge assessor panelist panellist taster rater observer operator batch lot block plot rep replicate "
     "replication site station transect quadrat tank cage lab laboratory session accession serial "
-    "muestra ejemplar especimen sujeto individuo participante paciente caso objeto observacion registro fila "
+    "sujeto individuo participante paciente caso objeto observacion registro fila "
     "juez catador evaluador observador operador lote bloque parcela replica repeticion sitio estacion "
     "transecto cuadrante tanque laboratorio sesion "
-    "amostra sujeito observacao juiz provador julgador avaliador bloco repeticao estacao sessao "
-    "echantillon sujet individu juge degustateur observateur operateur bloc parcelle placette repetition "
+    "sujeito observacao juiz provador julgador avaliador bloco repeticao estacao sessao "
+    "sujet individu juge degustateur observateur operateur bloc parcelle placette repetition "
     "laboratoire seance "
     "campaign campana campanha campagne cruise stratum estrato strate vial injection inyeccion injecao "
     "layer capa camada couche trench locus box caja caixa boite"
@@ -169,3 +170,8 @@ MEASURE_NAMES = _set(
     "feature metric item indicator indicador indicateur variavel caracter caractere key"
 )
 MEASURE_VALUES = _set("value values val valor valeur result resultado resultat concentration conc")
+
+
+def names_samples(name: list[str]) -> bool:
+    """True of "Sample", "Specimen no." and "ID"."""
+    return bool(name) and set(name) <= _SAMPLES | IDENTIFIERS | NUMBERINGS | LINKS

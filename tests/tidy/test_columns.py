@@ -102,6 +102,14 @@ def test_columns_of_uncertainties_are_asked_about_together():
     assert len(tidied(with_column("Soil Se", REALS, with_column("Soil S", REALS[::-1]))).variables) == 5
 
 
+def test_readings_of_one_sample_are_numbered_and_share_its_label():
+    readings = [(f"s{k}", j + 1) for k, n in enumerate([3, 3, 2, 3, 3, 2, 4, 2, 2]) for j in range(n)]
+    rows = [[*own, *row[1:]] for own, row in zip([("Sample", "Shot"), *readings], ROWS, strict=True)]
+    table = tidied(rows, group="zone")
+    assert (table.variables, table.label) == (("a", "b", "c"), "Sample")
+    assert decided(table)["counter"].names == ("Shot",)
+
+
 def test_many_classes_are_still_categories():
     rows = with_column("class", RANDOM.integers(100, 120, 96), [ROWS[0], *ROWS[1:] * 4])
     assert decided(tidied(rows, group="zone", keep=["a", "b", "c"]))["category"].names == ("class",)

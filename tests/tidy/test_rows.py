@@ -82,6 +82,14 @@ def test_a_long_name_that_starts_like_a_title_is_asked_about_only_without_a_grou
     assert "may summarise" in question([*ROWS, ["Mean of all samples", "", 9.31, 10.29, 9.35]])
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_labels_that_all_look_like_titles_are_labels(seed):
+    scores = np.random.default_rng(seed).integers(1, 6, (24, 3))
+    assert (
+        tidied([ROWS[0], *([f"Media {i}", ZONES[i], *scores[i]] for i in range(24))], group="zone").rows == 24
+    )
+
+
 def test_a_rating_called_average_and_a_new_sample_at_the_mean_stay():
     rows = with_column("Obs", range(24), with_column("rating", ["good", "average", "poor"] * 8))
     table = tidied([*rows, ["", "", *X.mean(0).round(2), "", ""]], group="zone")
