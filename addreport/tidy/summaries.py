@@ -66,9 +66,9 @@ def guess_summaries(table: WholeTable) -> dict[int, bool]:
     ordinary[[*loose, *(i for block in blocks for i in block)]] = False
 
     # Labels such as SD-1, SD-2 and so on may be most of a table, and one statistic cannot.
-    statistics = {i: statistic_named(title) for i, title in table.titles.items()}
-    uses = Counter(statistics.values())
-    titled = [i for i, statistic in statistics.items() if uses[statistic] <= len(table.lines) / 2]
+    labels = {i: statistic_named(title) for i, title in table.titles.items() if not table.in_category[i]}
+    common = [statistic for statistic, n in Counter(labels.values()).items() if n > len(table.lines) / 2]
+    titled = [i for i in table.titles if labels.get(i) not in common]
     evidence = _weigh_titles(table, titled, ordinary)
     if names := _real_categories(table, evidence):
         evidence = _weigh_titles(table, [i for i in titled if i not in names], ordinary)
