@@ -10,7 +10,7 @@ from ..document.inline import plain
 from ..document.numbers import P_RELATION
 from ..options import ReportOptions
 from ..report.language import Language
-from ..report.notices import notice
+from ..report.notices import decisions_to_tell, notice
 from .steps import step_lines, variant_lines
 
 _MOST_EIGENVALUES = 6
@@ -53,7 +53,7 @@ def _analysed(say: Language, analysis: Analysis, settings: Sequence[Path]) -> It
 
 def _decided(say: Language, analysis: Analysis) -> Iterator[str]:
     dataset, design = analysis.dataset, analysis.design
-    for decision in dataset.decisions:
+    for decision in decisions_to_tell(analysis):
         undo = f" To undo: {decision.undo}" if decision.undo else ""
         yield plain(notice(say, decision, dataset.line_word), say.notation) + undo
     for grouping, meaning in (

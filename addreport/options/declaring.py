@@ -133,7 +133,7 @@ def validate(stage: type[S], given: Mapping[str, Any], *, origin: str = "") -> S
         fault, _, place = str(error).rpartition(" - at ")
         name = re.findall(r"\$\.(\w+)", place)[0]
         option = next(option for option in declarations(stage) if option.name == name)
-        raise InputError(
-            f"{origin}{name} cannot be {values[name]!r} ({fault[0].lower()}{fault[1:]}). "
-            f"It takes {option.value or 'true or false'}."
-        ) from None
+        # The list of choices says more than msgspec's "invalid enum value" does.
+        why = "" if "enum" in fault else f" ({fault[0].lower()}{fault[1:]})"
+        takes = option.value or "true or false"
+        raise InputError(f"{origin}{name} cannot be {values[name]!r}{why}. It takes {takes}.") from None

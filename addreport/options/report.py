@@ -43,7 +43,7 @@ class ReportOptions(Options, frozen=True):
     ] = "en"
     convention: Annotated[
         Literal["plain", "apa"],
-        option("", "House style. apa gives the wording, numbers, scaling and tables of APA 7."),
+        option("", "House style. The choice apa gives the wording, numbers, scaling and tables of APA 7."),
     ] = "plain"
     title: Annotated[str | Markup | None, option("TEXT", "Title of the report.")] = None
     author: Annotated[str | Markup | None, option("TEXT", "Its author.")] = None

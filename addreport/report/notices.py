@@ -2,12 +2,20 @@
 
 from collections.abc import Callable
 
+from ..analysis.result import Analysis
 from ..document.inline import Text, text
 from ..tidy import Decision
 from .language import Language
 
 # results.json has every name.
 _MOST_NAMED = 50
+
+
+def decisions_to_tell(analysis: Analysis) -> list[Decision]:
+    """All but that a column only numbers the rows, if it then turned out to mark clusters or blocks."""
+    used = {units.column for units in (analysis.design.cluster, analysis.design.block) if units}
+    decisions = analysis.dataset.decisions
+    return [each for each in decisions if each.reason != "counter" or not used.issuperset(each.names)]
 
 
 def notice(say: Language, decision: Decision, line_word: str, shown: Callable[[str], Text] = text) -> Text:

@@ -4,17 +4,9 @@ from collections.abc import Sequence
 
 from ...document.inline import Reference, text
 from ...document.model import Paragraph, Sentence
-from ...tidy import Decision
 from ..context import Context
-from ..notices import notice
+from ..notices import decisions_to_tell, notice
 from .draft import Draft
-
-
-def _is_overtaken(context: Context, decision: Decision) -> bool:
-    """A column that seemed only to number the rows turned out to mark clusters or blocks."""
-    design = context.analysis.design
-    used = {grouping.column for grouping in (design.cluster, design.block) if grouping}
-    return decision.reason == "counter" and used.issuperset(decision.names)
 
 
 def build(context: Context, exhibits: Sequence[str]) -> Draft:
@@ -23,8 +15,7 @@ def build(context: Context, exhibits: Sequence[str]) -> Draft:
         Sentence(
             notice(say, decision, analysis.dataset.line_word, lambda name: context.names.column(name).name)
         )
-        for decision in analysis.dataset.decisions
-        if not _is_overtaken(context, decision)
+        for decision in decisions_to_tell(analysis)
     ]
     # The name of a figure ends in its axes.
     listed = [text(say(f"contents.{name.rstrip('-0123456789')}"), Reference((name,))) for name in exhibits]
