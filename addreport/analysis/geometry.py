@@ -171,7 +171,8 @@ class Geometry(ReadOnly, frozen=True, eq=False, dict=True):
     @property
     def individual_coordinates(self) -> Floats:
         """A row for each individual, in file order."""
-        return self.individuals.coordinates * self.scale
+        coordinates = self.individuals.coordinates
+        return coordinates * self.scale if self.scaling == "within" else coordinates
 
     @property
     def individual_cos2(self) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..analysis.fitting import fit
+from ..common.parallel import sharing_cores
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
 from ..prepare.dataset import UnusableVariables
@@ -58,7 +59,8 @@ def analyse(
             with in_variant(name):
                 variant_plans[name] = make_plan(source, options_of(changes, options))
         table, variant_tables = _tables(source, plan, variant_plans)
-    result = _analysed(table, plan, second)
+    with sharing_cores(len(table.chunks)):
+        result = _analysed(table, plan, second)
     compared = []
     for name, changes in variants.items():
         with in_variant(name):

@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -14,19 +15,27 @@ _THREADS = min(4, os.cpu_count() or 1)
 _FEW = 2
 
 
-def in_parallel(work: Callable[[T], U], items: Iterable[T], *, few: int = _FEW) -> Iterator[U]:
+def sharing_cores(batches: int) -> AbstractContextManager[object]:
+    """For work on so many batches. If they get threads, BLAS gets none: its own spin even when idle."""
+    if batches <= _FEW:
+        return nullcontext()
+    from threadpoolctl import threadpool_limits
+
+    limits: AbstractContextManager[object] = threadpool_limits(1)
+    return limits
+
+
+def in_parallel(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
     """Like map, running only a few items ahead of the consumer."""
     items = iter(items)
-    first = deque(islice(items, few + 1))
-    if len(first) <= few:
+    first = deque(islice(items, _FEW + 1))
+    if len(first) <= _FEW:
         yield from map(work, first)
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    from threadpoolctl import threadpool_limits
-
     pending: deque[Future[U]] = deque()
-    with threadpool_limits(1), ThreadPoolExecutor(_THREADS) as pool:
+    with sharing_cores(len(first)), ThreadPoolExecutor(_THREADS) as pool:
         for item in chain((first.popleft() for _ in range(len(first))), items):
             pending.append(pool.submit(work, item))
             if len(pending) > _THREADS:

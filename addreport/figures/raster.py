@@ -13,7 +13,8 @@ from .model import WHITE, Marker, Raster
 # The crowd is painted for a frame of this many points along its longer side.
 _SIDE, _PIXELS_PER_POINT = 230, 5
 _ROWS_AT_ONCE, _STAMPS_AT_ONCE = 50_000, 5000
-_LANDMARK_PITCH = 2.0
+# In points. Labels keep half of this from a landmark, and are too large to lie between two.
+LANDMARK_PITCH = 5.0
 
 
 class Painting(Struct, frozen=True):
@@ -42,7 +43,7 @@ def painting(crowd: Crowd, markers: Sequence[Marker]) -> Painting:
         scale = _SIDE * _PIXELS_PER_POINT / max(float((high - low).max()), 1e-12)
         visible, outside = _on_top(crowd, scale / (markers[0].radius * _PIXELS_PER_POINT))
         positions, groups = crowd.positions[visible], crowd.groups[visible]
-        some = one_per_square((positions - low) * (scale / _PIXELS_PER_POINT), _LANDMARK_PITCH)
+        some = one_per_square((positions - low) * (scale / _PIXELS_PER_POINT), LANDMARK_PITCH)
         raster = _paint(crowd, positions, groups, markers, scale)
         _paintings[crowd] = Painting(raster, positions[some], groups[some], outside)
     return _paintings[crowd]

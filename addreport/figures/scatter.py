@@ -9,7 +9,7 @@ from ..common.arrays import Floats, Ints
 from ..document.figure import Crowd, Scatter, Shortfall
 from .canvas import Canvas, Request
 from .model import Marker
-from .raster import one_per_square, painting
+from .raster import LANDMARK_PITCH, one_per_square, painting
 from .spots import SUPPLEMENTARY, Role
 from .style import DISTINCT_MARKERS, SALTIRE
 
@@ -62,7 +62,8 @@ def draw_crowd(
     painted = painting(crowd, markers)
     canvas.raster = painted.raster
     for group, marker in enumerate(markers):
-        canvas.occupy(painted.landmarks[painted.landmark_groups == group], marker.reach, group, role)
+        landmarks = painted.landmarks[painted.landmark_groups == group]
+        canvas.occupy(landmarks, marker.reach + LANDMARK_PITCH / 2, group, role)
     far = canvas.inside(crowd.positions[painted.outside])
     distinct = _distinct(canvas, far)
     _draw_by_group(canvas, far[distinct], crowd.groups[painted.outside][distinct], markers, role)

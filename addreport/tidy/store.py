@@ -7,7 +7,7 @@ import weakref
 from typing import IO, Generic, TypeVar, cast
 
 T = TypeVar("T")
-_MEMORY_BYTES = 64 << 20
+_MEMORY_BYTES = 32 << 20
 
 
 class Store:
