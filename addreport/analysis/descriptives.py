@@ -1,5 +1,6 @@
 """Each group's means, spreads and quartiles in the original units, and letters for those that differ."""
 
+from functools import cache
 from string import ascii_letters
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ..common.arrays import Floats, Ints, Mask, ReadOnly, members, ratio
 from ..prepare.dataset import Dataset
 from .adjustment import Adjusted
-from .inference import LEVEL, as_matrix, holm
+from .inference import LEVEL, holm
 from .moments import Moments
 from .rows import rows_of
 from .space import Space, gather
@@ -111,12 +112,18 @@ def exact_boxes(dataset: Dataset) -> BoxSummaries:
 
 def letters_of(pair_p: Floats, differs: Mask, means: Floats) -> tuple[tuple[str, ...], ...]:
     """For each variable, from a column of its pairs' p. No pair differs unless the variable does."""
-    r, adjusted = len(means), holm(pair_p)
-    letters = [("a",) * r] * len(differs)
-    for j in np.flatnonzero(differs):
-        highest_first = np.argsort(-means[:, j], kind="stable").tolist()
-        letters[j] = compact_letters((as_matrix(adjusted[:, j], r) < LEVEL).tolist(), highest_first)
-    return tuple(letters)
+    r = len(means)
+
+    # Among thousands of variables, few patterns are distinct.
+    @cache
+    def letters(pairs_differ: tuple[bool, ...], highest_first: tuple[int, ...]) -> tuple[str, ...]:
+        differ = np.zeros((r, r), dtype=bool)
+        differ[np.triu_indices(r, 1)] = pairs_differ
+        return compact_letters((differ | differ.T).tolist(), list(highest_first))
+
+    rejected = ((holm(pair_p) < LEVEL) & differs).T.tolist()
+    orders = np.argsort(-means, axis=0, kind="stable").T.tolist()
+    return tuple(letters(tuple(pairs), tuple(order)) for pairs, order in zip(rejected, orders, strict=True))
 
 
 def compact_letters(differ: list[list[bool]], order: list[int]) -> tuple[str, ...]:

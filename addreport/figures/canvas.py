@@ -32,6 +32,7 @@ from .model import (
     Raster,
 )
 from .placement import Spot, place_labels
+from .raster import LANDMARK_PITCH, one_per_square
 from .spots import VARIABLES, Obstacles, Role, Wish
 from .style import GUIDE, Palette
 
@@ -49,6 +50,8 @@ _ENOUGH_LABELS = 0.8
 _ARC = np.array([1 + 0.5523j, 0.5523 + 1j, 1j])
 _CURVED_CIRCLE = np.concatenate([[1], *(_ARC * 1j**k for k in range(4))]).view(float).reshape(-1, 2)
 _TRACED_CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 37)).view(float).reshape(-1, 2)
+# Past this many marks of one kind, as on the circle of a spectrum, labels avoid only a few of them.
+_MOST_OBSTACLES = 2500
 
 
 class Request(Struct, frozen=True):
@@ -133,6 +136,9 @@ class Canvas:
         if role is None:
             reach = radius / self.frame.scale
             self._backdrop.append(np.stack([positions - reach, positions + reach], axis=1))
+        elif len(positions) > _MOST_OBSTACLES:
+            landmarks = positions[one_per_square(self.frame.to_page(positions), LANDMARK_PITCH)]
+            self._occupied.append((landmarks, radius + LANDMARK_PITCH / 2, group, role))
         else:
             self._occupied.append((positions, radius, group, role))
 

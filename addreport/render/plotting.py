@@ -28,6 +28,8 @@ from matplotlib.ticker import FuncFormatter, MultipleLocator
 from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
 POINTS_PER_INCH = 72.27
+# Harder compression would take most of the time of a Word file.
+_ENCODING: dict[str, dict[str, Any]] = {"png": {"pil_kwargs": {"compress_level": 2}}}
 # No dates and no random identifiers, so that the same figure gives the same bytes.
 _METADATA: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
@@ -57,7 +59,9 @@ def image_files(layout: Layout, kinds: Sequence[str], resolution: int = 300) -> 
         figure = _figure(layout, headroom=0)
         for kind in kinds:
             buffer = io.BytesIO()
-            figure.savefig(buffer, format=kind, dpi=resolution, metadata=_METADATA[kind])
+            figure.savefig(
+                buffer, format=kind, dpi=resolution, metadata=_METADATA[kind], **_ENCODING.get(kind, {})
+            )
             contents[kind] = buffer.getvalue()
     return contents
 
@@ -113,7 +117,13 @@ def _draw_chart(axes: Axes, chart: Chart, lettering: Lettering) -> None:
     if raster := chart.raster:
         colours = np.array([list(bytes.fromhex(colour)) for colour in raster.palette], dtype=np.uint8)
         (left, bottom), (right, top) = raster.extent.tolist()
-        axes.imshow(colours[raster.pixels], extent=(left, right, bottom, top), aspect="auto", origin="upper")
+        axes.imshow(
+            colours[raster.pixels],
+            extent=(left, right, bottom, top),
+            aspect="auto",
+            origin="upper",
+            interpolation="none",
+        )
     for path in chart.backdrops:
         _trace(axes, path)
     for guide in chart.guides:

@@ -15,7 +15,7 @@ from PIL import Image
 from addreport import InputError, TexError, analyse, write_report
 from addreport.output.folder import MANIFEST, OutputFolder
 from addreport.output.staging import stage_in
-from tests.support import COMMAND, IRIS, pdf_text, run, sample, snapshot
+from tests.support import COMMAND, IRIS, arrays, pdf_text, run, sample, snapshot
 
 
 @pytest.mark.parametrize(
@@ -102,6 +102,15 @@ def test_scores_hold_every_individual_and_text_stays_text(ending):
     assert_allclose(scores["axis_1", "axis_2"][:30], result.individual_coordinates)
     assert (scores["allocated_loo"] == scores["group"]).sum() == np.trace(result.validation.loo_confusion)
     assert_allclose(scores["posterior_zone2"][:30], result.predict(frame).posteriors[:, 1])
+
+
+def test_a_long_csv_keeps_seven_figures_and_parquet_all():
+    values, groups = arrays(sample(n=100_001))
+    result = analyse(values, groups)
+    for ending, read, tolerance in (("csv", pl.read_csv, 2e-7), ("parquet", pl.read_parquet, 1e-12)):
+        write_report(result, scores=f"scores.{ending}")
+        written = read(f"scores.{ending}").select("axis_1", "axis_2")
+        assert_allclose(written, result.individual_coordinates, rtol=tolerance, atol=1e-12)
 
 
 def test_scores_never_replace_the_data():
