@@ -58,7 +58,10 @@ class Rule(ABC):
         return np.asarray((distances + self._penalties[:, None]).argmin(0))
 
     def posteriors(self, distances: Floats) -> Floats:
-        return np.asarray(special.softmax(-(distances + self._penalties[:, None]) / 2, axis=0))
+        costs = distances + self._penalties[:, None]
+        # Taken from the least, they cannot all underflow.
+        odds = np.exp((costs.min(0) - costs) / 2)
+        return np.asarray(odds / odds.sum(0))
 
     def typicality(self, distances: Floats) -> Floats:
         """For a new sample, the largest chance over the groups that a member lies as far out."""

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ..common.arrays import Floats, Ints, ReadOnly, add_by_code
+from ..common.parallel import in_parallel
 from .flips import resampling_p
 from .forward import forward, selection_df
 from .moments import Moments
@@ -109,11 +110,14 @@ def _permuted(study: Study, values: Floats, draws: int, random: np.random.Genera
         add_by_code(sums, rows.clusters, by_row)
         groups, blocks = clusters.groups, clusters.blocks
     step = max(1, _CELLS_AT_ONCE // (len(groups) * r))
-    for start in range(0, draws, step):
-        shuffled = _shuffled(groups, blocks, min(step, draws - start), random)
+
+    def between(shuffled: Ints) -> Floats:
         indicators = (shuffled[:, None] == np.arange(r)[:, None]).reshape(-1, len(groups))
         by_group = (indicators.astype(float) @ sums.T).reshape(len(shuffled), r, -1)
-        yield by_group[..., :-1] / np.sqrt(by_group[..., -1:])
+        return by_group[..., :-1] / np.sqrt(by_group[..., -1:])
+
+    counts = (min(step, draws - start) for start in range(0, draws, step))
+    return in_parallel(between, (_shuffled(groups, blocks, count, random) for count in counts))
 
 
 def _shuffled(groups: Ints, blocks: Ints, draws: int, random: np.random.Generator) -> Ints:

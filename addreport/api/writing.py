@@ -42,10 +42,11 @@ def write_files(
     folder = OutputFolder(Path(settings.out), inputs=[*result.files, *depends_on])
     document = compose(result, settings)
     renderer = Renderer(document, settings)
-    report = renderer.report()
+    files = renderer.report_then_fragments()
+    report = next(files)
     if tex:
         tex.begin(report, renderer.engine)
-    fragments = renderer.fragments()
+    (fragments,) = files
     contents: dict[str, bytes | Writer] = {**fragments, **report}
     # These two load libraries that most runs do without.
     if settings.figure_files:

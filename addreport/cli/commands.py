@@ -58,7 +58,7 @@ def _build(given: dict[str, Any]) -> str:
     from ..output.tex import tex_session
 
     with tex_session(report) as tex:
-        process.defer_unused_imports()
+        process.load_bare_distributions()
         from ..api import analyse, write_files
         from .terminal import describe
 

@@ -8,7 +8,9 @@ import signal
 import sys
 import time
 
-_UNUSED_PARTS_OF_NUMPY = ("f2py", "testing", "polynomial", "ctypeslib", "fft")
+from ..common import forking
+
+_COMPILED = "scipy.special._ufuncs"
 _stopped_at: list[float] = []
 
 
@@ -17,6 +19,7 @@ def prepare() -> None:
     gc.disable()
     # Batches have threads of their own. This also makes the last digits the same on any number of cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    forking.enable()
     # Jupyter names its own back end to the commands that it starts, and matplotlib fails without it.
     os.environ.pop("MPLBACKEND", None)
     for stream in (sys.stdout, sys.stderr):
@@ -26,20 +29,25 @@ def prepare() -> None:
         signal.signal(number, _stop)
 
 
-def defer_unused_imports() -> None:
-    """scipy.special touches every part of numpy, and loading these parts would take a tenth of a small run.
+def load_bare_distributions() -> None:
+    """Takes the compiled functions of scipy.special without the layer that adapts them to other array types.
 
-    They load as usual if anything comes to use them.
+    That layer takes a fifth of a small run to load. It loads as usual if another name is asked for.
     """
-    import numpy
+    spec = None if "scipy.special" in sys.modules else importlib.util.find_spec("scipy.special")
+    if not (spec and (loader := spec.loader)):
+        return
+    package = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 
-    for part in _UNUSED_PARTS_OF_NUMPY:
-        spec = None if f"numpy.{part}" in sys.modules else importlib.util.find_spec(f"numpy.{part}")
-        if spec and spec.loader:
-            spec.loader = importlib.util.LazyLoader(spec.loader)
-            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-            setattr(numpy, part, module)
+    def from_whole_package(name: str) -> object:
+        del package.__getattr__
+        loader.exec_module(package)
+        return getattr(package, name)
+
+    if importlib.util.find_spec(_COMPILED):
+        compiled = importlib.import_module(_COMPILED)
+        vars(package).update({name: getattr(compiled, name) for name in compiled.__all__})
+    vars(package)["__getattr__"] = from_whole_package
 
 
 def show(text: str) -> None:

@@ -2,13 +2,15 @@
 
 import hashlib
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 
 from ... import __version__
+from ...common.forking import running_ahead
 from ...document.model import Document, Paragraph
 from ...errors import InputError, suggestion
 from ...options import ReportOptions
+from ..fonts import Font
 from .bibliography import bib_entry
 from .environment import Templates
 from .escape import Latex
@@ -24,7 +26,9 @@ class Renderer:
         self.templates = Templates(options.templates, document.notation)
         self._exhibits = Exhibits(options, self._render, self.templates.spell)
         self._live = FragmentSpeller(self.templates.escape, document, options.name)
-        self._as_fragment = cache(self._typeset_fragment)
+        self._settled = ReportSpeller(self.templates.escape, document)
+        self._for_report: dict[str, Typeset] = {}
+        self._for_fragments: dict[str, Typeset] = {}
         self._values = cache(self._render_values)
 
     @property
@@ -42,11 +46,29 @@ class Renderer:
             return chosen or "pdflatex"
         return "lualatex" if shutil.which("lualatex") and not shutil.which("xelatex") else "xelatex"
 
+    def report_then_fragments(self) -> Iterator[dict[str, bytes]]:
+        """As the two methods give them, but with every other exhibit left to a second core."""
+        printed = [exhibit.name for exhibit in self._document.printed]
+        names = [*printed, *(name for name in self._document.exhibits if name not in printed)]
+        ours = self._in_both_forms(names[0::2], printed)
+        with running_ahead(self._in_both_forms(names[1::2], printed)) as theirs:
+            for done, files in ((self._for_report, self.report), (self._for_fragments, self.fragments)):
+                for exhibits, fonts in (next(ours), next(theirs)):
+                    done.update(exhibits)
+                    self.templates.escape.fonts.update(fonts)
+                yield files()
+
+    def _in_both_forms(
+        self, names: Sequence[str], printed: Sequence[str]
+    ) -> Iterator[tuple[dict[str, Typeset], dict[str, Font]]]:
+        fonts = self.templates.escape.fonts
+        yield {name: self._in_report(name) for name in names if name in printed}, fonts
+        yield {name: self._as_fragment(name) for name in names}, fonts
+
     def report(self) -> dict[str, bytes]:
         """report.tex and the images that it needs."""
-        spell = ReportSpeller(self.templates.escape, self._document)
-        exhibits = {item.name: self._exhibits.for_report(item, spell) for item in self._document.printed}
-        sections = printed_sections(self._document, exhibits, spell)
+        exhibits = {item.name: self._in_report(item.name) for item in self._document.printed}
+        sections = printed_sections(self._document, exhibits, self._settled)
         engine = self.engine
         source = self._render("report.tex", engine=engine, sections=sections)
         if self.engine != engine:  # A title or a template may need another font too.
@@ -84,8 +106,15 @@ class Renderer:
         shared = {"document": self._document, "options": self._options, "words": self._document.words}
         return self.templates.render(name, version=__version__, **shared, **values)
 
-    def _typeset_fragment(self, name: str) -> Typeset:
-        return self._exhibits.for_fragment(self._document.exhibits[name], self._live)
+    def _in_report(self, name: str) -> Typeset:
+        if name not in self._for_report:
+            self._for_report[name] = self._exhibits.for_report(self._document.exhibits[name], self._settled)
+        return self._for_report[name]
+
+    def _as_fragment(self, name: str) -> Typeset:
+        if name not in self._for_fragments:
+            self._for_fragments[name] = self._exhibits.for_fragment(self._document.exhibits[name], self._live)
+        return self._for_fragments[name]
 
     def _exhibit(self, name: str) -> Latex:
         return self._as_fragment(name).body

@@ -1,0 +1,67 @@
+"""Python code on a second core, which threads cannot give."""
+
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from itertools import islice
+from typing import BinaryIO, NoReturn, TypeVar
+
+T = TypeVar("T")
+_may_fork: ContextVar[bool] = ContextVar("may_fork", default=False)
+
+
+def enable() -> None:
+    """For the command alone, since a program that imports us may have threads that hold locks.
+
+    Windows cannot fork, and on macOS the system's own libraries do not survive it.
+    """
+    _may_fork.set(sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1)
+
+
+@contextmanager
+def running_ahead(items: Iterator[T]) -> Iterator[Iterator[T]]:
+    """The same items, which a copy of this process computes before they are asked for. It must not use polars.
+
+    Whatever the copy does not deliver is computed here, so that an error is raised as it would be without it.
+    """
+    if not _may_fork.get():
+        yield items
+        return
+    reading, writing = os.pipe()
+    copy = None
+    with suppress(OSError):  # There may be no memory for it.
+        copy = os.fork()
+    if copy == 0:
+        os.close(reading)
+        _send(items, writing)
+    os.close(writing)
+    try:
+        with os.fdopen(reading, "rb") as pipe:
+            yield _receive(items, pipe)
+    finally:
+        if copy:
+            os.kill(copy, signal.SIGKILL)
+
+
+def _send(items: Iterator[T], writing: int) -> NoReturn:
+    try:
+        with os.fdopen(writing, "wb") as pipe:
+            for item in items:
+                pickle.dump(item, pipe)
+                pipe.flush()
+    finally:
+        # The files, folders and programs that it shares are the original's to close.
+        os._exit(0)
+
+
+def _receive(items: Iterator[T], pipe: BinaryIO) -> Iterator[T]:
+    received = 0
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(pipe)
+            received += 1
+    yield from islice(items, received, None)
