@@ -1,13 +1,18 @@
 """Keeps parsed rows for later passes: in memory while they are few, then in a temporary file."""
 
+import io
 import pickle
 import tempfile
 import threading
 import weakref
-from typing import IO, Generic, TypeVar, cast
+from typing import IO, Any, Generic, NamedTuple, TypeVar, cast
+
+import numpy as np
 
 T = TypeVar("T")
 _MEMORY_BYTES = 32 << 20
+# In bytes. numpy is slow on numbers that do not start at a multiple of their size.
+_ALIGNMENT = 64
 
 
 class Store:
@@ -23,12 +28,18 @@ class Store:
         return Kept(self._spill.write(value), self._spill)
 
 
+class _Place(NamedTuple):
+    offset: int
+    # For an array, whose bytes are mapped from the file and not copied. Anything else is pickled.
+    layout: "tuple[np.dtype[Any], tuple[int, ...]] | None"
+
+
 class Kept(Generic[T]):
-    def __init__(self, content: T | int, spill: "_Spill | None") -> None:
+    def __init__(self, content: T | _Place, spill: "_Spill | None") -> None:
         self._content, self._spill = content, spill
 
     def get(self) -> T:
-        return cast(T, self._spill.read(cast(int, self._content)) if self._spill else self._content)
+        return cast(T, self._spill.read(cast(_Place, self._content)) if self._spill else self._content)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Kept, (self.get(), None)
@@ -40,17 +51,25 @@ class _Spill:
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)
 
-    def write(self, value: object) -> int:
-        offset = self._file.seek(0, 2)
+    def write(self, value: object) -> _Place:
+        end = self._file.seek(0, io.SEEK_END)
+        offset, layout = self._file.seek(end + -end % _ALIGNMENT), None
         try:
-            pickle.dump(value, self._file, protocol=5)
+            if isinstance(value, np.ndarray) and value.size:
+                layout = (value.dtype, value.shape)
+                self._file.write(np.ascontiguousarray(value).data)
+            else:
+                pickle.dump(value, self._file, protocol=5)
             self._file.flush()
         except OSError as error:
             place = f"{tempfile.gettempdir()} (TMPDIR names another folder)"
             raise OSError(error.errno, error.strerror, place) from None
-        return offset
+        return _Place(offset, layout)
 
-    def read(self, offset: int) -> object:
+    def read(self, place: _Place) -> object:
         with self._lock:
-            self._file.seek(offset)
+            if place.layout:
+                kind, shape = place.layout
+                return np.asarray(np.memmap(self._file, kind, "r", place.offset, shape))
+            self._file.seek(place.offset)
             return pickle.load(self._file)
