@@ -1,6 +1,6 @@
 """What eigenvalues chance alone would give."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -17,6 +17,8 @@ from .study import Study
 _ALL, _A_FIFTH = 2e6, 2e7
 _FEWEST = 199
 _CELLS_AT_ONCE = 500_000
+# From a stack of r × k matrices C, the barycentres times the roots of their weights, to their eigenvalues.
+Roots = Callable[[Floats], Floats]
 
 
 class Chance(ReadOnly, frozen=True):
@@ -46,14 +48,9 @@ def against_chance(study: Study, observed: Floats, draws: int, seed: int, *, sel
     if not permute:
         null = _simulated(study, draws, random)
     elif select:
-        chosen_roots = _selecting(study.space, roots)
-        null = np.array(
-            [chosen_roots(one) for some in _permuted(study, values, draws, random) for one in some]
-        )
+        null = _permuted(study, values, draws, random, _selecting(study.space, roots))
     else:
-        null = np.vstack(
-            [roots(some) for some in _permuted(study, study.space.whitened(values), draws, random)]
-        )
+        null = _permuted(study, study.space.whitened(values), draws, random, roots)
     p = resampling_p(observed.sum(), null.sum(1))
     null = np.clip(null[:, : len(observed)], 0, 1)
     method: Literal["permutation", "simulation"] = "permutation" if permute else "simulation"
@@ -66,7 +63,7 @@ def _roots(between: Floats) -> Floats:
     return np.linalg.eigvalsh(between @ between.mT if r <= k else between.mT @ between)[..., ::-1]
 
 
-def _adjusting(study: Study) -> Callable[[Floats], Floats]:
+def _adjusting(study: Study) -> Roots:
     """_roots for adjusted means, which carry the error of the slopes if the groups differ in the covariates.
 
     With Z the covariates' barycentres times the roots of their weights, and W their covariance within the
@@ -88,7 +85,7 @@ def _adjusting(study: Study) -> Callable[[Floats], Floats]:
     return roots
 
 
-def _selecting(candidates: Space, roots: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
+def _selecting(candidates: Space, roots: Roots) -> Roots:
     total, df = candidates.covariances @ candidates.projection.T, selection_df(candidates)
 
     def chosen_roots(between: Floats) -> Floats:
@@ -97,11 +94,11 @@ def _selecting(candidates: Space, roots: Callable[[Floats], Floats]) -> Callable
         found = roots(np.linalg.solve(factor, between[:, chosen].T).T)
         return np.pad(found, (0, len(between) - len(found)))
 
-    return chosen_roots
+    return lambda stack: np.array([chosen_roots(between) for between in stack])
 
 
-def _permuted(study: Study, values: Floats, draws: int, random: np.random.Generator) -> Iterator[Floats]:
-    """Stacks of C, the barycentres times the roots of their weights. V does not depend on the groups."""
+def _permuted(study: Study, values: Floats, draws: int, random: np.random.Generator, roots: Roots) -> Floats:
+    """The eigenvalues of each draw. Only C changes, since V does not depend on the groups."""
     rows, r = study.sample.rows, study.r
     sums = np.vstack([values, np.ones(len(rows))]) * rows.weights / rows.weights.sum()
     groups, blocks = rows.groups, rows.blocks
@@ -111,13 +108,14 @@ def _permuted(study: Study, values: Floats, draws: int, random: np.random.Genera
         groups, blocks = clusters.groups, clusters.blocks
     step = max(1, _CELLS_AT_ONCE // (len(groups) * r))
 
-    def between(shuffled: Ints) -> Floats:
+    def draw(share: tuple[int, np.random.Generator]) -> Floats:
+        shuffled = _shuffled(groups, blocks, *share)
         indicators = (shuffled[:, None] == np.arange(r)[:, None]).reshape(-1, len(groups))
         by_group = (indicators.astype(float) @ sums.T).reshape(len(shuffled), r, -1)
-        return by_group[..., :-1] / np.sqrt(by_group[..., -1:])
+        return roots(by_group[..., :-1] / np.sqrt(by_group[..., -1:]))
 
-    counts = (min(step, draws - start) for start in range(0, draws, step))
-    return in_parallel(between, (_shuffled(groups, blocks, count, random) for count in counts))
+    counts = [min(step, draws - start) for start in range(0, draws, step)]
+    return np.vstack(list(in_parallel(draw, zip(counts, random.spawn(len(counts)), strict=True))))
 
 
 def _shuffled(groups: Ints, blocks: Ints, draws: int, random: np.random.Generator) -> Ints:
