@@ -1,6 +1,5 @@
 """The commands: a thin layer over the library."""
 
-import gc
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -23,8 +22,7 @@ _HELP = ("-h", "--help")
 def run() -> NoReturn:
     process.prepare()
     status = main()
-    gc.freeze()
-    sys.exit(status)
+    process.leave(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,5 +1,6 @@
 """Settings that suit one short run of the command, and would not suit a program that imports us."""
 
+import atexit
 import gc
 import importlib.util
 import io
@@ -7,6 +8,7 @@ import os
 import signal
 import sys
 import time
+from typing import NoReturn
 
 from ..common import forking
 
@@ -15,7 +17,7 @@ _stopped_at: list[float] = []
 
 
 def prepare() -> None:
-    # Collecting cycles, during the imports and at exit, takes a fifth of a small run and frees little.
+    # Collecting cycles during the imports takes a sixth of a small run and frees little.
     gc.disable()
     # Batches have threads of their own. This also makes the last digits the same on any number of cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -56,6 +58,13 @@ def show(text: str) -> None:
         print(text, flush=True)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def leave(status: int) -> NoReturn:
+    """As sys.exit, but the system takes the memory back at once, and not object by object."""
+    atexit._run_exitfuncs()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def was_stopped() -> bool:

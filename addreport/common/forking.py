@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,27 +23,22 @@ def enable() -> None:
 
 @contextmanager
 def running_ahead(items: Iterator[T]) -> Iterator[Iterator[T]]:
-    """The same items, which a copy of this process computes before they are asked for. It must not use polars.
+    """The same items, computed ahead by a copy of this process. They must not need polars and its threads.
 
-    Whatever the copy does not deliver is computed here, so that an error is raised as it would be without it.
+    Whatever the copy does not deliver is computed here, so an error is raised as it would be without it.
     """
     if not _may_fork.get():
         yield items
         return
     reading, writing = os.pipe()
-    copy = None
-    with suppress(OSError):  # There may be no memory for it.
-        copy = os.fork()
-    if copy == 0:
-        os.close(reading)
-        _send(items, writing)
+    with suppress(OSError):  # The system may have no room for a copy.
+        if os.fork() == 0:
+            os.close(reading)
+            _send(items, writing)
     os.close(writing)
-    try:
-        with os.fdopen(reading, "rb") as pipe:
-            yield _receive(items, pipe)
-    finally:
-        if copy:
-            os.kill(copy, signal.SIGKILL)
+    # Closing it ends a copy that is still at work, as soon as that writes.
+    with os.fdopen(reading, "rb") as pipe:
+        yield _receive(items, pipe)
 
 
 def _send(items: Iterator[T], writing: int) -> NoReturn:

@@ -164,7 +164,8 @@ class Spots:
         least = np.where(self._is_led, _ALOOF, _TOUCHING + _PLAIN_MARGIN)
         to_rival = nearest(~is_own & (is_stranger | (roles == Role.POINT)))
         is_plain = (gaps.min(0) >= _GRAZING) & (to_rival >= least)
-        is_plain &= nearest(is_stranger) > nearest(is_kin)
+        if is_stranger.any():
+            is_plain &= nearest(is_stranger) > nearest(is_kin)
 
         lies_on_it = (roles == Role.BARYCENTRE) & (apart < radii + wish.radius)
         may_pass = is_own | is_kin & (lies_on_it | (wish.stands_out > 0)) | (roles == Role.BYSTANDER)

@@ -48,14 +48,9 @@ class OutputFolder:
             folders = sorted({root, *(target.parent for target in targets.values())})
             stages = {folder: stack.enter_context(stage_in(folder)) for folder in folders}
             staged = {name: stages[target.parent] / target.name for name, target in targets.items()}
-            for name, content in contents.items():
-                if isinstance(content, bytes):
-                    staged[name].write_bytes(content)
-                else:
-                    content(staged[name])
-            written = {name: [_checksum(path)] for name, path in staged.items()}
+            written = {name: [_write(content, staged[name])] for name, content in contents.items()}
             for name in contents:
-                self._check_may_write(name, written[name])
+                self._check_may_write(name, targets[name], written[name])
             stale, elsewhere = self._left_over(self._manifest.keys() - written.keys())
 
             # If the process is killed half way, both the old and the new files are on record.
@@ -79,8 +74,8 @@ class OutputFolder:
     def _target(self, name: str) -> Path:
         return Path(os.path.normpath(self._root / name))
 
-    def _check_may_write(self, name: str, checksums: list[str]) -> None:
-        target, shown = self._target(name), os.path.normpath(self.path / name)
+    def _check_may_write(self, name: str, target: Path, checksums: list[str]) -> None:
+        shown = os.path.normpath(self.path / name)
         if self._is_input(target):
             raise InputError(f"{shown} is read by this run, and would be overwritten. Write somewhere else.")
         if not os.path.lexists(target) or _holds(target, self._manifest.get(name, []) + checksums):
@@ -110,6 +105,15 @@ class OutputFolder:
 
     def _is_input(self, path: Path) -> bool:
         return path.exists() and any(path.samefile(file) for file in self._inputs)
+
+
+def _write(content: bytes | Writer, path: Path) -> str:
+    """Returns the checksum."""
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+        return hashlib.sha256(content).hexdigest()
+    content(path)
+    return _checksum(path)
 
 
 def _save(manifest: Manifest, path: Path) -> Path:

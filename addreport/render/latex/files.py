@@ -47,11 +47,14 @@ class Renderer:
         return "lualatex" if shutil.which("lualatex") and not shutil.which("xelatex") else "xelatex"
 
     def report_then_fragments(self) -> Iterator[dict[str, bytes]]:
-        """As the two methods give them, but with every other exhibit left to a second core."""
+        """As the two methods give them, but with about half of the work left to a second core."""
         printed = [exhibit.name for exhibit in self._document.printed]
-        names = [*printed, *(name for name in self._document.exhibits if name not in printed)]
-        ours = self._in_both_forms(names[0::2], printed)
-        with running_ahead(self._in_both_forms(names[1::2], printed)) as theirs:
+        panels = {name: len(figure.panels) for name, figure in self._document.figures.items()}
+        # Every other one, by size. This process has the prose and the values to write as well.
+        own = sorted(printed, key=lambda name: -panels.get(name, 0))[::2]
+        others = [name for name in self._document.exhibits if name not in own]
+        ours = self._in_both_forms(own, printed)
+        with running_ahead(self._in_both_forms(others, printed)) as theirs:
             for done, files in ((self._for_report, self.report), (self._for_fragments, self.fragments)):
                 for exhibits, fonts in (next(ours), next(theirs)):
                     done.update(exhibits)
