@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import COMMAND, WORK, alternate, measure, print_head, print_row, shape, table
+from harness import COMMAND, WORK, alternate, judged, measure, print_head, print_row, shape, table
 
 SMALL, MIDDLING, LARGE = (45, 9, 3), (30_000, 25, 5), (1_000_000, 44, 10)
 TEN_VARIANTS = "".join(f'[variants.without-v{j}]\ndrop = ["v{j}"]\n' for j in range(1, 10))
@@ -32,29 +32,34 @@ FEATURES = [
     ("Scores as CSV", 'scores = "out/scores.csv"', [LARGE]),
 ]
 ROUNDS = 3
+# For a table of a usual size, and for a million rows.
+MOST_SECONDS, MOST_SECONDS_IF_LARGE = 3, 4
 
 
 def breadth() -> bool:
     print_head("Feature", "Rows × variables, groups", "Command", "Library, imports done")
-    settings = WORK / "addreport.toml"
+    settings, met = WORK / "addreport.toml", True
     for feature, options, sizes in FEATURES:
         for size in sizes:
             data = table(*size)
             settings.write_text(f'data = "{data.name}"\ngroup = "group"\n{options}\n')
             (command,) = alternate([[COMMAND, "build", "--settings", settings]], ROUNDS)
             timer = [sys.executable, Path(__file__).with_name("time_library.py"), settings]
-            print_row(feature, shape(*size), command, subprocess.check_output(timer, text=True).strip())
-    _paper()
-    return True
+            library = subprocess.check_output(timer, text=True).strip()
+            is_met = command.seconds <= (MOST_SECONDS_IF_LARGE if size[:3] == LARGE else MOST_SECONDS)
+            met &= is_met
+            print_row(feature, shape(*size), judged(command, is_met), library)
+    return _paper() and met
 
 
-def _paper() -> None:
+def _paper() -> bool:
     """The paper that init writes, with its pgfplots fragments."""
     folder = WORK / "paper"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     measure([COMMAND, "init", table(*SMALL).resolve(), "--group", "group"], folder)
     measure(["make", f"ADDREPORT={COMMAND}"], folder)
+    met = True
     for feature, command in (
         (
             "One pass of pdflatex over a paper",
@@ -62,4 +67,7 @@ def _paper() -> None:
         ),
         ("Its bundle", [COMMAND, "bundle", "paper.tex", "--out", "submission.zip"]),
     ):
-        print_row(feature, shape(*SMALL), *alternate([command], ROUNDS, folder), "")
+        (cost,) = alternate([command], ROUNDS, folder)
+        met &= cost.seconds <= MOST_SECONDS
+        print_row(feature, shape(*SMALL), judged(cost, cost.seconds <= MOST_SECONDS), "")
+    return met

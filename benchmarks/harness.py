@@ -61,6 +61,10 @@ def shape(rows: int, variables: int, groups: int, *_: str) -> str:
     return f"{rows:,} × {variables:,}, {groups}"
 
 
+def judged(cell: object, is_met: bool) -> str:
+    return f"{cell}" if is_met else f"{cell} (missed)"
+
+
 def print_row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from breadth import breadth
-from harness import alternate, build, measure, print_head, print_row, shape, table
+from harness import alternate, build, judged, measure, print_head, print_row, shape, table
 
 MILLION = (1_000_000, 44, 10)
 # Ten times the rows may take so many times as long, in so much memory.
@@ -47,14 +47,17 @@ def compare(peers: Path | None) -> bool:
             commands.append(["sh", peers / "r-report", data, job] if peer == "R" else script)
         own, *others = alternate(commands, rounds)
         ratio = others[0].seconds / own.seconds if others else None
-        met &= (ratio is None or ratio >= required) and own.mebibytes <= most_mebibytes
+        is_met = (ratio is None or ratio >= required) and own.mebibytes <= most_mebibytes
+        met &= is_met
         theirs = (f"{peer}: {others[0]}", f"{ratio:.1f}x") if others else ("not run", "")
-        print_row(shape(*size), {"tex": "to LaTeX", "pdf": "to PDF"}[job], own, *theirs, f"{required}x")
+        title = {"tex": "to LaTeX", "pdf": "to PDF"}[job]
+        print_row(shape(*size), title, own, *theirs, judged(f"{required}x", is_met))
     timer = [sys.executable, Path(__file__).with_name("time_in_memory.py"), table(*IN_MEMORY, "parquet")]
     ours, theirs = map(float, subprocess.check_output(timer, text=True).split())
     times = f"{ours:.2f} s", f"scikit-learn: {theirs:.2f} s", f"{theirs / ours:.1f}x"
-    print_row(shape(*IN_MEMORY), "`analyse`, in memory", *times, f"{REQUIRED_IN_MEMORY}x")
-    return met and theirs / ours >= REQUIRED_IN_MEMORY
+    is_met = theirs / ours >= REQUIRED_IN_MEMORY
+    print_row(shape(*IN_MEMORY), "`analyse`, in memory", *times, judged(f"{REQUIRED_IN_MEMORY}x", is_met))
+    return met and is_met
 
 
 def growth() -> bool:
@@ -67,8 +70,9 @@ def growth() -> bool:
     ):
         commands = [build(table(rows, *MILLION[1:], kind), *options) for rows in (10**6, 10**7)]
         small, large = alternate(commands, 1)
-        met &= large.seconds <= MOST_GROWTH * small.seconds and large.mebibytes < MOST_MEBIBYTES
-        print_row(title, small, large, f"{large.seconds / small.seconds:.1f}x")
+        is_met = large.seconds <= MOST_GROWTH * small.seconds and large.mebibytes < MOST_MEBIBYTES
+        met &= is_met
+        print_row(title, small, large, judged(f"{large.seconds / small.seconds:.1f}x", is_met))
     return met
 
 
