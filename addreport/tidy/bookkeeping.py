@@ -14,6 +14,8 @@ from .head import Head, HeadColumn, Kind
 
 # More codes than this are rarely categories.
 _MOST_CATEGORIES = 12
+# A category has this many rows on average.
+_USES_OF_A_CODE = 4
 # A few rows may have been deleted or misnumbered since they were counted.
 _SHARE_IN_STEP = 0.8
 # In this many rows, scores are not evenly used by chance.
@@ -22,6 +24,10 @@ _EVEN_BY_DESIGN = 20
 _MANY = 10
 # A balance is proof, or a doubt, if chance would give it to one of a table's columns this rarely.
 _PROOF, _DOUBT = 0.001, 0.01
+# Some work is done after this hour.
+_DAWN = 6
+# A longer name is a sentence, such as an item of a questionnaire.
+_MOST_WORDS = 3
 _NUMBER_AND_MORE = re.compile(
     r"(?P<about>[~≈\[] ?)?[-−]?[0-9]+(?P<fraction>[.,][0-9]+)?(?P<more>(?![0-9]|[-/.,:_][0-9A-Za-z]).*)"
 )
@@ -47,12 +53,14 @@ def guess_column(column: HeadColumn, head: Head, groups: Ints) -> Guess | None:
     return (
         _coordinate(column, head)
         or _date(column)
+        or _clock_time(column)
         or _counter(column, groups)
         or _named_code(column)
         or _leading_code(column, head)
         or _unit_number(column, groups)
         or _replicate_number(column, head)
         or _category(column)
+        or _possible_code(column)
     )
 
 
@@ -84,13 +92,10 @@ def _coordinate(column: HeadColumn, head: Head) -> Guess | None:
             has_partner = any(is_axis(other, *partner) for other in head.columns.values())
             if is_plain or (has_partner and column.kind is Kind.REAL):
                 return Guess("coordinate")
-    if named := words.GRID_AXES & set(column.words):
-        # Map grids count metres in hundreds of thousands; a plain x or y may be a landmark.
-        is_plain = bool(named & {"utm", "utmx", "utmy", "easting", "northing"})
-        is_only = set(column.words) <= words.GRID_AXES | words.PLACE_WORDS
-        if is_plain or (is_only and column.lies_within(1e5, 1e7)):
-            return Guess("coordinate")
-    return None
+    own = set(column.words) - words.PLACE_WORDS - words.GRID_WORDS
+    # Map grids count metres in hundreds of thousands; a plain x or y may be a landmark.
+    is_in_metres = bool(own) and own <= words.GRID_AXES and column.lies_within(1e5, 1e7)
+    return Guess("coordinate") if own & words.MAP_GRIDS or is_in_metres else None
 
 
 def _date(column: HeadColumn) -> Guess | None:
@@ -112,6 +117,17 @@ def _date(column: HeadColumn) -> Guess | None:
         return Guess("date")
     # Few measurements would stay so close to the present year.
     return Guess("date", False) if column.lies_within(1970, 2040) and len(column.levels) > 1 else None
+
+
+def _clock_time(column: HeadColumn) -> Guess | None:
+    """Times of day such as 745 and 1310. A duration would soon end in 60 or more."""
+    if column.kind is not Kind.WHOLE or not words.CLOCK & set(column.words):
+        return None
+    hours, minutes = np.divmod(column.levels, 100)
+    if not column.lies_within(0, 2400) or minutes.max() >= 60 or hours[-1] < _DAWN or np.ptp(hours) == 0:
+        return None
+    chance = 0.6 ** len(np.unique(minutes))
+    return Guess("date", chance < _PROOF)
 
 
 def _counter(column: HeadColumn, groups: Ints) -> Guess | None:
@@ -148,13 +164,12 @@ def _named_code(column: HeadColumn) -> Guess | None:
         return Guess("code", is_label) if is_identifier or (is_numbered and nouns != {"obs"}) else None
     if column.levels[0] < 0:
         return None
-    if is_identifier or is_numbered:
+    if is_identifier or is_numbered or (nouns and nouns <= words.SERIALS):
         return Guess("code")
     # Plants may be numbered or counted, but counts do not use each value equally often.
     if nouns <= words.MAYBE_NUMBERED and len(column.numbers) >= 8 and column.levels[0] <= 1:
-        uses = np.unique_counts(column.numbers).counts
-        is_dense = len(uses) > 3 and len(uses) >= _SHARE_IN_STEP * (np.ptp(column.levels) + 1)
-        if is_dense and np.ptp(uses) == 0:
+        uses = column.uses
+        if len(uses) > 3 and _is_dense(column) and np.ptp(uses) == 0:
             return Guess("code", bool(uses[0] == 1 or len(column.numbers) >= _EVEN_BY_DESIGN))
     return None
 
@@ -207,7 +222,7 @@ def _category(column: HeadColumn) -> Guess | None:
     named = " ".join(column.words)
     if column.kind is not Kind.WHOLE:
         return None
-    are_reused = len(column.levels) <= len(column.numbers) / 4
+    are_reused = _are_reused(column)
     # The classes of a school may be many.
     if named in words.GROUPS and are_reused:
         return Guess("category")
@@ -217,6 +232,49 @@ def _category(column: HeadColumn) -> Guess | None:
         return Guess("category") if are_reused or column.lies_within(0, len(column.levels) + 1) else None
     # A time may be that of a visit, or one that was measured.
     return Guess("category", False) if named in words.OCCASIONS and are_reused else None
+
+
+def _possible_code(column: HeadColumn) -> Guess | None:
+    """Names that only suggest codes, such as "Level", "field plot" or "Nº cuve", unlike "plot area"."""
+    named = [word for word in column.words if word not in words.LINKS]
+    if column.kind is not Kind.WHOLE or column.levels[0] < 0 or not 0 < len(named) <= _MOST_WORDS:
+        return None
+    nouns = [word for word in named if word not in words.NUMBER_SIGNS]
+    is_quantity = words.QUANTITIES & set(named) or re.search("[(/%]", column.name)
+    # 0 and 1 mark a trait, which can be analysed as it is.
+    if is_quantity or not nouns or len(column.levels) == 1 or column.lies_within(0, 1):
+        return None
+    # The head of a name comes last in English, and first in the other languages and in occupation_husb.
+    ends, has_sign = {nouns[0], nouns[-1]}, len(nouns) < len(named)
+    if has_sign and _says_which(named):
+        return Guess("code", False)
+    is_bare = set(nouns) <= words.OFTEN_NUMBERED
+    if is_bare or ends & words.NUMBERED or nouns[-1] in words.ORDERS:
+        reason: ColumnReason = "code"
+    elif ends & words.CATEGORIES and not has_sign and len(column.levels) <= _MOST_CATEGORIES:
+        reason = "category"
+    else:
+        return None
+    if column.uses.min() == column.uses.max() > 1 and len(column.numbers) >= _EVEN_BY_DESIGN:
+        return Guess(reason, is_bare or nouns[-1] in words.NUMBERED)
+    is_numbering = column.levels[0] == 1 and _is_dense(column)
+    return Guess(reason, False) if is_numbering or (is_bare and _are_reused(column)) else None
+
+
+def _says_which(named: list[str]) -> bool:
+    """ "Nº cuve" and "Tree no." may tell which one, whereas "Nº de hojas" and "Leaf no." tell how many."""
+    if named[0] in words.NUMBER_SIGNS:
+        return len(named) == 2 and not named[1].endswith(("s", "x"))
+    return named[-2] in words.NUMBERED | words.MAYBE_NUMBERED | words.OFTEN_NUMBERED
+
+
+def _is_dense(column: HeadColumn) -> bool:
+    """Whether few whole numbers are skipped between the least and the greatest."""
+    return bool(len(column.levels) >= _SHARE_IN_STEP * (np.ptp(column.levels) + 1))
+
+
+def _are_reused(column: HeadColumn) -> bool:
+    return bool(column.uses.mean() >= _USES_OF_A_CODE)
 
 
 def guess_disguised(cells: Counter[str]) -> Guess | None:

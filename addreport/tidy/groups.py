@@ -87,9 +87,9 @@ def _that_divide_rows(head: Head, columns: list[HeadColumn]) -> list[HeadColumn]
 
 
 def _is_named_as_category(column: HeadColumn, head: Head) -> bool:
-    is_named = bool(
-        words.CATEGORIES & set(column.words[:1]) or words.KIND_OF.fullmatch(" ".join(column.words))
-    )
+    # Species richness is a measurement.
+    starts_so = words.CATEGORIES & set(column.words[:1]) and not words.QUANTITIES & set(column.words)
+    is_named = bool(starts_so or words.KIND_OF.fullmatch(" ".join(column.words)))
     return is_named or column.has_unit or column.name in head.source.value_labels
 
 

@@ -38,7 +38,8 @@ class HeadColumn(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def words(self) -> list[str]:
-        return words_of(self.name)
+        """Without any key to the codes, as in "Sex (1 = male)"."""
+        return words_of(re.sub(r"[(\[].*=.*", "", self.name))
 
     @cached_property
     def numbers(self) -> Floats:
@@ -47,6 +48,11 @@ class HeadColumn(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def levels(self) -> Floats:
         return np.unique(self.numbers)
+
+    @cached_property
+    def uses(self) -> Ints:
+        """How many rows have each of the levels."""
+        return np.unique_counts(self.numbers).counts
 
     def lies_within(self, low: float, high: float) -> bool:
         return bool(self.levels.size and low <= self.levels[0] and self.levels[-1] <= high)

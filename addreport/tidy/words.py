@@ -111,9 +111,13 @@ def is_surely_a_statistic(cell: str) -> bool:
 # Column names, as words_of gives them
 
 LINKS = _set("of the de del do da du d la le el l")
-IDENTIFIERS = _set("id identifier identificador identifiant identificacion code codigo cod barcode")
+IDENTIFIERS = _set(
+    "id identifier identificador identifiant identificacion code codigo cod barcode dni cpf nhc"
+)
 LABELS = IDENTIFIERS | _set("name label nombre etiqueta nome rotulo nom etiquette")
-NUMBERINGS = _set("no nr nro num number numero ref order orden ordem ordre")
+NUMBER_SIGNS = _set("no nr nro num number numero")
+ORDERS = _set("order orden ordem ordre")
+NUMBERINGS = NUMBER_SIGNS | ORDERS | {"ref"}
 _SAMPLES = _set("sample specimen muestra ejemplar especimen amostra echantillon")
 # Things that are numbered and, in the singular, never counted or scored.
 NUMBERED = _SAMPLES | _set(
@@ -127,12 +131,32 @@ NUMBERED = _SAMPLES | _set(
     "sujet individu juge degustateur observateur operateur bloc parcelle placette repetition "
     "laboratoire seance "
     "campaign campana campanha campagne cruise stratum estrato strate vial injection inyeccion injecao "
-    "layer capa camada couche trench locus box caja caixa boite"
+    "layer capa camada couche trench locus box caja caixa boite "
+    "consumer consumidor consommateur voucher catalog catalogue catalogo releve surco "
+    "unit unidad unidade unite"
 )
 # Things that may be numbered, or counted, or scored.
 MAYBE_NUMBERED = _set(
-    "index indice ind run trial plate well tube item unit animal plant tree fish bird mouse rat nest colony "
-    "student school planta arbol arvore arbre plante pez peixe poisson ensayo ensaio essai unnamed"
+    "index indice ind run trial plate well tube item animal plant tree fish bird mouse rat nest colony "
+    "student school planta arbol arvore arbre plante pez peixe poisson ensayo ensaio essai unnamed "
+    "pupil field"
+)
+# Things that are numbered as often as not: a level is also a height, and net a weight.
+OFTEN_NUMBERED = ORDERS | _set(
+    "level nivel niveau net red filet rede trap trampa armadilha piege point punto ponto slice cluster "
+    "status estado etat statut"
+)
+# Their numbers follow no pattern. A photo with decimals is a rate of photosynthesis.
+SERIALS = _set("photo foto image imagen imagem tag anilla anilha bague")
+# A name with one of these words is that of a measurement, whatever it was measured on.
+QUANTITIES = _set(
+    "n per por par count total mean sum richness diversity abundance density cover ratio rate percent pct "
+    "size area length width height depth weight mass volume age time duration distance score index quality "
+    "riqueza diversidad abundancia densidad cobertura tamano largo longitud ancho altura profundidad peso "
+    "masa volumen edad tiempo duracion distancia indice calidad "
+    "diversidade densidade tamanho comprimento largura profundidade massa idade tempo duracao qualidade "
+    "nb nombre richesse diversite abondance densite taille surface longueur largeur hauteur profondeur "
+    "poids masse temps duree note qualite"
 )
 CATEGORIES = _set(
     "sex gender treatment treat trt species variety cultivar breed race ethnicity religion occupation "
@@ -156,12 +180,15 @@ YEARS = _set("year yr ano anio annee vintage millesime")
 DATES = _set("date fecha data dt timestamp datetime")
 RADIOCARBON = _set("bp cal c14 14c radiocarbon radiocarbono radiocarbone")
 CALENDAR = YEARS | _set("date fecha month mes mois day dia jour week semana semaine quarter trimestre")
+CLOCK = _set("time hour hhmm hora horario heure")
 OCCASIONS = _set("time timepoint tiempo tempo temps visit visita visite period phase occasion wave")
 DESIGN = CATEGORIES | NUMBERED | IDENTIFIERS | CALENDAR | OCCASIONS | _set("stage side")
 UNCERTAINTIES = _set("error err erro erreur sd se sem stdev rsd unc uncertainty 1s 2s 1sd 2sd 2se 1σ 2σ")
 LATITUDES = _set("latitude latitud lat")
 LONGITUDES = _set("longitude longitud long lon lng")
-GRID_AXES = _set("utm easting northing utmx utmy coord coords coordinate coordenada coordonnee x y")
+MAP_GRIDS = _set("utm utmx utmy easting northing")
+GRID_AXES = _set("coord coords coordinate coordenada coordonnee x y east north este norte leste est nord")
+GRID_WORDS = _set("m lambert l93 etrs89 ed50 sirgas sirgas2000 osgb")
 PLACE_WORDS = LINKS | _set("decimal dec dd deg degrees grados graus degres gps wgs84 site location n s e w o")
 # The two columns of a long table.
 MEASURE_NAMES = _set(

@@ -45,8 +45,23 @@ BOOKKEEPING = [
     ("code", "Campanha", whole(1, 4)),
     ("code", "Chick", np.repeat(np.arange(12), 2) + 1),
     ("design", "dose", np.tile([0.5, 1, 2, 4], 6)),
-    ("design", "level", np.tile([0, 5, 10, 20], 6)),
+    ("design", "nitrogen", np.tile([0, 5, 10, 20], 6)),
     ("design", "who", np.concatenate([RANDOM.permutation(8) * 7 for _ in range(3)])),
+    ("code", "field plot", np.repeat([101, 102, 201, 202, 301, 302], 4)),
+    ("code", "Nivel", np.repeat([3, 4, 7, 9], 6)),
+    ("code", "Photo", 4000 + np.arange(24) ** 2),
+    ("date", "Hora", 700 + np.arange(24) % 5 * 100 + np.arange(24) * 2),
+    ("category", "Sexe (1=M, 2=F)", np.arange(24) // 5 % 2 + 1),
+    ("coordinate", "Coord. X (m)", 350000 + 1000 * REALS),
+    ("coordinate", "Norte", 6200000 + 1000 * REALS),
+]
+# From 1 to 5, unevenly.
+FEW = np.resize([2, 1, 3, 5, 1, 4, 2], 24)
+DOUBTFUL = [
+    *((name, FEW) for name in ("pooled.stratum", "occupation_husb", "field plot", "parcela experimental")),
+    *((name, FEW) for name in ("Level", "Net", "Serving order", "schoolNR", "N° cuve")),
+    ("Nivel", FEW * 10),
+    ("Capture time", 600 + FEW * 110),
 ]
 MEASUREMENTS = [
     ("Longitud", REALS),
@@ -70,6 +85,16 @@ MEASUREMENTS = [
     ("contrast", whole(-1, 1)),
     ("time", whole(5, 200)),
     ("eggs", np.repeat(np.arange(10) + 1, [1, 2, 5, 3, 4, 1, 3, 2, 2, 1])),
+    *((name, FEW) for name in ("plot area", "seeds per plot", "n species", "Number of species", "Leaf no.")),
+    *(
+        (name, FEW)
+        for name in ("species richness", "Plantas/parcela", "Level (m)", "I enjoy working in the lab")
+    ),
+    ("status", FEW % 2),
+    ("herb layer", FEW * 15),
+    ("Net", 1000 + np.arange(24) ** 2),
+    ("Photo", REALS),
+    ("Reaction time", 400 + np.arange(24) ** 2),
 ]
 
 
@@ -85,6 +110,17 @@ def test_bookkeeping_is_named_and_its_option_brings_it_back(reason, name, cells)
 @pytest.mark.parametrize(("name", "cells"), MEASUREMENTS, ids=[case[0] for case in MEASUREMENTS])
 def test_measurements_that_resemble_bookkeeping_are_analysed(name, cells):
     assert tidied(with_column(name, cells), group="zone").variables == ("a", "b", "c", name)
+
+
+@pytest.mark.parametrize(("name", "cells"), DOUBTFUL, ids=[case[0] for case in DOUBTFUL])
+def test_a_name_that_only_suggests_codes_is_asked_about(name, cells):
+    rows = with_column(name, cells)
+    assert f'column "{name}": these numbers may be' in question(rows, group="zone")
+    assert tidied(rows, group="zone", keep=[name]).variables == ("a", "b", "c", name)
+
+
+def test_a_count_of_species_is_no_rival_of_the_groups():
+    assert tidied(with_column("species richness", FEW)).group_columns == ("zone",)
 
 
 def test_distinct_whole_numbers_before_the_text_are_asked_about():
