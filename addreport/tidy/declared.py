@@ -74,6 +74,7 @@ def _group_columns(option: str | None, columns: list[str], origin: str) -> list[
 
 
 class LineSet(Struct, frozen=True):
+    flag: str
     ranges: tuple[tuple[int, float], ...]
 
     @classmethod
@@ -88,13 +89,22 @@ class LineSet(Struct, frozen=True):
                 )
             last = float(match[3] or "inf") if match[2] else int(match[1])
             ranges.append((int(match[1]), last))
-        return cls(tuple(ranges))
+        return cls(flag, tuple(ranges))
 
     def holds(self, lines: Ints) -> Mask:
         held = np.zeros(len(lines), dtype=bool)
         for first, last in self.ranges:
             held |= (lines >= first) & (lines <= last)
         return held
+
+    def refuse_past(self, end: int, source: Source) -> None:
+        """A line that is not there was mistyped, or the file has changed since it was named."""
+        if past := [line for bounds in self.ranges for line in bounds if end < line < np.inf]:
+            word = source.line_word
+            raise InputError(
+                f"{self.flag} names {word} {past[0]:.0f}, but {source.name} has no individual after "
+                f"{word} {end}. Check the number, which changes when the file is edited."
+            )
 
 
 def blank_out(values: Floats, columns: Sequence[str], missing: Sequence[str]) -> None:

@@ -1,94 +1,21 @@
-"""The rules that need the whole table, applied once it is read."""
+"""The rules about columns and groups that need the whole table, applied once it is read."""
 
 from collections.abc import Iterator
 
 import numpy as np
-import polars as pl
-from msgspec.structs import replace
 
-from ..common import limits
-from ..common.text import clean
 from ..options import DataOptions
 from .bookkeeping import Guess, guess_design
 from .categories import BLANK
-from .decisions import ROWS_NAMED, Decision, about_lines
-from .doubts import Doubt, typed_lines
+from .doubts import Doubt
 from .groups import doubt_case, doubt_merged_cells, doubt_misspelt_groups, doubt_misspelt_unknown, doubt_names
 from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
-from .summaries import WholeTable, guess_summaries
-from .words import is_surely_a_statistic, may_be_titles
 
-_COLUMNS_COMPARED = 10
 # A column of notes may hold this many numbers.
 _A_FEW = 20
 # A column that lacks this share of its values would cost almost every row.
 _ALMOST_EMPTY = 0.8
-
-
-def remove_summaries(scan: Scan, head: Head) -> tuple[list[Decision], list[Doubt]]:
-    """Rows in doubt are removed too, so that they raise no other question."""
-    if scan.source.origin != "file" or scan.source.group or not scan.groups:
-        return [], []
-    if scan.rows > HAND_MADE_ROWS:
-        titles = _lone_titled_groups(scan)
-        found = dict.fromkeys(titles, False)
-    else:
-        rows = _whole_table(scan, head)
-        titles, found = dict(rows.titles), guess_summaries(rows)
-    if not found:
-        return [], []
-    lines = scan.lines
-    removed = [i for i in sorted(found) if not scan.kept_lines.holds(lines[[i]])[0]]
-    scan.remove([np.isin(chunk.lines, lines[removed]) for chunk in scan.chunks])
-    doubts = []
-    if doubtful := [i for i in removed if not found[i]]:
-        place = f"{scan.source.name}, {scan.source.line_word} {lines[doubtful[0]]}"
-        more = f" and {len(doubtful) - 1} more like it" if len(doubtful) > 1 else ""
-        drop, keep = (typed_lines(flag, lines[doubtful].tolist()) for flag in ("--drop-rows", "--keep-rows"))
-        cause = f'the row "{titles[doubtful[0]]}"{more} may summarise others'
-        doubts.append(Doubt(place, cause, f"Give {drop} if so, or {keep} if not"))
-    names = tuple(clean(titles.get(i, ""))[:40] for i in removed[:ROWS_NAMED])
-    decisions = about_lines("summary", lines[removed].tolist(), "--keep-rows")
-    return [replace(decision, names=names) for decision in decisions], doubts
-
-
-def _lone_titled_groups(scan: Scan) -> dict[int, str]:
-    assert scan.groups
-    titled = {code: name for code, name in enumerate(scan.groups.names()) if is_surely_a_statistic(name)}
-    members = {name: np.flatnonzero(scan.group_codes == code) for code, name in titled.items()}
-    return {int(rows[0]): name for name, rows in members.items() if len(rows) == 1}
-
-
-def _whole_table(scan: Scan, head: Head) -> WholeTable:
-    assert scan.groups
-    groups, names = scan.group_codes, scan.groups.names()
-    is_title = may_be_titles(pl.Series([*names, ""])).to_numpy()
-    in_category = is_title[groups]
-    titles = {i: names[groups[i]] for i in np.flatnonzero(in_category).tolist()}
-    for name, parts in scan.title_cells.items():
-        cells = pl.concat(parts)
-        if len(titled := may_be_titles(cells).arg_true()):
-            titles.update(zip(titled, cells.gather(titled).str.strip_chars(), strict=True))
-            in_category[titled] = head.columns[name].kind is Kind.TEXT and head.repeats(name)
-    nameless = np.zeros(len(groups), dtype=bool)
-    if labels := [chunk.labels.get() for chunk in scan.chunks if chunk.labels]:
-        nameless = (pl.concat(labels).fill_null("").str.strip_chars() == "").to_numpy()
-    measured = [name for name in scan.roles.variables if name not in scan.categories]
-    values = scan.values(measured[:_COLUMNS_COMPARED])
-    values[np.abs(values) > limits.MAGNITUDE] = np.nan
-    return WholeTable(values, scan.lines, groups, dict(sorted(titles.items())), in_category, nameless)
-
-
-def doubt_second_table(scan: Scan) -> Iterator[Doubt]:
-    last = max(chunk.lines.max(initial=0) for chunk in scan.chunks)
-    for line in [line for line, note in scan.notes.items() if note == "heading" and line < last][:1]:
-        yield Doubt(
-            f"{scan.source.name}, {scan.source.line_word} {line}",
-            "a second table seems to start here, under other names or in another order",
-            f"Give it the same header, or give --drop-rows {line}: to leave it out, --drop-rows {line} if "
-            f"its columns are the same, or --header {line} if the data start here",
-        )
 
 
 def guess_late_columns(scan: Scan, head: Head) -> dict[str, Guess]:

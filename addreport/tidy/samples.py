@@ -9,12 +9,12 @@ from ..errors import InputError, listing
 from ..options import DataOptions
 from ..read.source import Block, Hint, Source
 from .account import record_skipped_rows
+from .added_rows import doubt_second_table
 from .assembly import assemble
 from .decisions import about
 from .doubts import Doubt, ask
 from .faults import doubt_cells
 from .head import Head
-from .review import doubt_second_table
 from .roles import Roles, find_label, set_aside
 from .scan import Scan
 from .table import TidyTable, Wanted

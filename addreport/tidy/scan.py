@@ -96,12 +96,16 @@ class Scan:
         self.skipped += np.setdiff1d(self.source.head.lines, self._head.block.lines).tolist()
         self._add(self._head.block, self._head.spelled(self.numeric))
         needed = {*self.position, *self._carried, *self.roles.groups, *self.title_cells, self.roles.label}
+        last = int(self.source.head.lines[-1])
         for block in self.source.rest(self.reader.hint(frozenset(self._head.columns.keys() - needed))):
+            last = int(block.lines.max(initial=last))
             if (dropped := self._dropped.holds(block.lines)).any():
                 self.skipped += block.lines[dropped].tolist()
                 block = rows_of(block, ~dropped)
             if len(block.lines):
                 self._add(block)
+        for named in (self._dropped, self.kept_lines):
+            named.refuse_past(last, self.source)
         self.extent = Extent.joined(self._extents)
         self.rows_read = self.rows + len(self.skipped) + len(self.notes)
 
@@ -139,7 +143,9 @@ class Scan:
                     chunk.below and self._store.keep(chunk.below.get()[:, ~rows], values.size),
                     {name: self._keep(cells.get().filter(~rows)) for name, cells in chunk.others.items()},
                 )
-
+                for parts in self.title_cells.values():
+                    if k < len(parts):
+                        parts[k] = parts[k].filter(~rows)
         self.extent = Extent.joined(self._extents)
 
     def carry(self, name: str) -> None:

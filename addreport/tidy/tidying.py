@@ -10,13 +10,14 @@ from ..errors import InputError
 from ..options import DataOptions
 from ..read.source import Source
 from .account import doubt_columns, record_columns, record_reading, record_skipped_rows
+from .added_rows import doubt_second_table, remove_added_rows
 from .assembly import assemble
 from .bookkeeping import Guess
 from .doubts import ask
 from .faults import doubt_blank_counts, doubt_cells
 from .head import Head, Kind
 from .layouts import doubt_long, doubt_side_by_side, doubt_transposed, doubt_uncertainties
-from .review import doubt_categories, doubt_second_table, guess_late_columns, remove_summaries
+from .review import doubt_categories, guess_late_columns
 from .roles import Roles, assign_roles, doubt_group
 from .scan import Scan
 from .table import TidyTable, Wanted
@@ -43,7 +44,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
     scan = Scan(head, roles, options, [*measured, *compared], [*factors, *wanted.consulted])
     scan.run()
 
-    summaries, row_doubts = remove_summaries(scan, head)
+    added_rows, row_doubts = remove_added_rows(scan, head)
     aside = {**roles.aside, **guess_late_columns(scan, head)}
     variables = [name for name in roles.variables if name not in aside]
     ask(
@@ -74,7 +75,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
     decisions = [
         *record_columns({name: aside[name] for name in columns if name in aside}),
         *record_skipped_rows(scan),
-        *summaries,
+        *added_rows,
         *record_reading(scan, head, roles, options),
     ]
     return assemble(scan, roles, wanted, columns, factors, decisions)

@@ -67,12 +67,13 @@ _SURE = {
 # These are also people, places, sizes and standards.
 _POSSIBLE = {
     "sum": r"sums?|sumas?|somas?|sommes?",
-    "mean": r"m[eé]dias?|moy|overall",
+    "mean": r"m[eé]dias?|moy|overall|x̄",
     "median": r"mediana",
-    "deviation": r"s\.?d|std|desv",
+    "deviation": r"s\.?d|std|desv|σ",
     "least": r"m[ií]n|m[ií]nimo|minimum",
     "greatest": r"m[aá]x|m[aá]ximo|maximum",
-    "other": r"rsd|varian(?:ce|za)|variância",
+    "other": r"rsd|varian(?:ce|za)|variância|iqr|(?:standard|std\.?) error|"
+    r"err(?:or|o|eur)[ -](?:est[aá]ndar|padrão|type)",
 }
 # These are too short or too common to mean anything inside a longer name.
 _SHORT_TITLE = r"^(?:s\.?e\.?m?|[de]\.?[ept]|%? ?c\.?v|var|n|count|range)\.? ?(?:\(.*\)|%)?$"
@@ -106,6 +107,20 @@ def is_surely_a_statistic(cell: str) -> bool:
     """True of "Total" and "A mean (n = 12)", but not of "Max", "Total RNA 3" or "Ways and Means"."""
     found, name = re.search(_SURE_TITLE, cell.lower()), cell.partition("(")[0]
     return bool(found and not re.search("[0-9]", name) and (found.start() == 0 or len(words_of(name)) <= 2))
+
+
+# Rows that a laboratory or an author adds, for cells in lower case
+
+# These name nothing else.
+LIMIT_TITLE = (
+    r"^(?:l\.?o\.?[dq]|lloq|mdl|(?:method )?(?:detection|quantif?i[ct]ation|reporting) limits?|"
+    r"l[ií]mite?s? (?:of|de) (?:d[eé]tec|[qc]uanti)\w+)\.? ?(?:\(.*\))?$"
+)
+# These are also wines, initials and places.
+CONTROL_TITLE = (
+    r"(?:^|[ _(-])(?:blanks?|blancos?|brancos?|blancs?|blk|qc|crm|srm|certifi\w+|recovery|recuperaci[oó]n|"
+    r"recuperação|p[ -]val(?:ue|or)|val(?:or|eur)[ -]p)(?:$|[ _(0-9)-])|^(?:l\.?[dqc]|d\.?l)\.?$"
+)
 
 
 # Column names, as words_of gives them

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from addreport.tidy import review
+from addreport.tidy import added_rows
 from tests.tidy.sheets import (
     ROWS,
     UNLABELLED,
@@ -37,6 +37,12 @@ SUMMARISED = {
         ["Mín", "", *X.min(0)],
         ["CV (%)", "", "20%", "21%", "19%"],
         ["n", "", 24, 24, 24],
+    ],
+    "symbols and quartiles": [
+        *ROWS,
+        ["x̄", "", *X.mean(0).round(2)],
+        ["σ", "", *X.std(0).round(2)],
+        ["Erro padrão", "", 0.4, 0.3, 0.4],
     ],
     "extremes": [*ROWS, ["Min", "", *X.min(0)], ["Max", "", *X.max(0)]],
     "means by label": after_each_group(ROWS, lambda zone: [[f"{zone} mean", zone, *MEANS[zone]]]),
@@ -102,8 +108,31 @@ def test_a_mean_that_does_not_match_is_asked_about():
     assert (tidied(rows, drop_rows=[26]).rows, tidied(rows, keep_rows=[26]).rows) == (24, 25)
 
 
+@pytest.mark.parametrize("title", ["LOD", "L.O.Q. (ppm)", "Detection limit", "Límite de cuantificación"])
+def test_a_row_of_limits_is_left_out(title):
+    labelled = [ROWS[0], [title, "", 0.1, 0.2, 0.1], *ROWS[1:], ["Mean", "", *X.mean(0).round(2)]]
+    for rows in (labelled, [row[1:] if row[1] else [row[0], *row[2:]] for row in labelled]):
+        table = tidied(rows)
+        note = decided(table)["note"]
+        assert (sizes(table), note.names, note.undo) == (dict.fromkeys(NAMES, 8), (title,), "--keep-rows 2")
+    assert tidied(labelled[:-1], keep_rows=["2"]).rows == 25
+
+
+@pytest.mark.parametrize("title", ["Blank", "Blanco 2", "QC-1", "RGM-2 (certified)"])
+def test_a_control_is_asked_about_unless_it_is_in_a_group(title):
+    assert "Give --drop-rows 26 if so" in question([*ROWS, [title, "", 0.1, 0.2, 0.1]])
+    assert tidied([*ROWS, [title, "west", 0.1, 0.2, 0.1]]).rows == 25
+
+
+@pytest.mark.parametrize("option", ["drop_rows", "keep_rows"])
+@pytest.mark.parametrize("lines", ["26", "26:", "24:26"])
+def test_a_line_past_the_end_is_refused(option, lines):
+    assert "names line 26, but" in question(ROWS, **{option: [lines]})
+    assert tidied(ROWS, **{option: ["25:"]}).rows_read == 24
+
+
 def test_a_long_file_is_asked_about_a_lone_total(monkeypatch):
-    monkeypatch.setattr(review, "HAND_MADE_ROWS", 10)
+    monkeypatch.setattr(added_rows, "HAND_MADE_ROWS", 10)
     assert "--drop-rows 26" in question([*ROWS, ["", "Total", *X.sum(0)]])
 
 

@@ -1,0 +1,116 @@
+"""Rows with numbers that are not individuals, found once the whole table is read."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import polars as pl
+from msgspec.structs import replace
+
+from ..common import limits
+from ..common.text import clean
+from .categories import BLANK
+from .decisions import ROWS_NAMED, Decision, RowReason, about_lines
+from .doubts import Doubt, typed_lines
+from .head import Head, Kind
+from .scan import HAND_MADE_ROWS, Scan
+from .summaries import WholeTable, guess_summaries
+from .words import CONTROL_TITLE, LIMIT_TITLE, is_surely_a_statistic, may_be_titles
+
+# These many variables are enough to recognise a summary.
+_COLUMNS_COMPARED = 10
+
+
+def remove_added_rows(scan: Scan, head: Head) -> tuple[list[Decision], list[Doubt]]:
+    """Rows of limits, controls and summaries, which people add to a table of individuals."""
+    if scan.source.origin != "file" or scan.source.group or not scan.groups:
+        return [], []
+    notes, note_doubts = _remove(scan, *_controls(scan), "note", "may be a check, and not an individual")
+    summaries, doubts = _remove(scan, *_summaries(scan, head), "summary", "may summarise others")
+    return notes + summaries, note_doubts + doubts
+
+
+def _remove(
+    scan: Scan, titles: Mapping[int, str], is_proved: Mapping[int, bool], reason: RowReason, suspicion: str
+) -> tuple[list[Decision], list[Doubt]]:
+    """Rows in doubt are removed too, so that they raise no other question."""
+    if not is_proved:
+        return [], []
+    lines = scan.lines
+    removed = [i for i in sorted(is_proved) if not scan.kept_lines.holds(lines[[i]])[0]]
+    scan.remove([np.isin(chunk.lines, lines[removed]) for chunk in scan.chunks])
+    doubts = []
+    if doubtful := [i for i in removed if not is_proved[i]]:
+        place = f"{scan.source.name}, {scan.source.line_word} {lines[doubtful[0]]}"
+        more = f" and {len(doubtful) - 1} more like it" if len(doubtful) > 1 else ""
+        drop, keep = (typed_lines(flag, lines[doubtful].tolist()) for flag in ("--drop-rows", "--keep-rows"))
+        cause = f'the row "{titles[doubtful[0]]}"{more} {suspicion}'
+        doubts.append(Doubt(place, cause, f"Give {drop} if so, or {keep} if not"))
+    names = tuple(clean(titles.get(i, ""))[:40] for i in removed[:ROWS_NAMED])
+    decisions = about_lines(reason, lines[removed].tolist(), "--keep-rows")
+    return [replace(decision, names=names) for decision in decisions], doubts
+
+
+def _controls(scan: Scan) -> tuple[dict[int, str], dict[int, bool]]:
+    """Rows titled LOD, Blank or the like, with no group or with one to themselves."""
+    assert scan.groups
+    if scan.rows > HAND_MADE_ROWS:
+        return {}, {}
+    groups = scan.group_codes
+    rows = np.flatnonzero((groups == BLANK) | (np.bincount(groups + 1)[groups + 1] == 1))
+    if not rows.size:
+        return {}, {}
+    names = pl.Series([*scan.groups.names(), ""]).gather(groups[rows])
+    titles, is_proved = {}, {}
+    for cells in (names, *(pl.concat(parts).gather(rows) for parts in scan.title_cells.values())):
+        lowered = cells.str.to_lowercase().str.strip_chars()
+        for k in lowered.str.contains(f"{LIMIT_TITLE}|{CONTROL_TITLE}").arg_true():
+            row = int(rows[k])
+            titles[row], is_proved[row] = cells[k].strip(), re.match(LIMIT_TITLE, lowered[k]) is not None
+    return titles, is_proved
+
+
+def _summaries(scan: Scan, head: Head) -> tuple[Mapping[int, str], dict[int, bool]]:
+    if scan.rows > HAND_MADE_ROWS:
+        titles = _lone_titled_groups(scan)
+        return titles, dict.fromkeys(titles, False)
+    table = _whole_table(scan, head)
+    return table.titles, guess_summaries(table)
+
+
+def _lone_titled_groups(scan: Scan) -> dict[int, str]:
+    assert scan.groups
+    titled = {code: name for code, name in enumerate(scan.groups.names()) if is_surely_a_statistic(name)}
+    members = {name: np.flatnonzero(scan.group_codes == code) for code, name in titled.items()}
+    return {int(rows[0]): name for name, rows in members.items() if len(rows) == 1}
+
+
+def _whole_table(scan: Scan, head: Head) -> WholeTable:
+    assert scan.groups
+    groups, names = scan.group_codes, scan.groups.names()
+    is_title = may_be_titles(pl.Series([*names, ""])).to_numpy()
+    in_category = is_title[groups]
+    titles = {i: names[groups[i]] for i in np.flatnonzero(in_category).tolist()}
+    for name, parts in scan.title_cells.items():
+        cells = pl.concat(parts)
+        if len(titled := may_be_titles(cells).arg_true()):
+            titles.update(zip(titled, cells.gather(titled).str.strip_chars(), strict=True))
+            in_category[titled] = head.columns[name].kind is Kind.TEXT and head.repeats(name)
+    nameless = np.zeros(len(groups), dtype=bool)
+    if labels := [chunk.labels.get() for chunk in scan.chunks if chunk.labels]:
+        nameless = (pl.concat(labels).fill_null("").str.strip_chars() == "").to_numpy()
+    measured = [name for name in scan.roles.variables if name not in scan.categories]
+    values = scan.values(measured[:_COLUMNS_COMPARED])
+    values[np.abs(values) > limits.MAGNITUDE] = np.nan
+    return WholeTable(values, scan.lines, groups, dict(sorted(titles.items())), in_category, nameless)
+
+
+def doubt_second_table(scan: Scan) -> Iterator[Doubt]:
+    last = max(chunk.lines.max(initial=0) for chunk in scan.chunks)
+    for line in [line for line, note in scan.notes.items() if note == "heading" and line < last][:1]:
+        yield Doubt(
+            f"{scan.source.name}, {scan.source.line_word} {line}",
+            "a second table seems to start here, under other names or in another order",
+            f"Give it the same header, or give --drop-rows {line}: to leave it out, --drop-rows {line} if "
+            f"its columns are the same, or --header {line} if the data start here",
+        )
