@@ -156,11 +156,20 @@ def doubt_names(
         "NULL": max(3, smallest),
     }
     doubtful = {name: groups.blanks[name] for name in least if groups.blanks[name] >= least[name]}
+    plain = {name: " ".join(words.words_of(name)) for name in sizes}
+    # A dash is a name beside a plus, but hardly as the only sign among words.
+    has_lone_sign = list(plain.values()).count("") == 1 and len(sizes) > 2
     for name, size in sizes.items():
-        if words.UNKNOWN_GROUP.fullmatch(" ".join(words.words_of(name))):
+        is_sign = has_lone_sign and not plain[name]
+        if is_sign or name.casefold() in words.DITTO or words.UNKNOWN_GROUP.fullmatch(plain[name]):
             doubtful[name] = size
     for name, size in doubtful.items():
-        if groups.key(name) not in settled:
+        if groups.key(name) in settled:
+            continue
+        if name.casefold() in words.DITTO:
+            remedy = f"Write each row's group, or give {typed('--known', [name])} if it is one"
+            yield Doubt(place, f"{name} may stand for the group above it", remedy)
+        else:
             cause = f'"{name}" may be a group, or mark {size} {"row" if size == 1 else "rows"} without one'
             remedy = (
                 f"Give {typed('--known', [name])} if it is a group, or {typed('--unknown', [name])} if not"
@@ -169,7 +178,7 @@ def doubt_names(
 
 
 def doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place: str) -> Iterator[Doubt]:
-    """A name that lacks only the accents of a commoner one, or a rare name within a letter of it."""
+    """A name that is a commoner one but for accents or a query, or a rare name within a letter of it."""
     plain = {name: " ".join(words.words_of(name)) for name in sizes}
     known = {name.casefold() for name in options.known}
     for rare, usual in combinations(sorted(sizes, key=sizes.__getitem__), 2):
@@ -179,9 +188,9 @@ def doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place:
             and rare.isascii() != usual.isascii()
             and words.unaccented(rare) == words.unaccented(usual)
         )
-        if rare.casefold() not in known and (
-            lacks_accents or (is_rare and _is_slip(plain[rare], plain[usual]))
-        ):
+        is_marked = rare.strip("¿?* ") == usual and (is_rare or "?" in rare)
+        is_slip = is_rare and _is_slip(plain[rare], plain[usual])
+        if rare.casefold() not in known and (lacks_accents or is_marked or is_slip):
             remedy = f"Correct it, or give {typed('--known', [rare])} if it is a group of its own"
             yield Doubt(place, f'"{rare}" may be a misspelling of "{usual}"', remedy)
 

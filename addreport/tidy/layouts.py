@@ -54,32 +54,36 @@ def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Doubt]:
     """The groups' column comes again, with other groups in it."""
     for name in roles.groups:
         copy = f"{name} (2)"
-        is_named = copy in roles.aside and roles.aside[copy].reason in ("dropped", "unchosen")
-        if (
-            copy in head.columns
-            and copy not in roles.groups
-            and not is_named
-            and head.text(copy) != head.text(name)
-        ):
+        if copy not in head.columns or copy in head.source.unnamed or copy in roles.groups:
+            continue
+        is_left_out = copy in roles.aside and roles.aside[copy].reason in ("dropped", "unchosen")
+        if not is_left_out and head.text(copy) != head.text(name):
             columns = list(head.columns)
             drop = typed("--drop", [f"{copy}:{columns[-1]}"])
             remedy = f"Put it under the first, or leave it out, as with {drop}"
             yield Doubt(f'{head.source.name}, column "{copy}"', "a second table seems to stand here", remedy)
 
 
-def doubt_uncertainties(head: Head, roles: Roles) -> Iterator[Doubt]:
-    """Instruments write a column such as "Rb Error" after each measurement."""
+def doubt_derived(head: Head, roles: Roles) -> Iterator[Doubt]:
+    """Instruments write a column such as "Rb Error" after each measurement, and programs their results."""
     variables = [head.columns[name] for name in roles.variables if name in head.examined]
     errors = [
         column.name
         for before, column in pairwise(variables)
         if column.name in roles.by_default and _is_error_of(column, before)
     ]
-    if errors:
-        remedy = f"Give {typed_columns('--drop', errors)} if so, or {typed_columns('--keep', errors)} if not"
-        yield Doubt(
-            head.source.name, f"{listing(errors, 5)} may be the uncertainty of the column before", remedy
-        )
+    results = [
+        c.name for c in variables if c.name in roles.by_default and words.SAVED_RESULT.fullmatch(c.name)
+    ]
+    for names, what in (
+        (errors, "the uncertainty of the column before"),
+        (results, "from an earlier analysis"),
+    ):
+        if names:
+            remedy = (
+                f"Give {typed_columns('--drop', names)} if so, or {typed_columns('--keep', names)} if not"
+            )
+            yield Doubt(head.source.name, f"{listing(names, 5)} may be {what}", remedy)
 
 
 def _is_error_of(column: HeadColumn, before: HeadColumn) -> bool:

@@ -70,8 +70,10 @@ def guess_summaries(table: WholeTable) -> dict[int, bool]:
     common = [statistic for statistic, n in Counter(labels.values()).items() if n > len(table.lines) / 2]
     titled = [i for i in table.titles if labels.get(i) not in common]
     evidence = _weigh_titles(table, titled, ordinary)
-    if names := _real_categories(table, evidence):
-        evidence = _weigh_titles(table, [i for i in titled if i not in names], ordinary)
+    while names := _real_categories(table, evidence):
+        # While the rows called N are left out, a true mean matches nothing, so it is judged after them.
+        names = {i for i in names if not is_surely_a_statistic(table.titles[i])} or names
+        evidence = _weigh_titles(table, [i for i in evidence if i not in names], ordinary)
     found = {i: weight is Evidence.PROOF for i, weight in evidence.items() if weight}
     ordinary[list(found)] = False
 
@@ -94,9 +96,11 @@ def _real_categories(table: WholeTable, evidence: Mapping[int, Evidence]) -> set
         if table.in_category[i]:
             members[table.titles[i]].append(i)
     names = set()
-    for rows in members.values():
+    for title, rows in members.items():
         weights = [evidence[i] for i in rows]
-        if len(rows) > 1 and min(weights) < Evidence.MATCH and weights.count(Evidence.PROOF) <= len(rows) / 2:
+        # An N only borrows its proof from the mean above it, and may be the first aspect of each plot.
+        is_proved = weights.count(Evidence.PROOF) > len(rows) / 2 and statistic_named(title) != "other"
+        if len(rows) > 1 and min(weights) < Evidence.MATCH and not is_proved:
             names.update(rows)
     return names
 

@@ -16,7 +16,7 @@ from .bookkeeping import Guess
 from .doubts import ask
 from .faults import doubt_blank_counts, doubt_cells
 from .head import Head, Kind
-from .layouts import doubt_long, doubt_side_by_side, doubt_transposed, doubt_uncertainties
+from .layouts import doubt_derived, doubt_long, doubt_side_by_side, doubt_transposed
 from .review import doubt_categories, guess_late_columns
 from .roles import Roles, assign_roles, doubt_group
 from .scan import Scan
@@ -53,7 +53,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
             *row_doubts,
             *doubt_second_table(scan),
             *doubt_side_by_side(head, roles),
-            *doubt_uncertainties(head, roles),
+            *doubt_derived(head, roles),
             *doubt_columns(scan, head, aside),
             *doubt_cells(scan, [name for name in measured if name not in aside], options),
             *doubt_blank_counts(scan, head, options),

@@ -40,11 +40,12 @@ BELOW_DETECTION = re.compile(
     r"(?i)[<≤].*|n\.?[dq]\.?|n/d|b\.?d\.?l?\.?|l\.?o?\.?[dq]\.?|tr\.?|tra[cz][eao]s?"
 )
 UNKNOWN_GROUP = re.compile(
-    r"unk|unknowns?|un(assigned|classified|identified|determined|grouped|labell?ed|sourced)|"
+    r"unk|[ns] d|unknowns?|un(assigned|classified|identified|determined|grouped|labell?ed|sourced)|"
     r"not (assigned|classified|identified|determined|known)|missing|indet(ermin\w+)?|"
     r"(desconocid|desconhecid|incognit)[oa]s?|inconnue?s?|"
     r"(sin|sem|sans|no|nao|non) (grupo|groupe|group|dato|(asig|atrib|attrib|clas|identif|determin)\w+)"
 )
+DITTO = _set("\" '' “ ” 〃 ditto idem ídem")
 
 # Units that may follow a number. Lone capitals need a space, since 1A and 2L are usually labels.
 _BASE_UNIT = (
@@ -199,6 +200,8 @@ CLOCK = _set("time hour hhmm hora horario heure")
 OCCASIONS = _set("time timepoint tiempo tempo temps visit visita visite period phase occasion wave")
 DESIGN = CATEGORIES | NUMBERED | IDENTIFIERS | CALENDAR | OCCASIONS | _set("stage side")
 UNCERTAINTIES = _set("error err erro erreur sd se sem stdev rsd unc uncertainty 1s 2s 1sd 2sd 2se 1σ 2σ")
+# SPSS saves predicted groups, scores and probabilities under these names, and R its scores.
+SAVED_RESULT = re.compile(r"Dis[0-9]*_[0-9]+|LD[1-9]")
 LATITUDES = _set("latitude latitud lat")
 LONGITUDES = _set("longitude longitud long lon lng")
 MAP_GRIDS = _set("utm utmx utmy easting northing")

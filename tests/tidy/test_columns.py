@@ -314,3 +314,13 @@ def test_infinity_can_be_declared_missing():
 def test_coordinates_with_three_decimals_are_not_thousands():
     rows = with_column("Latitud", [f"{value + 0.001:.3f}" for value in REALS])
     assert "coordinate" in decided(tidied([[str(cell).replace(".", ",") for cell in row] for row in rows]))
+
+
+def test_results_saved_by_an_earlier_analysis_are_asked_about():
+    rows = with_column("Dis1_2", REALS / 10, with_column("Dis_1", FEW))
+    assert "Give --drop Dis_1,Dis1_2 if so" in question(rows, group="zone")
+    assert len(tidied(rows, group="zone", keep=["Dis_1", "Dis1_2"]).variables) == 5
+
+
+def test_row_names_beside_groups_called_v1_are_no_second_table():
+    assert tidied([["", "V1", "a", "b", "c"], *ROWS[1:]], group="V1").variables == ("a", "b", "c")

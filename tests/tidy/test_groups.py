@@ -135,3 +135,24 @@ def test_a_misspelt_group_is_asked_about(usual, slip, rows):
 )
 def test_a_small_group_with_a_like_name_is_no_slip(names):
     assert sizes(tidied(with_groups([names[0]] * 23 + [names[1]])))[names[1]] == 1
+
+
+@pytest.mark.parametrize(
+    ("odd", "expected"),
+    [
+        ("north?", "may be a misspelling"),
+        ("north*", "may be a misspelling"),
+        ("-", "--unknown=- if not"),
+        ("s/d", "--unknown s/d if not"),
+        ('"', "may stand for the group above"),
+        ("Idem", "may stand for the group above"),
+    ],
+)
+def test_a_mark_makes_no_group_of_its_own_unasked(odd, expected):
+    rows = with_groups([*ZONES[:3], odd, *ZONES[4:]])
+    assert expected in question(rows)
+    assert sizes(tidied(rows, known=[odd]))[odd] == 1
+
+
+def test_signs_among_signs_are_groups():
+    assert len(sizes(tidied(with_groups(["+/+"] * 11 + ["+/-"] * 11 + ["-/-"] * 2)))) == 3

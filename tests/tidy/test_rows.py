@@ -102,6 +102,12 @@ def test_a_rating_called_average_and_a_new_sample_at_the_mean_stay():
     assert (table.rows, decided(table)["counter"].names) == (25, ("Obs",))
 
 
+def test_an_aspect_called_n_stays_although_it_follows_a_mean():
+    rows = [[aspect, *row[1:]] for aspect, row in zip(["aspect", *"NESWESWW" * 3], ROWS, strict=True)]
+    table = tidied(after_each_group(rows, lambda zone: [["Mean", zone, *MEANS[zone]]]), group="zone")
+    assert sizes(table) == dict.fromkeys(NAMES, 8)
+
+
 def test_a_mean_that_does_not_match_is_asked_about():
     rows = [*ROWS, ["Mean", "", *(X.mean(0) + 0.3).round(2)]]
     assert 'line 26: the row "Mean" may summarise others. Give --drop-rows 26 if so' in question(rows)
