@@ -97,6 +97,16 @@ class LineSet(Struct, frozen=True):
             held |= (lines >= first) & (lines <= last)
         return held
 
+    def refuse_unmatched(self, matched: Ints, source: Source) -> None:
+        """In a long table, the line of a single measurement would match no individual."""
+        for first, last in self.ranges:
+            if not ((matched >= first) & (matched <= last)).any():
+                raise InputError(
+                    f"{self.flag}: with --long, it leaves out whole individuals, by their first "
+                    f"{source.line_word}, and none starts on {source.line_word} {first}. To leave out one "
+                    "measurement, empty its cell."
+                )
+
     def refuse_past(self, end: int, source: Source) -> None:
         """A line that is not there was mistyped, or the file has changed since it was named."""
         if past := [line for bounds in self.ranges for line in bounds if end < line < np.inf]:

@@ -22,6 +22,8 @@ _TOP_ROWS = 10
 _MOST_NUMBERS = 3
 # Seasons or treatments rarely move one variable by this factor; different variables often differ by it.
 _OTHER_SCALE = 5
+# The signs of a long table that raise the question. Other columns of numbers suggest a wide one.
+_SIGNS, _SIGNS_AMONG_NUMBERS = 2, 4
 
 
 def doubt_transposed(head: Head, options: DataOptions) -> Iterator[Doubt]:
@@ -116,11 +118,10 @@ def doubt_long(head: Head, roles: Roles, wanted: Wanted) -> Iterator[Doubt]:
     namers = [name for name in free if head.columns[name].kind is Kind.TEXT and head.repeats(name)]
     signs = {name: _signs_of_long(head, name, value, groups, others) for name in namers}
     name = max(namers, key=lambda name: (signs[name], -len(head.counts(name))), default=None)
-    if (
-        name
-        and signs[name] >= 2
-        and (len(variables) == 1 or words.MEASURE_NAMES & set(head.columns[name].words))
-    ):
+    if name is None:
+        return
+    is_plain = len(variables) == 1 or words.MEASURE_NAMES & set(head.columns[name].words)
+    if signs[name] >= (_SIGNS if is_plain else _SIGNS_AMONG_NUMBERS):
         cause = f'each row seems to be one measurement, named in "{name}"'
         long, keep = typed("--long", [name, value.name]), typed("--keep", [value.name])
         yield Doubt(head.source.name, cause, f"Give {long}, or {keep} if that is one variable")

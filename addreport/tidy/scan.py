@@ -104,6 +104,8 @@ class Scan:
                 block = rows_of(block, ~dropped)
             if len(block.lines):
                 self._add(block)
+        if self._options.long:
+            self._dropped.refuse_unmatched(np.array(self.skipped, dtype=int), self.source)
         for named in (self._dropped, self.kept_lines):
             named.refuse_past(last, self.source)
         self.extent = Extent.joined(self._extents)

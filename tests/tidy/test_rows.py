@@ -198,5 +198,20 @@ def test_a_long_table_is_recognised(names, group):
     assert tidied(long_rows(*names), group="zone", keep=names[1:]).rows == 72
 
 
+def test_a_long_table_with_a_column_of_limits_is_recognised():
+    rows = [
+        [*row[:3], row[3] * 10 ** (i % 3), 0.1 * (1 + i % 3)] for i, row in enumerate(long_rows("", "")[1:])
+    ]
+    assert "Give --long oxide,value" in question(
+        [["id", "zone", "oxide", "value", "DL"], *rows], group="zone"
+    )
+
+
+def test_the_line_of_one_measurement_cannot_be_dropped_unnoticed():
+    rows, names = long_rows("trait", "value"), ["trait", "value"]
+    assert "none starts on line 3" in question(rows, long=names, drop_rows=["3"])
+    assert tidied(rows, long=names, drop_rows=["2:4"]).rows == 23
+
+
 def test_one_variable_in_each_season_is_not_a_long_table():
     assert tidied(long_rows("season", "mass"), group="zone").variables == ("mass",)
