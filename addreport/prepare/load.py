@@ -15,7 +15,7 @@ from ..read.formats import open_source
 from ..read.frames import read_object
 from ..read.layouts import rearrange
 from ..read.source import Source
-from ..tidy import Wanted, find_header
+from ..tidy import Wanted, find_header, is_control
 from .conditions import parse_condition
 from .steps import Condition
 
@@ -49,12 +49,14 @@ class Plan(Struct, frozen=True):
 
     @property
     def wanted(self) -> Wanted:
+        named = [*self.options.exclude, *(value for condition in self.where for value in condition.values)]
         return Wanted(
             consulted=tuple(dict.fromkeys(condition.column for condition in self.where)),
             measured=self.adjust,
             factors=tuple(dict.fromkeys(filter(None, [self.average, self.cluster, self.block]))),
             counts=self.counts,
             reduced=self.design.components is not None,
+            controls=frozenset(name.strip().lower() for name in named if is_control(name)),
         )
 
 

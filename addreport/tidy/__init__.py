@@ -9,7 +9,7 @@ from .samples import tidy_samples
 from .store import Kept, Store
 from .table import Chunk, TidyTable, Wanted, about_rows
 from .tidying import tidy
-from .words import MISSING_TEXT
+from .words import MISSING_TEXT, is_control
 
 __all__ = [
     "BLANK",
@@ -27,6 +27,7 @@ __all__ = [
     "ask",
     "doubt_spellings",
     "find_header",
+    "is_control",
     "tidy",
     "tidy_samples",
     "typed",

@@ -15,19 +15,25 @@ from .doubts import Doubt, typed_lines
 from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
 from .summaries import WholeTable, guess_summaries
+from .table import Wanted
 from .words import CONTROL_TITLE, LIMIT_TITLE, is_surely_a_statistic, may_be_titles
 
 # These many variables are enough to recognise a summary.
 _COLUMNS_COMPARED = 10
+# Slips of copying touch no more of a table than this.
+_SHARE_COPIED = 0.2
 
 
-def remove_added_rows(scan: Scan, head: Head) -> tuple[list[Decision], list[Doubt]]:
+def remove_added_rows(scan: Scan, head: Head, wanted: Wanted) -> tuple[list[Decision], list[Doubt]]:
     """Rows of limits, controls and summaries, which people add to a table of individuals."""
     if scan.source.origin != "file" or scan.source.group or not scan.groups:
         return [], []
-    notes, note_doubts = _remove(scan, *_controls(scan), "note", "may be a check, and not an individual")
+    notes, note_doubts = _remove(
+        scan, *_controls(scan, wanted), "note", "may be a check, and not an individual"
+    )
     summaries, doubts = _remove(scan, *_summaries(scan, head), "summary", "may summarise others")
-    return notes + summaries, note_doubts + doubts
+    _, copy_doubts = _remove(scan, *_copies(scan, head), "note", "may have been entered twice")
+    return notes + summaries, note_doubts + doubts + copy_doubts
 
 
 def _remove(
@@ -51,7 +57,7 @@ def _remove(
     return [replace(decision, names=names) for decision in decisions], doubts
 
 
-def _controls(scan: Scan) -> tuple[dict[int, str], dict[int, bool]]:
+def _controls(scan: Scan, wanted: Wanted) -> tuple[dict[int, str], dict[int, bool]]:
     """Rows titled LOD, Blank or the like, with no group or with one to themselves."""
     assert scan.groups
     if scan.rows > HAND_MADE_ROWS:
@@ -64,9 +70,10 @@ def _controls(scan: Scan) -> tuple[dict[int, str], dict[int, bool]]:
     titles, is_proved = {}, {}
     for cells in (names, *(pl.concat(parts).gather(rows) for parts in scan.title_cells.values())):
         lowered = cells.str.to_lowercase().str.strip_chars()
-        for k in lowered.str.contains(f"{LIMIT_TITLE}|{CONTROL_TITLE}").arg_true():
-            row = int(rows[k])
-            titles[row], is_proved[row] = cells[k].strip(), re.match(LIMIT_TITLE, lowered[k]) is not None
+        for k in lowered.str.contains(CONTROL_TITLE).arg_true():
+            if lowered[k] not in wanted.controls:
+                row = int(rows[k])
+                titles[row], is_proved[row] = cells[k].strip(), re.match(LIMIT_TITLE, lowered[k]) is not None
     return titles, is_proved
 
 
@@ -76,6 +83,23 @@ def _summaries(scan: Scan, head: Head) -> tuple[Mapping[int, str], dict[int, boo
         return titles, dict.fromkeys(titles, False)
     table = _whole_table(scan, head)
     return table.titles, guess_summaries(table)
+
+
+def _copies(scan: Scan, head: Head) -> tuple[dict[int, str], dict[int, bool]]:
+    """A few rows with the label, the group and the measurements of an earlier one."""
+    measured = [name for name in scan.roles.variables if head.columns[name].kind is Kind.REAL]
+    if scan.rows > HAND_MADE_ROWS or not scan.roles.label or len(measured) < 2:
+        return {}, {}
+    labels = pl.concat([chunk.labels.get() for chunk in scan.chunks if chunk.labels]).fill_null("")
+    is_repeat = ~labels.is_first_distinct() & (labels != "")
+    # Where labels often repeat, they are those of replicates, which may agree.
+    if not 0 < is_repeat.sum() <= _SHARE_COPIED * scan.rows:
+        return {}, {}
+    values = scan.values([name for name in measured if name not in scan.categories])
+    rows = pl.DataFrame(np.vstack([values, scan.group_codes]).T).with_columns(label=labels)
+    is_copy = is_repeat & ~rows.to_struct().is_first_distinct() & pl.Series(np.isfinite(values).sum(0) > 1)
+    copies = {i: labels[i] for i in is_copy.arg_true()}
+    return copies, dict.fromkeys(copies, False)
 
 
 def _lone_titled_groups(scan: Scan) -> dict[int, str]:

@@ -177,8 +177,10 @@ def _named_code(column: HeadColumn) -> Guess | None:
 def _leading_code(column: HeadColumn, head: Head) -> Guess | None:
     """A different whole number on each row, in the first column, without a name or before one of text."""
     first, *others = head.columns.values()
-    is_distinct = len(column.levels) == len(column.numbers)
-    if column is not first or column.kind is not Kind.WHOLE or column.levels[0] < 0 or not is_distinct:
+    if column is not first or column.kind is not Kind.WHOLE or column.levels[0] < 0:
+        return None
+    # A nest or a tree may have several rows.
+    if column.uses.max() > 1 and " ".join(column.words) not in words.MAYBE_NUMBERED:
         return None
     if column.name in head.source.unnamed:
         return Guess("code")
@@ -248,6 +250,9 @@ def _possible_code(column: HeadColumn) -> Guess | None:
     ends, has_sign = {nouns[0], nouns[-1]}, len(nouns) < len(named)
     if has_sign and _says_which(named):
         return Guess("code", False)
+    # "Day 3" is what was measured on that day.
+    if ends & words.DATE_PARTS and column.lies_within(1, 31) and all(map(str.isalpha, nouns)):
+        return Guess("date", False)
     is_bare = set(nouns) <= words.OFTEN_NUMBERED
     if is_bare or ends & words.NUMBERED or nouns[-1] in words.ORDERS:
         reason: ColumnReason = "code"
@@ -258,7 +263,8 @@ def _possible_code(column: HeadColumn) -> Guess | None:
     if column.uses.min() == column.uses.max() > 1 and len(column.numbers) >= _EVEN_BY_DESIGN:
         return Guess(reason, is_bare or nouns[-1] in words.NUMBERED)
     is_numbering = column.levels[0] == 1 and _is_dense(column)
-    return Guess(reason, False) if is_numbering or (is_bare and _are_reused(column)) else None
+    are_few = len(column.levels) <= _MOST_CATEGORIES and (_are_reused(column) or _is_dense(column))
+    return Guess(reason, False) if is_numbering or (is_bare and are_few) else None
 
 
 def _says_which(named: list[str]) -> bool:

@@ -23,6 +23,8 @@ from .head import Head, HeadColumn, Kind
 _MOST_CODES = 20
 # The share of two names that is alike when a word of five letters or more has lost or gained one.
 _ALIKE = 0.85
+# Inside a name and beside a letter, as in T-1 and Q. ilex, but not in 1.5 or CD4-.
+_SEPARATOR = re.compile(r"(?<=[^\W\d_])[ ._-]+(?=[^\W_])|(?<=[0-9])[ ._-]+(?=[^\W\d_])")
 
 
 def possible_groups(head: Head, free: Sequence[str]) -> tuple[list[str], bool]:
@@ -178,8 +180,9 @@ def doubt_names(
 
 
 def doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place: str) -> Iterator[Doubt]:
-    """A name that is a commoner one but for accents or a query, or a rare name within a letter of it."""
+    """A name that is written almost as a commoner one is. The rarer it is, the more it may differ."""
     plain = {name: " ".join(words.words_of(name)) for name in sizes}
+    joined = {name: _SEPARATOR.sub("", name).casefold() for name in sizes}
     known = {name.casefold() for name in options.known}
     for rare, usual in combinations(sorted(sizes, key=sizes.__getitem__), 2):
         is_rare = sizes[rare] <= min(2, sizes[usual] / 3)
@@ -189,8 +192,12 @@ def doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place:
             and words.unaccented(rare) == words.unaccented(usual)
         )
         is_marked = rare.strip("¿?* ") == usual and (is_rare or "?" in rare)
+        is_respaced = joined[rare] == joined[usual] and rare.casefold() != usual.casefold()
+        has_remark = (
+            is_rare and sizes[rare] == 1 and plain[usual] and f" {plain[usual]} " in f" {plain[rare]} "
+        )
         is_slip = is_rare and _is_slip(plain[rare], plain[usual])
-        if rare.casefold() not in known and (lacks_accents or is_marked or is_slip):
+        if rare.casefold() not in known and any([lacks_accents, is_marked, is_respaced, has_remark, is_slip]):
             remedy = f"Correct it, or give {typed('--known', [rare])} if it is a group of its own"
             yield Doubt(place, f'"{rare}" may be a misspelling of "{usual}"', remedy)
 

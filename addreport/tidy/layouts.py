@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 
 import numpy as np
 
@@ -66,6 +66,22 @@ def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Doubt]:
             yield Doubt(f'{head.source.name}, column "{copy}"', "a second table seems to stand here", remedy)
 
 
+def doubt_marginal_numbers(head: Head, roles: Roles) -> Iterator[Doubt]:
+    """Numbers without a name, beyond a blank column, are often a calculation made beside the table."""
+    unnamed = list(takewhile(head.source.unnamed.__contains__, reversed(head.columns)))[::-1]
+    beyond = dropwhile(lambda name: head.columns[name].kind is not Kind.EMPTY, unnamed)
+    names = [
+        name for name in beyond if name in roles.by_default and head.columns[name].kind is not Kind.EMPTY
+    ]
+    if names and len(unnamed) < len(head.columns):
+        yield _doubt_variables(head, names, "a calculation beside the table")
+
+
+def _doubt_variables(head: Head, names: list[str], what: str) -> Doubt:
+    remedy = f"Give {typed_columns('--drop', names)} if so, or {typed_columns('--keep', names)} if not"
+    return Doubt(head.source.name, f"{listing(names, 5)} may be {what}", remedy)
+
+
 def doubt_derived(head: Head, roles: Roles) -> Iterator[Doubt]:
     """Instruments write a column such as "Rb Error" after each measurement, and programs their results."""
     variables = [head.columns[name] for name in roles.variables if name in head.examined]
@@ -74,18 +90,12 @@ def doubt_derived(head: Head, roles: Roles) -> Iterator[Doubt]:
         for before, column in pairwise(variables)
         if column.name in roles.by_default and _is_error_of(column, before)
     ]
-    results = [
-        c.name for c in variables if c.name in roles.by_default and words.SAVED_RESULT.fullmatch(c.name)
-    ]
-    for names, what in (
-        (errors, "the uncertainty of the column before"),
-        (results, "from an earlier analysis"),
-    ):
-        if names:
-            remedy = (
-                f"Give {typed_columns('--drop', names)} if so, or {typed_columns('--keep', names)} if not"
-            )
-            yield Doubt(head.source.name, f"{listing(names, 5)} may be {what}", remedy)
+    if errors:
+        yield _doubt_variables(head, errors, "the uncertainty of the column before")
+    if results := [
+        name for name in roles.variables if name in roles.by_default and words.SAVED_RESULT.fullmatch(name)
+    ]:
+        yield _doubt_variables(head, results, "from an earlier analysis")
 
 
 def _is_error_of(column: HeadColumn, before: HeadColumn) -> bool:

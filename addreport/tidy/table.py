@@ -30,6 +30,8 @@ class Wanted(Struct, frozen=True):
     counts: str | None = None
     # Principal components will be analysed, which allows more variables.
     reduced: bool = False
+    # Titles such as "blank", in lower case, that a filter names. Their rows are left for it to find.
+    controls: frozenset[str] = frozenset()
 
 
 class Chunk(Struct, frozen=True):

@@ -16,7 +16,7 @@ from .bookkeeping import Guess
 from .doubts import ask
 from .faults import doubt_blank_counts, doubt_cells
 from .head import Head, Kind
-from .layouts import doubt_derived, doubt_long, doubt_side_by_side, doubt_transposed
+from .layouts import doubt_derived, doubt_long, doubt_marginal_numbers, doubt_side_by_side, doubt_transposed
 from .review import doubt_categories, guess_late_columns
 from .roles import Roles, assign_roles, doubt_group
 from .scan import Scan
@@ -44,7 +44,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
     scan = Scan(head, roles, options, [*measured, *compared], [*factors, *wanted.consulted])
     scan.run()
 
-    added_rows, row_doubts = remove_added_rows(scan, head)
+    added_rows, row_doubts = remove_added_rows(scan, head, wanted)
     aside = {**roles.aside, **guess_late_columns(scan, head)}
     variables = [name for name in roles.variables if name not in aside]
     ask(
@@ -53,6 +53,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
             *row_doubts,
             *doubt_second_table(scan),
             *doubt_side_by_side(head, roles),
+            *doubt_marginal_numbers(head, roles),
             *doubt_derived(head, roles),
             *doubt_columns(scan, head, aside),
             *doubt_cells(scan, [name for name in measured if name not in aside], options),

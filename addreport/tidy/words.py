@@ -117,11 +117,16 @@ LIMIT_TITLE = (
     r"^(?:l\.?o\.?[dq]|lloq|mdl|(?:method )?(?:detection|quantif?i[ct]ation|reporting) limits?|"
     r"l[ií]mite?s? (?:of|de) (?:d[eé]tec|[qc]uanti)\w+)\.? ?(?:\(.*\))?$"
 )
-# These are also wines, initials and places.
+# The others are also wines, initials and places.
 CONTROL_TITLE = (
+    rf"{LIMIT_TITLE}|"
     r"(?:^|[ _(-])(?:blanks?|blancos?|brancos?|blancs?|blk|qc|crm|srm|certifi\w+|recovery|recuperaci[oó]n|"
     r"recuperação|p[ -]val(?:ue|or)|val(?:or|eur)[ -]p)(?:$|[ _(0-9)-])|^(?:l\.?[dqc]|d\.?l)\.?$"
 )
+
+
+def is_control(label: str) -> bool:
+    return re.search(CONTROL_TITLE, label.strip().lower()) is not None
 
 
 # Column names, as words_of gives them
@@ -149,7 +154,7 @@ NUMBERED = _SAMPLES | _set(
     "campaign campana campanha campagne cruise stratum estrato strate vial injection inyeccion injecao "
     "layer capa camada couche trench locus box caja caixa boite "
     "consumer consumidor consommateur voucher catalog catalogue catalogo releve surco "
-    "unit unidad unidade unite"
+    "unit unidad unidade unite spit coleta"
 )
 # Things that may be numbered, or counted, or scored.
 MAYBE_NUMBERED = _set(
@@ -160,7 +165,7 @@ MAYBE_NUMBERED = _set(
 # Things that are numbered as often as not: a level is also a height, and net a weight.
 OFTEN_NUMBERED = ORDERS | _set(
     "level nivel niveau net red filet rede trap trampa armadilha piege point punto ponto slice cluster "
-    "status estado etat statut"
+    "status estado etat statut context contexto square cuadro carre side lado cote"
 )
 # Their numbers follow no pattern. A photo with decimals is a rate of photosynthesis.
 SERIALS = _set("photo foto image imagen imagem tag anilla anilha bague")
@@ -176,9 +181,10 @@ QUANTITIES = _set(
 )
 CATEGORIES = _set(
     "sex gender treatment treat trt species variety cultivar breed race ethnicity religion occupation "
-    "habitat region zone country province season origin genotype strain diet location "
+    "habitat region zone country province season origin genotype strain diet location marital department "
     "sexo genero tratamiento trat especie variedad raza zona pais provincia origen genotipo localidad "
-    "tratamento variedade raca regiao origem sexe genre traitement espece variete pays saison origine"
+    "tratamento variedade raca regiao origem sexe genre traitement espece variete pays saison origine "
+    "departamento departement"
 )
 # "Soil type" and "tipo de suelo" are categories, but "group size" is not.
 KIND_OF = re.compile(
@@ -195,9 +201,12 @@ ORDERED_MEASURES = _set(
 YEARS = _set("year yr ano anio annee vintage millesime")
 DATES = _set("date fecha data dt timestamp datetime")
 RADIOCARBON = _set("bp cal c14 14c radiocarbon radiocarbono radiocarbone")
-CALENDAR = YEARS | _set("date fecha month mes mois day dia jour week semana semaine quarter trimestre")
+DATE_PARTS = YEARS | _set("month mes mois day dia jour")
+CALENDAR = DATE_PARTS | _set("date fecha week semana semaine quarter trimestre")
 CLOCK = _set("time hour hhmm hora horario heure")
-OCCASIONS = _set("time timepoint tiempo tempo temps visit visita visite period phase occasion wave")
+OCCASIONS = _set(
+    "time timepoint tiempo tempo temps visit visita visite period periodo periode phase fase occasion wave"
+)
 DESIGN = CATEGORIES | NUMBERED | IDENTIFIERS | CALENDAR | OCCASIONS | _set("stage side")
 UNCERTAINTIES = _set("error err erro erreur sd se sem stdev rsd unc uncertainty 1s 2s 1sd 2sd 2se 1σ 2σ")
 # SPSS saves predicted groups, scores and probabilities under these names, and R its scores.

@@ -112,3 +112,10 @@ def test_pooling_equals_renaming():
     renamed = STUDY.with_columns(pl.col("zone").replace({"zone1": "outer", "zone3": "outer"}))
     assert_same(result, run(renamed))
     assert result.dataset.steps.pooled == {"outer": ("zone1", "zone3")}
+
+
+@pytest.mark.parametrize("options", [{"exclude": ["LOD", "Blank"]}, {"where": ["site != LOD,Blank"]}])
+def test_a_filter_may_name_the_rows_of_a_laboratory(tmp_path, options):
+    added = pl.DataFrame({"site": ["LOD", "Blank"], **dict.fromkeys(VARIABLES, (0.1, 0.2))})
+    pl.concat([STUDY, added], how="diagonal").write_csv(tmp_path / "data.csv")
+    assert_same(run(tmp_path / "data.csv", **options), run())

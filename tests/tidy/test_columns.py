@@ -61,6 +61,7 @@ DOUBTFUL = [
     *((name, FEW) for name in ("pooled.stratum", "occupation_husb", "field plot", "parcela experimental")),
     *((name, FEW) for name in ("Level", "Net", "Serving order", "schoolNR", "N° cuve")),
     ("Nivel", FEW * 10),
+    ("Mes de captura", FEW + 3),
     ("Capture time", 600 + FEW * 110),
 ]
 MEASUREMENTS = [
@@ -91,6 +92,7 @@ MEASUREMENTS = [
         for name in ("species richness", "Plantas/parcela", "Level (m)", "I enjoy working in the lab")
     ),
     ("status", FEW % 2),
+    ("Day 3", FEW),
     ("herb layer", FEW * 15),
     ("Net", 1000 + np.arange(24) ** 2),
     ("Photo", REALS),
@@ -127,6 +129,9 @@ def test_distinct_whole_numbers_before_the_text_are_asked_about():
     rings = RANDOM.choice(9000, 24, replace=False) + 1000
     rows = [[ring, *row[1:]] for ring, row in zip(["Ring", *rings], ROWS, strict=True)]
     assert "Give --drop Ring if so" in question(rows)
+    assert "Give --drop Nest if so" in question(
+        [["Nest", *rows[0][1:]], *rows[1:], rows[1][:2] + ROWS[2][2:]]
+    )
     rows[0][0] = "Mass (g)"
     assert tidied(rows).variables == ("Mass (g)", "a", "b", "c")
 

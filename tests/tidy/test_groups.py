@@ -142,6 +142,7 @@ def test_a_small_group_with_a_like_name_is_no_slip(names):
     [
         ("north?", "may be a misspelling"),
         ("north*", "may be a misspelling"),
+        ("north (reworked)", "may be a misspelling"),
         ("-", "--unknown=- if not"),
         ("s/d", "--unknown s/d if not"),
         ('"', "may stand for the group above"),
@@ -152,6 +153,16 @@ def test_a_mark_makes_no_group_of_its_own_unasked(odd, expected):
     rows = with_groups([*ZONES[:3], odd, *ZONES[4:]])
     assert expected in question(rows)
     assert sizes(tidied(rows, known=[odd]))[odd] == 1
+
+
+@pytest.mark.parametrize("pair", [("T 1", "T1"), ("Q.ilex", "Q. ilex"), ("North_East", "north east")])
+def test_names_that_differ_in_their_separators_are_asked_about(pair):
+    assert "may be a misspelling" in question(with_groups([*pair, "other"] * 8))
+
+
+@pytest.mark.parametrize("pair", [("d1.5", "d15"), ("CD4-", "CD4"), ("t-1-10", "t-11-0")])
+def test_a_separator_that_means_something_is_kept(pair):
+    assert len(sizes(tidied(with_groups([*pair, "other"] * 8)))) == 3
 
 
 def test_signs_among_signs_are_groups():

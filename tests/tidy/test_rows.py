@@ -137,6 +137,12 @@ def test_a_line_past_the_end_is_refused(option, lines):
     assert tidied(ROWS, **{option: ["25:"]}).rows_read == 24
 
 
+def test_a_row_that_was_entered_twice_is_asked_about():
+    assert 'line 26: the row "s3" may have been entered twice' in question([*ROWS, ROWS[3]])
+    assert tidied([*ROWS, ROWS[3]], keep_rows=["26"]).rows == 25
+    assert tidied([*ROWS, [*ROWS[3][:4], 9.99]]).rows == 25
+
+
 def test_a_long_file_is_asked_about_a_lone_total(monkeypatch):
     monkeypatch.setattr(added_rows, "HAND_MADE_ROWS", 10)
     assert "--drop-rows 26" in question([*ROWS, ["", "Total", *X.sum(0)]])
@@ -175,6 +181,12 @@ def test_a_table_beside_the_first_is_asked_about():
     ]
     assert '--drop "zone (2):c (2)"' in question(rows, group="zone")
     assert tidied(rows, group="zone", drop=["zone (2):c (2)"]).variables == ("a", "b", "c")
+
+
+def test_a_calculation_beside_the_table_is_asked_about():
+    rows = with_column("", [*X[:9, 0], *[""] * 15], with_column("", [""] * 24))
+    assert "Give --drop V7 if so" in question(rows)
+    assert tidied(rows, drop=["V7"]).variables == ("a", "b", "c")
 
 
 @pytest.mark.parametrize("rows", [ROWS, UNLABELLED])
