@@ -6,8 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..options import DataOptions
-from .bookkeeping import Guess
-from .decisions import ColumnReason, Decision, Reason, about, about_lines
+from .decisions import ColumnReason, Decision, Guess, Reason, about, about_lines
 from .doubts import Doubt, typed, typed_columns
 from .head import Head
 from .roles import Roles

@@ -32,6 +32,13 @@ _SUBJECTS: dict[Subject, tuple[str, ...]] = {
 ROWS_NAMED = 20
 
 
+class Guess(Struct, frozen=True):
+    """Why a column is no variable. Without proof, that becomes a question."""
+
+    reason: ColumnReason
+    is_proved: bool = True
+
+
 class Decision(Struct, frozen=True):
     """Of many rows, only the first ROWS_NAMED are named. undo is an option, as it would be typed."""
 

@@ -34,9 +34,7 @@ def possible_groups(head: Head, free: Sequence[str]) -> tuple[list[str], bool]:
         c for c in columns if c.kind is Kind.TEXT or (c.kind is Kind.WHOLE and c.name in head.examined)
     ]
     columns = [column for column in columns if len(head.counts(column.name)) <= limits.GROUPS]
-    likely = [
-        column for column in columns if " ".join(column.words) in words.GROUPS and head.repeats(column.name)
-    ]
+    likely = [column for column in columns if column.phrase in words.GROUPS and head.repeats(column.name)]
     if not likely:
         columns = _that_divide_rows(head, columns)
         texts = [
@@ -48,7 +46,7 @@ def possible_groups(head: Head, free: Sequence[str]) -> tuple[list[str], bool]:
 
 def _rivals(codes: HeadColumn, texts: list[HeadColumn], head: Head) -> bool:
     """Whether numbers are as likely to be the groups as these columns of names."""
-    levels, uses = np.unique_counts(codes.numbers)
+    levels, uses = codes.levels, codes.uses
     is_numbering = len(levels) <= _MOST_CODES and levels[0] in (0, 1) and np.ptp(levels) == len(levels) - 1
     if not texts:
         return bool(is_numbering)
@@ -91,7 +89,7 @@ def _that_divide_rows(head: Head, columns: list[HeadColumn]) -> list[HeadColumn]
 def _is_named_as_category(column: HeadColumn, head: Head) -> bool:
     # Species richness is a measurement.
     starts_so = words.CATEGORIES & set(column.words[:1]) and not words.QUANTITIES & set(column.words)
-    is_named = bool(starts_so or words.KIND_OF.fullmatch(" ".join(column.words)))
+    is_named = bool(starts_so or words.KIND_OF.fullmatch(column.phrase))
     return is_named or column.has_unit or column.name in head.source.value_labels
 
 

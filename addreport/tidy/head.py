@@ -41,6 +41,10 @@ class HeadColumn(Struct, frozen=True, eq=False, dict=True):
         """Without any key to the codes, as in "Sex (1 = male)"."""
         return words_of(re.sub(r"[(\[].*=.*", "", self.name))
 
+    @property
+    def phrase(self) -> str:
+        return " ".join(self.words)
+
     @cached_property
     def numbers(self) -> Floats:
         return self.values[~np.isnan(self.values)]

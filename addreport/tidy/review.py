@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..options import DataOptions
-from .bookkeeping import Guess, guess_design
+from .bookkeeping import guess_design
 from .categories import BLANK
+from .decisions import Guess
 from .doubts import Doubt
 from .groups import doubt_case, doubt_merged_cells, doubt_misspelt_groups, doubt_misspelt_unknown, doubt_names
 from .head import Head, Kind

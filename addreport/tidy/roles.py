@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from ..errors import InputError, listing
 from ..options import DataOptions
-from .bookkeeping import Guess, guess_column, guess_disguised
+from .bookkeeping import guess_column, guess_disguised
+from .decisions import Guess
 from .declared import name_parts
 from .doubts import Doubt
 from .groups import possible_groups

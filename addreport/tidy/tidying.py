@@ -12,7 +12,7 @@ from ..read.source import Source
 from .account import doubt_columns, record_columns, record_reading, record_skipped_rows
 from .added_rows import doubt_second_table, remove_added_rows
 from .assembly import assemble
-from .bookkeeping import Guess
+from .decisions import Guess
 from .doubts import ask
 from .faults import doubt_blank_counts, doubt_cells
 from .head import Head, Kind
