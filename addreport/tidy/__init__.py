@@ -3,7 +3,7 @@
 from .categories import BLANK, Categories
 from .decisions import Decision, Reason, about
 from .doubts import ask, typed
-from .groups import doubt_spellings
+from .group_names import doubt_spellings
 from .header import find_header
 from .samples import tidy_samples
 from .store import Kept, Store

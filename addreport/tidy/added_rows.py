@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,12 +10,11 @@ from msgspec.structs import replace
 
 from ..common import limits
 from ..common.text import clean
-from .categories import BLANK
 from .decisions import ROWS_NAMED, Decision, RowReason, about_lines
 from .doubts import Doubt, typed_lines
 from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
-from .summaries import WholeTable, guess_summaries
+from .summaries import WholeTable, guess_summaries, share_no_group
 from .table import Wanted
 from .words import CONTROL_TITLE, LIMIT_TITLE, is_surely_a_statistic, may_be_titles
 
@@ -22,91 +22,92 @@ from .words import CONTROL_TITLE, LIMIT_TITLE, is_surely_a_statistic, may_be_tit
 _COLUMNS_COMPARED = 10
 # Slips of copying touch no more of a table than this.
 _SHARE_COPIED = 0.2
+_SUMMARISES = "may summarise others"
+
+
+class _Suspect(NamedTuple):
+    title: str
+    is_proved: bool = False
 
 
 def remove_added_rows(scan: Scan, head: Head, wanted: Wanted) -> tuple[list[Decision], list[Doubt]]:
     """Rows of limits, controls and summaries, which people add to a table of individuals."""
     if scan.source.origin != "file" or scan.source.group or not scan.groups:
         return [], []
+    if scan.rows > HAND_MADE_ROWS:
+        return _remove(scan, _lone_titled_groups(scan), "summary", _SUMMARISES)
     notes, note_doubts = _remove(
-        scan, *_controls(scan, wanted), "note", "may be a check, and not an individual"
+        scan, _controls(scan, wanted), "note", "may be a check, and not an individual"
     )
-    summaries, doubts = _remove(scan, *_summaries(scan, head), "summary", "may summarise others")
-    _, copy_doubts = _remove(scan, *_copies(scan, head), "note", "may have been entered twice")
-    return notes + summaries, note_doubts + doubts + copy_doubts
+    summaries, summary_doubts = _remove(scan, _summaries(scan, head), "summary", _SUMMARISES)
+    _, copy_doubts = _remove(scan, _copies(scan, head), "note", "may have been entered twice")
+    return notes + summaries, note_doubts + summary_doubts + copy_doubts
 
 
 def _remove(
-    scan: Scan, titles: Mapping[int, str], is_proved: Mapping[int, bool], reason: RowReason, suspicion: str
+    scan: Scan, suspects: Mapping[int, _Suspect], reason: RowReason, suspicion: str
 ) -> tuple[list[Decision], list[Doubt]]:
     """Rows in doubt are removed too, so that they raise no other question."""
-    if not is_proved:
+    if not suspects:
         return [], []
     lines = scan.lines
-    removed = [i for i in sorted(is_proved) if not scan.kept_lines.holds(lines[[i]])[0]]
+    removed = [i for i in sorted(suspects) if not scan.kept_lines.holds(lines[[i]])[0]]
     scan.remove([np.isin(chunk.lines, lines[removed]) for chunk in scan.chunks])
     doubts = []
-    if doubtful := [i for i in removed if not is_proved[i]]:
+    if doubtful := [i for i in removed if not suspects[i].is_proved]:
         place = f"{scan.source.name}, {scan.source.line_word} {lines[doubtful[0]]}"
         more = f" and {len(doubtful) - 1} more like it" if len(doubtful) > 1 else ""
         drop, keep = (typed_lines(flag, lines[doubtful].tolist()) for flag in ("--drop-rows", "--keep-rows"))
-        cause = f'the row "{titles[doubtful[0]]}"{more} {suspicion}'
+        cause = f'the row "{suspects[doubtful[0]].title}"{more} {suspicion}'
         doubts.append(Doubt(place, cause, f"Give {drop} if so, or {keep} if not"))
-    names = tuple(clean(titles.get(i, ""))[:40] for i in removed[:ROWS_NAMED])
+    names = tuple(clean(suspects[i].title)[:40] for i in removed[:ROWS_NAMED])
     decisions = about_lines(reason, lines[removed].tolist(), "--keep-rows")
     return [replace(decision, names=names) for decision in decisions], doubts
 
 
-def _controls(scan: Scan, wanted: Wanted) -> tuple[dict[int, str], dict[int, bool]]:
+def _controls(scan: Scan, wanted: Wanted) -> dict[int, _Suspect]:
     """Rows titled LOD, Blank or the like, with no group or with one to themselves."""
     assert scan.groups
-    if scan.rows > HAND_MADE_ROWS:
-        return {}, {}
     groups = scan.group_codes
-    rows = np.flatnonzero((groups == BLANK) | (np.bincount(groups + 1)[groups + 1] == 1))
+    rows = np.flatnonzero(share_no_group(groups))
     if not rows.size:
-        return {}, {}
+        return {}
     names = pl.Series([*scan.groups.names(), ""]).gather(groups[rows])
-    titles, is_proved = {}, {}
+    suspects = {}
     for cells in (names, *(pl.concat(parts).gather(rows) for parts in scan.title_cells.values())):
         lowered = cells.str.to_lowercase().str.strip_chars()
         for k in lowered.str.contains(CONTROL_TITLE).arg_true():
             if lowered[k] not in wanted.controls:
-                row = int(rows[k])
-                titles[row], is_proved[row] = cells[k].strip(), re.match(LIMIT_TITLE, lowered[k]) is not None
-    return titles, is_proved
+                suspects[int(rows[k])] = _Suspect(cells[k].strip(), bool(re.match(LIMIT_TITLE, lowered[k])))
+    return suspects
 
 
-def _summaries(scan: Scan, head: Head) -> tuple[Mapping[int, str], dict[int, bool]]:
-    if scan.rows > HAND_MADE_ROWS:
-        titles = _lone_titled_groups(scan)
-        return titles, dict.fromkeys(titles, False)
+def _summaries(scan: Scan, head: Head) -> dict[int, _Suspect]:
     table = _whole_table(scan, head)
-    return table.titles, guess_summaries(table)
+    return {i: _Suspect(table.titles.get(i, ""), proved) for i, proved in guess_summaries(table).items()}
 
 
-def _copies(scan: Scan, head: Head) -> tuple[dict[int, str], dict[int, bool]]:
+def _copies(scan: Scan, head: Head) -> dict[int, _Suspect]:
     """A few rows with the label, the group and the measurements of an earlier one."""
     measured = [name for name in scan.roles.variables if head.columns[name].kind is Kind.REAL]
-    if scan.rows > HAND_MADE_ROWS or not scan.roles.label or len(measured) < 2:
-        return {}, {}
-    labels = pl.concat([chunk.labels.get() for chunk in scan.chunks if chunk.labels]).fill_null("")
+    if not scan.roles.label or len(measured) < 2:
+        return {}
+    labels = scan.labels
     is_repeat = ~labels.is_first_distinct() & (labels != "")
     # Where labels often repeat, they are those of replicates, which may agree.
     if not 0 < is_repeat.sum() <= _SHARE_COPIED * scan.rows:
-        return {}, {}
+        return {}
     values = scan.values([name for name in measured if name not in scan.categories])
     rows = pl.DataFrame(np.vstack([values, scan.group_codes]).T).with_columns(label=labels)
     is_copy = is_repeat & ~rows.to_struct().is_first_distinct() & pl.Series(np.isfinite(values).sum(0) > 1)
-    copies = {i: labels[i] for i in is_copy.arg_true()}
-    return copies, dict.fromkeys(copies, False)
+    return {i: _Suspect(labels[i]) for i in is_copy.arg_true()}
 
 
-def _lone_titled_groups(scan: Scan) -> dict[int, str]:
+def _lone_titled_groups(scan: Scan) -> dict[int, _Suspect]:
     assert scan.groups
     titled = {code: name for code, name in enumerate(scan.groups.names()) if is_surely_a_statistic(name)}
     members = {name: np.flatnonzero(scan.group_codes == code) for code, name in titled.items()}
-    return {int(rows[0]): name for name, rows in members.items() if len(rows) == 1}
+    return {int(rows[0]): _Suspect(name) for name, rows in members.items() if len(rows) == 1}
 
 
 def _whole_table(scan: Scan, head: Head) -> WholeTable:
@@ -121,8 +122,8 @@ def _whole_table(scan: Scan, head: Head) -> WholeTable:
             titles.update(zip(titled, cells.gather(titled).str.strip_chars(), strict=True))
             in_category[titled] = head.columns[name].kind is Kind.TEXT and head.repeats(name)
     nameless = np.zeros(len(groups), dtype=bool)
-    if labels := [chunk.labels.get() for chunk in scan.chunks if chunk.labels]:
-        nameless = (pl.concat(labels).fill_null("").str.strip_chars() == "").to_numpy()
+    if scan.roles.label:
+        nameless = (scan.labels.str.strip_chars() == "").to_numpy()
     measured = [name for name in scan.roles.variables if name not in scan.categories]
     values = scan.values(measured[:_COLUMNS_COMPARED])
     values[np.abs(values) > limits.MAGNITUDE] = np.nan

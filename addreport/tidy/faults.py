@@ -108,11 +108,8 @@ def _far_codes(scan: Scan, name: str) -> list[float]:
 def _items_with_nine(scan: Scan, columns: Sequence[str]) -> list[str]:
     """A count may jump from 5 to 9, but not all the items of a questionnaire."""
     extent = scan.extent
-    items = [
-        name
-        for name in columns
-        if extent.lows[scan.position[name]] >= 1 and extent.highs[scan.position[name]] == 9
-    ]
+    ends_in_nine = (extent.lows >= 1) & (extent.highs == 9)
+    items = [name for name in columns if ends_in_nine[scan.position[name]]]
     positions = [scan.position[name] for name in items]
     values = (chunk.values.get()[positions] for chunk in scan.chunks)
     return items if len(items) > 2 and not any(((part > 5) & (part < 9)).any() for part in values) else []

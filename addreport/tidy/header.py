@@ -11,7 +11,12 @@ from ..options import DataOptions
 from ..read.cells import ROWS_EXAMINED, Grid, Header, looks_numeric, name_columns
 from .words import BELOW_DETECTION, CATEGORIES, GROUPS, MISSING_NUMBERS, NUMBERED, words_of
 
-_COLUMNS_EXAMINED, _HEADER_ROWS = 40, 30
+# The columns at each edge, the rows that may hold the names, and those that show which columns are numeric.
+_COLUMNS_EXAMINED, _HEADER_ROWS, _DATA_ROWS = 40, 30, 20
+# A row spans the table if it has this share of the usual cells. A row of names has this share distinct.
+_SHARE_FILLED, _SHARE_DISTINCT = 0.6, 0.6
+# In a series of names such as wavelengths, no step is this many times another.
+_UNEVEN = 1.5
 _NUMBER_WITH_UNIT = re.compile(r"[-−]?[0-9]+(?:[.,][0-9]+ ?| )[^\s0-9]+|[-−]?[0-9.,]+ ?±.*|\([0-9.,]+\)")
 
 
@@ -64,11 +69,13 @@ class _Top:
         usual = Counter(count for count in filled if count > 1).most_common(1)
         # Rows that span the table, as titles and notes do not.
         self.full = [
-            i for i, count in enumerate(filled) if count >= (max(2, 0.6 * usual[0][0]) if usual else 1)
+            i
+            for i, count in enumerate(filled)
+            if count >= (max(2, _SHARE_FILLED * usual[0][0]) if usual else 1)
         ]
         self._width = max(len(rows[i]) for i in self.full)
         columns = [j for j in range(self._width) if min(j, self._width - 1 - j) < _COLUMNS_EXAMINED]
-        later = self.full[len(self.full) // 2 :][:20]
+        later = self.full[len(self.full) // 2 :][:_DATA_ROWS]
         self._numeric = [
             j for j in columns if sum(_is_number(self._cell(i, j)) for i in later) > len(later) / 2
         ]
@@ -122,7 +129,7 @@ class _Top:
         row = self._rows[i]
         is_short, filled = len(row) == self._width - 1, list(filter(None, row[1:]))
         covers = is_short or all(self._cell(i, j) for j in self._numeric)
-        is_varied = len(set(filled)) > 0.6 * len(filled)
+        is_varied = len(set(filled)) > _SHARE_DISTINCT * len(filled)
         return covers, self.names_held(row), is_near, is_varied, len(filled) + is_short
 
     def _are_numbers_names(self, i: int, below: list[int]) -> bool | None:
@@ -147,7 +154,7 @@ def _stand_out(numbers: list[float], columns: list[list[float]]) -> bool:
     """Whether a row's numbers go in even steps, or mostly lie far from the columns under them."""
     steps = [b - a for a, b in pairwise(numbers)]
     is_monotonic = len(steps) >= 2 and (min(steps) > 0 or max(steps) < 0)
-    is_series = is_monotonic and max(map(abs, steps)) < 1.5 * min(map(abs, steps))
+    is_series = is_monotonic and max(map(abs, steps)) < _UNEVEN * min(map(abs, steps))
     pairs = list(zip(numbers, columns, strict=True))
     # Scores such as 1, 2, 3 are a series by chance, if their columns hold those values too.
     is_ordinary = all(x in column for x, column in pairs)

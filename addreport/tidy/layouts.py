@@ -1,7 +1,6 @@
-"""Recognising tables that do not have a row for each individual and a column for each variable."""
+"""Recognising tables in another layout, and columns that were added beside the measurements."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, pairwise, takewhile
 
@@ -22,6 +21,8 @@ _TOP_ROWS = 10
 _MOST_NUMBERS = 3
 # Seasons or treatments rarely move one variable by this factor; different variables often differ by it.
 _OTHER_SCALE = 5
+# A long table may lack a few of its measurements.
+_SHARE_MEASURED = 0.8
 # The signs of a long table that raise the question. Other columns of numbers suggest a wide one.
 _SIGNS, _SIGNS_AMONG_NUMBERS = 2, 4
 
@@ -153,9 +154,9 @@ def _signs_of_long(head: Head, name: str, value: HeadColumn, groups: Sequence[st
 
 def _is_crossed(head: Head, name: str, unit: list[str]) -> bool:
     """Whether each individual, as the columns in unit tell them apart, has each name once."""
-    units, cells = head.codes(unit), head.codes([*unit, name])
-    sizes = Counter(units.tolist())
-    return len(set(cells)) == len(cells) >= 0.8 * len(sizes) * len(head.counts(name)) > 0.8 * len(sizes)
+    individuals, names = len(set(head.codes(unit))), len(head.counts(name))
+    cells = head.codes([*unit, name])
+    return names > 1 and len(set(cells)) == len(cells) >= _SHARE_MEASURED * individuals * names
 
 
 def _sets_the_scale(head: Head, name: str, value: HeadColumn) -> bool:

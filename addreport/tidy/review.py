@@ -9,7 +9,13 @@ from .bookkeeping import guess_design
 from .categories import BLANK
 from .decisions import Guess
 from .doubts import Doubt
-from .groups import doubt_case, doubt_merged_cells, doubt_misspelt_groups, doubt_misspelt_unknown, doubt_names
+from .group_names import (
+    doubt_case,
+    doubt_merged_cells,
+    doubt_misspelt_groups,
+    doubt_misspelt_unknown,
+    doubt_names,
+)
 from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
 

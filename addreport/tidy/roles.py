@@ -16,6 +16,11 @@ from .head import Head, Kind
 from .table import Wanted
 from .words import names_samples
 
+# A label stands on this share of the rows, and differs on this share, or this one if it names samples.
+_SHARE_LABELLED, _SHARE_DISTINCT, _SHARE_DISTINCT_SAMPLES = 0.8, 0.55, 0.1
+# In characters. Longer cells are remarks.
+_LONGEST_LABEL = 60
+
 
 class Roles(Struct, frozen=True):
     groups: Sequence[str]
@@ -113,11 +118,13 @@ def find_label(head: Head, free: Sequence[str], guesses: Mapping[str, Guess]) ->
         if guess.is_proved and guess.reason in ("text", "code", "counter"):
             counts = head.counts(name)
             is_date = all(re.match(r"[0-9]+[-/.][0-9]+[-/.][0-9]+", cell) for cell in counts)
-            is_prose = sum(len(cell) > 60 for cell in counts) > len(counts) / 2
-            tells_apart = len(counts) > 0.55 * rows
+            is_prose = sum(len(cell) > _LONGEST_LABEL for cell in counts) > len(counts) / 2
+            tells_apart = len(counts) > _SHARE_DISTINCT * rows
             # The readings of one sample share its label.
-            is_shared = is_text and len(counts) > 0.1 * rows and names_samples(head.columns[name].words)
-            if counts.total() >= 0.8 * rows and (tells_apart or is_shared) and not (is_date or is_prose):
+            is_sample = is_text and names_samples(head.columns[name].words)
+            is_shared = is_sample and len(counts) > _SHARE_DISTINCT_SAMPLES * rows
+            is_filled = counts.total() >= _SHARE_LABELLED * rows
+            if is_filled and (tells_apart or is_shared) and not (is_date or is_prose):
                 shares[name] = (is_text, round(len(counts) / rows, 1))
     return max(shares, key=shares.__getitem__, default=None)
 

@@ -24,6 +24,7 @@ from .table import Chunk, DecimalMark
 
 # Longer tables were written by programs, which add no totals, and in them a code weighs nothing.
 HAND_MADE_ROWS = 100_000
+# The faults that are remembered in one column, since some may go with rows that are removed.
 _MOST_EXAMINED = 1000
 
 
@@ -122,6 +123,11 @@ class Scan:
     @property
     def group_codes(self) -> Ints:
         return np.concatenate([chunk.groups for chunk in self.chunks])
+
+    @property
+    def labels(self) -> pl.Series:
+        """Only if there is a column of labels."""
+        return pl.concat([chunk.labels.get() for chunk in self.chunks if chunk.labels]).fill_null("")
 
     def values(self, columns: Sequence[str]) -> Floats:
         """Some columns of the whole table."""

@@ -20,6 +20,10 @@ _SHARE_MATCHED = 0.7
 _RARE_WITH_TITLE, _RARE = 0.001, 0.0001
 # How often an individual lies outside all the others on one variable, and just where a statistic does.
 _CHANCE_OUTSIDE = 0.005
+# Each column that is let off makes a match about this many times easier.
+_EASIER = 10.0
+# Half a unit of the last digit, and a little for the error of floating point.
+_ROUNDING = 0.501
 # Each comparison is a pass over the table, so one kind of row is given up after this many failures.
 _MOST_TRIED = 30
 _FORMULAS: dict[Statistic, list[Callable[..., Any]]] = {
@@ -58,7 +62,7 @@ class Evidence(IntEnum):
 def guess_summaries(table: WholeTable) -> dict[int, bool]:
     """For each row that may be a summary, whether that is proved."""
     # A summary without a title has no label, or no group that others share.
-    is_alone = (table.groups == BLANK) | (np.bincount(table.groups + 1)[table.groups + 1] == 1)
+    is_alone = share_no_group(table.groups)
     loose = [i for i in np.flatnonzero(is_alone | table.nameless).tolist() if i not in table.titles]
     loose = loose[-_MOST_TRIED:]
     blocks = _last_blocks(table)
@@ -87,6 +91,12 @@ def guess_summaries(table: WholeTable) -> dict[int, bool]:
             if max(chances) <= 1 and np.prod(chances) <= _RARE:
                 found |= dict.fromkeys(block, True)
     return found
+
+
+def share_no_group(groups: Ints) -> Mask:
+    """The rows without a group, or with one to themselves."""
+    is_alone: Mask = (groups == BLANK) | (np.bincount(groups + 1)[groups + 1] == 1)
+    return is_alone
 
 
 def _real_categories(table: WholeTable, evidence: Mapping[int, Evidence]) -> set[int]:
@@ -189,8 +199,7 @@ def _chance(
             # Among the others, an individual hits a printed value about step/SD of the time.
             spread = np.fmax(step[matched], np.nanstd(values[matched], axis=1, ddof=1))
             by_chance = np.where(is_outside[matched], _CHANCE_OUTSIDE, step[matched] / spread)
-            # Each column that is let off makes a match about ten times easier.
-            least = min(least, 1.0, by_chance.prod() * 10.0 ** unmatched.sum())
+            least = min(least, 1.0, by_chance.prod() * _EASIER ** unmatched.sum())
         if least <= _RARE:
             break
     return least
@@ -201,7 +210,7 @@ def _matches(cells: Floats, step: Floats, values: Floats, statistic: Statistic) 
     matched: Mask = np.count_nonzero(~np.isnan(values), axis=1) > 1
     if matched.any():
         expected = np.array([formula(values[matched], axis=1) for formula in _FORMULAS[statistic]])
-        matched[matched] = (np.abs(cells[matched] - expected) <= 0.501 * step[matched]).any(axis=0)
+        matched[matched] = (np.abs(cells[matched] - expected) <= _ROUNDING * step[matched]).any(axis=0)
     return matched
 
 
