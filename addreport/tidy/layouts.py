@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -68,13 +68,10 @@ def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Doubt]:
 
 
 def doubt_marginal_numbers(head: Head, roles: Roles) -> Iterator[Doubt]:
-    """Numbers without a name, beyond a blank column, are often a calculation made beside the table."""
-    unnamed = list(takewhile(head.source.unnamed.__contains__, reversed(head.columns)))[::-1]
-    beyond = dropwhile(lambda name: head.columns[name].kind is not Kind.EMPTY, unnamed)
-    names = [
-        name for name in beyond if name in roles.by_default and head.columns[name].kind is not Kind.EMPTY
-    ]
-    if names and len(unnamed) < len(head.columns):
+    """Numbers without a name, after variables that have one, are often a calculation beside the table."""
+    unnamed = set(takewhile(head.source.unnamed.__contains__, reversed(head.columns)))
+    names = [name for name in roles.variables if name in unnamed and name in roles.by_default]
+    if head.source.origin == "file" and 0 < len(names) < len(roles.variables) / 2:
         yield _doubt_variables(head, names, "a calculation beside the table")
 
 

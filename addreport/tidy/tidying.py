@@ -46,14 +46,14 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
 
     added_rows, row_doubts = remove_added_rows(scan, head, wanted)
     aside = {**roles.aside, **guess_late_columns(scan, head)}
-    variables = [name for name in roles.variables if name not in aside]
+    settled = structs.replace(roles, variables=[name for name in roles.variables if name not in aside])
     ask(
         [
             *doubt_group(head, roles),
             *row_doubts,
             *doubt_second_table(scan),
             *doubt_side_by_side(head, roles),
-            *doubt_marginal_numbers(head, roles),
+            *doubt_marginal_numbers(head, settled),
             *doubt_derived(head, roles),
             *doubt_columns(scan, head, aside),
             *doubt_cells(scan, [name for name in measured if name not in aside], options),
@@ -70,7 +70,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
     for name in compared:
         if scan.strays.get(name) or name in scan.reader.doubts:
             del scan.position[name]
-    roles = _with_file_weight(scan, structs.replace(roles, variables=variables))
+    roles = _with_file_weight(scan, settled)
     margins = set(_margins(head, aside))
     columns = [name for name in (*head.columns, *source.unusable) if name not in margins]
     decisions = [

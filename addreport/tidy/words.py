@@ -165,10 +165,10 @@ MAYBE_NUMBERED = _set(
 # Things that are numbered as often as not: a level is also a height, and net a weight.
 OFTEN_NUMBERED = ORDERS | _set(
     "level nivel niveau net red filet rede trap trampa armadilha piege point punto ponto slice cluster "
-    "status estado etat statut context contexto square cuadro carre side lado cote"
+    "status estado etat statut context contexto square cuadro side lado tag"
 )
 # Their numbers follow no pattern. A photo with decimals is a rate of photosynthesis.
-SERIALS = _set("photo foto image imagen imagem tag anilla anilha bague")
+SERIALS = _set("photo foto image imagen imagem anilla anilha bague")
 # A name with one of these words is that of a measurement, whatever it was measured on.
 QUANTITIES = _set(
     "n per por par count total mean sum richness diversity abundance density cover ratio rate percent pct "

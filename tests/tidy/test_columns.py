@@ -96,6 +96,7 @@ MEASUREMENTS = [
     ("herb layer", FEW * 15),
     ("Net", 1000 + np.arange(24) ** 2),
     ("Photo", REALS),
+    ("TAG", 80 + np.arange(24) ** 2),
     ("Reaction time", 400 + np.arange(24) ** 2),
 ]
 

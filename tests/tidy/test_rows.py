@@ -184,9 +184,9 @@ def test_a_table_beside_the_first_is_asked_about():
 
 
 def test_a_calculation_beside_the_table_is_asked_about():
-    rows = with_column("", [*X[:9, 0], *[""] * 15], with_column("", [""] * 24))
-    assert "Give --drop V7 if so" in question(rows)
-    assert tidied(rows, drop=["V7"]).variables == ("a", "b", "c")
+    rows = with_column("", [*X[:9, 0], *[""] * 15])
+    assert "Give --drop V6 if so" in question(rows)
+    assert tidied(rows, drop=["V6"]).variables == ("a", "b", "c")
 
 
 @pytest.mark.parametrize("rows", [ROWS, UNLABELLED])
