@@ -171,6 +171,14 @@ def test_a_table_that_the_author_inserts_renumbers_the_text(iris):
     assert "Table2.Mean" in text and "Table2)" in text and "Table1)" not in text
 
 
+def test_a_broken_table_is_named_at_the_head_of_each_later_page(iris):
+    write_report(iris, pdf=True)
+    pages = [squeezed(page) for page in page_texts("out/report.pdf")]
+    number = re.search(r"Table(\d+)\.Coordinates,squaredcosinesandcontributionsoftheind", "".join(pages))[1]
+    later = [page for page in pages if "continued" in page]
+    assert len(later) > 1 and all(page.startswith(f"Table{number}(continued)") for page in later)
+
+
 def test_a_report_that_cites_nothing_has_no_references(iris):
     write_report(iris, sections=["summary", "axes"], pdf=True)
     assert "References" not in pdf_text("out/report.pdf")

@@ -157,7 +157,8 @@ def test_long_tables_repeat_their_head_and_take_no_number(iris, layout):
     text, pages = pdf_text("host.pdf"), page_texts("host.pdf")
     assert len(pages) > 2 and all("Individual" in page for page in pages[:-1])
     assert missing_cells(document_of(iris).tables["individuals"], document_of(iris).notation, text) == []
-    assert "Table2:Other" in text and "(continued)" in text and not complaints(log) and "Rerun" not in log
+    assert "Table2:Other" in text and not complaints(log) and "Rerun" not in log
+    assert pages[1].startswith("(continued)\n") and "Table1(continued)" not in text
     assert ("LT@" in Path("host.aux").read_text()) == (not layout)
     if not layout:
         # After one pass, the heads already stand over their columns.
