@@ -70,7 +70,8 @@ def test_two_groups_get_no_scree_plot_and_no_table_of_one_row():
 
 
 def test_the_plane_is_printed_at_full_size_only_for_the_sake_of_its_labels(rivers, iris):
-    assert "plane-1-2" in cited(document(rivers).chapters[-1].blocks)
+    groups = next(chapter for chapter in document(rivers).chapters if chapter.name == "groups")
+    assert cited(groups.blocks)[:2] == ["overview-1-2", "plane-1-2"]
     assert "plane-1-2" not in names(document(iris))
 
 

@@ -17,7 +17,6 @@ def build(context: Context, exhibits: Sequence[str]) -> Draft:
         )
         for decision in decisions_to_tell(analysis)
     ]
-    # The name of a figure ends in its axes.
-    listed = [text(say(f"contents.{name.rstrip('-0123456789')}"), Reference((name,))) for name in exhibits]
+    listed = [text(say(f"contents.{name}"), Reference((name,))) for name in exhibits]
     contents = [say.sentence("appendix.contents", tables=say.join(listed, len(listed)))] if listed else []
     return Draft("appendix", [Paragraph("notices", notices), Paragraph("contents", contents)], shown=exhibits)

@@ -16,9 +16,9 @@ _MOST_PAIRS = 3
 def build(context: Context) -> Draft:
     say, described = context.say, context.leading_axes
     overviews = on_axes("overview", *context.views)
+    alone = on_axes("plane" if context.planes else "axis", *context.views)
     see = [
-        *overviews,
-        *on_axes("plane" if context.planes else "axis", *context.views),
+        *(name for of_one_view in zip(overviews, alone, strict=True) for name in of_one_view),
         "barycentres",
         "individuals",
         "coefficients",
@@ -43,8 +43,9 @@ def build(context: Context) -> Draft:
         shown.append("correlations")
     if len(context.analysis.groups) > 2:
         shown.append("distances")
-    full_size = on_axes("plane", *context.planes[:1]) if needs_full_plane(context) else []
-    return Draft("groups", paragraphs, shown, details=["pairs", *full_size, "individuals"])
+    if needs_full_plane(context):
+        shown.append(alone[0])
+    return Draft("groups", paragraphs, shown, details=["pairs", "individuals"])
 
 
 def _opposition(context: Context, axis: int) -> Sentence:
