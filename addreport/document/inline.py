@@ -42,6 +42,8 @@ class Citation(Struct, frozen=True):
     """Works by key, in brackets. It brings the space before it."""
 
     keys: tuple[str, ...]
+    # The sentence has just named the author of its one work, as in "Holm’s (1979) method".
+    year_only: bool = False
 
 
 class UserLatex(Struct, frozen=True):

@@ -57,7 +57,9 @@ class Work(Struct, frozen=True):
     def entry(self, and_word: str) -> Text:
         """As the list of references prints it: authors, year, title and source."""
         *others, last = map(_with_initials, self.authors)
-        start = f"{', '.join(others)} {and_word} {last}" if others else last
+        # APA style, which has the ampersand, keeps a comma before it.
+        before_last = ", &" if and_word == "&" else f" {and_word}"
+        start = f"{', '.join(others)}{before_last} {last}" if others else last
         start += f" ({self.year}). " if self.year else ". "
         if self.kind != "article":
             version = f" ({self.version})" if self.version else ""

@@ -60,7 +60,9 @@ class RunSpeller:
                 case Reference():
                     yield from self._reference(part, style)
                 case Citation():
-                    cited = self._words["semicolon"].join(self._works[key].short for key in part.keys)
+                    works = [self._works[key] for key in part.keys]
+                    names = (str(work.year) if part.year_only else work.short for work in works)
+                    cited = self._words["semicolon"].join(names)
                     yield replace(style, text=f" ({cited})")
                 case UserLatex():
                     from .user_latex import latex_runs

@@ -29,14 +29,14 @@ def compose(analysis: Analysis, options: ReportOptions) -> Document:
         values |= draft.values
     _check_widths(options, exhibits)
     texts = fragments(drafts, exhibits)
-    written = _parts(texts.values())
+    written, words = _parts(texts.values()), context.say.words("writer")
     return Document(
         title=display(options.title) if options.title else context.say("section.title"),
         author=display(options.author or ""),
         notation=context.say.notation,
-        words=context.say.words("writer"),
+        words=words,
         chapters=chapters(context, drafts, exhibits),
-        works=cited_works(written, context.say),
+        works=cited_works(written, "&" if options.convention == "apa" else words["and"]),
         exhibits=exhibits,
         texts=texts,
         values=values | {value.key: value.content for value in values_in(written)},

@@ -10,17 +10,22 @@ from typing import Any
 from .. import __version__
 from ..document.inline import Citation, Inline, Text
 from ..document.model import Work
-from .language import Language
 
 
 def cite(*keys: str) -> Text:
-    return (Citation(keys),)
+    """In alphabetical order, since a key starts with its first author."""
+    return (Citation(tuple(sorted(keys))),)
 
 
-def cited_works(parts: Iterable[Inline], say: Language) -> list[Work]:
+def year_of(key: str) -> Text:
+    """After its author's name."""
+    return (Citation((key,), year_only=True),)
+
+
+def cited_works(parts: Iterable[Inline], and_word: str) -> list[Work]:
     """In alphabetical order."""
     keys = {key for part in parts if isinstance(part, Citation) for key in part.keys}
-    works = [_work(key, say) for key in keys]
+    works = [_work(key, and_word) for key in keys]
     return sorted(works, key=lambda work: ([_for_sorting(author) for author in work.authors], work.year))
 
 
@@ -33,14 +38,14 @@ def _entries() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
-def _work(key: str, say: Language) -> Work:
+def _work(key: str, and_word: str) -> Work:
     entry: dict[str, Any] = {"kind": "article", **_entries()[key]}
     entry["authors"] = tuple(entry["authors"])
     if entry["kind"] == "software":
         entry["version"] = __version__
     first, *others = (author.partition(",")[0] for author in entry["authors"])
     if len(others) == 1:
-        first = say.plain("phrase.two_authors", first=first, second=others[0])
+        first += f" {and_word} {others[0]}"
     elif others:
         first += " et al."
     return Work(key, **entry, short=f"{first}, {entry['year']}")

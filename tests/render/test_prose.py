@@ -94,24 +94,37 @@ def test_a_copied_paragraph_follows_the_data(iris, rivers):
 @pytest.mark.parametrize(
     ("before", "after", "tool", "cited"),
     [
-        ("", r"\bibliographystyle{plain}\bibliography{out/references}", "bibtex", r"Shown\[1\]\."),
+        ("", r"\bibliographystyle{plain}\bibliography{out/references}", "bibtex", r"Shown\[1\]\.Holm\[2\]"),
+        (
+            r"\usepackage[numbers]{natbib}",
+            r"\bibliographystyle{plainnat}\bibliography{out/references}",
+            "bibtex",
+            r"Shown\[1\]\.Holm\[2\]",
+        ),
+        (
+            r"\usepackage{biblatex}\addbibresource{out/references.bib}",
+            r"\printbibliography",
+            "biber",
+            r"Shown\[1\]\.Holm\[2\]",
+        ),
         (
             r"\usepackage[round]{natbib}",
             r"\bibliographystyle{plainnat}\bibliography{out/references}",
             "bibtex",
-            r"Shown\(CastilloElizondoandRodríguezRojas,1999\)\.",
+            r"Shown\(CastilloElizondoandRodríguezRojas,1999\)\.Holm\(1979\)",
         ),
         (
             r"\usepackage[style=authoryear]{biblatex}\addbibresource{out/references.bib}",
             r"\printbibliography",
             "biber",
-            r"Shown\(CastilloElizondoandRodríguezRojas,?1999\)\.",
+            r"Shown\(CastilloElizondoandRodríguezRojas,?1999\)\.Holm\(1979\)",
         ),
     ],
 )
 def test_a_citation_has_its_brackets(iris, before, after, tool, cited):
     write_report(iris)
-    preamble, fragment = paper_with(iris, [Sentence(text("Shown", Citation(("castillo1999",)), "."))])
+    sentence = text("Shown", Citation(("castillo1999",)), ". Holm", Citation(("holm1979",), year_only=True))
+    preamble, fragment = paper_with(iris, [Sentence(sentence)])
     source = article(fragment + after, r"\usepackage[T1]{fontenc}\usepackage{lmodern}" + preamble + before)
     typeset(Path(), source)
     assert run(tool, "host").returncode == 0
@@ -122,7 +135,9 @@ def test_a_citation_has_its_brackets(iris, before, after, tool, cited):
 
 def test_every_cited_work_is_in_the_bibliography(iris):
     write_report(iris)
-    cited = re.findall(r"\\citep\{(.*?)\}", Path("out/text/methods.tex").read_text(encoding="utf-8"))
+    cited = re.findall(
+        r"\\cite(?:p|named)\{(.*?)\}", Path("out/text/methods.tex").read_text(encoding="utf-8")
+    )
     entries = re.findall(r"@\w+\{(.*),", Path("out/references.bib").read_text(encoding="ascii"))
     assert cited and set(",".join(cited).split(",")) == set(entries)
 

@@ -53,7 +53,7 @@ class ReportSpeller(Speller):
         return self.escape(start) + ", ".join(others) + self.escape(end) + last
 
     def _citation(self, citation: Citation) -> str:
-        return symbols.CITE % ",".join(citation.keys)
+        return (symbols.CITE_YEAR if citation.year_only else symbols.CITE) % ",".join(citation.keys)
 
 
 class FragmentSpeller(Speller):
@@ -88,4 +88,6 @@ class FragmentSpeller(Speller):
         return labels and (symbols.SEE_JOINED if reference.joined else symbols.SEE) % labels
 
     def _citation(self, citation: Citation) -> str:
-        return symbols.CITE_IN_BRACKETS % ",".join(citation.keys)
+        return (symbols.CITE_YEAR if citation.year_only else symbols.CITE_IN_BRACKETS) % ",".join(
+            citation.keys
+        )

@@ -7,7 +7,7 @@ import numpy as np
 from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
-from ..works import cite
+from ..works import cite, year_of
 from . import checks, preparation
 from .draft import Draft
 
@@ -93,14 +93,15 @@ def _valid_tests(context: Context) -> Iterator[Sentence]:
         yield say.sentence("method.variables", test=test)
     else:
         yield say.sentence("method.pairs_and_variables", test=test)
-        yield say.sentence("method.holm", cite=cite("holm1979"))
+        yield say.sentence("method.holm", cite=year_of("holm1979"))
     yield say.sentence("method.level")
 
 
 def _classical_tests(context: Context) -> Iterator[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
     if np.isfinite(analysis.tests.wilks.p[0]):
-        yield say.sentence("method.classical", wilks=cite("wilks1932", "rao1951"), others=cite("rencher2012"))
+        works = {"wilks": year_of("wilks1932"), "rao": year_of("rao1951"), "others": cite("rencher2012")}
+        yield say.sentence("method.classical", **works)
     if chance := analysis.chance:
         key = analysis.design.kind if chance.method == "permutation" else "simulated"
         yield say.sentence(f"method.chance_{key}", draws=live["permutations"], seed=live["seed"])
@@ -127,7 +128,7 @@ def _allocation(context: Context) -> Iterator[Sentence]:
         scheme = say(f"method.folds_of_{validation.left_out}", folds=context.live["loo.folds"])
     key = "method.validated_anew" if analysis.adjustment or analysis.selection else "method.validated"
     yield say.sentence(key, scheme=scheme, cite=cite("lachenbruch1968"))
-    yield say.sentence("method.rates", interval=cite("wilson1927"), kappa=cite("cohen1960"))
+    yield say.sentence("method.rates", interval=year_of("wilson1927"), kappa=year_of("cohen1960"))
     if analysis.design.units:
         yield say.sentence("method.widened")
 
@@ -135,18 +136,18 @@ def _allocation(context: Context) -> Iterator[Sentence]:
 def _checks(context: Context) -> Iterator[Sentence]:
     analysis, say = context.analysis, context.say
     used = [
-        *([say("method.box", cite=cite("box1949"))] if analysis.tests.box_m else []),
-        *([say("method.mardia", cite=cite("mardia1970"))] if analysis.normality else []),
+        *([say("method.box", cite=year_of("box1949"))] if analysis.tests.box_m else []),
+        *([say("method.mardia", cite=year_of("mardia1970"))] if analysis.normality else []),
     ]
     if used and checks.rows_are_a_sample(context):
         yield say.sentence("method.assumptions", tests=say.join(used))
     if checks.outliers_were_sought(context):
         methods = set(analysis.validation.outliers.used)
         if methods == {"grubbs"}:
-            yield say.sentence("method.only_grubbs", cite=cite("grubbs1969"))
+            yield say.sentence("method.only_grubbs", cite=year_of("grubbs1969"))
         else:
             yield say.sentence("method.outliers", cite=cite("wilks1963"))
             if "grubbs" in methods:
-                yield say.sentence("method.grubbs", cite=cite("grubbs1969"))
+                yield say.sentence("method.grubbs", cite=year_of("grubbs1969"))
         if analysis.skewed:
             yield say.sentence("method.unskewed")
