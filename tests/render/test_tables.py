@@ -142,6 +142,16 @@ def test_a_table_whose_author_retyped_its_columns_still_fills_the_line():
     assert "Shrunk" not in log and rules[0]["width"] == pytest.approx(229 * 72 / 72.27, abs=0.5)
 
 
+def test_a_long_name_wraps_before_its_table_takes_smaller_type():
+    table = table_of([numbers([10.5] * 3, head=f"C{i}") for i in range(10)])
+    stub = replace(table.stub[0], cells=[text("a long name " * 9), text("b"), text("c")])
+    set_alone(
+        replace(table, stub=[stub]), 440, lambda source: r"\let\footnotesize\small" + source, width="440pt"
+    )
+    words, _ = words_and_rules("host.pdf")
+    assert max(word["chars"][0]["size"] for word in words if word["text"] == "10.50") > 8.9
+
+
 def test_a_matrix_is_never_cut():
     columns = [numbers([i] * 3, COUNT, head=f"Population{i}") for i in range(11)]
     _, log = set_alone(table_of(columns, shape="matrix"), 229)

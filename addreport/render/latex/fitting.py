@@ -34,12 +34,14 @@ class Setting(NamedTuple):
 
 _NINE, _EIGHT, _SEVEN = 8.25, 7.55, 7.0
 _ROOMY, _LOOSE = Wrapping(0.5, 0.3, 16), Wrapping(0.5, 0.3, 9)
-_TIGHT, _AT_EVERY_WORD = Wrapping(0.36, 0.24, 0), Wrapping(0.12, 0.12, 0)
+_TIGHT, _TIGHTER, _AT_EVERY_WORD = Wrapping(0.36, 0.24, 0), Wrapping(0.24, 0.24, 0), Wrapping(0.12, 0.12, 0)
 # Each is tried in turn. A matrix, which is never split, has one more.
 _ON_A_PAGE = (
     Setting(_NINE, 12, _ROOMY),
     Setting(_NINE, 8, _LOOSE),
     Setting(_NINE, 7, _TIGHT),
+    # A long name takes more lines before the whole table takes smaller type.
+    Setting(_NINE, 7, _TIGHTER),
     Setting(_EIGHT, 6, _TIGHT),
 )
 _IN_A_COLUMN = (Setting(_EIGHT, 6, _LOOSE), Setting(_EIGHT, 6, _TIGHT), Setting(_SEVEN, 4, _TIGHT))
