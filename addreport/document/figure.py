@@ -113,6 +113,8 @@ class Scree(Struct, frozen=True, eq=False, kw_only=True):
     eigenvalues: Floats
     # Lines to compare them with, each with its name.
     references: Sequence[tuple[Text, Floats]]
+    # What no eigenvalue can exceed.
+    ceiling: float = 1
 
 
 class Boxes(Struct, frozen=True, eq=False, kw_only=True):

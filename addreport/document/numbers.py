@@ -23,7 +23,7 @@ class Format(Struct, frozen=True):
     scientific  so many decimals, times a power of ten
     count       a whole number with thousands marked
     percent     a share, times 100, with the sign; hundredths is the same without the sign
-    df          whole, or with one decimal if it is fractional
+    df          whole, or with one decimal if that is not zero
     p           0.049 or < 0.001; relation is the same with = before an exact value
     """
 
@@ -70,7 +70,7 @@ class Notation(Struct, frozen=True):
             case "hundredths":
                 return self._fixed(100 * value, form.decimals)
             case "df":
-                is_fractional = value < 1000 and abs(value - round(value)) > 1e-9
+                is_fractional = value < 1000 and round(value, form.decimals) != round(value)
                 return self._fixed(value, form.decimals if is_fractional else 0)
             case "p" | "relation":
                 return self._p(value, form)

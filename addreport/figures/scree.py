@@ -22,7 +22,9 @@ class ScreeSketch(Sketch):
         self._plot, self._look = plot, look
         radius = 1.6 if len(plot.axes) < 30 else 0.8
         markers = [dot("chance mean", radius), dot("chance limit", radius, BLACK, WHITE)]
-        self.entries = [(name, marker) for (name, _), marker in zip(plot.references, markers, strict=False)]
+        # A single line is the limit.
+        markers = markers[len(markers) - len(plot.references) :]
+        self.entries = [(name, marker) for (name, _), marker in zip(plot.references, markers, strict=True)]
 
     def size(self, room: Pair) -> Pair:
         return min(room[0], _WIDEST_SLOT * (len(self._plot.axes) + 0.2)), min(room[1], _HEIGHT)
@@ -31,8 +33,7 @@ class ScreeSketch(Sketch):
         plot, count = self._plot, len(self._plot.axes)
         highest = max(plot.eigenvalues.max(), *(values.max() for _, values in plot.references), 1e-6)
         step = round_step(highest * _TICK_PITCH / size[1])
-        # No eigenvalue exceeds 1.
-        top = min(1, step * math.ceil(1.04 * highest / step))
+        top = min(plot.ceiling, step * math.ceil(1.04 * highest / step))
         y = numbered_axis((0, top), step, plot.titles[1], self._look)
         widest = max(text_width(name, LABEL_SIZE, font=self._look.font) for name in plot.axes)
         stride = max(1, round(round_step((widest + 5) * count / size[0])))

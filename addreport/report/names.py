@@ -86,7 +86,8 @@ class DisplayNames:
     def _variable(self, variable: Variable) -> VariableName:
         if variable.category is None or variable.name in self._chosen:
             return self.column(variable.name)
-        return VariableName(text(self.column(variable.column).with_unit, f": {variable.category}"))
+        category = self._say("format.category", category=variable.category)
+        return VariableName(text(self.column(variable.column).with_unit, category))
 
 
 def _group_style(names: Sequence[str], say: Language) -> Literal["coded", "worded", "whole"]:

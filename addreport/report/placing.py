@@ -56,6 +56,7 @@ class _Placer:
 
     def __init__(self, context: Context, exhibits: Mapping[str, Exhibit], deferred: Iterable[str]) -> None:
         self._say, self._exhibits, self._deferred = context.say, exhibits, set(deferred)
+        self._axes = context.t
         self._placed: set[str] = set()
         self._announced: set[str] = set()
 
@@ -64,7 +65,8 @@ class _Placer:
         for draft in drafts:
             own = self._exhibits.keys() & draft.shown
             if blocks := [block for paragraph in draft.paragraphs for block in self._blocks(paragraph, own)]:
-                printed.append(Chapter(draft.name, self._say(f"section.{draft.name}"), blocks))
+                heading = self._say(f"section.{draft.name}", count=self._axes)
+                printed.append(Chapter(draft.name, heading, blocks))
         return printed
 
     def _blocks(self, written: Paragraph, own: set[str]) -> list[Paragraph | Exhibit]:

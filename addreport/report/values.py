@@ -123,7 +123,7 @@ def _axes(context: "Context") -> Entries:
         "strongest": (np.abs(analysis.correlations).max(0), bounded),
     }
     if chance := analysis.chance:
-        series |= {"chance": (chance.mean, bounded), "chance.upper": (chance.upper, bounded)}
+        series |= {"chance": (chance.mean, context.small), "chance.upper": (chance.upper, context.small)}
     for key, (numbers, form) in series.items():
         yield from ((f"{key}.{k}", Number(number, form)) for k, number in enumerate(numbers.tolist(), 1))
 

@@ -2,12 +2,14 @@
 
 import re
 
+import numpy as np
 import polars as pl
 import pytest
 
 from addreport import InputError, analyse
 from addreport.document.inline import Reference, plain
 from addreport.report.language import Language
+from tests.render.pages import cell_text
 from tests.report.studies import apart, document, normal, paired, paragraphs, study
 from tests.support import sample
 
@@ -164,3 +166,52 @@ def test_a_width_for_a_misspelt_fragment_is_refused(iris):
     with pytest.raises(InputError, match=r'no table or figure "overveiw-1-2"\. Did you mean "overview-1-2"'):
         document(iris, widths={"overveiw-1-2": "17cm"})
     assert "overview-1-3" not in document(iris, widths={"overview-1-3": "17cm"}).exhibits
+
+
+def test_the_scree_plot_is_on_the_scale_in_force(iris):
+    total, within = (document(iris, convention=c).figures["scree"].panels[0].plot for c in ("plain", "apa"))
+    assert within.eigenvalues == pytest.approx([32.192, 0.285], abs=0.001)
+    assert plain(within.titles[1], None) == "Eigenvalue μ" and plain(total.titles[1], None) == "Eigenvalue λ"
+    ((_, limit),), (_, (_, upper)) = within.references, total.references
+    assert limit == pytest.approx(upper / (1 - upper))
+
+
+def test_chance_is_not_rounded_to_nothing():
+    assert re.search(r"average 0\.000[1-9]\d ", paragraphs(analyse(apart((3000, 3000, 3000))))["axes"])
+
+
+def test_the_balanced_rate_is_given_only_for_unequal_groups():
+    nearly, clearly = (analyse(normal([[0], [1]], sizes)) for sizes in ([49, 50], [30, 50]))
+    assert "balanced" not in paragraphs(nearly)["allocation"]
+    assert "balanced" in paragraphs(clearly)["allocation"]
+
+
+@pytest.mark.parametrize("name", ["classification", "coefficients"])
+def test_printed_coefficients_reproduce_the_scores(name):
+    frame = apart().with_columns(x1=pl.col("x1") * 300 + 4000, x2=pl.col("x2") + 200)
+    composed = document(analyse(frame))
+    table = composed.tables[name]
+    values = frame.select(table.stub[0].names[:2]).to_numpy()
+    for column in table.columns[:2]:
+        printed = [float(cell_text(column, row, composed.notation).replace("−", "-")) for row in range(2)]
+        assert np.abs(values @ printed - values @ column.numbers[:2]).max() < 0.1
+
+
+def test_an_arrow_too_short_to_see_gets_no_label_whose_leader_would_pass_for_it():
+    frame = apart().with_columns(x3=pl.int_range(60) % 2 + 0.0)
+    frame = pl.concat([frame, frame.with_columns(x3=1.001 - pl.col("x3"))]).drop("id")
+    composed = document(analyse(frame, "group", variables=["x1", "x2", "x3"], independent=True))
+    for name in ("circle-1-2", "mean-variables-1-2"):
+        assert sorted(composed.figures[name].panels[0].plot.variables.labels.values()) == [("x1",), ("x2",)]
+    assert "two longest of the three" in plain(composed.figures["circle-1-2"].caption, composed.notation)
+
+
+def test_french_spaces_the_colon_of_a_category():
+    assert ("soil\u00a0: clay",) in document(study("qualitative"), language="fr").tables["structure"].stub[
+        0
+    ].cells
+
+
+def test_a_single_axis_is_spoken_of_in_the_singular():
+    assert document(study("pair")).chapters[2].heading == ("Discriminant axis",)
+    assert "lies along the axis." in note(study("pair"), "individuals")

@@ -51,7 +51,7 @@ def test_numbers():
     ]
     assert (en(9999, COUNT), en(12345, COUNT), es(12345, COUNT)) == ("9999", "12,345", "12\u202f345")
     assert [en(x, Format("small", 3)) for x in (0.5, 0.00042, 1.234e-9)] == ["0.500", "0.00042", "1.23×10⁻⁹"]
-    assert (es(12.34, DF), es(12.0, DF)) == ("12,3", "12")
+    assert [es(df, DF) for df in (12.34, 12.0, 11.98)] == ["12,3", "12", "12"]
     assert (apa(0.0002, P_RELATION), apa(0.25, P_RELATION)) == ("<\u00a0.001", "=\u00a0.250")
     assert (apa(-0.5, Format("fixed", 2, bounded=True)), apa(0.5, Format("fixed", 2))) == ("−.50", "0.50")
 

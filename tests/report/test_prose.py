@@ -212,7 +212,7 @@ def test_only_a_heavy_loss_reaches_the_summary(every, is_told):
             "liu1988 holm1979",
         ),
         ("replicated", "same value of tank|15 sets|detected in the data|one set of replicates at a time", ""),
-        ("few replicates", "assessed by a Welch-type|outnumbered the degrees of freedom", "lauter1996"),
+        ("few replicates", "axis by axis, by a Welch-type|outnumbered the degrees of freedom", "lauter1996"),
         ("blocks", "within the 20 blocks|one block at a time", ""),
         ("paired", "same value of subject|detected in the data|whole blocks|equal prior", ""),
         ("weights", "weighted by w|total weight of the", ""),

@@ -1,5 +1,6 @@
 """Every figure, by name."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
@@ -67,15 +68,21 @@ def _built_in(context: Context) -> dict[str, list[Panel]]:
 
 
 def _scree(context: Context) -> Panel:
-    say, chance = context.say, context.analysis.chance
+    """On the scale in force, so that the bars are in the proportions that the text gives."""
+    say, analysis, chance = context.say, context.analysis, context.analysis.chance
+    is_within = analysis.scaling == "within"
     references = []
-    if chance:
+    if chance and is_within:
+        # A percentile of λ carries over to μ = λ/(1 − λ), but its mean does not.
+        references = [(say("figure.chance_upper"), chance.upper / (1 - chance.upper).clip(min=1e-12))]
+    elif chance:
         references = [(say("figure.chance_mean"), chance.mean), (say("figure.chance_upper"), chance.upper)]
     plot = Scree(
-        titles=(say("figure.axis"), say("figure.eigenvalue")),
+        titles=(say("figure.axis"), say("figure.eigenvalue", symbol="μ" if is_within else "λ")),
         axes=[context.names.axis(k) for k in range(context.t)],
-        eigenvalues=context.analysis.eigenvalues,
+        eigenvalues=analysis.within_eigenvalues if is_within else analysis.eigenvalues,
         references=references,
+        ceiling=math.inf if is_within else 1,
     )
     return Panel(plot, say("caption.scree_chance" if chance else "caption.scree"))
 

@@ -17,7 +17,7 @@ from .wording import axis_titles, axis_words, group_names, part_note, sentences
 # Arrows that can be read on their own, and over a crowd of individuals.
 _MOST_ARROWS, _MOST_IN_BIPLOT = 30, 15
 # An arrow this short beside the longest would be lost, and its leader taken for it.
-_SHORTEST_IN_BIPLOT = 0.1
+_SHORTEST, _SHORTEST_IN_BIPLOT = 0.05, 0.1
 # A page holds this many rows of boxes, if the title and the scale of each variable count as so many more.
 _BOX_ROWS, _ROWS_AROUND = 100, 3.5
 # Of more variables than fit, or than the first number, the second number fills a grid at most widths.
@@ -57,7 +57,7 @@ class VariablePanels:
 
     def circle(self, axes: tuple[int, ...]) -> Panel:
         context, analysis = self._context, self._context.analysis
-        variables = self._longest(analysis.correlations, axes, _MOST_ARROWS)
+        variables = self._longest(analysis.correlations, axes, _MOST_ARROWS, _SHORTEST)
         names = [variable.name for variable in context.names.supplementary_variables]
         plane = Plane(
             titles=axis_titles(context, axes),
@@ -89,7 +89,7 @@ class VariablePanels:
 
     def mean_variables(self, axes: tuple[int, ...]) -> Panel:
         context = self._context
-        arrows = _only_labelled(self._longest(context.analysis.mean_variables, axes, _MOST_ARROWS))
+        arrows = _only_labelled(self._longest(context.analysis.mean_variables, axes, _MOST_ARROWS, _SHORTEST))
         opening = context.say("caption.mean_variables", **axis_words(context, axes))
         plane = replace(self._individuals.barycentres(axes), variables=arrows)
         return Panel(plane, sentences(opening, self._subset_note(len(arrows.labels))))

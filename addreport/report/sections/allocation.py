@@ -10,6 +10,9 @@ from ..context import Context
 from . import checks
 from .draft import Draft, on_axes
 
+# Groups are unequal if the largest is so many times the smallest.
+_UNEQUAL = 1.1
+
 
 def build(context: Context) -> Draft:
     say, table = context.say, context.analysis.validation.loo_confusion
@@ -59,9 +62,9 @@ def _hit_rate(context: Context) -> Sentence:
 
 
 def _unequal_groups(context: Context) -> list[Sentence]:
-    """With equal groups or no errors, the balanced rate is the hit rate."""
+    """With nearly equal groups or no errors, the balanced rate adds nothing to the hit rate."""
     live, sizes = context.live, context.analysis.group_sizes
-    if min(sizes) == max(sizes) or _is_faultless(context):
+    if max(sizes) < _UNEQUAL * min(sizes) or _is_faultless(context):
         return []
     return [
         context.say.sentence(

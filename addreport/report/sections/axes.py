@@ -85,10 +85,12 @@ def _first_eigenvalue(context: Context) -> list[Sentence]:
     sentences = [say.sentence(key, "eigenvalues", estimate=estimate, **others)]
     if high < analysis.eigenvalues[0]:
         sentences.append(say.sentence("axes.biased"))
+    # The scree plot bears out the sentence on chance only when it shows λ.
+    see = ["scree"] if analysis.chance and analysis.scaling == "total" else []
     if analysis.chance:
         by_chance = {"mean": live["chance.1"], "upper": live["chance.upper.1"]}
-        sentences.append(say.sentence("axes.by_chance", "scree", **by_chance))
-    else:
+        sentences.append(say.sentence("axes.by_chance", *see, **by_chance))
+    if not see:
         sentences.append(say.pointer("axes.scree", "scree"))
     return sentences
 

@@ -90,7 +90,8 @@ def _individuals(build: Builder) -> Table:
         columns.append(build.numbers("held", cos2(z, sample.norms[rows]).sum(1), build.percent))
     stub = build.texts("individual", build.context.labels(sample.labels(rows)))
     part = build.part_note("some_individuals", len(rows), analysis.rows)
-    return _positions(build, "individuals", stub, columns, build.say("note.held") if is_reduced else (), part)
+    held = build.say("note.held", count=build.context.t) if is_reduced else ()
+    return _positions(build, "individuals", stub, columns, held, part)
 
 
 def _stars(p: float) -> Text:

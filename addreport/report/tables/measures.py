@@ -28,10 +28,15 @@ def with_unit(name: VariableName, form: Format) -> Text:
     return VariableName(name.name, text(factor, " ", name.unit) if name.unit else text(factor)).with_unit
 
 
-def for_coefficients(largest: float, digits: int | None) -> Format:
-    """For a row of coefficients, which are tiny where a variable's unit is small."""
+def for_coefficients(largest: float, digits: int | None, typical: float = 1) -> Format:
+    """For a row of coefficients, which are tiny where a variable's unit is small.
+
+    Readers multiply them by values of the typical size, and rounding moves that product by 0.05 at most.
+    """
     magnitude = math.floor(math.log10(largest)) if largest > 0 else 0
-    decimals = max(3, 1 - magnitude) if digits is None else digits
+    for_product = 1 + math.ceil(math.log10(typical)) if largest > 0 and typical > 0 else 0
+    for_product = min(for_product, _MOST_DIGITS - magnitude)
+    decimals = max(3, 1 - magnitude, for_product) if digits is None else digits
     if magnitude >= _MOST_DIGITS or -magnitude > min(decimals, _MOST_DECIMALS):
-        return Format("scientific", 2 if digits is None else digits)
+        return Format("scientific", max(2, for_product + magnitude) if digits is None else digits)
     return Format("fixed", decimals)

@@ -171,11 +171,17 @@ def _reference_note(build: Builder) -> Text:
     )
 
 
+def _coefficient_formats(build: Builder, sizes: Floats, variables: Sequence[int]) -> list[Format]:
+    space, digits = build.analysis.space, build.context.options.digits
+    typical = np.abs(space.group_means[:, variables]).max(0) + space.deviations[variables]
+    return [for_coefficients(size, digits, value) for size, value in zip(sizes, typical, strict=True)]
+
+
 def _coefficients(build: Builder, order: list[int]) -> dict[str, _Stock]:
     coefficients, context, say = build.analysis.coefficients, build.context, build.say
     raw = coefficients.raw[order]
     sizes = np.abs(raw[:, context.table_axes]).max(1)
-    formats = [for_coefficients(size, context.options.digits) for size in sizes.tolist()]
+    formats = _coefficient_formats(build, sizes, order)
     return {
         "raw": _Stock(build.by_axis("raw", raw, formats), say("note.raw")),
         "standardized": _Stock(
@@ -215,9 +221,9 @@ def _classification(build: Builder) -> Table:
     analysis, shown = build.analysis, build.context.table_variables
     assert analysis.classification
     matrix = np.vstack([analysis.classification.coefficients[shown], analysis.classification.constants])
-    formats = [
-        for_coefficients(size, build.context.options.digits) for size in np.abs(matrix).max(1).tolist()
-    ]
+    sizes = np.abs(matrix).max(1)
+    formats = _coefficient_formats(build, sizes[:-1], shown.tolist())
+    formats.append(for_coefficients(sizes[-1], build.context.options.digits))
     groups = range(min(len(analysis.groups), FEW_GROUPS))
     columns = [
         build.numbers(f"coefficient.{analysis.groups[g]}", matrix[:, g], formats, build.group_head(g))
