@@ -109,7 +109,10 @@ def test_references_give_the_numbers_of_the_captions(report):
                 title = report.titles[part.names[0]]
                 before = squeezed(plain(sentence.text[:place], report.document.notation))[-4:]
                 opening = ";" if part.joined else "("
-                wanted = f"{before}{opening}{report.document.words[title.kind]}{title.number})"
+                aside = f"{opening}{report.document.words[title.kind]}{title.number})"
+                # Floats come between the two if a page ends there.
+                ends_page = any(squeezed(page).endswith(before) for page in report.pages)
+                wanted = aside if ends_page else before + aside
                 assert wanted.replace("-", "") in report.text.replace("-", "")
                 checked += 1
     assert checked > 5

@@ -143,13 +143,13 @@ def test_a_table_whose_author_retyped_its_columns_still_fills_the_line():
 
 
 def test_a_long_name_wraps_before_its_table_takes_smaller_type():
-    table = table_of([numbers([10.5] * 3, head=f"C{i}") for i in range(10)])
+    table = table_of([numbers([100.5] * 3, head=f"C{i}") for i in range(9)])
     stub = replace(table.stub[0], cells=[text("a long name " * 9), text("b"), text("c")])
     set_alone(
         replace(table, stub=[stub]), 440, lambda source: r"\let\footnotesize\small" + source, width="440pt"
     )
     words, _ = words_and_rules("host.pdf")
-    assert max(word["chars"][0]["size"] for word in words if word["text"] == "10.50") > 8.9
+    assert max(word["chars"][0]["size"] for word in words if word["text"] == "100.50") > 8.9
 
 
 def test_a_matrix_is_never_cut():
