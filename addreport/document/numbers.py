@@ -8,6 +8,8 @@ from msgspec import Struct
 UNDEFINED = "–"
 LEVEL = 0.05
 SMALLEST_P = 0.001
+# Degrees of freedom lose their decimal from here on.
+WHOLE_DF_FROM = 1000
 # Counts get a thousands mark from here on, and any number a power of ten from there.
 _GROUPED_FROM, _SCIENTIFIC_FROM = 10_000, 1e15
 # Past this many decimals, a small number is easier to read with a power of ten.
@@ -70,7 +72,7 @@ class Notation(Struct, frozen=True):
             case "hundredths":
                 return self._fixed(100 * value, form.decimals)
             case "df":
-                is_fractional = value < 1000 and round(value, form.decimals) != round(value)
+                is_fractional = value < WHOLE_DF_FROM and round(value, form.decimals) != round(value)
                 return self._fixed(value, form.decimals if is_fractional else 0)
             case "p" | "relation":
                 return self._p(value, form)

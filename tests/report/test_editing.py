@@ -215,3 +215,11 @@ def test_french_spaces_the_colon_of_a_category():
 def test_a_single_axis_is_spoken_of_in_the_singular():
     assert document(study("pair")).chapters[2].heading == ("Discriminant axis",)
     assert "lies along the axis." in note(study("pair"), "individuals")
+
+
+def test_a_column_of_degrees_of_freedom_has_one_form():
+    composed = document(analyse(sample(0, 60, 30, 3)))
+    for name, form in (("variable-tests", r"\d+\.\d"), ("wilks", r"\d+")):
+        table = composed.tables[name]
+        column = next(column for column in table.columns if column.key.endswith("df1"))
+        assert all(re.fullmatch(form, cell_text(column, row, composed.notation)) for row in range(table.rows))

@@ -300,6 +300,8 @@ def test_digits_sets_the_decimals_of_every_table(study, digits):
                 if isinstance(part, NumberColumn) and part.key != "line":
                     forms = {number.format for row in range(table.rows) if (number := part.number(row))}
                     wanted = {"p": max(3, digits), "count": 0, "df": 1}
+                    if part.key.endswith(("df1", "df2")):
+                        wanted["fixed"] = 1
                     assert all(form.decimals == wanted.get(form.kind, digits) for form in forms), part.key
 
 

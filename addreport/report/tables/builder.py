@@ -6,7 +6,7 @@ import numpy as np
 
 from ...common.arrays import Floats
 from ...document.inline import Inline, Text, joined, maths, text
-from ...document.numbers import COUNT, DF, Format
+from ...document.numbers import COUNT, DF, WHOLE_DF_FROM, Format
 from ...document.table import Column, CompoundColumn, Field, NumberColumn, Table, TextColumn
 from ...errors import InputError, suggestion
 from ..context import Context
@@ -82,8 +82,8 @@ class Builder:
     ) -> list[Column]:
         return [
             self.numbers(f"{prefix}f", f, self.statistic, maths("F"), spanner),
-            self.numbers(f"{prefix}df1", df1, DF, self.head("df1"), spanner),
-            self.numbers(f"{prefix}df2", df2, DF, self.head("df2"), spanner),
+            self.numbers(f"{prefix}df1", df1, _df_format(df1), self.head("df1"), spanner),
+            self.numbers(f"{prefix}df2", df2, _df_format(df2), self.head("df2"), spanner),
         ]
 
     def p_values(self, key: str, values: Numbers, spanner: Text = ()) -> NumberColumn:
@@ -135,6 +135,13 @@ class Builder:
     ) -> Table:
         title = self.say(f"table.{caption or name}", count=self.context.t)
         return Table(name, title, stub, columns, joined(" ", notes), rules)
+
+
+def _df_format(column: Numbers) -> Format:
+    """Among fractional degrees of freedom, 28 is written 28.0."""
+    values = np.nan_to_num(np.array(column, dtype=float))
+    keeps_decimal = (values < WHOLE_DF_FROM).all() and (values.round(1) % 1).any()
+    return Format("fixed", 1) if keeps_decimal else DF
 
 
 def choose(keys: Sequence[str], columns: Sequence[Column], table: str) -> list[Column]:
