@@ -83,11 +83,12 @@ class Trial:
         # From the basis to the variables that are tested together, if they are others.
         self.reduction: Floats | None = None
         self.components: int | None = None
-        if after_selection or not study.is_one_way or space.dimension > joint.df:
+        df = int(joint.df * repeated.epsilon) if (repeated := study.repeated_measures) else joint.df
+        if after_selection or not study.is_one_way or space.dimension > df:
             components = joint.components()
-            if components.shape[1] > joint.df:
+            if components.shape[1] > df:
                 # As many components as degrees of freedom would leave the test no power.
-                self.components = max(1, joint.df // 3)
+                self.components = max(1, df // 3)
             if components[:, : self.components].shape[1] < space.dimension:
                 self.reduction = components[:, : self.components]
         # Components, or a test of very many candidates, can miss a difference in just a few variables.
@@ -104,21 +105,25 @@ class Trial:
 
     @cached_property
     def _together(self) -> JointWelch:
-        return JointWelch(self.joint, skewed=bool(self.skewed.any()))
+        return JointWelch(self.joint, self.study.repeated_measures, skewed=bool(self.skewed.any()))
 
     @cached_property
     def variables(self) -> welch.WelchF:
-        return self._cautious(welch.each_variable(self.study.effective.single, self.skewed))
+        test = welch.each_variable(self.study.effective.single, self.skewed)
+        repeated = self.study.repeated_measures
+        return self._cautious(repeated.each_variable(test) if repeated else test)
 
     @cached_property
     def pairs_on_each_variable(self) -> Floats:
-        return self._cautious(welch.pairs_on_each_variable(self.study.effective.single, self.skewed)).p
+        test = welch.pairs_on_each_variable(self.study.effective.single, self.skewed)
+        repeated = self.study.repeated_measures
+        return self._cautious(repeated.pairs_on_each_variable(test) if repeated else test).p
 
     def _cautious(self, test: welch.WelchF) -> welch.WelchF:
         """The best of many candidates lies far out in the tail, where Welch's df flatter a small group."""
         df = self.study.effective.single.weighted_df
         most = 2 * df[df >= 1].min(initial=np.inf)
-        return replace(test, df2=np.minimum(test.df2, most)) if self._after_selection else test
+        return test.at_most(np.inf, most) if self._after_selection else test
 
     def axes(self, classical_p: Floats) -> Evidence:
         count = min(self._t, len(self.joint.error))
@@ -145,7 +150,8 @@ class Trial:
         if not study.observations:
             return None
         projection = projection if self.reduction is None else projection @ self.reduction
-        return flip_p(study.rescaled(study.observations).projected(projection), study.r, count, self._seed)
+        rows = study.rescaled(study.observations).projected(projection)
+        return flip_p(rows, study.r, count, self._seed, repeated=study.repeated_measures is not None)
 
     def pairs(self, classical_p: Floats) -> Evidence:
         r = self.study.r

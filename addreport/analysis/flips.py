@@ -29,8 +29,11 @@ def resampling_p(observed: float, draws: Floats) -> float:
     return (1 + int((draws >= observed - 1e-9).sum())) / (1 + len(draws))
 
 
-def flip_p(rows: Rows, r: int, count: int, seed: int) -> Floats | None:
-    """The p of axes j onwards, for j below count; or None if flips cannot resolve or cost too much."""
+def flip_p(rows: Rows, r: int, count: int, seed: int, *, repeated: bool) -> Floats | None:
+    """The p of axes j onwards, for j below count; or None if flips cannot resolve or cost too much.
+
+    repeated says that a block's rows are repeated measures, which can only be flipped together.
+    """
     k, blocks = len(rows.values), np.unique(rows.blocks, return_inverse=True)[1]
     root_weights = np.sqrt(rows.weights)
 
@@ -48,7 +51,7 @@ def flip_p(rows: Rows, r: int, count: int, seed: int) -> Floats | None:
     information = np.bincount(blocks, (contrasts**2).sum(1))
     if information.sum() ** 2 / (information**2).sum() > _MANY_BLOCKS - 0.5:
         units, nuisance = blocks, covariates
-    elif _rows_can_flip(np.bincount(rows.groups), blocks.max() + 1):
+    elif not repeated and _rows_can_flip(np.bincount(rows.groups), blocks.max() + 1):
         in_blocks = (blocks[:, None] == np.arange(blocks.max() + 1)) * root_weights[:, None]
         units, nuisance = np.arange(len(rows)), np.hstack([_basis(in_blocks), covariates])
     else:

@@ -12,19 +12,22 @@ from msgspec.structs import replace
 from ..common.arrays import Floats, Ints, Mask
 from .comparison import Comparison
 from .inference import rao_f
+from .repeated import RepeatedMeasures
 from .welch import Pairs, WelchF, all_groups, hypothesis, spreads_of
 
 
 class JointWelch:
     """skewed says whether any of the variables is."""
 
-    def __init__(self, comparison: Comparison, *, skewed: bool) -> None:
+    def __init__(self, comparison: Comparison, repeated: RepeatedMeasures | None, *, skewed: bool) -> None:
         # Unweighted residuals give the yardstick with the most degrees of freedom.
         error = np.tensordot(comparison.group_df, comparison.covariances, 1)
         is_weighted = comparison.weighted_covariances is not comparison.covariances
         self._comparison = replace(comparison, error=error) if is_weighted else comparison
         self._canonical, self._skewed = comparison.projected(self._comparison.axes.vectors), skewed
-        self._joint = _JointSpreads(self._canonical, skewed)
+        self._joint, self._repeated = _JointSpreads(self._canonical, skewed), repeated
+        # Repeated measures leave hypothesis and error the share ε of their degrees of freedom (Boik 1988).
+        self._epsilon = repeated.epsilon if repeated else 1
 
     def axes_onwards(self, count: int) -> WelchF:
         """For j = 0 to count − 1: the means vary along no more than their first j canonical axes."""
@@ -35,16 +38,20 @@ class JointWelch:
             joint = _JointSpreads(_without_first(canonical, j), self._skewed) if j else self._joint
             projection, q = hypothesis(canonical.sizes, canonical.effects[:, :j]), r - 1 - j
             scale = joint.spreads.mean_square(projection.diagonal()[None] / q, everyone).item()
-            classical = rao_f(-np.log1p(roots[j:] / scale).sum(), k - j, q, df + (r - k - 2) / 2)
-            df1, df2 = joint.degrees_of_freedom(projection[None], everyone, float(classical.df2))
-            tests.append([float(classical.f), df1.item(), df2.item()])
+            bartlett = self._epsilon * df - (k - self._epsilon * (r - 1) + 1) / 2
+            rao = rao_f(-np.log1p(roots[j:] / scale).sum(), k - j, max(self._epsilon * q, 1), bartlett)
+            df1, df2 = joint.degrees_of_freedom(projection[None], everyone, float(rao.df2))
+            tests.append([float(rao.f), min(df1.item(), float(rao.df1)), df2.item()])
         return WelchF(*np.array(tests).T)
 
     def each_pair(self) -> WelchF:
         """Hotelling's test of each pair, in the order of np.triu_indices."""
         joint, pairs = self._joint, Pairs(self._canonical)
-        df2 = joint.df - joint.k + 1
-        f = pairs.squares.sum(1) * df2 / joint.k / pairs.mean_square(joint.spreads)[:, 0]
+        df2 = self._epsilon * joint.df - joint.k + 1
+        scales = pairs.mean_square(joint.spreads)[:, 0]
+        if self._repeated:
+            scales = np.maximum(scales, self._repeated.pair_scales)
+        f = pairs.squares.sum(1) * df2 / (self._epsilon * joint.k * scales)
         projections = np.sqrt(pairs.shares[:, :, None] * pairs.shares[:, None, :])
         return WelchF(f, *joint.degrees_of_freedom(projections, pairs.groups, df2))
 
@@ -59,7 +66,10 @@ class JointWelch:
         kept = self._joint.kept if df > k else np.full(r, 1 / df)
         spreads = spreads_of(variances / kept[:, None], comparison, skewed)
         spreads = replace(spreads, df=np.maximum(spreads.df * (df - k + 1) / df, 1 / r))
-        return all_groups(comparison.removal_odds() / (r - 1), comparison.sizes, spreads)
+        test = all_groups(comparison.removal_odds() / (r - 1), comparison.sizes, spreads)
+        if not self._repeated:
+            return test
+        return test.at_most(self._epsilon * (r - 1), self._epsilon * df - k + 1)
 
 
 def _without_first(canonical: Comparison, j: int) -> Comparison:

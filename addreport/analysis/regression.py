@@ -76,6 +76,10 @@ class Regression:
         leverages = rows.weights * (in_block + np.einsum("ij,ij->j", self._inverse @ regressors, regressors))
         return values - self._coefficients.T @ regressors, leverages
 
+    def influence(self, rows: Rows) -> Floats:
+        """r × m: how far each effect moves when one individual's value rises by 1."""
+        return np.asarray(self._inverse[: self._r] @ self._centred(rows)[0] * rows.weights)
+
     @property
     def _floor(self) -> float:
         return NO_VARIATION * float(self._block_masses.sum())

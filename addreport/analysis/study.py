@@ -12,6 +12,7 @@ from ..prepare.dataset import Batch
 from .comparison import Comparisons, compare_means, compare_rows
 from .design import Design
 from .regression import Regression
+from .repeated import RepeatedMeasures, is_repeated
 from .rows import Reader, Rows, changed, reader_of, rows_of
 from .sampling import RowSample
 from .space import Space
@@ -75,6 +76,17 @@ class Study(Struct, frozen=True, dict=True):
     def effective(self) -> Comparisons:
         """With each group's weights scaled to add up to its effective size."""
         return self._compare(changed(self._read, self.rescaled)) if self.is_weighted else self.classical
+
+    @cached_property
+    def repeated_measures(self) -> RepeatedMeasures | None:
+        """If blocks hold about one observation of each group. Two groups have only one way to differ."""
+        block, rows = self.design.block, self.observations
+        if not block or self.r == 2:
+            return None
+        cells = (rows.groups, rows.blocks) if rows else (self.space.dataset.group_codes(), block.codes)
+        if not is_repeated(*cells, len(rows) if rows else self.space.dataset.n):
+            return None
+        return RepeatedMeasures(changed(self._read, self.rescaled), block.count, self.effective.single)
 
     def rescaled(self, rows: Rows) -> Rows:
         return (

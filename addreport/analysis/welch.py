@@ -30,6 +30,10 @@ class WelchF(Struct, frozen=True):
     def p(self) -> Floats:
         return np.asarray(special.fdtrc(self.df1, self.df2, self.f))
 
+    def at_most(self, df1: Floats | float, df2: Floats | float) -> "WelchF":
+        """With no more degrees of freedom than these."""
+        return WelchF(self.f, np.minimum(self.df1, df1), np.minimum(self.df2, df2))
+
 
 class Spreads(Struct, frozen=True):
     """Each group's variance of d variables, r × d, and its degrees of freedom."""

@@ -1,0 +1,61 @@
+"""Repeated measures that are not equally alike."""
+
+import itertools
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+from addreport import analyse
+from addreport.common import limits
+from tests.analysis.simulating import names, table
+
+
+def drifting(random, subjects, visits, p):
+    """subjects × visits × p: random walks, in which close visits are the most alike."""
+    return random.normal(size=(subjects, visits, p)).cumsum(1)
+
+
+def analysed(walks):
+    subject, visit = np.indices(walks.shape[:2]).reshape(2, -1)
+    data = table(walks.reshape(len(visit), -1), visit, subject=names("s", subject))
+    return analyse(data, "group", block="subject", permutations=0)
+
+
+def test_one_variable_gets_the_test_of_huynh_and_feldt():
+    walks = drifting(np.random.default_rng(0), 12, 5, 1)
+    contrasts = np.linalg.svd(np.ones((1, 5)))[2][1:]
+    spectrum = np.linalg.eigvalsh(contrasts @ np.cov(walks[..., 0].T) @ contrasts.T)
+    box = spectrum.sum() ** 2 / (4 * (spectrum**2).sum())
+    epsilon = (12 * 4 * box - 2) / (4 * (11 - 4 * box))
+    result = analysed(walks)
+    tests = result.claims.variable_tests
+    assert epsilon < 0.8
+    assert_allclose([tests.df1[0], tests.df2[0]], [4 * epsilon, 44 * epsilon])
+    assert_allclose(tests.f, result.tests.univariate.f)
+
+
+@pytest.mark.parametrize("cells", [limits.CELLS, 70])
+def test_letters_rest_on_paired_t_tests(cells, monkeypatch):
+    monkeypatch.setattr(limits, "CELLS", cells)
+    walks = drifting(np.random.default_rng(1), 9, 4, 3)
+    paired = [
+        stats.ttest_rel(walks[:, a], walks[:, b]).pvalue for a, b in itertools.combinations(range(4), 2)
+    ]
+    assert_allclose(analysed(walks).trial.pairs_on_each_variable, paired)
+
+
+def test_few_subjects_with_many_visits_make_few_false_claims():
+    random = np.random.default_rng(2)
+    claims = [analysed(drifting(random, 6, 10, 4)).claims for _ in range(200)]
+    assert {claim.axis_tests.method for claim in claims} == {"welch"}
+    assert np.mean([claim.differ for claim in claims]) <= 0.09
+    assert np.mean([len(claim.variables) / 4 for claim in claims]) <= 0.08
+
+
+def test_variables_that_outnumber_the_effective_degrees_of_freedom_are_reduced():
+    walks = drifting(np.random.default_rng(3), 6, 6, 20)
+    walks[:, 0, 0] += 20
+    claims = analysed(walks).claims
+    assert claims.components and claims.differ
