@@ -12,9 +12,11 @@ from .study import Study
 # Past this noncentrality the exact series is slow, and Patnaik's approximation as good.
 _LARGE = 1000.0
 _HALVINGS = 40
+# Chance alone often gives a design effect up to this, and ignoring it costs two points of coverage.
+_NEGLIGIBLE = 1.2
 
 
-def eigenvalue_intervals(study: Study, axes: Axes, *, after_selection: bool) -> Floats:
+def eigenvalue_intervals(study: Study, axes: Axes, significant: int, *, after_selection: bool) -> Floats:
     """t × 2. The estimate is biased upwards, and may lie above its interval.
 
     For axis j of k variables and r groups, let d₁ = k + r − 2j and d₂ = n − r − k + j. Then μ·d₂/d₁ is
@@ -37,6 +39,8 @@ def eigenvalue_intervals(study: Study, axes: Axes, *, after_selection: bool) -> 
         middle = low + width
         below = _noncentral_f(f, df1, np.maximum(df2, 1), dataset.n / effect * middle / (1 - middle))
         low = np.where(below > wanted, middle, low)
+    # The largest of several roots of pure noise exceeds that F too often, so the test decides on zero.
+    low[significant:, 0] = 0
     return low
 
 
@@ -47,23 +51,43 @@ def _noncentral_f(f: Floats, df1: Ints, df2: Floats, delta: Floats) -> Floats:
 
 
 def _design_effect(study: Study, axes: Axes) -> Floats:
-    """For each axis, how many times clusters or weights raise the variance of the barycentres (Kish 1965).
+    """For each axis, how many times the barycentres vary more than the interval assumes (Kish 1965).
 
+    Clusters, weights, a small group that is widely spread and the slopes of an adjustment all add to it.
     It is the larger of that along the axis, which spreads λ, and the mean over all directions, which
     biases it.
     """
-    if not study.design.cluster and not study.is_weighted:
-        return np.ones(len(axes.eigenvalues))
+    along, overall = _from_spreads(study, axes)
+    if study.space.dataset.covariates:
+        along = along * _from_slopes(study, axes)
+    effect = np.maximum(along, overall)
+    return np.where(effect > _NEGLIGIBLE, effect, 1)
+
+
+def _from_spreads(study: Study, axes: Axes) -> tuple[Floats, float]:
+    """Each barycentre's own covariance against the pooled one of the rows: along each axis, and overall."""
     space, joint = study.space, study.effective.joint
     shares, n = space.group_weights, space.dataset.n
-    shown = joint.group_df >= NO_DF
-    pooled = np.average(joint.weighted_covariances, axis=0, weights=joint.group_df)
-    # r × k × k: the covariance of each barycentre, times what its group's size would be without them.
-    variances = np.where(shown[:, None, None], joint.weighted_covariances, pooled)
-    variances = variances * (n * shares / joint.sizes)[:, None, None]
-    in_basis = axes.whitening @ axes.directions
-    along = np.einsum("it,git->gt", in_basis, variances @ in_basis) / (1 - axes.eigenvalues)
-    leverage = shares[:, None] * axes.barycentres**2 / axes.eigenvalues
-    inverse = np.linalg.inv(np.tensordot(shares, space.group_covariances, 1))
-    overall = (1 - shares) @ np.einsum("ij,gij->g", inverse, variances) / ((study.r - 1) * space.dimension)
-    return np.asarray(np.maximum((leverage * along).sum(0), max(overall, 1)))
+    in_basis, within = axes.whitening @ axes.directions, 1 - axes.eigenvalues
+    # W⁻¹ = V⁻¹ + α diag(μ) αᵀ.
+    inverse = axes.whitening @ axes.whitening.T + (in_basis * axes.eigenvalues / within) @ in_basis.T
+    # r × (t + 1): each group's variance along the axes, and then its mean over all directions.
+    variances = np.column_stack(
+        [
+            np.einsum("it,git->gt", in_basis, joint.weighted_covariances @ in_basis) / within,
+            np.einsum("ij,gij->g", inverse, joint.weighted_covariances) / space.dimension,
+        ]
+    )
+    variances[joint.group_df < NO_DF] = np.average(variances, axis=0, weights=joint.group_df)
+    # W has the divisor n, and a barycentre has the precision of its group's effective size.
+    variances *= ((n - study.r) * shares / joint.sizes)[:, None]
+    leverages = shares[:, None] * axes.barycentres**2 / axes.eigenvalues
+    return (leverages * variances[:, :-1]).sum(0), float((1 - shares) @ variances[:, -1] / (study.r - 1))
+
+
+def _from_slopes(study: Study, axes: Axes) -> Floats:
+    """The variance of each axis's contrast of the adjusted means, over what known slopes would leave."""
+    joint = study.effective.joint
+    contrasts = study.space.group_weights[:, None] * axes.barycentres
+    adjusted = -np.einsum("gt,gh,ht->t", contrasts, joint.pair_variances, contrasts) / 2
+    return np.asarray(adjusted / ((1 / joint.sizes) @ contrasts**2))

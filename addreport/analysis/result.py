@@ -71,13 +71,14 @@ class Analysis(Geometry, frozen=True, eq=False, dict=True):
             tested = Study(fitted.candidates, design, draw_sample(fitted.candidates, design, seed))
         tests = run_tests(space, axes, study.classical, one_way=study.is_one_way)
         trial = Trial(tested, len(axes.eigenvalues), seed, after_selection=select)
+        claims = make_claims(trial, tests, space.dataset.names)
 
         # What is asked for by option.
         chance = resampled = cross_validated = None
         if options.permutations:
             chance = against_chance(tested, axes.eigenvalues, options.permutations, seed, select=select)
         if options.bootstrap:
-            intervals = eigenvalue_intervals(study, axes, after_selection=select)
+            intervals = eigenvalue_intervals(study, axes, claims.axes, after_selection=select)
             resampled = bootstrap(study, axes, intervals, options.bootstrap, seed)
         if options.cross_validate:
             chosen = trial.positions(space.dataset.names)
@@ -92,7 +93,7 @@ class Analysis(Geometry, frozen=True, eq=False, dict=True):
             selection=fitted.selection,
             coefficients=find_coefficients(space, axes),
             tests=tests,
-            claims=make_claims(trial, tests, space.dataset.names),
+            claims=claims,
             chance=chance,
             validation=validate(seen, tested, rule, refit=not by_formula, select=select),
             sample=seen.individuals,
@@ -119,7 +120,8 @@ class Analysis(Geometry, frozen=True, eq=False, dict=True):
     @cached_property
     def eigenvalue_intervals(self) -> Floats:
         """t × 2, at 95%."""
-        return eigenvalue_intervals(self.study, self.axes, after_selection=self.selection is not None)
+        selected = self.selection is not None
+        return eigenvalue_intervals(self.study, self.axes, self.claims.axes, after_selection=selected)
 
     @property
     def significant_axes(self) -> int:

@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from addreport import InputError, analyse
 from addreport.analysis import sampling
-from tests.analysis.simulating import posteriors
+from tests.analysis.simulating import noise, posteriors, table
 from tests.support import arrays, sample
 
 
@@ -185,7 +185,10 @@ def test_the_export_flags_the_rows_that_predict_does():
 
 def test_eigenvalue_intervals_invert_the_noncentral_f():
     for n in (45, 30_000):
-        result = analyse(*arrays(sample(10, n, 5, 3)))
+        # Three shifted copies of one cloud, so that the spreads are equal and the design has no effect.
+        random, groups = np.random.default_rng(10), np.arange(n) % 3
+        values = random.normal(size=(n // 3, 5))[np.arange(n) // 3] + 1.5 * random.normal(size=(3, 5))[groups]
+        result = analyse(values, groups)
         (low, high), df1, df2 = result.eigenvalue_intervals[0], 5 + 3 - 2, n - 3 - 5 + 1
         f = result.within_eigenvalues[0] * df2 / df1
         assert_allclose(
@@ -212,3 +215,32 @@ def test_rescaling_equals_analysing_in_that_scaling():
     assert_allclose(rescaled.supplementary.coordinates, direct.supplementary.coordinates)
     assert_allclose(rescaled.individual_coordinates, direct.individual_coordinates)
     assert_allclose(rescaled.shares, direct.within_eigenvalues / direct.within_eigenvalues.sum())
+
+
+def small_wide_group(random, shift):
+    values, groups = noise(random, [60, 30, 10], 4, [1, 1, 2])
+    values[groups == 2, 0] += shift
+    between = 0.1 * 0.9 * shift**2
+    return table(values, groups), {}, between / (between + 0.9 + 0.1 * 2**2)
+
+
+def confounded_covariate(random, shift):
+    values, groups = noise(random, [20] * 3, 3)
+    values[groups == 0, 0] += shift
+    size, between = 2 * groups + random.normal(size=60), 2 / 9 * shift**2
+    return table(values + size[:, None], groups, size=size), {"adjust": "size"}, between / (between + 1)
+
+
+def many_triplicates(random, _):
+    return table(*noise(random, [3] * 20, 4)), {}, 0
+
+
+@pytest.mark.parametrize("draw", [small_wide_group, confounded_covariate, many_triplicates])
+def test_eigenvalue_intervals_cover_beyond_the_textbook_design(draw):
+    random, covered = np.random.default_rng(12), []
+    for _ in range(100):
+        data, options, truth = draw(random, 2)
+        low, high = analyse(data, "group", permutations=0, **options).eigenvalue_intervals[0]
+        covered.append(low <= truth <= high)
+    # The noncentral F alone covers about 80% in each.
+    assert np.mean(covered) >= 0.9
