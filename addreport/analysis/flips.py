@@ -12,10 +12,9 @@ from .rows import Rows
 
 # So that the smallest p, 1/2000, can be reported as "p < 0.001".
 DRAWS = 1999
-# Fewer units have too few patterns of signs.
-_FEWEST_UNITS = 10
-# A group of fewer rows than this has too few patterns of its own, unless the others are as small.
-_FEWEST_IN_A_GROUP, _BALANCED = 6, 1.5
+# Fewer rows, in all or in one group, have too few patterns of signs: under unequal spread the flips
+# would reject twice too often.
+_FEWEST_ROWS, _FEWEST_IN_A_GROUP = 20, 6
 # With this many blocks they are flipped whole, which allows any dependence inside them.
 _MANY_BLOCKS = 10
 # The residuals of a smaller block are too closely tied to be flipped one by one.
@@ -79,9 +78,8 @@ def flip_p(rows: Rows, r: int, count: int, seed: int, *, repeated: bool) -> Floa
 
 
 def _rows_can_flip(sizes: Ints, blocks: int) -> bool:
-    resolved = sizes.min() >= _FEWEST_IN_A_GROUP or sizes.max() <= _BALANCED * sizes.min()
-    enough = sizes.sum() >= max(_FEWEST_UNITS, _LARGE_BLOCK * blocks)
-    return bool(resolved and enough and blocks < 2 * _MANY_BLOCKS)
+    enough = sizes.min() >= _FEWEST_IN_A_GROUP and sizes.sum() >= max(_FEWEST_ROWS, _LARGE_BLOCK * blocks)
+    return bool(enough and blocks < 2 * _MANY_BLOCKS)
 
 
 def _basis(columns: Floats) -> Floats:

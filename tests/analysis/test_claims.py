@@ -89,6 +89,13 @@ def test_a_real_difference_is_claimed_alike_in_any_row_order(draw):
     assert_array_equal(again.validation.loo_confusion, result.validation.loo_confusion)
 
 
+def test_small_groups_of_unequal_spread_are_not_flipped():
+    random = np.random.default_rng(8)
+    claims = [analyse(*noise(random, [6, 4], 2, [1, 3]), permutations=0).claims for _ in range(200)]
+    assert {claim.axis_tests.method for claim in claims} == {"welch"}
+    assert np.mean([claim.differ for claim in claims]) <= 0.08
+
+
 def test_an_axis_is_significant_only_if_all_before_it_are():
     assert leading_rejections(np.array([0.01, 0.2, 0.01])) == 1
     assert leading_rejections(np.array([0.2, 0.01])) == 0
