@@ -23,6 +23,8 @@ OutlierTest = Literal["own_covariance", "grubbs"]
 _FEWEST = 4
 # Added to a distance before its logarithm is taken, as a share of the mean distance.
 _MARGIN = 0.05
+# A variable is coarse in a group if one value holds this share of its members, and at least so many.
+_TIED_SHARE, _FEWEST_TIED = 0.25, 3
 
 
 class Outliers(ReadOnly, frozen=True):
@@ -201,23 +203,48 @@ class _LongTail:
         return np.asarray(np.log1p(distances / self._margins[rows.groups]))
 
 
+def _rounding_variances(rows: Rows, r: int) -> Floats:
+    """r × p: Sheppard's h²/12 where a variable is coarse, as scores, small counts and many zeros are.
+
+    Ties shrink a group's spread until any other value looks far. The step h is the median distance from
+    the commonest value to the others, in the groups that have such ties.
+    """
+    variances, by_group = np.zeros((r, len(rows.values))), list(members(rows.groups))
+    for j, variable in enumerate(rows.values):
+        coarse, distances = [], [np.zeros(0)]
+        for group, inside in by_group:
+            values, counts = np.unique(variable[inside], return_counts=True)
+            if counts.max() >= max(_TIED_SHARE * len(inside), _FEWEST_TIED):
+                coarse.append(group)
+                distances.append(np.abs(variable[inside] - values[counts.argmax()]))
+        steps = np.concatenate(distances)
+        if steps.any():
+            variances[coarse, j] = np.quantile(steps[steps > 0], 0.5, method="lower") ** 2 / 12
+    return variances
+
+
 def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
-    """Those that still stand out within their cluster or block, and once skewness is allowed for.
+    """Those that still stand out within their cluster or block, once skewness and ties are allowed for.
 
     A long tail is no outlier; nor is every row of a small cluster or block that is a little unusual.
     """
     space, units = study.space, study.design.cluster or study.design.block
     tails = [_LongTail(study, found) for found in find_skewed(space, study.sample)]
-    if not units and not tails:
-        return strays
     projection = space.projection[:, _measured_basis(space)]
 
-    def within_units(rows: Rows) -> Rows:
+    def shortened(rows: Rows) -> Rows:
         values = rows.values.copy()
         for tail in tails:
             values[tail.variable] = tail.shortened(rows)
+        return replace(rows, values=values)
+
+    def within_units(rows: Rows) -> Rows:
         blocks = units.codes[rows.places] if units else rows.blocks
-        return replace(rows, values=projection.T @ values, weights=np.ones(len(rows)), blocks=blocks)
+        return replace(shortened(rows).projected(projection), weights=np.ones(len(rows)), blocks=blocks)
+
+    rounding = _rounding_variances(shortened(study.sample.rows), study.r)
+    if not units and not tails and not rounding[:, projection.any(1)].any():
+        return strays
 
     read, places = changed(study.stream(), within_units), [stray.place for stray in strays]
     regression = Regression(read, study.r, units.count if units else 1)
@@ -226,7 +253,8 @@ def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
     (residuals, leverages), p = regression.residuals(suspects), np.ones(len(strays))
     for group, inside in members(suspects.groups):
         if joint.group_df[group] >= _FEWEST - 1.5:
-            yardstick = _Yardstick(joint.covariances[group], joint.group_df[group])
+            covariance = joint.covariances[group] + (projection.T * rounding[group]) @ projection
+            yardstick = _Yardstick(covariance, joint.group_df[group])
             p[inside] = space.dataset.n * yardstick.p(residuals[:, inside], leverages[inside])
     pairs = zip(strays, p, strict=True)
     return [stray._replace(p=max(stray.p, again)) for stray, again in pairs if again < LEVEL]

@@ -10,7 +10,7 @@ from scipy import stats
 
 from addreport import analyse
 from addreport.analysis.descriptives import compact_letters
-from tests.analysis.simulating import names, nested, noise, table
+from tests.analysis.simulating import names, nested, noise, repeat, table
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -70,6 +70,18 @@ def test_a_typing_error_is_named_whether_or_not_its_variable_is_skewed():
         result = analyse(table(values, groups), "group", permutations=0)
         assert "17" in result.validation.outliers.labels
         assert "x0" not in [found.variable for found in result.skewed]
+
+
+@pytest.mark.parametrize("law", ["presence", "many_zeros"])
+def test_ties_make_no_outliers_and_hide_no_typing_error(law):
+    random, groups, found = np.random.default_rng(4), repeat([60, 30, 10]), []
+    for _ in range(40):
+        values = 1.0 * (random.random((100, 4)) < 0.25)
+        values *= random.lognormal(0, 0.5, values.shape) if law == "many_zeros" else 1
+        found.append(analyse(values, groups, permutations=0).validation.outliers.count > 0)
+    assert np.mean(found) <= 0.1
+    values[16, 0] = 1000
+    assert "17" in analyse(values, groups).validation.outliers.labels
 
 
 def test_indicators_make_no_outliers():
