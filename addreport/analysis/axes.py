@@ -30,21 +30,18 @@ class Axes(ReadOnly, frozen=True):
         return np.asarray(((centres[:, None] - centres) ** 2).sum(2))
 
 
-def solve(total: Floats, barycentres: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """Eigenvalues, whitening and directions of Bα = λVα, from the singular values of HC."""
-    whitening = np.linalg.inv(np.linalg.cholesky(total)).T
+def solve(whitening: Floats, barycentres: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Eigenvalues and whitened directions of Bα = λVα, from the singular values of HᵀC."""
     directions, roots, _ = np.linalg.svd(
         whitening.T @ (barycentres.T * np.sqrt(weights)), full_matrices=False
     )
-    count = min(len(total), len(weights) - 1)
-    return roots[:count] ** 2, whitening, directions[:, :count]
+    count = min(len(whitening), len(weights) - 1)
+    return roots[:count] ** 2, directions[:, :count]
 
 
 def find_axes(space: Space, flip: Sequence[int]) -> Axes:
-    dataset = space.dataset
-    eigenvalues, whitening, directions = solve(
-        space.total, space.barycentres @ space.projection, space.group_weights
-    )
+    dataset, whitening = space.dataset, space.whitening
+    eigenvalues, directions = solve(whitening, space.barycentres @ space.projection, space.group_weights)
     t = int((eigenvalues > _NULL_EIGENVALUE).sum())
     if not t:
         raise InputError(

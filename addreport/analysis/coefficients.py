@@ -46,7 +46,7 @@ def classification_functions(space: Space, axes: Axes, priors: Floats) -> Classi
     n, r = space.dataset.n, len(priors)
     # W⁻¹ = V⁻¹ + α diag(μ) αᵀ, here as the product of a p × (k + t) matrix with its transpose.
     odds = axes.eigenvalues / (1 - axes.eigenvalues)
-    root = np.hstack([space.projection @ axes.whitening, axes.coefficients * np.sqrt(odds)])
+    root = np.hstack([space.to_whitened, axes.coefficients * np.sqrt(odds)])
     root = root / space.deviations[:, None] * np.sqrt((n - r) / n)
     whitened_means = root.T @ space.group_means.T
     return Classification(root @ whitened_means, np.log(priors) - squared_lengths(whitened_means) / 2)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..common.arrays import Floats, Mask, members
 from .regression import NO_VARIATION, Regression
 from .rows import Reader
+from .space import whitening_of
 
 # A group with fewer degrees of freedom than this, such as one of a single row, shows no spread.
 NO_DF = 0.25
@@ -37,6 +38,10 @@ class Comparison(Struct, frozen=True, dict=True):
     def df(self) -> int:
         return round(float(self.group_df.sum()))
 
+    @property
+    def is_weighted(self) -> bool:
+        return self.weighted_covariances is not self.covariances
+
     @cached_property
     def contrasts(self) -> Floats:
         """(r − 1) × d: independent contrasts C, with H = CᵀC."""
@@ -52,15 +57,21 @@ class Comparison(Struct, frozen=True, dict=True):
 
     def projected(self, projection: Floats) -> "Comparison":
         """The comparison of new variables, one for each column."""
+        return self._projected(projection, projection.T @ self.error @ projection)
+
+    def on_its_axes(self) -> "Comparison":
+        """The comparison of the canonical variables, in which E = I."""
+        return self._projected(self.axes.vectors, np.eye(len(self.error)))
+
+    def _projected(self, projection: Floats, error: Floats) -> "Comparison":
         covariances = projection.T @ self.covariances @ projection
-        is_weighted = self.weighted_covariances is not self.covariances
         return replace(
             self,
             effects=self.effects @ projection,
-            error=projection.T @ self.error @ projection,
+            error=error,
             covariances=covariances,
             weighted_covariances=(
-                projection.T @ self.weighted_covariances @ projection if is_weighted else covariances
+                projection.T @ self.weighted_covariances @ projection if self.is_weighted else covariances
             ),
         )
 
@@ -82,12 +93,11 @@ class Comparison(Struct, frozen=True, dict=True):
     def axes(self) -> "CanonicalAxes":
         """The solutions of Hv = μEv, from the singular values of the whitened contrasts."""
         try:
-            factor = np.linalg.cholesky(self.error)
+            whitening = whitening_of(self.error)
         except np.linalg.LinAlgError:
             # Blocks may leave a variable no residual at all. A trace of H then stands in for it.
             total = self.error.diagonal() + (self.contrasts**2).sum(0)
-            factor = np.linalg.cholesky(self.error + np.diag(1e-12 * total))
-        whitening = np.linalg.inv(factor).T
+            whitening = whitening_of(self.error + np.diag(1e-12 * total))
         _, singular_values, directions = np.linalg.svd(self.contrasts @ whitening)
         return CanonicalAxes(whitening @ directions.T, singular_values**2)
 

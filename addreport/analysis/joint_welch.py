@@ -20,11 +20,11 @@ class JointWelch:
     """skewed says whether any of the variables is."""
 
     def __init__(self, comparison: Comparison, repeated: RepeatedMeasures | None, *, skewed: bool) -> None:
-        # Unweighted residuals give the yardstick with the most degrees of freedom.
-        error = np.tensordot(comparison.group_df, comparison.covariances, 1)
-        is_weighted = comparison.weighted_covariances is not comparison.covariances
-        self._comparison = replace(comparison, error=error) if is_weighted else comparison
-        self._canonical, self._skewed = comparison.projected(self._comparison.axes.vectors), skewed
+        if comparison.is_weighted:
+            # Unweighted residuals give the yardstick with the most degrees of freedom.
+            error = np.tensordot(comparison.group_df, comparison.covariances, 1)
+            comparison = replace(comparison, error=error)
+        self._comparison, self._canonical, self._skewed = comparison, comparison.on_its_axes(), skewed
         self._joint, self._repeated = _JointSpreads(self._canonical, skewed), repeated
         # Repeated measures leave hypothesis and error the share ε of their degrees of freedom (Boik 1988).
         self._epsilon = repeated.epsilon if repeated else 1

@@ -23,7 +23,7 @@ class Projected(Struct, frozen=True):
 class Projector:
     def __init__(self, space: Space, axes: Axes) -> None:
         self.space, self.axes = space, axes
-        self._whitening = (space.projection @ axes.whitening / space.deviations[:, None]).T
+        self._whitening = (space.to_whitened / space.deviations[:, None]).T
         self._centre_first = bool((abs(space.means) > _MODEST_OFFSET * space.deviations).any())
 
     def project(self, values: Floats) -> Projected:

@@ -19,6 +19,7 @@ from .moments import Moments
 from .refitting import Refitter, starting_rows
 from .regression import Regression
 from .rows import Rows, reader_of
+from .space import whitening_of
 from .study import Study
 
 _LEAVE_ONE_OUT_UNITS = 200
@@ -45,7 +46,8 @@ def _coefficients(within: Floats, means: Floats, weights: Floats) -> tuple[Float
     mean = shares @ means
     total = within / weights.sum() + ((means - mean).T * shares) @ (means - mean)
     try:
-        eigenvalues, whitening, directions = solve(total, means - mean, shares)
+        whitening = whitening_of(total)
+        eigenvalues, directions = solve(whitening, means - mean, shares)
     except np.linalg.LinAlgError:
         return None
     if eigenvalues[0] > 1 - 1e-9 or np.abs(whitening).max() > 1e6:

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from ..common.arrays import Floats, Ints, Mask, squared_lengths
+from ..common.arrays import Floats, Ints, Mask
 from ..prepare.dataset import Batch
 
 
@@ -45,14 +45,14 @@ class Rows(Struct, frozen=True):
         rows = self.take(np.repeat(np.arange(len(self)), times))
         return replace(rows, counts=np.ones(len(rows), int))
 
-    def order(self, whitened: Floats) -> Ints:
+    def order(self, norms: Floats) -> Ints:
         """An order by group that depends on neither that of the file nor the units of measurement.
 
-        It makes a seed mean the same for the same data. The last key decides first.
+        It makes a seed mean the same for the same data. norms are the squared distances xV⁻¹xᵀ to the
+        mean. The last key decides first.
         """
         ties = [*self.values[:_TIE_BREAKERS].round(6), *self.covariates.round(6), self.weights.round(9)]
-        lengths = squared_lengths(whitened).round(6)
-        return np.lexsort([*ties, self.clusters, self.blocks, lengths, self.groups])
+        return np.lexsort([*ties, self.clusters, self.blocks, norms.round(6), self.groups])
 
 
 # Rows at the same distance from the mean, as discrete data have, are told apart by so many variables.

@@ -1,12 +1,13 @@
 """Rows held in memory for what cannot stream: all of them, or a random sample of very many."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..common.arrays import Floats, Ints
+from ..common.arrays import Floats, Ints, squared_lengths
 from ..prepare.dataset import Batch
 from .design import Design
 from .rows import Rows, joined, rows_of
@@ -30,6 +31,14 @@ class RowSample(Struct, frozen=True):
     has_whole_units: bool
 
 
+class Sampled(NamedTuple):
+    """What is kept of one batch, with each individual's squared distance xV⁻¹xᵀ to the mean."""
+
+    rows: Rows
+    original: Floats
+    norms: Floats
+
+
 class Sampler:
     """take runs on each batch, on any thread, and result joins what it returns."""
 
@@ -43,14 +52,17 @@ class Sampler:
         if units and not self._is_complete and share * units.count >= _FEWEST_UNITS:
             self._unit_draws = np.random.default_rng([seed, 3]).random(units.count)
 
-    def take(self, batch: Batch) -> tuple[Rows, Floats]:
+    def take(self, batch: Batch, norms: Floats | None = None) -> Sampled:
+        """norms are those of all the batch's rows, if they are known already."""
         times = self._times(batch)
         kept = np.flatnonzero(times)
         space = self._space
         rows = rows_of(batch, batch.values, space.mean_weight).take(kept)
         weights = rows.weights / self._odds[rows.groups]
         rows = self._design.mark(replace(rows, values=space.standardise(rows.values), weights=weights))
-        return rows.repeated(times[kept]), batch.original[:, np.repeat(kept, times[kept])]
+        norms = squared_lengths(space.whitened(rows.values)) if norms is None else norms[kept]
+        times = times[kept]
+        return Sampled(rows.repeated(times), batch.original[:, kept.repeat(times)], norms.repeat(times))
 
     def _times(self, batch: Batch) -> Ints:
         """How many of each row's individuals are kept."""
@@ -67,10 +79,10 @@ class Sampler:
             else random.binomial(counts, odds)
         )
 
-    def result(self, pieces: Iterable[tuple[Rows, Floats]]) -> RowSample:
-        parts, originals = zip(*pieces, strict=True)
+    def result(self, pieces: Iterable[Sampled]) -> RowSample:
+        parts, originals, norms = zip(*pieces, strict=True)
         rows = joined(parts)
-        order = rows.order(self._space.whitened(rows.values))
+        order = rows.order(np.concatenate(norms))
         whole = self._is_complete or self._unit_draws is not None or not self._design.units
         return RowSample(rows.take(order), np.hstack(originals)[:, order], self._is_complete, whole)
 

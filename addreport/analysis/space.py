@@ -15,6 +15,11 @@ from .rows import masses_of
 TOLERANCE = 1e-10
 
 
+def whitening_of(covariance: Floats) -> Floats:
+    """H, with Hᵀ covariance H = I. Raises LinAlgError if the covariance is singular."""
+    return np.linalg.inv(np.linalg.cholesky(covariance)).T
+
+
 class Space(ReadOnly, frozen=True, dict=True):
     """The p variables, and the k ≤ p basis vectors that the axes are built from."""
 
@@ -50,7 +55,7 @@ class Space(ReadOnly, frozen=True, dict=True):
     @property
     def total(self) -> Floats:
         """V, in the basis."""
-        return self.projection.T @ self.covariances
+        return self.projection.T @ self.covariances if self.basis is None else self.covariances[self.basis]
 
     @property
     def group_means(self) -> Floats:
@@ -64,15 +69,21 @@ class Space(ReadOnly, frozen=True, dict=True):
     @cached_property
     def whitening(self) -> Floats:
         """H, k × k, with HᵀVH = I."""
-        return np.linalg.inv(np.linalg.cholesky(self.total)).T
+        return whitening_of(self.total)
 
     @cached_property
-    def _to_whitened(self) -> Floats:
-        return (self.projection @ self.whitening).T
+    def to_whitened(self) -> Floats:
+        """p × k: the projection times H."""
+        if self.basis is None:
+            return self.projection @ self.whitening
+        # The projection only picks variables, which needs no product.
+        coefficients = np.zeros(self.projection.shape)
+        coefficients[self.basis] = self.whitening
+        return coefficients
 
     def whitened(self, standardised: Floats) -> Floats:
         """From p × m to k × m: uncorrelated variables of variance 1."""
-        return self._to_whitened @ standardised
+        return self.to_whitened.T @ standardised
 
     def standardise(self, values: Floats) -> Floats:
         return (values - self.means[:, None]) / self.deviations[:, None]

@@ -13,8 +13,8 @@ from .individuals import Individuals, Keeper
 from .moments import Moments
 from .outliers import Outliers, OutlierSearch, Stray
 from .projection import Projected, Projector
-from .rows import Rows, masses_of
-from .sampling import Sampler
+from .rows import masses_of
+from .sampling import Sampled, Sampler
 from .study import Study
 
 
@@ -35,7 +35,7 @@ class _Seen(Struct, frozen=True):
     batch: Batch
     labels: pl.Series
     projected: Projected
-    sampled: tuple[Rows, Floats]
+    sampled: Sampled
     strays: list[Stray]
 
 
@@ -56,7 +56,7 @@ def survey(rule: Rule, design: Design, seed: int, *, leave_one_out: bool) -> Sur
             weights = 1.0 if batch.weights is None else batch.weights / space.mean_weight
             left_out[batch.rows] = rule.allocate_left_out(distances, groups, weights)
         strays = search.strays(batch, pooled[groups, np.arange(len(groups))])
-        return _Seen(batch, batch.labels(), projected, sampler.take(batch), strays)
+        return _Seen(batch, batch.labels(), projected, sampler.take(batch, projected.norms), strays)
 
     keeper, correlations = Keeper(space, t, keep_all=False), _Correlations(projector)
     sampled, strays, counts = [], [], []

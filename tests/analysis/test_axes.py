@@ -201,3 +201,11 @@ def test_results_are_immutable(iris):
         iris.eigenvalues[0] = 0
     with pytest.raises(AttributeError):
         iris.tests = None
+
+
+def test_the_total_and_the_error_are_each_inverted_once(monkeypatch):
+    inverted, invert = [], np.linalg.inv
+    monkeypatch.setattr(np.linalg, "inv", lambda matrix: inverted.append(matrix.shape) or invert(matrix))
+    result = analyse(np.random.default_rng(0).normal(size=(90, 20)), np.arange(90) % 3)
+    assert np.isfinite(result.eigenvalue_intervals).all()
+    assert inverted.count((20, 20)) == 2
