@@ -40,7 +40,7 @@ class Outliers(ReadOnly, frozen=True):
     p: Floats
     methods: tuple[OutlierTest, ...]
     # The tests that were applied to any group, and the groups in which nobody could be tested.
-    used: frozenset[OutlierTest]
+    used: tuple[OutlierTest, ...]
     untested: tuple[str, ...]
 
 
@@ -181,7 +181,7 @@ class OutlierSearch:
             np.array([stray.distance for stray in listed], float),
             np.array([stray.p for stray in listed], float),
             tuple(self._yardsticks[stray.group].method for stray in listed),
-            frozenset(yardstick.method for yardstick in self._yardsticks.values()),
+            tuple(sorted({yardstick.method for yardstick in self._yardsticks.values()})),
             tuple(name for g, name in enumerate(self._space.dataset.groups) if g not in self._yardsticks),
         )
 

@@ -35,8 +35,13 @@ def test_a_slipped_decimal_point_is_found_in_a_small_group():
     outliers = analyse(values, groups).validation.outliers
     rest = np.delete(values[:9, 4], 2)
     t = (values[2, 4] - rest.mean()) / (rest.std(ddof=1) * np.sqrt(1 + 1 / 8))
-    assert (outliers.labels, outliers.used, outliers.untested) == (("3",), {"grubbs"}, ("3",))
+    assert (outliers.labels, outliers.used, outliers.untested) == (("3",), ("grubbs",), ("3",))
     assert_allclose(outliers.p, 30 * 13 * 2 * stats.t.sf(t, 7), rtol=1e-6)
+
+
+def test_the_outlier_tests_that_were_used_come_in_a_fixed_order():
+    values, groups = noise(np.random.default_rng(1), [30, 5], 3)
+    assert analyse(values, groups).validation.outliers.used == ("grubbs", "own_covariance")
 
 
 def test_an_outlier_must_stand_out_from_its_own_replicates():
