@@ -24,6 +24,11 @@ class Axes(ReadOnly, frozen=True):
     within_scale: Floats
 
     @property
+    def in_basis(self) -> Floats:
+        """k × t: α for the vectors of the basis."""
+        return self.whitening @ self.directions
+
+    @property
     def squared_distances(self) -> Floats:
         """r × r: Mahalanobis's D² between the barycentres, in the pooled covariance."""
         centres = self.barycentres * self.within_scale

@@ -73,24 +73,30 @@ def leading_rejections(p: Floats) -> int:
     return sum(all(p[: axis + 1] < LEVEL) for axis in range(len(p)))
 
 
+def _reduction(study: Study, *, after_selection: bool) -> tuple[Floats | None, int | None]:
+    """The projection from the basis to the variables that are tested together, if they are others; and
+    their number, if they are principal components that stand in for too many variables."""
+    joint, k, repeated = study.effective.joint, study.space.dimension, study.repeated_measures
+    df = int(joint.df * repeated.epsilon) if repeated else joint.df
+    if study.is_one_way and not after_selection and k <= df:
+        return None, None
+    rank = joint.components.shape[1]
+    if rank > df:
+        # As many components as degrees of freedom would leave the test no power.
+        count = max(1, df // 3)
+        return joint.components[:, :count], count
+    # Clusters or blocks may leave some directions no variation.
+    return joint.components if rank < k else None, None
+
+
 class Trial:
     """The valid tests of a study. After a selection that is the study of all the candidates."""
 
     def __init__(self, study: Study, t: int, seed: int, *, after_selection: bool) -> None:
         self.study, self._t, self._seed, self._after_selection = study, t, seed, after_selection
-        space, joint = study.space, study.effective.joint
-        self.skewed = lopsided(study.sample.rows, space.dataset)
-        # From the basis to the variables that are tested together, if they are others.
-        self.reduction: Floats | None = None
-        self.components: int | None = None
-        df = int(joint.df * repeated.epsilon) if (repeated := study.repeated_measures) else joint.df
-        if after_selection or not study.is_one_way or space.dimension > df:
-            components = joint.components()
-            if components.shape[1] > df:
-                # As many components as degrees of freedom would leave the test no power.
-                self.components = max(1, df // 3)
-            if components[:, : self.components].shape[1] < space.dimension:
-                self.reduction = components[:, : self.components]
+        joint = study.effective.joint
+        self.skewed = lopsided(study.sample.rows, study.space.dataset)
+        self.reduction, self.components = _reduction(study, after_selection=after_selection)
         # Components, or a test of very many candidates, can miss a difference in just a few variables.
         self._looks_at_each = after_selection or self.components is not None
         self.joint: Comparison = joint if self.reduction is None else joint.projected(self.reduction)

@@ -80,6 +80,7 @@ class Comparison(Struct, frozen=True, dict=True):
         """For variables taken one at a time: whether the design leaves them any variation."""
         return np.asarray(self.error + (self.contrasts**2).sum(0) > NO_VARIATION * self.sizes.sum())
 
+    @cached_property
     def components(self) -> Floats:
         """d × rank: the principal components of E + H that have any variance, the largest first.
 

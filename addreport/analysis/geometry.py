@@ -154,7 +154,7 @@ class Geometry(ReadOnly, frozen=True, eq=False, dict=True):
     def group_covariances(self) -> Floats:
         """r × t × t: the covariances of each group's coordinates, with divisor nᵍ − 1."""
         axes, sizes = self.axes, np.array(self.group_sizes)
-        in_basis = axes.whitening @ axes.directions * self.scale
+        in_basis = axes.in_basis * self.scale
         unbiased = (sizes / np.maximum(sizes - 1, 1))[:, None, None]
         return np.asarray(in_basis.T @ self.space.group_covariances @ in_basis * unbiased)
 

@@ -77,7 +77,7 @@ def run_tests(space: Space, axes: Axes, comparisons: Comparisons, *, one_way: bo
     joint, single = comparisons
     if not one_way:
         # A variable that is constant within blocks drops out of the comparison.
-        components = joint.components()
+        components = joint.components
         joint = joint if components.shape[1] == space.dimension else joint.projected(components)
     k = len(joint.error)
     roots, distances = np.full(t, np.nan), np.full((r, r), np.nan)

@@ -68,7 +68,7 @@ def _from_spreads(study: Study, axes: Axes) -> tuple[Floats, float]:
     """Each barycentre's own covariance against the pooled one of the rows: along each axis, and overall."""
     space, joint = study.space, study.effective.joint
     shares, n = space.group_weights, space.dataset.n
-    in_basis, within = axes.whitening @ axes.directions, 1 - axes.eigenvalues
+    in_basis, within = axes.in_basis, 1 - axes.eigenvalues
     # W⁻¹ = V⁻¹ + α diag(μ) αᵀ.
     inverse = axes.whitening @ axes.whitening.T + (in_basis * axes.eigenvalues / within) @ in_basis.T
     # r × (t + 1): each group's variance along the axes, and then its mean over all directions.

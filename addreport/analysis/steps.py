@@ -18,7 +18,7 @@ def step_tables(analysis: Analysis) -> dict[str, Iterable[Floats]]:
     vectors = vectors * np.sign(vectors[np.abs(vectors).argmax(0), range(len(vectors))])
     inverse = axes.whitening @ axes.whitening.T
     c = barycentres.T * np.sqrt(space.group_weights)
-    alpha = axes.whitening @ axes.directions
+    alpha = axes.in_basis
     if len(barycentres) <= len(total):
         a, w = c.T @ inverse @ c, c.T @ alpha / np.sqrt(axes.eigenvalues)
     else:
