@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from scipy import special
 
 from ..common.arrays import Floats, Ints, ReadOnly, members, squared_lengths
-from ..prepare.dataset import Batch, clean_labels
+from ..prepare.dataset import Batch, Dataset, clean_labels
 from .comparison import compare_rows
 from .individuals import LEADERS
 from .inference import LEVEL
@@ -223,6 +223,19 @@ def _rounding_variances(rows: Rows, r: int) -> Floats:
     return variances
 
 
+def _imputed_variances(rows: Rows, dataset: Dataset, r: int) -> Floats:
+    """p: a share s of cells filled with the median leaves about 1 − s of the variance within groups."""
+    imputed, analysed = dataset.steps.imputed, dataset.steps.rows.analysed
+    if not imputed:
+        return np.zeros(len(rows.values))
+    shares = (
+        np.array([imputed.by_column.get(variable.column, 0) for variable in dataset.variables]) / analysed
+    )
+    moments = Moments(r, len(rows.values), full=False)
+    moments.add(rows.values, rows.groups)
+    return np.asarray(moments.scatter.sum(0) / len(rows) * shares / (1 - shares))
+
+
 def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
     """Those that still stand out within their cluster or block, once skewness and ties are allowed for.
 
@@ -242,8 +255,10 @@ def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
         blocks = units.codes[rows.places] if units else rows.blocks
         return replace(shortened(rows).projected(projection), weights=np.ones(len(rows)), blocks=blocks)
 
-    rounding = _rounding_variances(shortened(study.sample.rows), study.r)
-    if not units and not tails and not rounding[:, projection.any(1)].any():
+    # r × p: the variance that ties hide.
+    sample = shortened(study.sample.rows)
+    hidden = _rounding_variances(sample, study.r) + _imputed_variances(sample, space.dataset, study.r)
+    if not units and not tails and not hidden[:, projection.any(1)].any():
         return strays
 
     read, places = changed(study.stream(), within_units), [stray.place for stray in strays]
@@ -253,7 +268,7 @@ def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
     (residuals, leverages), p = regression.residuals(suspects), np.ones(len(strays))
     for group, inside in members(suspects.groups):
         if joint.group_df[group] >= _FEWEST - 1.5:
-            covariance = joint.covariances[group] + (projection.T * rounding[group]) @ projection
+            covariance = joint.covariances[group] + (projection.T * hidden[group]) @ projection
             yardstick = _Yardstick(covariance, joint.group_df[group])
             p[inside] = space.dataset.n * yardstick.p(residuals[:, inside], leverages[inside])
     pairs = zip(strays, p, strict=True)

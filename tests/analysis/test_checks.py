@@ -89,6 +89,17 @@ def test_ties_make_no_outliers_and_hide_no_typing_error(law):
     assert "17" in analyse(values, groups).validation.outliers.labels
 
 
+def test_imputed_medians_do_not_make_outliers_of_the_measured_values():
+    cloud = np.append(stats.norm.ppf(np.linspace(0.02, 0.98, 40)), [np.nan] * 10)
+    values, groups = np.c_[np.append(cloud, cloud + 0.1), np.sin(np.arange(100))], repeat([50, 50])
+    values[0, 0] = 3.6
+    filled = np.nan_to_num(values, nan=np.nanmedian(values[:, 0]))
+    assert analyse(filled, groups).validation.outliers.labels == ("1",)
+    assert analyse(values, groups, impute="median").validation.outliers.count == 0
+    values[0, 0] = 35
+    assert analyse(values, groups, impute="median").validation.outliers.labels == ("1",)
+
+
 def test_indicators_make_no_outliers():
     answers = ["a", "b"] * 30
     answers[0] = "rare"
