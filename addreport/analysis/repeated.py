@@ -10,7 +10,6 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from ..common import limits
 from ..common.arrays import Floats, Ints, add_by_code, ratio
 from .comparison import Comparison
 from .regression import Regression
@@ -21,6 +20,8 @@ from .welch import Pairs, WelchF
 _ROWS_IN_A_CELL = 1.5
 # A pair's own differences are too few to test it by in fewer blocks, as in most field trials.
 _FEWEST_FOR_A_PAIR = 6
+# Numbers held in memory. Beyond, the variables are shared out between several passes over the rows.
+_MOST_CELLS = 20_000_000
 
 
 def is_repeated(groups: Ints, blocks: Ints, observations: int) -> bool:
@@ -69,7 +70,7 @@ class RepeatedMeasures:
         return 1 / max(float(known.mean()), 1) if known.size else 1
 
     def pairs_on_each_variable(self, test: WelchF) -> WelchF:
-        """The paired t test, for the pairs that share enough blocks."""
+        """The paired t test, where both groups are in enough blocks."""
         # Two groups whose difference is constant differ surely, or not at all.
         f = ratio(self._pairs.squares, np.where(self._single.varies, self._own + 1e-12 * self._pooled, 0))
         df2 = np.minimum(self._pair_blocks - 1, self._single.df)
@@ -90,7 +91,7 @@ def _effect_covariances(read: Reader, regression: Regression, blocks: int) -> Fl
     """
     r, p = regression.effects.shape
     covariances = np.zeros((p, r, r))
-    passes = min(p, math.ceil(p * r * blocks / limits.CELLS))
+    passes = min(p, math.ceil(p * r * blocks / _MOST_CELLS))
     for variables in np.array_split(np.arange(p), passes):
         errors = np.zeros((r, len(variables), blocks))
         for rows in read():

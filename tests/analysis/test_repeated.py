@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from addreport import analyse
-from addreport.common import limits
+from addreport.analysis import repeated
 from tests.analysis.simulating import names, table
 
 
@@ -36,9 +36,9 @@ def test_one_variable_gets_the_test_of_huynh_and_feldt():
     assert_allclose(tests.f, result.tests.univariate.f)
 
 
-@pytest.mark.parametrize("cells", [limits.CELLS, 70])
+@pytest.mark.parametrize("cells", [1000, 70])
 def test_letters_rest_on_paired_t_tests(cells, monkeypatch):
-    monkeypatch.setattr(limits, "CELLS", cells)
+    monkeypatch.setattr(repeated, "_MOST_CELLS", cells)
     walks = drifting(np.random.default_rng(1), 9, 4, 3)
     paired = [
         stats.ttest_rel(walks[:, a], walks[:, b]).pvalue for a, b in itertools.combinations(range(4), 2)
