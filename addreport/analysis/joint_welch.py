@@ -26,7 +26,7 @@ class JointWelch:
             comparison = replace(comparison, error=error)
         self._comparison, self._canonical, self._skewed = comparison, comparison.on_its_axes(), skewed
         self._joint, self._repeated = _JointSpreads(self._canonical, skewed), repeated
-        # Repeated measures leave hypothesis and error the share ε of their degrees of freedom (Boik 1988).
+        # Repeated measures leave hypothesis and error the share ε of their degrees of freedom.
         self._epsilon = repeated.epsilon if repeated else 1
 
     def axes_onwards(self, count: int) -> WelchF:

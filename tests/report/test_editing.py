@@ -223,3 +223,8 @@ def test_a_column_of_degrees_of_freedom_has_one_form():
         table = composed.tables[name]
         column = next(column for column in table.columns if column.key.endswith("df1"))
         assert all(re.fullmatch(form, cell_text(column, row, composed.notation)) for row in range(table.rows))
+
+
+def test_letters_name_the_test_of_the_design():
+    assert "tests within blocks" in note(study("blocks"), "descriptives")
+    assert "Welch" not in note(study("blocks"), "descriptives")

@@ -213,7 +213,7 @@ def test_only_a_heavy_loss_reaches_the_summary(every, is_told):
         ),
         ("replicated", "same value of tank|15 sets|detected in the data|one set of replicates at a time", ""),
         ("few replicates", "axis by axis, by a Welch-type|outnumbered the degrees of freedom", "lauter1996"),
-        ("blocks", "within the 20 blocks|one block at a time", ""),
+        ("blocks", "within the 20 blocks|one block at a time|departure from sphericity", "huynh1976"),
         ("paired", "same value of subject|detected in the data|whole blocks|equal prior", ""),
         ("weights", "weighted by w|total weight of the", ""),
         ("noise", "Grubbs’ test", "grubbs1969"),

@@ -94,6 +94,8 @@ def _valid_tests(context: Context) -> Iterator[Sentence]:
     else:
         yield say.sentence("method.pairs_and_variables", test=test)
         yield say.sentence("method.holm", cite=year_of("holm1979"))
+    if analysis.trial.study.repeated_measures:
+        yield say.sentence("method.sphericity", cite=cite("huynh1976"))
     yield say.sentence("method.level")
 
 

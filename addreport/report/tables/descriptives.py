@@ -108,11 +108,12 @@ def _descriptives(build: Builder) -> Table:
 
 def _letter_notes(build: Builder, lettered: Sequence[bool]) -> list[Text]:
     say, level = build.say, Number(LEVEL, Format("fixed", 2, bounded=True))
+    design = "_in_blocks" if build.analysis.design.block else ""
     if not any(lettered):
-        return [say("note.no_letters")]
+        return [say(f"note.no_letters{design}")]
     if len(build.analysis.groups) == 2:
-        return [say("note.letters_of_two", level=level)]
-    return [say("note.letters", level=level), () if all(lettered) else say("note.without_letters")]
+        return [say(f"note.letters_of_two{design}", level=level)]
+    return [say(f"note.letters{design}", level=level), () if all(lettered) else say("note.without_letters")]
 
 
 def _are_apart(build: Builder) -> bool:
