@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 from msgspec import Struct
+from PIL import Image
 
 from ..common.arrays import Floats
 from ..document.figure import Illustration
@@ -20,6 +21,7 @@ from .lettering import Lettering, matplotlib
 
 # isort: split
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, PathPatch
@@ -28,10 +30,8 @@ from matplotlib.ticker import FuncFormatter, MultipleLocator
 from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
 POINTS_PER_INCH = 72.27
-# Harder compression would take most of the time of a Word file.
-_ENCODING: dict[str, dict[str, Any]] = {"png": {"pil_kwargs": {"compress_level": 2}}}
 # No dates and no random identifiers, so that the same figure gives the same bytes.
-_METADATA: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+_METADATA: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
 _SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.hashsalt": "addreport"}
 # Over a figure that the user may give a title, in points.
@@ -59,11 +59,20 @@ def image_files(layout: Layout, kinds: Sequence[str], resolution: int = 300) -> 
         figure = _figure(layout, headroom=0)
         for kind in kinds:
             buffer = io.BytesIO()
-            figure.savefig(
-                buffer, format=kind, dpi=resolution, metadata=_METADATA[kind], **_ENCODING.get(kind, {})
-            )
+            if kind == "png":
+                _save_png(figure, buffer, resolution)
+            else:
+                figure.savefig(buffer, format=kind, dpi=resolution, metadata=_METADATA[kind])
             contents[kind] = buffer.getvalue()
     return contents
+
+
+def _save_png(figure: Figure, buffer: io.BytesIO, resolution: int) -> None:
+    """Without transparency, as publishers ask. Harder compression would take most of a Word file's time."""
+    figure.set_dpi(resolution)
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    image = Image.frombytes("RGB", size, pixels, "raw", "RGBX")
+    image.save(buffer, "PNG", dpi=(resolution, resolution), compress_level=2)
 
 
 def plot(illustration: Illustration, width: float, axes: Axes | Sequence[Axes] | None = None) -> Figure:

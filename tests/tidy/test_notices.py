@@ -38,7 +38,8 @@ def test_the_terminal_says_how_to_undo(capsys):
     assert main(["build", write([*rows, ["Mean", "", *X.mean(0).round(2), ""]])]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert lines[2:4] == [
-        'The column Sampling year holds years, dates or times and is not analysed. To undo: --keep "Sampling year"',
+        "The column Sampling year holds years, dates or times and is not analysed. "
+        'To undo: --keep "Sampling year"',
         "One row that summarises others is left out (line 26 [Mean]). To undo: --keep-rows 26",
     ]
     assert main(["build", write([["remark", *ROWS[0][1:]], *ROWS[1:]])]) == 0

@@ -1,6 +1,7 @@
 """The report from its title to its references."""
 
 import io
+import math
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -10,15 +11,17 @@ from docx.shared import Pt
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from ... import __version__
+from ...common.forking import running_ahead
 from ...document.figure import Illustration
 from ...document.inline import Emphasis, Reference, Text
 from ...document.model import Chapter, Document, Exhibit, Paragraph, Sentence, Work
 from ...document.table import Table
+from ...figures.layout import lay_out
 from ...options import ReportOptions
 from ..captions import as_title, title_and_note
-from ..plotting import render_image
+from ..plotting import image_files
 from ..runs import Run, RunSpeller, kind_of
-from .grid import lay_out
+from . import grid
 from .markup import add_bookmark, add_field, bookmark_name, write
 from .styles import POINTS_PER_TEX_POINT, blank_file
 from .tables import add_table
@@ -33,15 +36,36 @@ def word_file(document: Document, options: ReportOptions) -> bytes:
 
 class _Writer:
     def __init__(self, document: Document, options: ReportOptions) -> None:
-        self._document, self._options, self._speller = (
-            document,
-            options,
-            RunSpeller(document, document.printed),
-        )
+        self._document, self._options = document, options
+        self._speller = RunSpeller(document, document.printed)
         self._file = blank_file(options)
         self._is_apa = options.convention == "apa"
+        self._layouts = {
+            figure.name: lay_out(figure, min(options.width_of(figure.name) or math.inf, options.text_width))
+            for figure in document.printed
+            if isinstance(figure, Illustration)
+        }
+        # Where each figure's image is to go.
+        self._frames: list[tuple[Illustration, WordParagraph]] = []
 
     def written(self) -> bytes:
+        # The images take most of the time, so a second core draws half of them while the text is written.
+        names = list(self._layouts)
+        own, others = names[: len(names) // 2], names[len(names) // 2 :]
+        with running_ahead(self._images(others)) as drawn_ahead:
+            self._text()
+            images = next(self._images(own)) | next(drawn_ahead)
+        for figure, paragraph in self._frames:
+            width = Pt(self._layouts[figure.name].width * POINTS_PER_TEX_POINT)
+            picture = paragraph.add_run().add_picture(io.BytesIO(images[figure.name]), width)
+            picture._inline.docPr.set("descr", figure.description)
+        return self._bytes()
+
+    def _images(self, names: Sequence[str]) -> Iterator[dict[str, bytes]]:
+        resolution = self._options.resolution
+        yield {name: image_files(self._layouts[name], ["png"], resolution)["png"] for name in names}
+
+    def _text(self) -> None:
         document, spell = self._document, self._speller.runs
         self._add("Title", spell(document.title))
         if document.author:
@@ -58,7 +82,6 @@ class _Writer:
                 self._heading(str(next(numbers)), chapter.heading)
             self._blocks(chapter)
         self._references(works)
-        return self._bytes()
 
     def _add(self, style: str, runs: Iterable[Run] = ()) -> WordParagraph:
         paragraph = self._file.add_paragraph(style=style)
@@ -111,9 +134,9 @@ class _Writer:
         caption = self._caption(table, as_title(table.caption) if self._is_apa else table.caption)
         caption.paragraph_format.keep_with_next = True
         room = self._options.text_width * POINTS_PER_TEX_POINT
-        grids = lay_out(table, self._speller, room)
-        for grid in grids:
-            add_table(self._file, table, grid, self._speller)
+        grids = grid.lay_out(table, self._speller, room)
+        for panel in grids:
+            add_table(self._file, table, panel, self._speller)
             # Word would join two tables with no paragraph between them.
             note = self._add("Table Note")
         write(note, self._note(table.note))
@@ -125,22 +148,17 @@ class _Writer:
         return self._speller.runs((*opening, *note))
 
     def _figure(self, illustration: Illustration) -> None:
-        options = self._options
-        width = min(options.width_of(illustration.name) or options.text_width, options.text_width)
-        image = render_image(illustration, width, "png", resolution=options.resolution)
-        title, note = title_and_note(image.caption)
+        caption = self._layouts[illustration.name].caption
+        title, note = title_and_note(caption)
         if self._is_apa:
             self._caption(illustration, title).paragraph_format.keep_with_next = True
         paragraph = self._add("Figure")
-        picture = paragraph.add_run().add_picture(
-            io.BytesIO(image.data), Pt(image.width * POINTS_PER_TEX_POINT)
-        )
-        picture._inline.docPr.set("descr", illustration.description)
+        self._frames.append((illustration, paragraph))
         paragraph.paragraph_format.keep_with_next = True
         if self._is_apa:
             self._add("Table Note", self._note(note))
         else:
-            self._caption(illustration, image.caption).paragraph_format.space_after = Pt(12)
+            self._caption(illustration, caption).paragraph_format.space_after = Pt(12)
 
     def _bytes(self) -> bytes:
         properties = self._file.core_properties
