@@ -19,7 +19,7 @@ FEATURES = [
     ("Clusters of four, found unasked", "", [(120, 9, 3, "clusters.csv"), (*MIDDLING, "clusters.csv")]),
     ("Blocks", 'block = "unit"', [(*SMALL, "blocks.csv"), (*MIDDLING, "blocks.csv")]),
     ("Many groups, to PDF", "pdf = true", [(10_000, 30, 100)]),
-    ("Many variables", "", [(5000, 500, 5)]),
+    ("Many variables", "", [(5000, 500, 5), (4000, 1500, 4)]),
     ("Forward selection", 'select = "forward"', [SMALL, (300, 500, 4)]),
     ("Ten variants", TEN_VARIANTS, [SMALL, MIDDLING]),
     ("Imputation", 'impute = "median"', [(*SMALL, "gaps.csv"), (*LARGE, "gaps.csv")]),

@@ -20,8 +20,6 @@ from .folder import Writer
 
 # Spreadsheets run a cell that starts like this, unless it is a plain number.
 _FORMULA, _NUMBER = r"^[=+\-@\t\r]", r"^[+\-]?[0-9]+([.,][0-9]+)?$"
-# A longer CSV has seven figures and not seventeen, which halves its size and the time to write it.
-_MOST_ROWS_IN_FULL = 100_000
 
 
 def step_files(analysis: Analysis) -> dict[str, Writer]:
@@ -42,10 +40,7 @@ def scores_writer(analysis: Analysis, target: Path) -> Writer:
     writers = {".csv": _write_csv, ".parquet": _write_parquet}
     if target.suffix.lower() not in writers:
         raise InputError(f"--scores: {target} has an unknown ending. End its name in .csv or .parquet.")
-    frames = score_frames(analysis)
-    if target.suffix.lower() == ".csv" and analysis.rows > _MOST_ROWS_IN_FULL:
-        frames = (frame.cast({pl.Float64: pl.Float32}) for frame in frames)
-    return partial(writers[target.suffix.lower()], frames)
+    return partial(writers[target.suffix.lower()], score_frames(analysis))
 
 
 def score_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:

@@ -104,13 +104,13 @@ def test_scores_hold_every_individual_and_text_stays_text(ending):
     assert_allclose(scores["posterior_zone2"][:30], result.predict(frame).posteriors[:, 1])
 
 
-def test_a_long_csv_keeps_seven_figures_and_parquet_all():
+def test_a_long_export_keeps_every_figure():
     values, groups = arrays(sample(n=100_001))
     result = analyse(values, groups)
-    for ending, read, tolerance in (("csv", pl.read_csv, 2e-7), ("parquet", pl.read_parquet, 1e-12)):
+    for ending, read in (("csv", pl.read_csv), ("parquet", pl.read_parquet)):
         write_report(result, scores=f"scores.{ending}")
         written = read(f"scores.{ending}").select("axis_1", "axis_2")
-        assert_allclose(written, result.individual_coordinates, rtol=tolerance, atol=1e-12)
+        assert_allclose(written, result.individual_coordinates, rtol=1e-12, atol=1e-12)
 
 
 def test_scores_never_replace_the_data():
