@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..common.arrays import Floats, Mask, ReadOnly
 from . import welch
 from .comparison import Comparison
-from .flips import DRAWS, flip_p
+from .flips import DRAWS, are_too_many, flip_p
 from .inference import LEVEL, Inference, as_matrix, holm
 from .joint_welch import JointWelch
 from .normality import lopsided
@@ -153,7 +153,7 @@ class Trial:
 
     def _flipped(self, count: int) -> Floats | None:
         study, projection = self.study, self.study.space.projection
-        if not study.observations:
+        if not study.observations or are_too_many(len(study.observations), study.r, len(self.joint.error)):
             return None
         projection = projection if self.reduction is None else projection @ self.reduction
         rows = study.rescaled(study.observations).projected(projection)

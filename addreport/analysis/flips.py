@@ -28,6 +28,11 @@ def resampling_p(observed: float, draws: Floats) -> float:
     return (1 + int((draws >= observed - 1e-9).sum())) / (1 + len(draws))
 
 
+def are_too_many(rows: int, r: int, k: int) -> bool:
+    """Whether even preparing the flips of so many rows and variables would cost too much."""
+    return rows * r * k > 20 * _MOST_WORK
+
+
 def flip_p(rows: Rows, r: int, count: int, seed: int, *, repeated: bool) -> Floats | None:
     """The p of axes j onwards, for j below count; or None if flips cannot resolve or cost too much.
 
@@ -42,8 +47,6 @@ def flip_p(rows: Rows, r: int, count: int, seed: int, *, repeated: bool) -> Floa
         add_by_code(sums, blocks, columns * rows.weights)
         return ((columns - (sums / np.bincount(blocks, rows.weights))[:, blocks]) * root_weights).T
 
-    if len(rows) * r * k > 20 * _MOST_WORK:
-        return None
     covariates = _basis(centred(rows.covariates))
     indicators = centred(1.0 * (rows.groups == np.arange(1, r)[:, None]))
     contrasts = _basis(indicators - covariates @ (covariates.T @ indicators))

@@ -46,13 +46,16 @@ def find_influential(trial: Trial, analysed: Study, axes: Axes, claims: Claims) 
 
 def _suspects(study: Study, axes: Axes, claims: Claims) -> Ints:
     rows, p = study.sample.rows, claims.axis_tests.p
+    # The last significant axis may be lost, and the next one gained.
+    directions = {claims.axes - 1: 1, claims.axes: -1}
+    in_doubt = [axis for axis in directions if 0 <= axis < len(p) and p[axis] > _SAFE_P]
+    if not in_doubt:
+        return np.zeros(0, int)
     leverages = squared_lengths(study.space.whitened(rows.values)) * rows.weights / (len(rows) - 1)
     has_company = np.bincount(rows.groups)[rows.groups] > 1
-    suspects: list[Ints] = [np.zeros(0, int)]
-    for axis, direction in ((claims.axes - 1, 1), (claims.axes, -1)):
-        if not 0 <= axis < len(p) or not p[axis] > _SAFE_P:
-            continue
-        pull = direction * _pull(axes, axis, rows.values, rows.groups) * rows.weights
+    suspects: list[Ints] = []
+    for axis in in_doubt:
+        pull = directions[axis] * _pull(axes, axis, rows.values, rows.groups) * rows.weights
         pull = np.where(has_company, pull / np.maximum(1 - leverages, 0.05), 0)
         tried = largest(pull, _TRIED)
         if len(rows) > _MANY and not _NEAR[0] < p[axis] < _NEAR[1]:

@@ -173,14 +173,13 @@ class Analysis(Geometry, frozen=True, eq=False, dict=True):
         p = self.trial.pairs_on_each_variable[:, self.trial.positions(self.variables)]
         return letters_of(p, self.claims.variable_tests.rejects, self.group_means)
 
-    @cached_property
-    def boxes(self) -> BoxSummaries:
+    def boxes(self, variables: Ints | slice = slice(None)) -> BoxSummaries:
         """Quartiles and whiskers in the original units; from a sample, if the rows are very many."""
         rows = self.study.sample.rows
         sizes = np.bincount(rows.groups, minlength=len(self.groups))
-        return boxes_of(self.study.sample.original, rows.groups, rows.weights, sizes)
+        return boxes_of(self.study.sample.original[variables], rows.groups, rows.weights, sizes)
 
     @cached_property
     def quartiles(self) -> BoxSummaries:
         """The same from every row."""
-        return self.boxes if self.study.sample.is_complete else exact_boxes(self.dataset)
+        return self.boxes() if self.study.sample.is_complete else exact_boxes(self.dataset)

@@ -64,7 +64,8 @@ def _design_codes(scan: Scan, head: Head) -> dict[str, Guess]:
         return {}
     # Doses such as 0.5, 1 and 2 are codes too, since each stands several times in a group.
     columns = [head.columns[name] for name in roles.variables if name in roles.by_default]
-    tried = [c.name for c in columns if c.kind is Kind.WHOLE or 0 < len(c.levels) <= sizes[0] / 2]
+    most_doses = min(sizes[0], len(head.block.lines)) / 2
+    tried = [c.name for c in columns if c.kind is Kind.WHOLE or 0 < len(c.levels) <= most_doses]
     if not tried:
         return {}
     order = np.argsort(groups, kind="stable")[-sizes.sum() :]

@@ -114,16 +114,17 @@ class VariablePanels:
         rows = self._rows[[analysis.dataset.variables[j].category is None for j in self._rows]]
         if not len(rows):
             return []
-        boxes = analysis.boxes
         most = min(_ALL_BOXES, max(1, int(_BOX_ROWS / (len(analysis.groups) + _ROWS_AROUND))))
         note = self._subset_note(len(rows))
         if len(rows) > most:
             best = largest(analysis.tests.univariate.statistic[rows], min(most, _SOME_BOXES))
             note, rows = part_note(context, "best_variables", len(best), len(rows)), rows[np.sort(best)]
+        boxes = analysis.boxes(rows)
         summaries = np.stack([boxes.low, boxes.q1, boxes.median, boxes.q3, boxes.high], axis=-1)
         sample = part_note(context, "box_sample", boxes.rows, analysis.rows)
         panels = [
-            Panel(self._box(j, summaries[:, j], [some[j] for some in boxes.beyond])) for j in rows.tolist()
+            Panel(self._box(j, summaries[:, k], [some[k] for some in boxes.beyond]))
+            for k, j in enumerate(rows.tolist())
         ]
         return [
             replace(panels[0], caption=sentences(context.say("caption.boxes"), note, sample)),
