@@ -3,7 +3,7 @@
 import os
 import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import islice
@@ -11,6 +11,7 @@ from typing import BinaryIO, NoReturn, TypeVar
 
 T = TypeVar("T")
 _may_fork: ContextVar[bool] = ContextVar("may_fork", default=False)
+_TICKET_BYTES = 2
 
 
 def enable() -> None:
@@ -39,6 +40,16 @@ def running_ahead(items: Iterator[T]) -> Iterator[Iterator[T]]:
     # Closing it ends a copy that is still at work, as soon as that writes.
     with os.fdopen(reading, "rb") as pipe:
         yield _receive(items, pipe)
+
+
+@contextmanager
+def first_come(items: Sequence[T]) -> Iterator[Iterator[T]]:
+    """A queue that copies of this process share: each item goes to whichever asks first."""
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        pipe.write(b"".join(place.to_bytes(_TICKET_BYTES) for place in range(len(items))))
+    with os.fdopen(reading, "rb", buffering=0) as pipe:
+        yield (items[int.from_bytes(ticket)] for ticket in iter(lambda: pipe.read(_TICKET_BYTES), b""))
 
 
 def _send(items: Iterator[T], writing: int) -> NoReturn:

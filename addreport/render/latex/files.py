@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 
 from ... import __version__
-from ...common.forking import running_ahead
+from ...common.forking import first_come, running_ahead
 from ...document.model import Document, Paragraph
 from ...errors import InputError, suggestion
 from ...options import ReportOptions
@@ -47,26 +47,25 @@ class Renderer:
         return "lualatex" if shutil.which("lualatex") and not shutil.which("xelatex") else "xelatex"
 
     def report_then_fragments(self) -> Iterator[dict[str, bytes]]:
-        """As the two methods give them, but with about half of the work left to a second core."""
-        printed = [exhibit.name for exhibit in self._document.printed]
-        panels = {name: len(figure.panels) for name, figure in self._document.figures.items()}
-        # Every other one, by size. This process has the prose and the values to write as well.
-        own = sorted(printed, key=lambda name: -panels.get(name, 0))[::2]
-        others = [name for name in self._document.exhibits if name not in own]
-        ours = self._in_both_forms(own, printed)
-        with running_ahead(self._in_both_forms(others, printed)) as theirs:
-            for done, files in ((self._for_report, self.report), (self._for_fragments, self.fragments)):
-                for exhibits, fonts in (next(ours), next(theirs)):
-                    done.update(exhibits)
-                    self.templates.escape.fonts.update(fonts)
-                yield files()
+        """As the two methods give them, but with the exhibits shared between two processes."""
+        document, fonts = self._document, self.templates.escape.fonts
+        with (
+            first_come([exhibit.name for exhibit in document.printed]) as printed,
+            # Figures first, so that the last items to be shared are quick ones.
+            first_come([*document.figures, *document.tables]) as every,
+        ):
 
-    def _in_both_forms(
-        self, names: Sequence[str], printed: Sequence[str]
-    ) -> Iterator[tuple[dict[str, Typeset], dict[str, Font]]]:
-        fonts = self.templates.escape.fonts
-        yield {name: self._in_report(name) for name in names if name in printed}, fonts
-        yield {name: self._as_fragment(name) for name in names}, fonts
+            def share() -> Iterator[tuple[dict[str, Typeset], dict[str, Font]]]:
+                yield {name: self._in_report(name) for name in printed}, fonts
+                yield {name: self._as_fragment(name) for name in every}, fonts
+
+            ours = share()
+            with running_ahead(share()) as theirs:
+                for done, files in ((self._for_report, self.report), (self._for_fragments, self.fragments)):
+                    for exhibits, needed in (next(ours), next(theirs)):
+                        done.update(exhibits)
+                        fonts.update(needed)
+                    yield files()
 
     def report(self) -> dict[str, bytes]:
         """report.tex and the images that it needs."""
