@@ -33,6 +33,15 @@ COMPARISONS = [
     Comparison(MILLION, "tex", "scikit-learn", 2.2, 5, most_mebibytes=500),
 ]
 IN_MEMORY, REQUIRED_IN_MEMORY = (1_000_000, 50, 10), 2
+# A shortcut makes the code harder to follow, so it must save this share of a run.
+LEAST_SAVED = 0.1
+SHORTCUTS = [
+    ("collector", "No garbage collection, nor tidying at exit", (36, 13, 4), "--no-pdf"),
+    ("distributions", "scipy's distributions without its array layer", (36, 13, 4), "--no-pdf"),
+    ("cache", "Compiled templates kept between runs", (36, 13, 4), "--no-pdf"),
+    ("fork", "Exhibits shared with a second process", (2000, 20, 6), "--no-pdf"),
+    ("early-start", "TeX loads its packages during the analysis", (36, 13, 4), "--pdf"),
+]
 
 
 def compare(peers: Path | None) -> bool:
@@ -76,12 +85,32 @@ def growth() -> bool:
     return met
 
 
+def shortcuts() -> bool:
+    print_head("Shortcut", "Job", "With", "Without", "Saved")
+    met, switch = True, Path(__file__).with_name("time_without.py")
+    for name, title, size, job in SHORTCUTS:
+        words = build(table(*size), job)[1:]
+        on, off = alternate([[sys.executable, switch, which, *words] for which in ("none", name)], 11)
+        saved = 1 - on.seconds / off.seconds
+        met &= saved >= LEAST_SAVED
+        times = f"{on.seconds:.2f} s", f"{off.seconds:.2f} s", judged(f"{saved:.0%}", saved >= LEAST_SAVED)
+        print_row(title, f"{shape(*size)}, to {'PDF' if job == '--pdf' else 'LaTeX'}", *times)
+    return met
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", type=Path, help="Folder with r-report and sklearn_scores.py.")
-    parser.add_argument("suites", nargs="*", default=["compare"], help="compare, growth or breadth.")
+    parser.add_argument(
+        "suites", nargs="*", default=["compare"], help="compare, growth, breadth or shortcuts."
+    )
     arguments = parser.parse_args()
-    suites = {"compare": lambda: compare(arguments.peers), "growth": growth, "breadth": breadth}
+    suites = {
+        "compare": lambda: compare(arguments.peers),
+        "growth": growth,
+        "breadth": breadth,
+        "shortcuts": shortcuts,
+    }
     print(f"{platform.system()} {platform.machine()}, Python {platform.python_version()}")
     results = [suites[name]() for name in arguments.suites]
     return 0 if all(results) else 1
