@@ -48,8 +48,9 @@ class OutputFolder:
             folders = sorted({root, *(target.parent for target in targets.values())})
             stages = {folder: stack.enter_context(stage_in(folder)) for folder in folders}
             staged = {name: stages[target.parent] / target.name for name, target in targets.items()}
-            written = {name: [_write(content, staged[name])] for name, content in contents.items()}
-            for name in contents:
+            written: Manifest = {}
+            for name, content in contents.items():
+                written[name] = [_write(content, staged[name])]
                 self._check_may_write(name, targets[name], written[name])
             stale, elsewhere = self._left_over(self._manifest.keys() - written.keys())
 
