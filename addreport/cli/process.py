@@ -17,7 +17,7 @@ _stopped_at: list[float] = []
 
 
 def prepare() -> None:
-    # Collecting cycles during the imports takes a sixth of a small run and frees little.
+    # Collecting cycles during the imports takes a tenth of a small run and frees little.
     gc.disable()
     # Batches have threads of their own. This also makes the last digits the same on any number of cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
