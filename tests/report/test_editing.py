@@ -228,3 +228,12 @@ def test_a_column_of_degrees_of_freedom_has_one_form():
 def test_letters_name_the_test_of_the_design():
     assert "tests within blocks" in note(study("blocks"), "descriptives")
     assert "Welch" not in note(study("blocks"), "descriptives")
+
+
+def test_an_interval_is_said_to_lie_below_its_estimate_only_where_the_printed_numbers_do():
+    results = (analyse(sample(seed, n=36, p=20, r=4, effect=0.5)) for seed in range(20))
+    result = next(one for one in results if 0 < one.eigenvalues[0] - one.eigenvalue_intervals[0, 1] < 0.02)
+    high, estimate = result.eigenvalue_intervals[0, 1], result.eigenvalues[0]
+    assert f"{high:.1f}" == f"{estimate:.1f}" and f"{high:.6f}" != f"{estimate:.6f}"
+    assert "lies below the estimate" in paragraphs(result, digits=6)["axes"]
+    assert "lies below the estimate" not in paragraphs(result, digits=1)["axes"]

@@ -83,7 +83,9 @@ def _first_eigenvalue(context: Context) -> list[Sentence]:
     key = f"axes.{'power' if context.t > 1 else 'single'}_{analysis.scaling}"
     others = {"mu": live["mu.1"], "canonical": live["canonical.1"]}
     sentences = [say.sentence(key, "eigenvalues", estimate=estimate, **others)]
-    if high < analysis.eigenvalues[0]:
+    # As printed, or the sentence could stand beside two equal numbers.
+    decimals = context.bounded.decimals
+    if round(high, decimals) < round(analysis.eigenvalues[0], decimals):
         sentences.append(say.sentence("axes.biased"))
     # The scree plot bears out the sentence on chance only when it shows λ.
     see = ["scree"] if analysis.chance and analysis.scaling == "total" else []
