@@ -7,7 +7,8 @@ from itertools import groupby
 
 from ..document.model import Document
 from ..document.table import Table, TextColumn
-from .plotting import render_image
+from ..figures.layout import lay_out
+from .plotting import image_files
 from .runs import Run, RunSpeller
 
 _TABLES = ("eigenvalues", "barycentres", "correlations")
@@ -24,11 +25,12 @@ def notebook_view(document: Document) -> str:
     summary = " ".join(_html(speller.runs(sentence.text)) for sentence in sentences)
     tables = "".join(_table(document.tables[name], speller) for name in _TABLES)
     key_figure = next(item for name, item in document.figures.items() if name.startswith("overview"))
-    image = render_image(key_figure, _FIGURE_WIDTH, "svg")
+    layout = lay_out(key_figure, _FIGURE_WIDTH)
+    image = image_files(layout, ["svg"])["svg"]
     figure = (
-        f'<img alt="{escape(key_figure.description)}" width="{image.width * _PIXELS_PER_POINT:.0f}" '
-        f'src="data:image/svg+xml;base64,{base64.b64encode(image.data).decode()}">'
-        f"<p>{_html(speller.runs(image.caption))}</p>"
+        f'<img alt="{escape(key_figure.description)}" width="{layout.width * _PIXELS_PER_POINT:.0f}" '
+        f'src="data:image/svg+xml;base64,{base64.b64encode(image).decode()}">'
+        f"<p>{_html(speller.runs(layout.caption))}</p>"
     )
     return f'<div class="{_NO_MATHJAX}"><p>{summary}</p>{figure}{tables}</div>'
 

@@ -6,12 +6,10 @@ from functools import partial
 from typing import Any, cast
 
 import numpy as np
-from msgspec import Struct
 from PIL import Image
 
 from ..common.arrays import Floats
 from ..document.figure import Illustration
-from ..document.inline import Text
 from ..errors import InputError
 from ..figures import model
 from ..figures.layout import lay_out
@@ -36,20 +34,6 @@ _METADATA: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {
 _SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.hashsalt": "addreport"}
 # Over a figure that the user may give a title, in points.
 _HEADROOM = 18.0
-
-
-class RenderedImage(Struct, frozen=True):
-    data: bytes
-    caption: Text
-    # In points.
-    width: float
-    height: float
-
-
-def render_image(illustration: Illustration, width: float, kind: str, resolution: int = 300) -> RenderedImage:
-    layout = lay_out(illustration, width)
-    data = image_files(layout, [kind], resolution)[kind]
-    return RenderedImage(data, layout.caption, layout.width, layout.height)
 
 
 def image_files(layout: Layout, kinds: Sequence[str], resolution: int = 300) -> dict[str, bytes]:
