@@ -17,7 +17,7 @@ _FEW = 2
 
 def sharing_cores(batches: int) -> AbstractContextManager[object]:
     """For work on so many batches. If they get threads, BLAS gets none: its own spin even when idle."""
-    if batches <= _FEW or os.environ.get("OPENBLAS_NUM_THREADS") == "1":
+    if batches <= _FEW:
         return nullcontext()
     from threadpoolctl import threadpool_limits
 
