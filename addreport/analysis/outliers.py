@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from scipy import special
 
 from ..common.arrays import Floats, Ints, ReadOnly, members, squared_lengths
-from ..prepare.dataset import Batch, Dataset, clean_labels
+from ..prepare.dataset import Batch, clean_labels
+from .allowances import LongTail, imputed_variances, rounding_variances
 from .comparison import compare_rows
 from .individuals import LEADERS
 from .inference import LEVEL
 from .moments import Moments, Part
-from .normality import Skewed, find_skewed
+from .normality import find_skewed
 from .regression import Regression
 from .rows import Rows, changed, joined
 from .space import TOLERANCE, Space
@@ -21,10 +22,6 @@ from .study import Study
 OutlierTest = Literal["own_covariance", "grubbs"]
 # Of three rounded values, two are too often equal for the third to be judged by them.
 _FEWEST = 4
-# Added to a distance before its logarithm is taken, as a share of the mean distance.
-_MARGIN = 0.05
-# A variable is coarse in a group if one value holds this share of its members, and at least so many.
-_TIED_SHARE, _FEWEST_TIED = 0.25, 3
 
 
 class Outliers(ReadOnly, frozen=True):
@@ -186,63 +183,13 @@ class OutlierSearch:
         )
 
 
-class _LongTail:
-    """A skewed variable as the logarithm of its distance from the short end of its group."""
-
-    def __init__(self, study: Study, skewed: Skewed) -> None:
-        rows = study.sample.rows
-        self.variable, self._side = study.space.dataset.names.index(skewed.variable), np.sign(skewed.skewness)
-        self._ends, self._margins = np.zeros(study.r), np.ones(study.r)
-        for group, inside in members(rows.groups):
-            values = self._side * rows.values[self.variable, inside]
-            self._ends[group] = values.min()
-            self._margins[group] = max(_MARGIN * (values.mean() - values.min()), TOLERANCE)
-
-    def shortened(self, rows: Rows) -> Floats:
-        distances = np.maximum(self._side * rows.values[self.variable] - self._ends[rows.groups], 0)
-        return np.asarray(np.log1p(distances / self._margins[rows.groups]))
-
-
-def _rounding_variances(rows: Rows, r: int) -> Floats:
-    """r × p: Sheppard's h²/12 where a variable is coarse, as scores, small counts and many zeros are.
-
-    Ties shrink a group's spread until any other value looks far. The step h is the median distance from
-    the commonest value to the others, in the groups that have such ties.
-    """
-    variances, by_group = np.zeros((r, len(rows.values))), list(members(rows.groups))
-    for j, variable in enumerate(rows.values):
-        coarse, distances = [], [np.zeros(0)]
-        for group, inside in by_group:
-            values, counts = np.unique(variable[inside], return_counts=True)
-            if counts.max() >= max(_TIED_SHARE * len(inside), _FEWEST_TIED):
-                coarse.append(group)
-                distances.append(np.abs(variable[inside] - values[counts.argmax()]))
-        steps = np.concatenate(distances)
-        if steps.any():
-            variances[coarse, j] = np.quantile(steps[steps > 0], 0.5, method="lower") ** 2 / 12
-    return variances
-
-
-def _imputed_variances(rows: Rows, dataset: Dataset, r: int) -> Floats:
-    """p: a share s of cells filled with the median leaves about 1 − s of the variance within groups."""
-    imputed, analysed = dataset.steps.imputed, dataset.steps.rows.analysed
-    if not imputed:
-        return np.zeros(len(rows.values))
-    shares = (
-        np.array([imputed.by_column.get(variable.column, 0) for variable in dataset.variables]) / analysed
-    )
-    moments = Moments(r, len(rows.values), full=False)
-    moments.add(rows.values, rows.groups)
-    return np.asarray(moments.scatter.sum(0) / len(rows) * shares / (1 - shares))
-
-
 def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
     """Those that still stand out within their cluster or block, once skewness and ties are allowed for.
 
     A long tail is no outlier; nor is every row of a small cluster or block that is a little unusual.
     """
     space, units = study.space, study.design.cluster or study.design.block
-    tails = [_LongTail(study, found) for found in find_skewed(space, study.sample)]
+    tails = [LongTail(study, found) for found in find_skewed(space, study.sample)]
     projection = space.projection[:, _measured_basis(space)]
 
     def shortened(rows: Rows) -> Rows:
@@ -257,7 +204,7 @@ def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
 
     # r × p: the variance that ties hide.
     sample = shortened(study.sample.rows)
-    hidden = _rounding_variances(sample, study.r) + _imputed_variances(sample, space.dataset, study.r)
+    hidden = rounding_variances(sample, study.r) + imputed_variances(sample, space.dataset, study.r)
     if not units and not tails and not hidden[:, projection.any(1)].any():
         return strays
 
