@@ -39,7 +39,7 @@ def test_the_command_writes_what_the_library_does(tmp_path, outline):
     assert [name for name in documents if by_command[name] != by_library[name]] == []
 
 
-def test_a_font_that_only_the_second_process_met_still_decides_the_engine(tmp_path):
+def test_a_font_decides_the_engine_whichever_process_meets_it(tmp_path):
     for rare in ("s1", "s2"):
         frame = sample(n=90)
         frame.with_columns(frame["site"].replace(rare, "水")).write_csv("data.csv")
