@@ -86,6 +86,11 @@ class Plane(Struct, frozen=True, eq=False, kw_only=True):
     variables: Named = field(default_factory=Named)
     supplementary_variables: Named = field(default_factory=Named)
 
+    @property
+    def is_solid(self) -> bool:
+        """Whether its individuals are so many that they are painted as an image."""
+        return self.scatter is not None and self.scatter.crowd.is_image
+
 
 class Strips(Struct, frozen=True, eq=False, kw_only=True):
     """One axis, with a row for each group. Positions have one column."""
@@ -159,6 +164,12 @@ class Illustration(Struct, frozen=True, eq=False):
     shortfalls: Mapping[Shortfall, Counted]
     # What it shows, for a reader who cannot see it.
     description: str
+
+    @property
+    def image(self) -> str | None:
+        """The name of its first crowd that is drawn as an image."""
+        scatters = (panel.plot.scatter for panel in self.panels if isinstance(panel.plot, Plane))
+        return next((scatter.crowd.name for scatter in scatters if scatter and scatter.crowd.is_image), None)
 
     @property
     def letters(self) -> list[str]:

@@ -125,8 +125,10 @@ class PlaneSketch(Sketch):
         is_named = self._names_groups(canvas)
         crowd_role: Role | None = Role.POINT
         centre_role = Role.BARYCENTRE
-        if plot.scatter and (plot.variables.labels or (is_named and not canvas.has_legend and not are_few)):
-            # The names of arrows, and of groups that have no legend, matter more than a patch of a crowd.
+        names_first = is_named and not are_few and (not canvas.has_legend or plot.is_solid)
+        if plot.scatter and (plot.variables.labels or names_first):
+            # The names of arrows matter more than a patch of a crowd. So do those of groups, if there is
+            # no legend or no gap in the crowd.
             crowd_role = Role.BYSTANDER if are_few else None
             centre_role = Role.BARYCENTRE if is_named else Role.BYSTANDER
         if are_few:
@@ -159,9 +161,8 @@ class PlaneSketch(Sketch):
         plot, palette = self._plot, canvas.palette
         if plot.regions:
             # An image would hide the tints.
-            is_bare = plot.scatter is not None and plot.scatter.crowd.is_image
             for group, outline in region_outlines(plot.regions, canvas.frame.limits):
-                pen = replace(palette.region(group), fill=None) if is_bare else palette.region(group)
+                pen = replace(palette.region(group), fill=None) if plot.is_solid else palette.region(group)
                 canvas.backdrops.append(Path([outline], pen))
         if plot.has_unit_circle:
             canvas.ellipse(np.zeros(2), np.eye(2), Pen("unit circle", MUTED if self.boxed else BLACK, 0.5))
