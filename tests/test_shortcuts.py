@@ -7,20 +7,20 @@ import pytest
 from addreport import analyse, write_report
 from tests.support import COMMAND, run, sample, snapshot
 
-AHEAD = """
+# The first process waits until the second has taken the first job.
+SHARED = """
 import os
 from addreport.common import forking
 
-original = os.getpid()
+original, (taken, tell) = os.getpid(), os.pipe()
 
-def items():
-    yield os.getpid() == original
+def job():
+    os.write(tell, b".")
     {then}
-    yield os.getpid() == original
+    return os.getpid() == original
 
 forking._may_fork.set(True)
-with forking.running_ahead(items()) as found:
-    print(*found)
+print(*forking.share_out([job, lambda: "next"], first=lambda: os.read(taken, 1)))
 """
 
 
@@ -51,15 +51,15 @@ def test_a_font_decides_the_engine_whichever_process_meets_it(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks.")
 @pytest.mark.parametrize(
     ("then", "printed"),
-    [("pass", "False False\n"), ("if os.getpid() != original: os.kill(os.getpid(), 9)", "False True\n")],
+    [("pass", "False next\n"), ("if os.getpid() != original: os.kill(os.getpid(), 9)", "True next\n")],
 )
 def test_what_the_second_process_does_not_deliver_is_made_by_the_first(then, printed):
-    assert run(sys.executable, "-c", AHEAD.format(then=then)).stdout == printed
+    assert run(sys.executable, "-c", SHARED.format(then=then)).stdout == printed
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks.")
 def test_an_error_in_the_second_process_is_raised_once():
-    done = run(sys.executable, "-c", AHEAD.format(then="raise KeyError('lost')"))
+    done = run(sys.executable, "-c", SHARED.format(then="raise KeyError('lost')"))
     assert done.returncode == 1 and done.stderr.count("KeyError: 'lost'") == 1
 
 

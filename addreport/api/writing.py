@@ -42,11 +42,12 @@ def write_files(
     folder = OutputFolder(Path(settings.out), inputs=[*result.files, *depends_on])
     document = compose(result, settings)
     renderer = Renderer(document, settings)
-    files = renderer.report_then_fragments()
-    report = next(files)
+    # TeX needs the report first, and then the second core.
+    renderer.lay_out_ahead(fragments=not tex)
+    report = renderer.report()
     if tex:
         tex.begin(report, renderer.engine)
-    (fragments,) = files
+    fragments = renderer.fragments()
     contents: dict[str, bytes | Writer] = {**fragments, **report}
     # These two load libraries that most runs do without.
     if settings.figure_files:

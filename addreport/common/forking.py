@@ -3,11 +3,10 @@
 import os
 import pickle
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
-from itertools import islice
-from typing import BinaryIO, NoReturn, TypeVar
+from typing import BinaryIO, TypeVar
 
 T = TypeVar("T")
 _may_fork: ContextVar[bool] = ContextVar("may_fork", default=False)
@@ -22,51 +21,45 @@ def enable() -> None:
     _may_fork.set(sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1)
 
 
-@contextmanager
-def running_ahead(items: Iterator[T]) -> Iterator[Iterator[T]]:
-    """The same items, computed ahead by a copy of this process. They must not need polars and its threads.
+def share_out(jobs: Sequence[Callable[[], T]], first: Callable[[], object] | None = None) -> list[T]:
+    """The result of each job, done by this process or by a copy of it, whichever is free.
 
-    Whatever the copy does not deliver is computed here, so an error is raised as it would be without it.
+    Jobs must not need polars and its threads, and what they change is lost with the copy. first is work
+    for this process alone. Whatever the copy does not deliver is done here, so an error is raised as usual.
     """
-    if not _may_fork.get():
-        yield items
-        return
-    reading, writing = os.pipe()
-    with suppress(OSError):  # The system may have no room for a copy.
-        if os.fork() == 0:
-            os.close(reading)
-            _send(items, writing)
-    os.close(writing)
-    # Closing it ends a copy that is still at work, as soon as that writes.
-    with os.fdopen(reading, "rb") as pipe:
-        yield _receive(items, pipe)
+    done: dict[int, T] = {}
+    with _tickets(len(jobs)) as tickets, _from_a_copy(jobs, tickets) as delivery:
+        if first:
+            first()
+        done |= _take_turns(jobs, tickets)
+        with suppress(EOFError, pickle.UnpicklingError):
+            done |= pickle.load(delivery)
+    return [done[place] if place in done else job() for place, job in enumerate(jobs)]
 
 
-@contextmanager
-def first_come(items: Sequence[T]) -> Iterator[Iterator[T]]:
-    """A queue that copies of this process share: each item goes to whichever asks first."""
+def _tickets(count: int) -> BinaryIO:
+    """A pipe is a queue that processes share: each number goes to whichever reads first."""
     reading, writing = os.pipe()
     with os.fdopen(writing, "wb") as pipe:
-        pipe.write(b"".join(place.to_bytes(_TICKET_BYTES) for place in range(len(items))))
-    with os.fdopen(reading, "rb", buffering=0) as pipe:
-        yield (items[int.from_bytes(ticket)] for ticket in iter(lambda: pipe.read(_TICKET_BYTES), b""))
+        pipe.write(b"".join(place.to_bytes(_TICKET_BYTES) for place in range(count)))
+    return os.fdopen(reading, "rb", buffering=0)
 
 
-def _send(items: Iterator[T], writing: int) -> NoReturn:
-    try:
-        with os.fdopen(writing, "wb") as pipe:
-            for item in items:
-                pickle.dump(item, pipe)
-                pipe.flush()
-    finally:
-        # The files, folders and programs that it shares are the original's to close.
-        os._exit(0)
+def _take_turns(jobs: Sequence[Callable[[], T]], tickets: BinaryIO) -> dict[int, T]:
+    places = map(int.from_bytes, iter(lambda: tickets.read(_TICKET_BYTES), b""))
+    return {place: jobs[place]() for place in places}
 
 
-def _receive(items: Iterator[T], pipe: BinaryIO) -> Iterator[T]:
-    received = 0
-    with suppress(EOFError, pickle.UnpicklingError):
-        while True:
-            yield pickle.load(pipe)
-            received += 1
-    yield from islice(items, received, None)
+def _from_a_copy(jobs: Sequence[Callable[[], T]], tickets: BinaryIO) -> BinaryIO:
+    reading, writing = os.pipe()
+    with suppress(OSError):  # The system may have no room for a copy.
+        if _may_fork.get() and os.fork() == 0:
+            try:
+                os.close(reading)
+                with os.fdopen(writing, "wb") as pipe:
+                    pickle.dump(_take_turns(jobs, tickets), pipe)
+            finally:
+                # The files, folders and programs that it shares are the original's to close.
+                os._exit(0)
+    os.close(writing)
+    return os.fdopen(reading, "rb")

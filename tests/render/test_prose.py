@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from addreport import InputError, write_report
-from addreport.document.inline import Citation, Maths, Reference, Value, plain, text
+from addreport.document.inline import Citation, Maths, Reference, Value, plain, text, values_in
 from addreport.document.model import Paragraph, Sentence
 from addreport.document.numbers import Format, Notation, Number
 from addreport.options import ReportOptions
@@ -22,7 +22,10 @@ NO_HYPHENS = r"\hyphenpenalty10000\pagestyle{empty}"
 
 def paper_with(result, sentences, **options):
     """A preamble, and a fragment of these sentences."""
-    document = replace(document_of(result, **options), texts={"made": [Paragraph("made", sentences)]})
+    document = document_of(result, **options)
+    quoted = {value.key: value.content for sentence in sentences for value in values_in(sentence.text)}
+    texts = {"made": [Paragraph("made", sentences)]}
+    document = replace(document, texts=texts, values=document.values | quoted)
     renderer = Renderer(document, ReportOptions(figures="picture", **options))
     return renderer.fragment("preamble") + NO_HYPHENS, renderer.fragment("made")
 

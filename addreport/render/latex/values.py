@@ -5,8 +5,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from ...document.inline import Text, values_in
-from ...document.model import Document
+from ...document.inline import Text
 from ...document.numbers import Number
 from .escape import Latex
 from .spelling import Speller
@@ -19,16 +18,8 @@ class Quotable(Struct, frozen=True):
     unrounded: Latex
 
 
-def quotables(document: Document, captions: Mapping[str, Text], spell: Speller) -> list[Quotable]:
-    paragraphs = (paragraph for paragraphs in document.texts.values() for paragraph in paragraphs)
-    sentences = (sentence for paragraph in paragraphs for sentence in paragraph.sentences)
-    contents = {
-        **{value.key: value.content for sentence in sentences for value in values_in(sentence.text)},
-        **document.values,
-        **captions,
-    }
-    in_order = dict.fromkeys([*document.values, *contents])
-    return [_quotable(key, contents[key], spell) for key in in_order]
+def quotables(contents: Mapping[str, Number | Text], spell: Speller) -> list[Quotable]:
+    return [_quotable(key, content, spell) for key, content in contents.items()]
 
 
 def _quotable(key: str, content: Number | Text, spell: Speller) -> Quotable:

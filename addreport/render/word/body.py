@@ -5,13 +5,14 @@ import math
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from itertools import count
 
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from ... import __version__
-from ...common.forking import running_ahead
+from ...common.forking import share_out
 from ...document.figure import Illustration
 from ...document.inline import Emphasis, Reference, Text
 from ...document.model import Chapter, Document, Exhibit, Paragraph, Sentence, Work
@@ -49,21 +50,17 @@ class _Writer:
         self._frames: list[tuple[Illustration, WordParagraph]] = []
 
     def written(self) -> bytes:
-        # The images take most of the time, so a second core draws half of them while the text is written.
-        names = list(self._layouts)
-        own, others = names[: len(names) // 2], names[len(names) // 2 :]
-        with running_ahead(self._images(others)) as drawn_ahead:
-            self._text()
-            images = next(self._images(own)) | next(drawn_ahead)
+        # The images take most of the time, so a second core starts on them while the text is written.
+        drawn = share_out([partial(self._image, name) for name in self._layouts], first=self._text)
+        images = dict(zip(self._layouts, drawn, strict=True))
         for figure, paragraph in self._frames:
             width = Pt(self._layouts[figure.name].width * POINTS_PER_TEX_POINT)
             picture = paragraph.add_run().add_picture(io.BytesIO(images[figure.name]), width)
             picture._inline.docPr.set("descr", figure.description)
         return self._bytes()
 
-    def _images(self, names: Sequence[str]) -> Iterator[dict[str, bytes]]:
-        resolution = self._options.resolution
-        yield {name: image_files(self._layouts[name], ["png"], resolution)["png"] for name in names}
+    def _image(self, name: str) -> bytes:
+        return image_files(self._layouts[name], ["png"], self._options.resolution)["png"]
 
     def _text(self) -> None:
         document, spell = self._document, self._speller.runs
