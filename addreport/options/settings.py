@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
+import tomli
 from msgspec import Struct
 
 from ..errors import InputError
@@ -70,10 +70,10 @@ def read_settings(path: str | os.PathLike[str] = FILE_NAME) -> Settings:
     """
     file = Path(path)
     try:
-        given = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        given = tomli.loads(file.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         raise InputError(f"{file} does not exist. Check its name, or write it with addreport init.") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except (tomli.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{file}: {error}. Mend it, and save it as TOML in UTF-8.") from None
     if (version := given.pop("format", FORMAT)) != FORMAT:
         raise InputError(f"{file} has format {version!r}; this release reads {FORMAT}. Upgrade addreport.")

@@ -1,11 +1,12 @@
 """Sentences and lists in the report's language. languages/en/common.toml explains their notation."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from ..document.inline import Emphasis, Inline, Maths, Reference, Text, Value, joined, plain, text
 from ..document.model import Sentence
@@ -31,7 +32,7 @@ _STARTS_WITH_I = re.compile(r"(?i)h?[ií](?![aeou])")
 def _texts(code: str) -> dict[str, Any]:
     texts: dict[str, Any] = {}
     for path in sorted((Path(__file__).with_name("languages") / code).glob("*.toml")):
-        texts |= tomllib.loads(path.read_text(encoding="utf-8"))
+        texts |= tomli.loads(path.read_text(encoding="utf-8"))
     return texts
 
 

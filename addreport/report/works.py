@@ -1,11 +1,12 @@
 """The list of references."""
 
-import tomllib
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from .. import __version__
 from ..document.inline import Citation, Inline, Text
@@ -35,7 +36,7 @@ def _for_sorting(author: str) -> str:
 
 @cache
 def _entries() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return tomli.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
 def _work(key: str, and_word: str) -> Work:
