@@ -58,9 +58,8 @@ def _character_width(char: str, font: Typeface, bold: bool) -> float:
     return _WIDE_CAPITAL if char in "ЖШЩЮЉЊМ" else _CAPITAL
 
 
-@lru_cache(maxsize=1 << 14)
 def _string_width(string: str, font: Typeface, bold: bool) -> float:
-    return sum(_character_width(char, font, bold) for char in string)
+    return sum([_character_width(char, font, bold) for char in string])
 
 
 def _ems(part: Inline, font: Typeface, bold: bool, notation: Notation) -> float:
@@ -79,6 +78,7 @@ def _ems(part: Inline, font: Typeface, bold: bool, notation: Notation) -> float:
     return _string_width(plain((part,), notation), font, bold)
 
 
+@lru_cache(maxsize=1 << 14)
 def text_width(
     content: Text | str,
     size: float,
@@ -92,6 +92,7 @@ def text_width(
     return size * sum([_ems(part, font, bold, notation) for part in content])
 
 
+@lru_cache(maxsize=1 << 12)
 def wrap(
     content: Text | str, width: float, size: float, bold: bool = False, font: Typeface = "latin-modern"
 ) -> tuple[Text, ...]:

@@ -84,7 +84,9 @@ class Notation(Struct, frozen=True):
                 return self._fixed(value, form.decimals, form.bounded)
 
     def _marked(self, digits: str) -> str:
-        return digits.translate({ord("."): self.decimal, ord(","): self.thousands, ord("-"): "−"})
+        """Python's own digits, of which only whole numbers have commas."""
+        marked = digits.replace(",", self.thousands) if "," in digits else digits.replace(".", self.decimal)
+        return marked.replace("-", "−")
 
     def _fixed(self, value: float, decimals: int, bounded: bool = False) -> str:
         if abs(value) >= _SCIENTIFIC_FROM:

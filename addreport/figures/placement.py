@@ -3,9 +3,9 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from .model import Pair
 from .spots import Obstacles, Spots, Wish
@@ -20,7 +20,7 @@ _FEW_MOVES, _MANY_MOVES = 3, 16
 _MOST_TO_MEND, _MOST_TO_REFINE = 7, 3
 
 
-class Spot(NamedTuple):
+class Spot(Struct, frozen=True):
     """A label's box by its middle and half sides, with its leader."""
 
     x: float
@@ -71,6 +71,7 @@ class _Board:
         self.placed: dict[int, Spot] = {}
         self.choices: list[int] = np.isfinite(spots.costs).sum(1).tolist()
         self._best_first = np.argsort(spots.costs.round(3), axis=1, kind="stable")
+        self._bearings = np.array([spots.leaders, spots.across, spots.up, spots.side]).T.tolist()
         self._known: list[list[Spot]] = [[] for _ in wishes]
         x, y, radius, half_width, half_height, _, leader = np.array(wishes).T[:7]
         wide, tall = (radius + leader + 2 * half + _WORD_GAP for half in (half_width, half_height))
@@ -141,16 +142,17 @@ class _Board:
     def _spot(self, label: int, index: int) -> Spot:
         wish, spots = self._wishes[label], self._spots
         x, y = spots.x.item(label, index), spots.y.item(label, index)
-        wide, tall = wish.half_width + _WORD_GAP / 2, wish.half_height + _LEADER_GAP
-        bounds, leader = (x - wide, y - tall, x + wide, y + tall), None
-        if length := spots.leaders.item(index):
-            across, up = spots.across.item(index), spots.up.item(index)
+        left, right = x - wish.half_width - _WORD_GAP / 2, x + wish.half_width + _WORD_GAP / 2
+        bottom, top = y - wish.half_height - _LEADER_GAP, y + wish.half_height + _LEADER_GAP
+        length, across, up, side = self._bearings[index]
+        leader = None
+        if length:
             start, end = wish.radius, wish.radius + length + _LEADER_GAP
             x0, y0 = wish.x + start * across, wish.y + start * up
             leader = ((x0, y0), (wish.x + end * across, wish.y + end * up))
-            bounds = (min(x - wide, x0), min(y - tall, y0), max(x + wide, x0), max(y + tall, y0))
-        side, on_ink = spots.side.item(index), spots.on_ink.item(label, index)
-        return Spot(x, y, wish.half_width, wish.half_height, leader, side, on_ink, *bounds)
+            left, bottom, right, top = min(left, x0), min(bottom, y0), max(right, x0), max(top, y0)
+        on_ink = spots.on_ink.item(label, index)
+        return Spot(x, y, wish.half_width, wish.half_height, leader, side, on_ink, left, bottom, right, top)
 
 
 def _in_the_way(spot: Spot, others: list[tuple[int, Spot]]) -> Iterator[int]:

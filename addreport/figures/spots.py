@@ -101,7 +101,8 @@ class Spots:
         self._directions = across, up = np.cos(angles), np.sin(angles)
         # Which point of the label's edge faces its point, from −1 to 1 each way.
         facing = np.array([across, up]) / np.maximum(np.abs(across), np.abs(up))
-        rings = [(length, facing) for length in _LEADERS if length <= np.max(wish.longest_leader)]
+        longest = np.max(wish.longest_leader)
+        rings = [(length, facing) for length in _LEADERS if length <= longest]
         if fine:
             corner = np.array([np.copysign(1, across), np.sign(up.round(3))])
             rings += [(length, corner) for length, _ in rings]
@@ -209,7 +210,8 @@ class Spots:
             run = ((tail_x - wish.x) * arrow_y - (tail_y - wish.y) * arrow_x) / determinant
             share = ((tail_x - wish.x) * up - (tail_y - wish.y) * across) / determinant
         run = np.where((share >= 0) & (share <= 1) & (run > wish.radius), run, np.inf)
-        return np.asarray((np.tile(run.astype(np.float32), self._rings) < self._to_foot).sum(0))
+        crosses = np.tile(run.astype(np.float32), self._rings) < self._to_foot
+        return np.asarray(crosses.sum(0, dtype=np.int16))
 
     def _on_lines(self, segments: Floats) -> Mask:
         """From a table of how much ink lies below and to the left of each cell."""
@@ -220,7 +222,7 @@ class Spots:
         owner = np.arange(len(counts)).repeat(counts)
         share = (np.arange(len(owner)) - (counts.cumsum() - counts)[owner]) / counts[owner]
         ink = starts[owner] + share[:, None] * steps[owner]
-        corner = ink.min(0) - _CELL
+        corner = np.array([ink[:, 0].min(), ink[:, 1].min()]) - _CELL
         columns, rows = ((ink - corner) / _CELL + 0.5).astype(int).T
         table = np.zeros((columns.max() + 1, rows.max() + 1), dtype=np.int32)
         table[columns, rows] = 1

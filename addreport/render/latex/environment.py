@@ -35,7 +35,8 @@ def fixed(value: float, decimals: int = 2) -> Latex:
 
 def each_pair(points: Any, decimals: int = 2) -> list[Latex]:
     rows = points.tolist() if hasattr(points, "tolist") else points
-    return [Latex(f"({x:z.{decimals}f},{y:z.{decimals}f})") for x, y in rows]
+    pair = f"({{:z.{decimals}f}},{{:z.{decimals}f}})"
+    return [Latex(pair.format(x, y)) for x, y in rows]
 
 
 def pairs(points: Any, decimals: int = 2) -> Latex:

@@ -39,19 +39,19 @@ class Escaper:
         self._known: dict[str, Latex] = {}
 
     def __call__(self, text: str) -> Latex:
-        # Most are numbers, met once.
-        if _NUMBER.fullmatch(text):
-            return Latex(text.replace("−", symbols.SPELLINGS["−"]))
         if text not in self._known:
-            pieces = _LONG_WORD.split(text)
-            pieces[0::2] = map(self._plain, pieces[0::2])
-            pieces[1::2] = map(self._long_word, pieces[1::2])
-            latex = "".join(pieces)
-            # These would be read as an argument of a line break before them.
-            if latex.startswith(("[", "*")):
-                latex = symbols.GROUP % latex[0] + latex[1:]
-            self._known[text] = Latex(latex)
+            self._known[text] = Latex(self._escaped(text))
         return self._known[text]
+
+    def _escaped(self, text: str) -> str:
+        if _NUMBER.fullmatch(text):
+            return text.replace("−", symbols.SPELLINGS["−"])
+        pieces = _LONG_WORD.split(text)
+        pieces[0::2] = map(self._plain, pieces[0::2])
+        pieces[1::2] = map(self._long_word, pieces[1::2])
+        latex = "".join(pieces)
+        # These would be read as an argument of a line break before them.
+        return symbols.GROUP % latex[0] + latex[1:] if latex.startswith(("[", "*")) else latex
 
     def _long_word(self, word: str) -> str:
         return symbols.ALLOW_BREAK.join(map(self._plain, unbreakable_pieces(word)))

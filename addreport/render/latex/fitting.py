@@ -1,7 +1,7 @@
 """Fitting a table to a width: wrapping heads and long names, and then splitting its columns into panels."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ _WIDER_FACE, _HANGING = 1.12, 1.0
 _TOO_WIDE, _CUT_SPANNER = 100, 1.5
 
 
-class FittedColumn(Struct, frozen=True, eq=False, dict=True):
+class FittedColumn(Struct, frozen=True, eq=False):
     """A column with its lines broken. Widths are per point of type size."""
 
     column: Column
@@ -63,11 +63,13 @@ class FittedColumn(Struct, frozen=True, eq=False, dict=True):
     head: Sequence[Text]
     # Of the cells. If it is less than the strip's own, they wrap.
     body_width: float
+    # With its head.
+    width: float
     is_turned: bool = False
 
-    @cached_property
-    def width(self) -> float:
-        return max(self.body_width, len(self.head) * _LINE_SPACING if self.is_turned else _widest(self.head))
+    def turned(self) -> "FittedColumn":
+        head = wrap(self.column.head, _TALLEST_HEAD, 1)
+        return replace(self, head=head, width=max(self.body_width, len(head) * _LINE_SPACING), is_turned=True)
 
 
 class ColumnRun(Struct, frozen=True):
@@ -122,7 +124,8 @@ class _Fitter:
         body = sum(strip.width + text_width(strip.separator, 1) for strip in strips)
         if isinstance(column, TextColumn) and body > room:
             body = min(body, max(room, _HANGING + _WIDER_FACE * max(map(_widest_piece, column.cells))))
-        return FittedColumn(column, strips, self._wrapped(column.head, body), body)
+        head = self._wrapped(column.head, body)
+        return FittedColumn(column, strips, head, body, max(body, _widest(head)))
 
     def _wrapped(self, head: Text, below: float) -> Sequence[Text]:
         if text_width(head, 1) <= below:
@@ -147,13 +150,21 @@ class _Fitter:
     def _width(self, columns: Sequence[FittedColumn]) -> float:
         return sum(run.width + self._gap for run in self._with_stub(columns)) - self._gap
 
+    def _growing_widths(self, columns: Sequence[FittedColumn]) -> Iterator[float]:
+        """Of panels with the first of these columns, the first two, and so on."""
+        before = self._width([])
+        for run in _under_spanners(columns):
+            for count in range(1, len(run) + 1):
+                yield (width := before + self._gap + self._run(run[:count]).width)
+            before = width
+
     def fits(self, columns: Sequence[FittedColumn]) -> bool:
         return self._width(columns) <= self._line
 
     def with_turned_heads(self) -> list[FittedColumn]:
         """Heads that are wider than their numbers read upwards."""
         return [
-            replace(fitted, head=wrap(fitted.column.head, _TALLEST_HEAD, 1), is_turned=True)
+            fitted.turned()
             if not fitted.column.is_total and fitted.width > fitted.body_width + _LINE_SPACING / 2
             else fitted
             for fitted in self.columns
@@ -169,8 +180,7 @@ class _Fitter:
             if start == len(columns):
                 return _Split(0, 0, ())
             candidates: list[_Split] = []
-            for end in range(start + 1, len(columns) + 1):
-                width = self._width(columns[start:end])
+            for end, width in enumerate(self._growing_widths(columns[start:]), start + 1):
                 if candidates and width > self._line:
                     break
                 if end < len(columns) and columns[end].column.is_total:
@@ -208,6 +218,7 @@ def _widest(lines: Sequence[Text]) -> float:
     return max((text_width(line, 1) for line in lines), default=0)
 
 
+@lru_cache(maxsize=1 << 12)
 def _widest_piece(content: Text) -> float:
     """Of what cannot break. Whatever is not plain text clings to its neighbours."""
     widest = current = 0.0
