@@ -11,6 +11,7 @@ import time
 from typing import NoReturn
 
 from ..common import forking
+from ..common.parallel import BLAS_THREADS
 
 _COMPILED = "scipy.special._ufuncs"
 _stopped_at: list[float] = []
@@ -20,7 +21,8 @@ def prepare() -> None:
     # Collecting cycles during the imports takes a tenth of a small run and frees little.
     gc.disable()
     # Batches have threads of their own. This also makes the last digits the same on any number of cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name in BLAS_THREADS:
+        os.environ.setdefault(name, "1")
     forking.enable()
     # Jupyter names its own back end to the commands that it starts, and matplotlib fails without it.
     os.environ.pop("MPLBACKEND", None)

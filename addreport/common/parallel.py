@@ -13,11 +13,13 @@ U = TypeVar("U")
 _THREADS = min(4, os.cpu_count() or 1)
 # So few items are not worth starting threads for.
 _FEW = 2
+# How many threads each of the usual builds of BLAS starts with.
+BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def sharing_cores(batches: int) -> AbstractContextManager[object]:
     """For work on so many batches. If they get threads, BLAS gets none: its own spin even when idle."""
-    if batches <= _FEW:
+    if batches <= _FEW or all(os.environ.get(name) == "1" for name in BLAS_THREADS):
         return nullcontext()
     from threadpoolctl import threadpool_limits
 
