@@ -188,13 +188,14 @@ def test_a_heading_stays_with_its_long_table(iris, layout):
     assert "setosa" in page and complaints(log) == []
 
 
-def test_floats_around_a_long_table_stay_on_the_page():
+@pytest.mark.parametrize(("rows", "breaks"), [(22, False), (34, True)])
+def test_floats_around_a_long_table_stay_on_the_page(rows, breaks):
     def around(source):
         block = r"\begin{table}[!%s]\rule{1pt}{%dpt}Foot\end{table}"
         return block % ("t", 150) + r"Text\par " + source + block % ("ht", 200) + r"Text"
 
-    set_alone(table_of([numbers([1.5] * 22)], 22), edit=around)
-    assert "LT@" in Path("host.aux").read_text()
+    set_alone(table_of([numbers([1.5] * rows)], rows), edit=around)
+    assert ("LT@" in Path("host.aux").read_text()) == breaks
     assert [page.count("Foot") for page in page_texts("host.pdf")] == [1, 1]
 
 
