@@ -9,15 +9,14 @@ from scipy import special
 from ..common.arrays import Floats, Ints, ReadOnly, members, squared_lengths
 from ..prepare.dataset import Batch, clean_labels
 from .allowances import LongTail, imputed_variances, rounding_variances
-from .comparison import compare_rows
 from .individuals import LEADERS
 from .inference import LEVEL
 from .moments import Moments, Part
 from .normality import find_skewed
-from .regression import Regression
-from .rows import Rows, changed, joined
+from .rows import Rows
 from .space import TOLERANCE, Space
 from .study import Study
+from .suspects import refit
 
 OutlierTest = Literal["own_covariance", "grubbs"]
 # Of three rounded values, two are too often equal for the third to be judged by them.
@@ -193,7 +192,7 @@ def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
     projection = space.projection[:, _measured_basis(space)]
 
     def shortened(rows: Rows) -> Rows:
-        values = rows.values.copy()
+        values = rows.values.copy() if tails else rows.values
         for tail in tails:
             values[tail.variable] = tail.shortened(rows)
         return replace(rows, values=values)
@@ -208,15 +207,11 @@ def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
     if not units and not tails and not hidden[:, projection.any(1)].any():
         return strays
 
-    read, places = changed(study.stream(), within_units), [stray.place for stray in strays]
-    regression = Regression(read, study.r, units.count if units else 1)
-    joint = compare_rows(read, regression, np.eye(projection.shape[1]), weighted=False).joint
-    suspects = joined(rows.take(np.isin(rows.places, places)) for rows in read())
-    (residuals, leverages), p = regression.residuals(suspects), np.ones(len(strays))
-    for group, inside in members(suspects.groups):
-        if joint.group_df[group] >= _FEWEST - 1.5:
-            covariance = joint.covariances[group] + (projection.T * hidden[group]) @ projection
-            yardstick = _Yardstick(covariance, joint.group_df[group])
-            p[inside] = space.dataset.n * yardstick.p(residuals[:, inside], leverages[inside])
+    fit, p = refit(study, within_units, [stray.place for stray in strays]), np.ones(len(strays))
+    for group, inside in members(fit.groups):
+        if fit.df[group] >= _FEWEST - 1.5:
+            covariance = fit.covariances[group] + (projection.T * hidden[group]) @ projection
+            yardstick = _Yardstick(covariance, fit.df[group])
+            p[inside] = space.dataset.n * yardstick.p(fit.residuals[:, inside], fit.leverages[inside])
     pairs = zip(strays, p, strict=True)
     return [stray._replace(p=max(stray.p, again)) for stray, again in pairs if again < LEVEL]

@@ -1,6 +1,8 @@
 """The data as their design makes them comparable: by clusters' means, within blocks, given covariates."""
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -16,6 +18,8 @@ from .repeated import RepeatedMeasures, is_repeated
 from .rows import Reader, Rows, changed, reader_of, rows_of
 from .sampling import RowSample
 from .space import Space
+
+T = TypeVar("T")
 
 
 class Study(Struct, frozen=True, dict=True):
@@ -44,12 +48,16 @@ class Study(Struct, frozen=True, dict=True):
 
     def stream(self) -> Reader:
         """Every row of the file with its count, standardised."""
+        return lambda: self.map(lambda rows: rows)
+
+    def map(self, work: Callable[[Rows], T]) -> Iterator[T]:
+        """work on each batch of those rows, on several threads."""
         space = self.space
 
         def standardised(batch: Batch) -> Rows:
             return self.design.mark(rows_of(batch, space.standardise(batch.values), space.mean_weight))
 
-        return lambda: space.source.map("Comparing", standardised)
+        return space.source.map("Comparing", lambda batch: work(standardised(batch)))
 
     @cached_property
     def observations(self) -> Rows | None:

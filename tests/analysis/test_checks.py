@@ -9,8 +9,10 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from addreport import analyse
+from addreport.analysis import suspects
 from addreport.analysis.descriptives import compact_letters
 from tests.analysis.simulating import names, nested, noise, repeat, table
+from tests.support import sample
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -154,3 +156,12 @@ def test_two_groups_share_a_letter_unless_they_differ():
         assert all(letters)
         for a, b in itertools.combinations(range(r), 2):
             assert set(letters[a]).isdisjoint(letters[b]) == differ[a, b]
+
+
+def test_suspects_are_refitted_alike_by_moments_and_by_regression():
+    study, places = analyse(sample(n=90), permutations=0).study, [3, 40, 77]
+    by_moments, by_regression = (
+        way(study, lambda rows: rows, places) for way in (suspects._in_groups, suspects._in_design)
+    )
+    for one, other in zip(by_moments, by_regression, strict=True):
+        assert_allclose(one, other, atol=1e-10)
