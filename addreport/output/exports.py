@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ from .folder import Writer
 
 # Spreadsheets run a cell that starts like this, unless it is a plain number.
 _FORMULA, _NUMBER = r"^[=+\-@\t\r]", r"^[+\-]?[0-9]+([.,][0-9]+)?$"
+# Polars spells a single batch on one thread, and several on all.
+_FRAMES_AT_ONCE = 5
 
 
 def step_files(analysis: Analysis) -> dict[str, Writer]:
@@ -96,9 +98,10 @@ def _write_csv(frames: Iterable[pl.DataFrame], path: Path) -> None:
     text = pl.col(pl.String)
     is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
     inert = pl.when(is_formula).then("'" + text).otherwise(text).name.keep()
+    frames = iter(frames)
     with path.open("wb") as file:
-        for i, frame in enumerate(frames):
-            frame.with_columns(inert).write_csv(file, include_header=i == 0)
+        for i, some in enumerate(iter(lambda: list(islice(frames, _FRAMES_AT_ONCE)), [])):
+            pl.concat(some).with_columns(inert).write_csv(file, include_header=i == 0)
 
 
 def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:

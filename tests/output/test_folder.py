@@ -228,3 +228,21 @@ def test_each_figure_can_be_a_file_of_the_width_asked_for(iris, options):
     assert "Petal" in pdf_text("out/figures/circle-1-2.pdf")
     with Image.open("out/figures/overview-1-2.png") as image:
         assert 550 < image.width <= 601 and image.info["dpi"] == pytest.approx((100, 100), abs=0.01)
+
+
+def test_a_large_export_is_replaced_unless_it_was_touched(monkeypatch):
+    monkeypatch.setattr("addreport.output.folder._LARGE", 1000)
+    for seed in (1, 2):
+        write_report(analyse(sample(seed)), scores="out/scores.csv")
+    assert "bytes at" in json.loads(Path("out", MANIFEST).read_text())["scores.csv"][0]
+    Path("out/scores.csv").write_text(Path("out/scores.csv").read_text().replace("1", "9"))
+    with pytest.raises(InputError, match="was changed after"):
+        write_report(analyse(sample(3)), scores="out/scores.csv")
+
+
+def test_scores_of_many_batches_have_one_header_and_every_row(monkeypatch):
+    monkeypatch.setattr("addreport.read.source._BLOCK_CELLS", 1)
+    result = analyse(sample(n=4000), permutations=0)
+    assert len(result.dataset.known) > 10
+    write_report(result, scores="out/scores.csv")
+    assert_allclose(pl.read_csv("out/scores.csv")["axis_1"], result.individual_coordinates[:, 0])
