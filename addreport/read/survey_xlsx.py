@@ -9,9 +9,10 @@ from zipfile import ZipFile
 
 import polars as pl
 
+from ..common.parallel import in_parallel
 from .survey import SheetSurvey
 
-_PIECE_BYTES = 8 << 20
+_PIECE_BYTES = 4 << 20
 _LAST_COLUMN = 16_384
 # Any tag may carry a prefix, as in <x:row>.
 _ROW_END = re.compile(rb"(?s).*</(?:\w+:)?row>")
@@ -64,9 +65,7 @@ def _sheet_members(archive: ZipFile, book: ElementTree.Element) -> Iterator[tupl
 def _survey_sheet(xml: IO[bytes], to_compute: bool) -> tuple[SheetSurvey, bool, bool]:
     """Also whether it has errors that fastexcel refuses, and zeros that stand in for formulas' values."""
     survey, formulas, has_new_errors = SheetSurvey(), [], False
-    for piece in _whole_rows(xml):
-        markup = pl.Series([piece.decode(errors="replace")])
-        cells = _addresses(_matches(markup, _FILLED_CELL))
+    for piece, markup, cells in in_parallel(_with_filled_cells, _whole_rows(xml)):
         if cells.height:
             corners = (cells.row(cells[axis].arg_max() or 0) for axis in ("row", "column"))
             survey.add_cells(cells.height, *((row, column) for row, column in corners))
@@ -79,6 +78,11 @@ def _survey_sheet(xml: IO[bytes], to_compute: bool) -> tuple[SheetSurvey, bool, 
             has_new_errors |= not _matches(markup, rf"{_ERROR_CELL}[^<]*<").str.contains(_OLD_ERRORS).all()
     has_zeros = bool(formulas) and _add_uncomputed(survey, pl.concat(formulas), to_compute)
     return survey, has_new_errors, has_zeros
+
+
+def _with_filled_cells(piece: bytes) -> tuple[bytes, pl.Series, pl.DataFrame]:
+    markup = pl.Series([piece.decode(errors="replace")])
+    return piece, markup, _addresses(_matches(markup, _FILLED_CELL))
 
 
 def _add_hidden(survey: SheetSurvey, tags: pl.Series) -> None:
