@@ -1,6 +1,8 @@
 """Editable tables with three rules."""
 
 from collections.abc import Iterable
+from copy import deepcopy
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -89,9 +91,16 @@ def _spanners(row: Any, grid: TableGrid, speller: RunSpeller) -> None:
 
 def _fill(cell: Any, runs: Iterable[Run], is_text: bool, *, keep_with_next: bool) -> Any:
     paragraph = cell.paragraphs[0]
-    # By identifier, since looking a style up by name for every cell would double the time.
-    paragraph._p.style = "TableText" if is_text else "TableNumber"
-    if keep_with_next:
-        paragraph.paragraph_format.keep_with_next = True
+    paragraph._p.insert(0, deepcopy(_cell_properties(is_text, keep_with_next)))
     write(paragraph, runs)
     return paragraph
+
+
+@cache
+def _cell_properties(is_text: bool, keep_with_next: bool) -> Any:
+    """Setting them through python-docx in every cell would double the time."""
+    properties = element("pPr")
+    properties.append(element("pStyle", val="TableText" if is_text else "TableNumber"))
+    if keep_with_next:
+        properties.append(element("keepNext"))
+    return properties
