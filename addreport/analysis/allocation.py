@@ -55,7 +55,7 @@ class Rule(ABC):
         return bool(self._df.min() > self._k)
 
     def allocate(self, distances: Floats) -> Ints:
-        return np.asarray((distances + self._penalties[:, None]).argmin(0))
+        return np.asarray(np.add(distances.T, self._penalties, order="C").argmin(1))
 
     def posteriors(self, distances: Floats) -> Floats:
         costs = distances + self._penalties[:, None]

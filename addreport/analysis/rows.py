@@ -51,8 +51,12 @@ class Rows(Struct, frozen=True):
         It makes a seed mean the same for the same data. norms are the squared distances xV⁻¹xᵀ to the
         mean. The last key decides first.
         """
+        keys = [self.clusters, self.blocks, norms.round(6), self.groups]
+        order = np.lexsort(keys)
+        if np.diff(np.take(keys, order, axis=1)).any(0).all():
+            return order
         ties = [*self.values[:_TIE_BREAKERS].round(6), *self.covariates.round(6), self.weights.round(9)]
-        return np.lexsort([*ties, self.clusters, self.blocks, norms.round(6), self.groups])
+        return np.lexsort([*ties, *keys])
 
 
 # Rows at the same distance from the mean, as discrete data have, are told apart by so many variables.

@@ -20,7 +20,7 @@ def results_json(analysis: Analysis) -> bytes:
     """One key on each line, so that a change shows in a diff."""
     encode = msgspec.json.Encoder(enc_hook=lambda value: value.tolist()).encode
     lines = [b" %s: %s" % (encode(key), encode(value)) for key, value in _results(analysis).items()]
-    return b"{\n" + b",\n".join(lines) + b"\n}\n"
+    return b"{\n%s\n}\n" % b",\n".join(lines)
 
 
 def _f_tests(name: str, tests: FTests) -> dict[str, Any]:

@@ -46,9 +46,9 @@ def _medians_between(blocks: Blocks, lower: Floats, upper: Floats) -> Floats:
     held: list[list[Floats]] = [[] for _ in lower]
     for block, counts in blocks():
         for j, values in enumerate(block):
-            total[j] += counts[~np.isnan(values)].sum()
-            under[j] += counts[values < lower[j]].sum()
-            inside = (lower[j] <= values) & (values <= upper[j])
+            total[j] += ~np.isnan(values) @ counts
+            under[j] += (values < lower[j]) @ counts
+            inside = np.flatnonzero((lower[j] <= values) & (values <= upper[j]))
             distinct, which = np.unique(values[inside], return_inverse=True)
             held[j].append(np.array([distinct, np.bincount(which, counts[inside])]))
     found = np.full(len(lower), np.nan)

@@ -88,8 +88,10 @@ class FillTally:
         absent = np.isnan(stored[[self._table.position[name] for name in self._columns]])
         self.analysed.add(absent & analysed)
         self.new.add(absent & new)
+        present = set(np.flatnonzero(np.bincount(chunk.groups[analysed])).tolist())
         for codes, gaps in zip(self._measured_in, absent, strict=True):
-            codes.update(np.flatnonzero(np.bincount(chunk.groups[analysed & ~gaps])).tolist())
+            if not codes >= present:
+                codes.update(np.flatnonzero(np.bincount(chunk.groups[analysed & ~gaps])).tolist())
 
     def check(self, rows: int, grouping: Grouping) -> None:
         """rows is how many are analysed."""

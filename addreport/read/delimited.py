@@ -193,6 +193,9 @@ class _Parser(Struct, frozen=True):
                 continue
             if "\n" in joined and any("\n" in cell and cell.count(separator) >= width - 1 for cell in row):
                 raise open_quote(self.name, line)
+            if len(row) == width:
+                yield line, row
+                continue
             shifted = self.dialect in ALIGNED and len(row) < width
             if shifted or "".join(row[width:]).strip():
                 if any(map(looks_numeric, row)):

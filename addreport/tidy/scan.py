@@ -37,14 +37,11 @@ class Extent(Struct, frozen=True):
 
     @classmethod
     def of(cls, values: Floats) -> "Extent":
-        lows, highs = values.min(1, initial=np.inf), values.max(1, initial=-np.inf)
-        gaps = np.zeros(len(values), dtype=int)
-        if (gappy := np.isnan(lows)).any():
-            some = values[gappy]
-            lows[gappy] = np.fmin.reduce(some, 1, initial=np.inf)
-            highs[gappy] = np.fmax.reduce(some, 1, initial=-np.inf)
-            gaps[gappy] = np.isnan(some).sum(1)
-        return cls(lows, highs, gaps)
+        lows = values.min(1, initial=np.inf)
+        if not np.isnan(lows).any():
+            return cls(lows, values.max(1, initial=-np.inf), np.zeros(len(values), dtype=int))
+        lows, highs = np.fmin.reduce(values, 1, initial=np.inf), np.fmax.reduce(values, 1, initial=-np.inf)
+        return cls(lows, highs, np.isnan(values).sum(1, dtype=np.int32))
 
     @classmethod
     def joined(cls, parts: Sequence["Extent"]) -> "Extent":

@@ -240,3 +240,17 @@ def test_far_points_go_to_the_edge_and_the_caption_says_so(n):
         < 5
     )
     assert "One point lies beyond the frame" in words(plane.caption)
+
+
+def test_groups_whose_colours_repeat_are_named_over_a_solid_crowd():
+    result = analyse(sample(n=20_000, p=6, r=10, effect=1), permutations=0)
+    (chart,) = laid_out(result, "plane-1-2", 345).charts
+    assert chart.raster and len(names_in(chart) & set(result.groups)) >= 8
+
+
+@pytest.mark.parametrize("plane", ["1-3", "3-1", "2-1"])
+def test_a_plane_shows_its_axes_in_the_order_given(plane):
+    result = analyse(sample(n=80, p=5, r=4), permutations=0)
+    axes = [int(axis) - 1 for axis in plane.split("-")]
+    crowd = specifications(result, planes=[plane])[f"plane-{plane}"].panels[0].plot.scatter.crowd
+    assert_allclose(crowd.positions, result.individual_coordinates[:, axes])

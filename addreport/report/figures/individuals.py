@@ -63,8 +63,10 @@ class IndividualPanels:
         if axes not in self._crowds:
             context, shown = self._context, self._shown
             spread = context.analysis.scale[list(axes)]
-            columns = shown.coordinates.T[list(axes)]
-            columns *= spread[:, None]
+            # A slice shares its memory with the coordinates, which may be millions.
+            columns = shown.coordinates.T[axes[0] :: axes[-1] - axes[0] or 1][: len(axes)]
+            if (spread != 1).any():
+                columns = columns * spread[:, None]
             extent = _extent(columns, spread, self._centres[:, axes], self._new_samples(axes))
             # The report draws each plane, and the first one up to three times more.
             most = min(_MOST_MARKERS, _MOST_WAITING // (len(context.planes) + 3))
