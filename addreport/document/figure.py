@@ -166,10 +166,10 @@ class Illustration(Struct, frozen=True, eq=False):
     description: str
 
     @property
-    def image(self) -> str | None:
-        """The name of its first crowd that is drawn as an image."""
+    def crowd(self) -> Crowd | None:
+        """That of its first plane with individuals."""
         scatters = (panel.plot.scatter for panel in self.panels if isinstance(panel.plot, Plane))
-        return next((scatter.crowd.name for scatter in scatters if scatter and scatter.crowd.is_image), None)
+        return next((scatter.crowd for scatter in scatters if scatter), None)
 
     @property
     def letters(self) -> list[str]:

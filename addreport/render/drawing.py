@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -43,11 +44,16 @@ def draw(
 
 
 def _listed(points: Floats, decimals: int, to_a_line: int) -> Latex:
-    """Lines of pairs. One call formats them all, which matters for a crowd."""
+    return _lines_of_pairs(tuple(points.ravel().tolist()), decimals, to_a_line)
+
+
+@lru_cache(maxsize=128)
+def _lines_of_pairs(numbers: tuple[float, ...], decimals: int, to_a_line: int) -> Latex:
+    """One call formats them all, which matters for a crowd. Several figures list the same one."""
     pair = f"(%.{decimals}f,%.{decimals}f)"
-    whole, rest = divmod(len(points), to_a_line)
+    whole, rest = divmod(len(numbers) // 2, to_a_line)
     pattern = "\n".join([pair * to_a_line] * whole + ([pair * rest] if rest else []))
-    return Latex(pattern % tuple(points.ravel().tolist()))
+    return Latex(pattern % numbers)
 
 
 def _decimals(frame: Frame) -> int:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ... import __version__
 from ...common.forking import share_out
+from ...document.figure import Crowd
 from ...document.model import Document, Paragraph
 from ...errors import InputError, suggestion
 from ...options import ReportOptions
@@ -20,6 +21,8 @@ from .exhibits import Exhibits, Typeset
 from .pages import printed_sections
 from .prose import FragmentSpeller, ReportSpeller
 from .values import Quotable, quotables
+
+_LARGE_CROWD = 1000
 
 
 class _Wording(Struct, frozen=True):
@@ -150,10 +153,11 @@ class Renderer:
 
 
 def _lots(document: Document) -> list[list[str]]:
-    """Exhibits by name, the slow ones first. Figures of one image stay together, to paint it once."""
-    figures: dict[str, list[str]] = {}
+    """Exhibits by name, the slow ones first. Figures of a large crowd stay together, to draw it once."""
+    figures: dict[Crowd | str, list[str]] = {}
     for name, figure in document.figures.items():
-        figures.setdefault(figure.image or name, []).append(name)
+        crowd = figure.crowd
+        figures.setdefault(crowd if crowd and len(crowd.groups) > _LARGE_CROWD else name, []).append(name)
     return [*figures.values(), *([name] for name in document.tables)]
 
 
