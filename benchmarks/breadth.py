@@ -38,7 +38,7 @@ MOST_SECONDS, MOST_SECONDS_IF_LARGE = 3, 4
 
 def breadth() -> bool:
     print_head("Feature", "Rows × variables, groups", "Command", "Library, imports done")
-    settings, met = WORK / "addreport.toml", True
+    settings, met = WORK / "feature.toml", True
     for feature, options, sizes in FEATURES:
         for size in sizes:
             data = table(*size)

@@ -1,6 +1,7 @@
 """Synthetic tables, and the time and memory of whole processes."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 COMMAND = Path(sys.executable).with_name("addreport")
 WORK = Path("build/bench")
+OUT = WORK / "out"
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,12 @@ def table(rows: int, variables: int, groups: int, kind: str = "csv") -> Path:
 
 
 def build(data: Path, *options: str) -> list[object]:
-    return [COMMAND, "build", data, "--group", "group", "--out", WORK / "out", *options]
+    return [COMMAND, "build", data, "--group", "group", "--out", OUT, *options]
 
 
 def measure(command: Sequence[object], folder: Path | None = None) -> Cost:
+    """Every run starts without OUT, so that none is timed on deleting what another wrote."""
+    shutil.rmtree(OUT, ignore_errors=True)
     start = time.perf_counter()
     process = subprocess.Popen([str(word) for word in command], cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from breadth import breadth
-from harness import alternate, build, judged, measure, print_head, print_row, shape, table
+from harness import OUT, alternate, build, judged, measure, print_head, print_row, shape, table
 
 MILLION = (1_000_000, 44, 10)
 # Ten times the rows may take so many times as long, in so much memory.
@@ -53,7 +53,7 @@ def compare(peers: Path | None) -> bool:
         measure(commands[0])
         if peers:
             script = [sys.executable, peers / "sklearn_scores.py", data]
-            commands.append(["sh", peers / "r-report", data, job] if peer == "R" else script)
+            commands.append(["sh", peers / "r-report", data, job, OUT] if peer == "R" else script)
         own, *others = alternate(commands, rounds)
         ratio = others[0].seconds / own.seconds if others else None
         is_met = (ratio is None or ratio >= required) and own.mebibytes <= most_mebibytes
