@@ -124,7 +124,8 @@ def _permuted(study: Study, values: Floats, draws: int, random: np.random.Genera
 
 def _shuffled(groups: Ints, blocks: Ints, draws: int, random: np.random.Generator) -> Ints:
     if not blocks.any():
-        return random.permuted(np.tile(groups, (draws, 1)), axis=1)
+        repeated = np.tile(groups, (draws, 1))
+        return random.permuted(repeated, axis=1, out=repeated)
     shuffled = np.empty((draws, len(groups)), groups.dtype)
     at_random_in_blocks = np.argsort(blocks + random.random(shuffled.shape), axis=1)
     shuffled[:, np.argsort(blocks, kind="stable")] = groups[at_random_in_blocks]

@@ -123,7 +123,7 @@ def labels_of(chunk: Chunk, chosen: Mask, first_row: int) -> pl.Series:
 
 
 def clean_labels(labels: pl.Series) -> tuple[str, ...]:
-    return tuple(clean(str(label)) for label in labels)
+    return tuple(map(clean, map(str, labels.to_list())))
 
 
 def check_length(label: str, source: str) -> None:
