@@ -16,7 +16,8 @@ from .study import Study
 # Work in one permutation, rows × groups × (dimension + 30), up to which all or a fifth of them are run.
 _ALL, _A_FIFTH = 2e6, 2e7
 _FEWEST = 199
-_CELLS_AT_ONCE = 1_000_000
+# Each share of the draws has its own random stream, so this is part of what a seed means.
+_CELLS_AT_ONCE = 500_000
 # From a stack of r × k matrices C, the barycentres times the roots of their weights, to their eigenvalues.
 Roots = Callable[[Floats], Floats]
 
@@ -107,15 +108,12 @@ def _permuted(study: Study, values: Floats, draws: int, random: np.random.Genera
         add_by_code(sums, rows.clusters, by_row)
         groups, blocks = clusters.groups, clusters.blocks
     step = max(1, _CELLS_AT_ONCE // (len(groups) * r))
-    codes = np.arange(r - 1, dtype=np.min_scalar_type(r))
-    by_unit, total = np.ascontiguousarray(sums.T), sums.sum(1)
+    codes, by_unit = np.arange(r, dtype=np.min_scalar_type(r)), np.ascontiguousarray(sums.T)
 
     def draw(share: tuple[int, np.random.Generator]) -> Floats:
         shuffled = _shuffled(groups, blocks, *share).astype(codes.dtype)
         indicators = (shuffled[:, None] == codes[:, None]).reshape(-1, len(groups))
-        by_group = (indicators.astype(float) @ by_unit).reshape(len(shuffled), r - 1, -1)
-        # The last group has the rest.
-        by_group = np.hstack([by_group, total - by_group.sum(1, keepdims=True)])
+        by_group = (indicators.astype(float) @ by_unit).reshape(len(shuffled), r, -1)
         return roots(by_group[..., :-1] / np.sqrt(by_group[..., -1:]))
 
     counts = [min(step, draws - start) for start in range(0, draws, step)]

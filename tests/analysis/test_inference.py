@@ -148,3 +148,11 @@ def test_chance_levels_match_brute_force_by_both_methods(weighted, monkeypatch):
         assert_allclose(result.chance.mean, null.mean(0), rtol=0.12)
         assert_allclose(result.chance.upper, np.quantile(null, 0.95, axis=0), rtol=0.2)
         assert_allclose(result.chance.p, (null.sum(1) >= result.eigenvalues.sum()).mean(), atol=0.08)
+
+
+def test_permutations_bear_weights_of_very_different_sizes():
+    values, groups = arrays(sample(n=40))
+    groups[groups == 2], groups[:2] = 1, 2
+    weights = np.where(np.arange(40) % 3, 1e-17, 1.0)
+    weights[:2] = 1
+    assert np.isfinite(analyse(values, groups, weights=weights).chance.upper).all()
