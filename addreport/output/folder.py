@@ -16,7 +16,7 @@ Writer = Callable[[Path], None]
 MANIFEST = ".addreport-files.json"
 # For each file, by its path from the folder, the checksums of what addreport may have left there.
 Manifest = dict[str, list[str]]
-# Past this many bytes, a file goes by its size and time, since reading it would take a tenth of the run.
+# Past this many bytes, SHA-256 would take a tenth of the run, and a faster checksum is used.
 _LARGE = 64 << 20
 
 
@@ -116,7 +116,7 @@ def _write(content: bytes | Writer, path: Path) -> str:
         path.write_bytes(content)
         return hashlib.sha256(content).hexdigest()
     content(path)
-    return _stamp(path) if path.stat().st_size > _LARGE else _checksum(path)
+    return _checksum(path)
 
 
 def _save(manifest: Manifest, path: Path) -> Path:
@@ -127,17 +127,16 @@ def _save(manifest: Manifest, path: Path) -> Path:
 def _holds(path: Path, checksums: list[str]) -> bool:
     if not path.is_file() or path.is_symlink():
         return False
-    return any(measure(path) in checksums for measure in (_stamp, _checksum, _checksum_with_unix_line_ends))
-
-
-def _stamp(path: Path) -> str:
-    status = path.stat()
-    return f"{status.st_size} bytes at {status.st_mtime_ns}"
+    return _checksum(path) in checksums or _checksum_with_unix_line_ends(path) in checksums
 
 
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        if path.stat().st_size <= _LARGE:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+        from xxhash import xxh3_128
+
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
 
 
 def _checksum_with_unix_line_ends(path: Path) -> str:

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
+from xxhash import xxh3_128
 
 from addreport import InputError, TexError, analyse, write_report
 from addreport.output.folder import MANIFEST, OutputFolder
@@ -230,11 +232,13 @@ def test_each_figure_can_be_a_file_of_the_width_asked_for(iris, options):
         assert 550 < image.width <= 601 and image.info["dpi"] == pytest.approx((100, 100), abs=0.01)
 
 
-def test_a_large_export_is_replaced_unless_it_was_touched(monkeypatch):
+def test_a_large_export_is_known_again_in_a_copy_unless_it_was_edited(monkeypatch):
     monkeypatch.setattr("addreport.output.folder._LARGE", 1000)
-    for seed in (1, 2):
-        write_report(analyse(sample(seed)), scores="out/scores.csv")
-    assert "bytes at" in json.loads(Path("out", MANIFEST).read_text())["scores.csv"][0]
+    write_report(analyse(sample(1)), "first", scores="first/scores.csv")
+    shutil.copytree("first", "out", copy_function=shutil.copy)
+    write_report(analyse(sample(2)), scores="out/scores.csv")
+    checksums = json.loads(Path("out", MANIFEST).read_text())["scores.csv"]
+    assert checksums == [xxh3_128(Path("out/scores.csv").read_bytes()).hexdigest()]
     Path("out/scores.csv").write_text(Path("out/scores.csv").read_text().replace("1", "9"))
     with pytest.raises(InputError, match="was changed after"):
         write_report(analyse(sample(3)), scores="out/scores.csv")
