@@ -74,3 +74,11 @@ print(special.ndtr(0), "scipy.special._basic" in sys.modules)
 print(special.comb(5, 2), "scipy.special._basic" in sys.modules)
 """
     assert run(sys.executable, "-c", script).stdout == "0.5 False\n10.0 True\n"
+
+
+def test_a_label_that_only_the_fragments_hold_leaves_the_reports_engine_alone(tmp_path):
+    frame = sample()
+    frame.with_columns(frame["site"].replace("s1", "水")).write_csv("data.csv")
+    assert run(COMMAND, "build", "data.csv", "--sections", "summary", "--label", "none").returncode == 0
+    assert "水" in (tmp_path / "out/tables/individuals.tex").read_text(encoding="utf-8")
+    assert (tmp_path / "out/report.tex").read_text(encoding="utf-8").startswith("% !TeX program = pdflatex")

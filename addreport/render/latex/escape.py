@@ -23,6 +23,8 @@ _RIGHT_TO_LEFT = ("R", "AL")
 # and any run longer than real words may break anywhere.
 _LONG_WORD = re.compile(r"(\S{20,})")
 _PIECE = re.compile(r"(?:(?<![^_/.:;|+])[^_/.:;|+]{1,24}(?:[_/.:;|+]+|$)|.{1,12})[\u0300-\u036f]*")
+# Longer text may be a stretch of prose, of which a message quotes only the word.
+_LONGEST_QUOTED = 24
 
 
 class Latex(str):
@@ -92,7 +94,9 @@ class Escaper:
             return form % (font.family, font.face, body)
         if len(run) > 1:
             return "".join(self._in_font(char, whole) for char in run)
-        label = whole if len(whole) < 80 else next(word for word in whole.split(" ") if run in word)
+        label = (
+            whole if len(whole) < _LONGEST_QUOTED else next(word for word in whole.split(" ") if run in word)
+        )
         raise InputError(
             f'No installed font has "{run}" (U+{ord(run):04X}) in "{label.strip()}". Install one, such as '
             "the Noto fonts with fontconfig, or change the label (--variable-names, --group-names, --id)."

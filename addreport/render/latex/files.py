@@ -51,7 +51,10 @@ class Renderer:
     @property
     def engine(self) -> str:
         """The engine for the text rendered so far."""
-        foreign, chosen = self.foreign_labels, self._options.engine
+        return self._engine_for(self.foreign_labels)
+
+    def _engine_for(self, foreign: Sequence[str]) -> str:
+        chosen = self._options.engine
         if foreign and chosen == "pdflatex":
             raise InputError(f'--engine: pdflatex cannot print "{foreign[0]}". Give xelatex or lualatex.')
         if chosen or not foreign:
@@ -78,10 +81,12 @@ class Renderer:
         """report.tex and the images that it needs."""
         exhibits = {item.name: self._in_report(item.name) for item in self._document.printed}
         sections = printed_sections(self._document, exhibits, self._settled)
-        engine = self.engine
-        source = self._render("report.tex", engine=engine, sections=sections)
-        if self.engine != engine:  # A title or a template may need another font too.
-            source = self._render("report.tex", engine=self.engine, sections=sections)
+        usual = self._engine_for([])
+        source = self._render("report.tex", engine=usual, sections=sections)
+        # The fragments may hold labels that the report does not. A foreign letter is written as it is.
+        engine = self._engine_for([label for label in self.foreign_labels if max(label) in source])
+        if engine != usual:
+            source = self._render("report.tex", engine=engine, sections=sections)
         return {"report.tex": source.encode(), **_images(exhibits.values())}
 
     def fragments(self) -> dict[str, bytes]:
