@@ -33,7 +33,7 @@ from .model import (
     Pen,
     Points,
 )
-from .style import LEADER
+from .style import BOLD_LEADER, LEADER
 
 _FRAME, _CLEARING = Pen("frame", BLACK), Pen("clearing", None, 0, WHITE)
 # The share of a line's width that lies before the point to which it is aligned.
@@ -110,15 +110,15 @@ def _arrows(frame: Frame, arrows: Arrows) -> list[Path]:
 
 def _add_labels(page: FlatPage, chart: Chart) -> None:
     points = chart.frame.to_page(np.array([label.point for label in chart.labels]).reshape(-1, 2))
-    leaders, clearings = [], []
+    pieces: dict[Pen, list[Floats]] = {_CLEARING: [], LEADER: [], BOLD_LEADER: []}
     for label, point in zip(chart.labels, points, strict=True):
         x, y = (point + label.offset).tolist()
         page.lines += _stacked(label.lines, x, y, label.align, label.bold)
         if label.leader:
-            leaders.append(point + label.leader)
+            pieces[BOLD_LEADER if label.bold else LEADER].append(point + label.leader)
         if label.cleared:
-            clearings.append(_clearing(label, x, y))
-    page.over += [Path(pieces, pen) for pieces, pen in ((clearings, _CLEARING), (leaders, LEADER)) if pieces]
+            pieces[_CLEARING].append(_clearing(label, x, y))
+    page.over += [Path(some, pen) for pen, some in pieces.items() if some]
 
 
 def _clearing(label: Label, x: float, y: float) -> Floats:

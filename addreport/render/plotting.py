@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..figures import model
 from ..figures.layout import lay_out
 from ..figures.model import LABEL_SIZE, TITLE_SIZE, Chart, Label, Layout, Marker, Path
-from ..figures.style import LEADER
+from ..figures.style import BOLD_LEADER, LEADER
 from .lettering import Lettering, matplotlib
 
 # isort: split
@@ -204,7 +204,8 @@ def _write(axes: Axes, label: Label, lettering: Lettering) -> None:
     if label.leader:
         in_points = Affine2D().scale(1 / POINTS_PER_INCH) + axes.figure.dpi_scale_trans
         from_point = in_points + ScaledTranslation(*label.point, cast(Any, axes.transData))
-        pen: dict[str, Any] = {"color": f"#{LEADER.colour}", "linewidth": LEADER.width, "snap": False}
+        leader = BOLD_LEADER if label.bold else LEADER
+        pen: dict[str, Any] = {"color": f"#{leader.colour}", "linewidth": leader.width, "snap": False}
         axes.add_artist(Line2D(*np.transpose(label.leader), transform=from_point, zorder=3, **pen))
 
 
