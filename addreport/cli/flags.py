@@ -25,11 +25,8 @@ def parse(
     )
     parser.add_argument(operand.lower(), metavar=operand, nargs=None if required else "?")
     flagged = [option for option in options if option.has_flag]
-    # Declaring a flag to argparse is slow, and a run uses few.
-    typed = {word.partition("=")[0] for word in words}
     for option in flagged:
-        if typed & {option.flag, option.flag.replace("--", "--no-")}:
-            parser.add_argument(option.flag, dest=option.name, **_reading(option))
+        parser.add_argument(option.flag, dest=option.name, **_reading(option))
     parsed, unknown = parser.parse_known_args(words)
     if unknown:
         is_flag = unknown[0].startswith("-")

@@ -63,8 +63,9 @@ class IndividualPanels:
         if axes not in self._crowds:
             context, shown = self._context, self._shown
             spread = context.analysis.scale[list(axes)]
-            # A slice shares its memory with the coordinates, which may be millions.
-            columns = shown.coordinates.T[axes[0] :: axes[-1] - axes[0] or 1][: len(axes)]
+            # Neighbouring axes are a slice, which shares its memory with what may be millions of rows.
+            are_next = axes == (axes[0], axes[0] + 1)
+            columns = shown.coordinates.T[slice(axes[0], axes[0] + 2) if are_next else list(axes)]
             if (spread != 1).any():
                 columns = columns * spread[:, None]
             extent = _extent(columns, spread, self._centres[:, axes], self._new_samples(axes))
