@@ -19,12 +19,13 @@ from .grouping import arrange_groups
 from .load import Plan
 from .screening import Screening
 from .steps import Averaging, Steps
+from .totals import find_totals
 
 
 def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> Dataset:
     """unusable names the variables that an analysis of this table has found to be degenerate."""
     assert table.groups
-    options = plan.options
+    options, unusable = plan.options, [*find_totals(table, plan), *unusable]
     wanted = wanted_rows(table, plan.where, options.exclude, plan.average, plan.reading.group_case)
     recipe = draft_recipe(table, plan, unusable)
     numeric = [variable.column for variable in recipe.needed if variable.column not in table.categories]
