@@ -33,7 +33,7 @@ class NewSamples(Struct, frozen=True):
 
 def load_samples(data: Any, dataset: Dataset) -> list[Batch]:
     """For predict, whose rows must match those given: a gap that is not imputed is an error."""
-    samples = _read(data, dataset, None)
+    samples = _read(data, dataset, None, keeps_added_rows=True)
     for decision in samples.decisions:
         if decision.reason == "incomplete":
             place = samples.table.place(decision.lines[0], _first_gap(samples.table, decision))
@@ -65,9 +65,9 @@ def with_second_table(dataset: Dataset, data: Any) -> Dataset:
     )
 
 
-def _read(data: Any, dataset: Dataset, sheet: str | None) -> NewSamples:
+def _read(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool = False) -> NewSamples:
     fitted, plan = dataset.recipe.for_new_samples(), dataset.plan
-    table = _table(data, dataset, sheet)
+    table = _table(data, dataset, sheet, keeps_added_rows)
     recipe = _moved(fitted, table)
     everything = [np.ones(len(chunk.lines), dtype=bool) for chunk in table.chunks]
     fillable = [variable.column for variable in recipe.needed if variable.median is not None]
@@ -88,7 +88,7 @@ def _read(data: Any, dataset: Dataset, sheet: str | None) -> NewSamples:
     )
 
 
-def _table(data: Any, dataset: Dataset, sheet: str | None) -> TidyTable:
+def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool) -> TidyTable:
     """How cells are spelt carries over from the first table, and where they stand does not."""
     plan = dataset.plan
     columns = tuple(dict.fromkeys(variable.column for variable in dataset.recipe.needed))
@@ -110,9 +110,8 @@ def _table(data: Any, dataset: Dataset, sheet: str | None) -> TidyTable:
 
     def read(layout: DataOptions) -> TidyTable:
         with opened(data, layout, names, {}) as source:
-            return tidy_samples(
-                source, layout, dataset.table, columns, [plan.average] if plan.average else []
-            )
+            factors = [plan.average] if plan.average else []
+            return tidy_samples(source, layout, dataset.table, columns, factors, keeps_added_rows)
 
     by_rows = replace(options, transpose=False, long=())
     if is_array or options == by_rows:

@@ -16,6 +16,7 @@ from .words import GAPS, LABELS, MISSING_TEXT, NUMBERED
 _MAY_HOLD: dict[ColumnReason, str] = {
     "code": "codes",
     "date": "years, dates or times of day",
+    "coordinate": "map coordinates",
     "category": "categories",
     "design": "codes of the design, since each occurs equally often in every group",
 }

@@ -16,13 +16,12 @@ from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
 from .summaries import WholeTable, guess_summaries, share_no_group
 from .table import Wanted
-from .words import CONTROL_TITLE, LIMIT_TITLE, is_surely_a_statistic, may_be_titles
+from .words import ANY_TITLE, CONTROL_TITLE, LIMIT_TITLE, is_surely_a_statistic, may_be_titles
 
 # These many variables are enough to recognise a summary.
 _COLUMNS_COMPARED = 10
 # Slips of copying touch no more of a table than this.
 _SHARE_COPIED = 0.2
-_SUMMARISES = "may summarise others"
 
 
 class _Suspect(NamedTuple):
@@ -35,17 +34,28 @@ def remove_added_rows(scan: Scan, head: Head, wanted: Wanted) -> tuple[list[Deci
     if scan.source.origin != "file" or scan.source.group or not scan.groups:
         return [], []
     if scan.rows > HAND_MADE_ROWS:
-        return _remove(scan, _lone_titled_groups(scan), "summary", _SUMMARISES)
+        return _remove(scan, _lone_titled_groups(scan), "summary")
     notes, note_doubts = _remove(
         scan, _controls(scan, wanted), "note", "may be a check, and not an individual"
     )
-    summaries, summary_doubts = _remove(scan, _summaries(scan, head), "summary", _SUMMARISES)
+    summaries, summary_doubts = _remove(scan, _summaries(scan, head), "summary")
     _, copy_doubts = _remove(scan, _copies(scan, head), "note", "may have been entered twice")
     return notes + summaries, note_doubts + summary_doubts + copy_doubts
 
 
+def remove_proved_rows(scan: Scan, head: Head) -> list[Decision]:
+    """No option names the lines of a second table, so no question about them could be answered."""
+    if scan.source.origin != "file" or scan.rows > HAND_MADE_ROWS:
+        return []
+    notes, _ = _remove(
+        scan, {i: row for i, row in _controls(scan, Wanted()).items() if row.is_proved}, "note"
+    )
+    proved = {i: row for i, row in _summaries(scan, head).items() if row.is_proved}
+    return notes + _remove(scan, proved, "summary")[0]
+
+
 def _remove(
-    scan: Scan, suspects: Mapping[int, _Suspect], reason: RowReason, suspicion: str
+    scan: Scan, suspects: Mapping[int, _Suspect], reason: RowReason, suspicion: str = "may summarise others"
 ) -> tuple[list[Decision], list[Doubt]]:
     """Rows in doubt are removed too, so that they raise no other question."""
     if not suspects:
@@ -67,14 +77,11 @@ def _remove(
 
 def _controls(scan: Scan, wanted: Wanted) -> dict[int, _Suspect]:
     """Rows titled LOD, Blank or the like, with no group or with one to themselves."""
-    assert scan.groups
-    groups = scan.group_codes
-    rows = np.flatnonzero(share_no_group(groups))
+    rows = np.flatnonzero(share_no_group(scan.group_codes))
     if not rows.size:
         return {}
-    names = pl.Series([*scan.groups.names(), ""]).gather(groups[rows])
     suspects = {}
-    for cells in (names, *(pl.concat(parts).gather(rows) for parts in scan.title_cells.values())):
+    for cells in (column.gather(rows) for _, column in _title_columns(scan, CONTROL_TITLE)):
         lowered = cells.str.to_lowercase().str.strip_chars()
         for k in lowered.str.contains(CONTROL_TITLE).arg_true():
             if lowered[k] not in wanted.controls:
@@ -111,23 +118,28 @@ def _lone_titled_groups(scan: Scan) -> dict[int, _Suspect]:
 
 
 def _whole_table(scan: Scan, head: Head) -> WholeTable:
-    assert scan.groups
-    groups, names = scan.group_codes, scan.groups.names()
-    is_title = may_be_titles(pl.Series([*names, ""])).to_numpy()
-    in_category = is_title[groups]
-    titles = {i: names[groups[i]] for i in np.flatnonzero(in_category).tolist()}
-    for name, parts in scan.title_cells.items():
-        cells = pl.concat(parts)
+    titles: dict[int, str] = {}
+    in_category, nameless = np.zeros((2, scan.rows), dtype=bool)
+    for name, cells in _title_columns(scan, ANY_TITLE):
         if len(titled := may_be_titles(cells).arg_true()):
             titles.update(zip(titled, cells.gather(titled).str.strip_chars(), strict=True))
-            in_category[titled] = head.columns[name].kind is Kind.TEXT and head.repeats(name)
-    nameless = np.zeros(len(groups), dtype=bool)
+            in_category[titled] = not name or (head.columns[name].kind is Kind.TEXT and head.repeats(name))
     if scan.roles.label:
         nameless = (scan.labels.str.strip_chars() == "").to_numpy()
     measured = [name for name in scan.roles.variables if name not in scan.categories]
     values = scan.values(measured[:_COLUMNS_COMPARED])
     values[np.abs(values) > limits.MAGNITUDE] = np.nan
-    return WholeTable(values, scan.lines, groups, dict(sorted(titles.items())), in_category, nameless)
+    return WholeTable(
+        values, scan.lines, scan.group_codes, dict(sorted(titles.items())), in_category, nameless
+    )
+
+
+def _title_columns(scan: Scan, title: str) -> Iterator[tuple[str, pl.Series]]:
+    """The names and cells of the columns where a row may have its title. That of the groups has no name."""
+    names = pl.Series([*(scan.groups.names() if scan.groups else ()), ""])
+    if names.str.to_lowercase().str.contains(title).any():
+        yield "", names.gather(scan.group_codes)
+    yield from ((name, pl.concat(parts)) for name, parts in scan.title_cells.items())
 
 
 def doubt_second_table(scan: Scan) -> Iterator[Doubt]:

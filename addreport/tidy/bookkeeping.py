@@ -24,6 +24,10 @@ _DAY_NUMBERS = (20_000, 1e15)
 _RECENT_YEARS = (1970, 2040)
 # Map grids count metres in hundreds of thousands.
 _GRID_METRES = (1e5, 1e7)
+# A site lies this far from the origin of a grid in metres, and is this many times smaller than that.
+_FAR_METRES, _SMALLER = 1e4, 10
+# A site in degrees spans no more than this, mostly lies further from zero, and needs more decimals.
+_SITE_DEGREES, _FAR_DEGREES, _DECIMALS = 2, 10, 3
 # Text may hide measurements if this many of its different cells, and this share, start with a number.
 _FEWEST_DISGUISED, _SHARE_DISGUISED = 5, 0.8
 _NUMBER_AND_MORE = re.compile(
@@ -76,10 +80,27 @@ def _coordinate(column: HeadColumn, head: Head) -> Guess | None:
             has_partner = any(is_axis(other, *partner) for other in head.columns.values())
             if is_plain or (has_partner and column.kind is Kind.REAL):
                 return Guess("coordinate")
-    own = set(column.words) - words.PLACE_WORDS - words.GRID_WORDS
-    # A plain x or y may be a landmark.
-    is_in_metres = bool(own) and own <= words.GRID_AXES and column.lies_within(*_GRID_METRES)
-    return Guess("coordinate") if own & words.MAP_GRIDS or is_in_metres else None
+    is_named = words.names_grid_axis(column.words)
+    if words.MAP_GRIDS & set(column.words) or (is_named and column.lies_within(*_GRID_METRES)):
+        return Guess("coordinate")
+    # A plain x or y may be a landmark, or any measurement.
+    partners = (c for c in head.columns.values() if c is not column and words.names_grid_axis(c.words))
+    return Guess("coordinate", False) if is_named and any(_are_places(column, c) for c in partners) else None
+
+
+def _are_places(x: HeadColumn, y: HeadColumn) -> bool:
+    """Whether two columns give the points of a small site far from the origin, or the nodes of a grid."""
+    points = np.array([x.values, y.values])[:, np.isfinite(x.values + y.values)]
+    if not points.size:
+        return False
+    spans, distances = np.ptp(points, axis=1), np.abs(points).min(1)
+    in_metres = (distances >= np.maximum(_FAR_METRES, _SMALLER * spans)).all()
+    in_degrees = spans.max() <= _SITE_DEGREES and _FAR_DEGREES <= distances.max() <= 180
+    # Each node of a grid is visited equally often, whereas some pairs of scores would soon coincide.
+    visits = np.unique(points, axis=1, return_counts=True)[1]
+    chance = np.prod(1 - np.arange(len(visits)) / (len(x.levels) * len(y.levels)))
+    is_grid = np.ptp(visits) == 0 and chance < _PROOF and min(len(x.levels), len(y.levels)) > 1
+    return bool(in_metres or is_grid or (in_degrees and (points != points.round(_DECIMALS)).any(1).all()))
 
 
 def _date(column: HeadColumn) -> Guess | None:

@@ -10,9 +10,11 @@ from ..errors import listing
 from ..options import DataOptions
 from ..read.cells import looks_numeric
 from . import words
+from .categories import BLANK
 from .doubts import Doubt, typed, typed_columns
 from .head import Head, HeadColumn, Kind
 from .roles import Roles
+from .scan import Scan
 from .table import Wanted
 
 # Rows of groups and other facts stand this near the top of a transposed table.
@@ -65,6 +67,29 @@ def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Doubt]:
             drop = typed("--drop", [f"{copy}:{columns[-1]}"])
             remedy = f"Put it under the first, or leave it out, as with {drop}"
             yield Doubt(f'{head.source.name}, column "{copy}"', "a second table seems to stand here", remedy)
+
+
+def doubt_sections(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
+    """A name on a row of its own above each block of rows, and no column that is surely the groups."""
+    source, roles = scan.source, scan.roles
+    if not (titles := [line for line, note in scan.notes.items() if note == "title"]):
+        return
+    groups, starts = scan.group_codes, set(np.searchsorted(scan.lines, titles).tolist()) - {scan.rows}
+    if roles.rivals or (np.bincount(groups[groups != BLANK]) > 1).any():
+        is_said = (
+            options.group or options.group_from_label or set(map(str.lower, roles.groups)) & words.GROUPS
+        )
+        if is_said or (roles.groups and set(np.flatnonzero(np.diff(groups)) + 1) <= starts):
+            return
+    elif source.header and source.header.above:
+        # The first title may stand above the names of the columns.
+        starts.add(0)
+    if 0 in starts and len(starts) > 1:
+        remedy = "Add a column that gives each row's group, and name it with --group"
+        if others := roles.rivals or (() if options.group else roles.groups):
+            remedy += f"; or give {' or '.join(typed('--group', [name]) for name in others)} if not"
+        cause = "the groups seem to be written as headings, each on a row above its individuals"
+        yield Doubt(f"{source.name}, {source.line_word} {titles[0]}", cause, remedy)
 
 
 def doubt_marginal_numbers(head: Head, roles: Roles) -> Iterator[Doubt]:

@@ -14,8 +14,8 @@ from .numbers import ReadCells
 from .roles import Roles
 from .words import BELOW_DETECTION
 
-# A heading may start a second table, so it is a doubt if individuals follow it.
-NoteKind = Literal["note", "heading"]
+# If individuals follow, a heading may start a second table, and a title, which is one cell, a group.
+NoteKind = Literal["note", "heading", "title"]
 # In one block. Any further rows without a number are individuals with gaps.
 _MOST_EXAMINED = 1000
 
@@ -65,7 +65,7 @@ class NoteFinder:
         """row has the cells that are filled, and words those of them that stand where numbers should."""
         repeats_header = words and all(word.casefold() == name.casefold() for name, word in words.items())
         if repeats_header or (len(row) == 1 and len(self._head.columns) > 2):
-            return "note"
+            return "note" if len(row) > 1 else "title"
         if not words or self._has_group(row) or all(map(BELOW_DETECTION.fullmatch, words.values())):
             return None
         # Units stand above the first numbers. Names do not start with a digit, as "12%" does.

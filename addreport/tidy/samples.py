@@ -9,7 +9,7 @@ from ..errors import InputError, listing
 from ..options import DataOptions
 from ..read.source import Block, Hint, Source
 from .account import record_skipped_rows
-from .added_rows import doubt_second_table
+from .added_rows import doubt_second_table, remove_proved_rows
 from .assembly import assemble
 from .decisions import about
 from .doubts import Doubt, ask
@@ -25,7 +25,8 @@ def tidy_samples(
     options: DataOptions,
     first: TidyTable,
     columns: Sequence[str],
-    factors: Sequence[str] = (),
+    factors: Sequence[str],
+    keeps_added_rows: bool,
 ) -> TidyTable:
     """New samples, with these columns of the first table and, if they have them, its groups and factors."""
     options = replace(options, drop_rows=(), keep_rows=())
@@ -42,9 +43,12 @@ def tidy_samples(
     factors = tuple(name for name in factors if name in head.columns)
     scan = Scan(head, roles, options, numeric, factors, first.decimal, keeps_labelled=True)
     scan.run()
+    added_rows = [] if keeps_added_rows else remove_proved_rows(scan, head)
     ask([*doubt_second_table(scan), *doubt_cells(scan, numeric, options), *_doubt_units(scan, first)])
     unused = [name for name in free if name != label and name not in factors]
-    decisions = [*about("unchosen", unused), *record_skipped_rows(scan)]
+    # --keep-rows names the lines of the first table.
+    rows = [replace(decision, undo="") for decision in (*record_skipped_rows(scan), *added_rows)]
+    decisions = [*about("unchosen", unused), *rows]
     return assemble(scan, roles, Wanted(factors=factors), list(head.columns), factors, decisions)
 
 

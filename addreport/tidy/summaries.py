@@ -62,7 +62,7 @@ class Evidence(IntEnum):
 def guess_summaries(table: WholeTable) -> dict[int, bool]:
     """For each row that may be a summary, whether that is proved."""
     # A summary without a title has no label, or no group that others share.
-    is_alone = share_no_group(table.groups)
+    is_alone = share_no_group(table.groups) & (table.groups != BLANK).any()
     loose = [i for i in np.flatnonzero(is_alone | table.nameless).tolist() if i not in table.titles]
     loose = loose[-_MOST_TRIED:]
     blocks = _last_blocks(table)
@@ -141,9 +141,14 @@ def _weigh_titles(table: WholeTable, titled: list[int], ordinary: Mask) -> dict[
         if failures[statistic] < _MOST_TRIED:
             chance = _chance(table, i, statistic, individuals, _run_above(table, i, individuals), untitled)
             failures[statistic] += chance > 1
-        evidence[i] = _weigh(table, i, chance)
-        if i - 1 in evidence and _are_in_one_run(table, i, i - 1):
-            evidence[i] = max(evidence[i], evidence[i - 1])
+        above = evidence[i - 1] if i - 1 in evidence and _are_in_one_run(table, i, i - 1) else Evidence.NONE
+        evidence[i] = max(_weigh(table, i, chance), above)
+        if isinstance(statistic, float) and chance > _RARE:
+            # Q1 and P25 are common labels, so they are samples if their group goes on below them.
+            if (untitled[i:] & (table.groups[i:] == table.groups[i])).any():
+                evidence[i] = Evidence.NONE
+            elif chance > 1:
+                evidence[i] = min(evidence[i], Evidence.TITLE)
         individuals[i] = evidence[i] is Evidence.NONE and i not in sizes
     for i in sizes:
         if i + 1 in evidence and _are_in_one_run(table, i, i + 1):
@@ -209,9 +214,20 @@ def _matches(cells: Floats, step: Floats, values: Floats, statistic: Statistic) 
     """Which cells are, to their last digit, the statistic of two values or more."""
     matched: Mask = np.count_nonzero(~np.isnan(values), axis=1) > 1
     if matched.any():
-        expected = np.array([formula(values[matched], axis=1) for formula in _FORMULAS[statistic]])
+        if isinstance(statistic, float):
+            expected = _quantiles(values[matched], statistic)
+        else:
+            expected = np.array([formula(values[matched], axis=1) for formula in _FORMULAS[statistic]])
         matched[matched] = (np.abs(cells[matched] - expected) <= _ROUNDING * step[matched]).any(axis=0)
     return matched
+
+
+def _quantiles(values: Floats, share: float) -> Floats:
+    """By R's types 7, 6, 5 and 1, which between them give the quartiles of the usual programs."""
+    ordered, n, each = np.sort(values), np.count_nonzero(~np.isnan(values), axis=1), np.arange(len(values))
+    ranks = np.clip([share * (n - 1) + 1, share * (n + 1), share * n + 0.5, np.ceil(share * n)], 1, n)
+    low, high = (ordered[each, whole(ranks).astype(int) - 1] for whole in (np.floor, np.ceil))
+    return np.asarray(low + ranks % 1 * (high - low))
 
 
 def _last_place(cells: Floats) -> Floats:

@@ -9,6 +9,7 @@ from ..common import limits
 from ..errors import InputError
 from ..options import DataOptions
 from ..read.source import Source
+from . import layouts
 from .account import doubt_columns, record_columns, record_reading, record_skipped_rows
 from .added_rows import doubt_second_table, remove_added_rows
 from .assembly import assemble
@@ -16,7 +17,6 @@ from .decisions import Guess
 from .doubts import ask
 from .faults import doubt_blank_counts, doubt_cells
 from .head import Head, Kind
-from .layouts import doubt_derived, doubt_long, doubt_marginal_numbers, doubt_side_by_side, doubt_transposed
 from .review import doubt_categories, guess_late_columns
 from .roles import Roles, assign_roles, doubt_group
 from .scan import Scan
@@ -29,10 +29,10 @@ _MOST_FACTORS = 20
 def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> TidyTable:  # noqa: B008 (frozen)
     head = Head(source, options)
     # In the wrong layout, every other question would be beside the point.
-    ask(doubt_transposed(head, options))
+    ask(layouts.doubt_transposed(head, options))
     roles = assign_roles(head, options, wanted)
     _check_width(source, len(roles.variables), wanted.reduced)
-    ask(() if options.long else doubt_long(head, roles, wanted))
+    ask(() if options.long else layouts.doubt_long(head, roles, wanted))
 
     factors = _possible_factors(head, roles, wanted)
     measured = _measured(roles, wanted)
@@ -49,12 +49,12 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
     settled = structs.replace(roles, variables=[name for name in roles.variables if name not in aside])
     ask(
         [
-            *doubt_group(head, roles),
+            *(list(layouts.doubt_sections(scan, options)) or doubt_group(head, roles)),
             *row_doubts,
             *doubt_second_table(scan),
-            *doubt_side_by_side(head, roles),
-            *doubt_marginal_numbers(head, settled),
-            *doubt_derived(head, roles),
+            *layouts.doubt_side_by_side(head, roles),
+            *layouts.doubt_marginal_numbers(head, settled),
+            *layouts.doubt_derived(head, roles),
             *doubt_columns(scan, head, aside),
             *doubt_cells(scan, [name for name in measured if name not in aside], options),
             *doubt_blank_counts(scan, head, options),

@@ -120,3 +120,15 @@ def test_samples_of_a_long_table_may_be_long_or_wide():
     result, expected = run(long(KNOWN), long=["element", "ppm"]), run().transform(NEW)
     for new in (long(NEW), NEW, NEW[VARIABLES].to_numpy()):
         np.testing.assert_allclose(result.transform(new), expected)
+
+
+@pytest.mark.parametrize("columns", [["site", *VARIABLES], ["site", "zone", *VARIABLES]])
+def test_limits_and_summaries_in_a_second_table_are_no_samples(columns):
+    limits = pl.DataFrame({"site": ["LOD", "LOQ"]} | {name: [0.1, 0.3] for name in VARIABLES})
+    mean = NEW.select(X.mean().round(2), site=pl.lit("Mean"))
+    pl.concat([limits, NEW, mean], how="diagonal_relaxed")[columns].write_csv("new.csv")
+    result = run(supplementary="new.csv")
+    assert result.supplementary.labels == tuple(NEW["site"])
+    rows = [(item.names, item.undo) for item in result.left_out if item.subject == "rows"]
+    assert rows == [(("LOD", "LOQ"), ""), (("Mean",), "")]
+    assert len(result.predict("new.csv").labels) == 11

@@ -330,3 +330,32 @@ def test_results_saved_by_an_earlier_analysis_are_asked_about():
 
 def test_row_names_beside_groups_called_v1_are_no_second_table():
     assert tidied([["", "V1", "a", "b", "c"], *ROWS[1:]], group="V1").variables == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("names", ["xy", "XY", ("Este (m)", "Norte (m)")])
+@pytest.mark.parametrize(
+    "points",
+    [
+        (np.arange(24) // 4 * 10, np.arange(24) % 4 * 2.5),
+        (45000 + 100 * REALS, 82000 + 30 * X[:, 0]),
+        ((-3.7 + REALS / 70).round(5), (40.4 + X[:, 0] / 70).round(5)),
+    ],
+)
+def test_a_bare_pair_is_asked_about_if_its_numbers_are_those_of_places(names, points):
+    rows = with_column(names[1], points[1], with_column(names[0], points[0]))
+    assert question(rows, group="zone").count("may be map coordinates") == 2
+    assert len(tidied(rows, group="zone", keep=list(names)).variables) == 5
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_measurements_called_x_y_and_z_are_analysed(seed):
+    random, shape = np.random.default_rng(seed), (24, 3)
+    for values in (
+        random.integers(1, 6, shape),
+        random.normal(20, 0.2, shape).round(2),
+        random.normal(0, 0.2, shape),
+        random.normal(1200, 30, shape).round(),
+        random.lognormal(10, 0.3, shape).round(),
+    ):
+        rows = [["zone", *"xyz"], *([zone, *row] for zone, row in zip(ZONES, values, strict=True))]
+        assert tidied(rows, group="zone").variables == tuple("xyz")

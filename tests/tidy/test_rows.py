@@ -15,6 +15,7 @@ from tests.tidy.sheets import (
     sizes,
     tidied,
     with_column,
+    with_groups,
 )
 
 NAMES = ("north", "south", "west")
@@ -227,3 +228,75 @@ def test_the_line_of_one_measurement_cannot_be_dropped_unnoticed():
 
 def test_one_variable_in_each_season_is_not_a_long_table():
     assert tidied(long_rows("season", "mass"), group="zone").variables == ("mass",)
+
+
+QUANTILES = {
+    **dict.fromkeys(["Q1", "P25", "25%", "1st Qu.", "Primer cuartil", "1º quartil", "Lower quartile"], 0.25),
+    **dict.fromkeys(["Q3", "75 %", "Percentil 75", "3e quartile", "Quartil superior", "Quantile 0.75"], 0.75),
+    **{"Q2": 0.5, "90th percentile": 0.9, "Centile 5": 0.05, "97,5%": 0.975},
+}
+
+
+@pytest.mark.parametrize("title", QUANTILES)
+@pytest.mark.parametrize("method", ["linear", "weibull", "hazen"])
+def test_a_quantile_is_left_out_if_its_numbers_agree(title, method):
+    row = [title, "", *np.quantile(X, QUANTILES[title], axis=0, method=method).round(2)]
+    assert decided(tidied([*ROWS, row]))["summary"].names == (title,)
+    assert tidied([*ROWS, [title, "", 9.31, 12.29, 7.35]]).rows == 25
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_quartiles_under_each_group_are_left_out(labelled):
+    def quartiles(zone):
+        values = np.quantile(X[zone == ZONES], [0.25, 0.75], axis=0).round(2)
+        return [[title, *[zone] * labelled, *row] for title, row in zip(["Q1", "Q3"], values, strict=True)]
+
+    rows = after_each_group(ROWS if labelled else UNLABELLED, quartiles)
+    assert sizes(tidied(rows)) == dict.fromkeys(NAMES, 8)
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("letter", "PQ")
+def test_plots_and_quadrats_are_no_quantiles(seed, letter):
+    scores = np.random.default_rng(seed).integers(1, 6, (24, 3))
+    rows = [ROWS[0], *([f"{letter}{i + 1}", ZONES[i], *scores[i]] for i in range(24))]
+    assert tidied([*rows, ["Mean", "", *scores.mean(0).round(2)]], group="zone").rows == 24
+
+
+@pytest.mark.parametrize("names", [["Q1", "Q2", "Q3"], ["0%", "25%", "50%"], ["none", "25%", "30%"]])
+def test_quarters_and_doses_are_groups(names):
+    assert sizes(tidied(with_groups(np.repeat(names, 8)))) == dict.fromkeys(names, 8)
+
+
+def test_a_row_called_q1_does_not_follow_a_mean_out_unasked():
+    rows = [*ROWS, ["Mean", "", *X.mean(0).round(2)], ["Q1", "", 9.31, 12.29, 7.35]]
+    assert 'the row "Q1" may summarise' in question(rows)
+
+
+def under_headings(rows, heading=lambda zone: [[zone]]):
+    blocks = ([*heading(zone), *rows[1 + 8 * k : 9 + 8 * k]] for k, zone in enumerate(NAMES))
+    return [rows[0], *(row for block in blocks for row in block)]
+
+
+UNGROUPED = [[row[0], *row[2:]] for row in ROWS]
+
+
+@pytest.mark.parametrize(
+    ("rows", "group"),
+    [
+        (under_headings(UNGROUPED), None),
+        (under_headings(UNGROUPED), "name"),
+        (under_headings([row[2:] for row in ROWS]), None),
+        (under_headings(UNGROUPED, lambda zone: [[], [zone], UNGROUPED[0]])[2:], None),
+        (under_headings(with_groups([""] * 24), lambda zone: [["", zone]]), "zone"),
+    ],
+)
+def test_groups_written_as_headings_are_recognised(rows, group):
+    asked = question(rows, group=group)
+    assert "written as headings" in asked and asked.endswith("each row's group, and name it with --group.")
+
+
+def test_headings_are_asked_about_only_if_they_rival_a_guessed_column():
+    rows = under_headings(with_column("sex", "MF" * 12, UNGROUPED))
+    assert "or give --group sex if not" in question(rows)
+    assert tidied(rows, group="sex").rows == tidied(under_headings(ROWS)).rows == 24
