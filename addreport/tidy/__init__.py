@@ -1,6 +1,6 @@
 """Cells to a TidyTable: the header, numbers, rows and roles, with a record of each decision."""
 
-from .categories import BLANK, Categories
+from .categories import BLANK
 from .decisions import Decision, Reason, about
 from .doubts import ask, typed
 from .group_names import doubt_spellings
@@ -14,7 +14,6 @@ from .words import MISSING_TEXT, is_control
 __all__ = [
     "BLANK",
     "MISSING_TEXT",
-    "Categories",
     "Chunk",
     "Decision",
     "Kept",

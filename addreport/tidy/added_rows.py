@@ -62,7 +62,7 @@ def _remove(
         return [], []
     lines = scan.lines
     removed = [i for i in sorted(suspects) if not scan.kept_lines.holds(lines[[i]])[0]]
-    scan.remove([np.isin(chunk.lines, lines[removed]) for chunk in scan.chunks])
+    scan.remove(lines[removed])
     doubts = []
     if doubtful := [i for i in removed if not suspects[i].is_proved]:
         place = f"{scan.source.name}, {scan.source.line_word} {lines[doubtful[0]]}"
@@ -77,8 +77,7 @@ def _remove(
 
 def _controls(scan: Scan, wanted: Wanted) -> dict[int, _Suspect]:
     """Rows titled LOD, Blank or the like, with no group or with one to themselves."""
-    rows = np.flatnonzero(share_no_group(scan.group_codes))
-    if not rows.size:
+    if not (rows := np.flatnonzero(share_no_group(scan.group_codes))).size:
         return {}
     suspects = {}
     for cells in (column.gather(rows) for _, column in _title_columns(scan, CONTROL_TITLE)):
@@ -87,11 +86,6 @@ def _controls(scan: Scan, wanted: Wanted) -> dict[int, _Suspect]:
             if lowered[k] not in wanted.controls:
                 suspects[int(rows[k])] = _Suspect(cells[k].strip(), bool(re.match(LIMIT_TITLE, lowered[k])))
     return suspects
-
-
-def _summaries(scan: Scan, head: Head) -> dict[int, _Suspect]:
-    table = _whole_table(scan, head)
-    return {i: _Suspect(table.titles.get(i, ""), proved) for i, proved in guess_summaries(table).items()}
 
 
 def _copies(scan: Scan, head: Head) -> dict[int, _Suspect]:
@@ -117,7 +111,7 @@ def _lone_titled_groups(scan: Scan) -> dict[int, _Suspect]:
     return {int(rows[0]): _Suspect(name) for name, rows in members.items() if len(rows) == 1}
 
 
-def _whole_table(scan: Scan, head: Head) -> WholeTable:
+def _summaries(scan: Scan, head: Head) -> dict[int, _Suspect]:
     titles: dict[int, str] = {}
     in_category, nameless = np.zeros((2, scan.rows), dtype=bool)
     for name, cells in _title_columns(scan, ANY_TITLE):
@@ -129,9 +123,9 @@ def _whole_table(scan: Scan, head: Head) -> WholeTable:
     measured = [name for name in scan.roles.variables if name not in scan.categories]
     values = scan.values(measured[:_COLUMNS_COMPARED])
     values[np.abs(values) > limits.MAGNITUDE] = np.nan
-    return WholeTable(
-        values, scan.lines, scan.group_codes, dict(sorted(titles.items())), in_category, nameless
-    )
+    titles = dict(sorted(titles.items()))
+    found = guess_summaries(WholeTable(values, scan.lines, scan.group_codes, titles, in_category, nameless))
+    return {i: _Suspect(titles.get(i, ""), is_proved) for i, is_proved in found.items()}
 
 
 def _title_columns(scan: Scan, title: str) -> Iterator[tuple[str, pl.Series]]:

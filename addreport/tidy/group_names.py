@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from itertools import combinations
 
+import numpy as np
+
 from ..common.arrays import Ints
 from ..errors import listing, suggestion
 from ..options import DataOptions
@@ -12,6 +14,7 @@ from ..read.source import Source
 from . import words
 from .categories import BLANK, Categories
 from .doubts import Doubt, typed
+from .scan import Scan
 
 # The share of two names that is alike when a word of five letters or more has lost or gained one.
 _ALIKE = 0.85
@@ -23,7 +26,28 @@ _SMALLEST_GROUP = 3
 _SEPARATOR = re.compile(r"(?<=[^\W\d_])[ ._-]+(?=[^\W_])|(?<=[0-9])[ ._-]+(?=[^\W\d_])")
 
 
-def doubt_case(categories: Categories, place: str) -> list[Doubt]:
+def doubt_categories(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
+    source = scan.source
+    if options.group_case is None and source.origin != "array":
+        for column in filter(None, [scan.groups, *scan.categories.values()]):
+            yield from _doubt_case(column, f'{source.name}, column "{column.column}"')
+    if not (groups := scan.groups):
+        return
+    yield from _doubt_misspelt_unknown(groups, options, source)
+    for line, label in list(scan.unmatched_labels.items())[:1]:
+        cause = f'"{label}" does not match --group-from-label'
+        yield Doubt(source.place(line, groups.column), cause, "Correct the label or the pattern")
+    if source.origin != "array":
+        place, names = f'{source.name}, column "{groups.column}"', groups.names()
+        counts = np.sum([np.bincount(chunk.groups + 1, minlength=len(names) + 1) for chunk in scan.chunks], 0)
+        sizes = {name: size for name, size in zip(names, counts[1:].tolist(), strict=True) if size}
+        yield from _doubt_names(groups, sizes, options, place)
+        yield from _doubt_misspelt_groups(sizes, options, place)
+    if source.origin == "file":
+        yield from _doubt_merged_cells(groups, scan.chunks[0].groups, scan.chunks[0].lines, source)
+
+
+def _doubt_case(categories: Categories, place: str) -> list[Doubt]:
     """A spelling that stands only once is a slip."""
     for seen in categories.spellings:
         if doubts := list(doubt_spellings([text for text in seen if seen[text] > 1], place)):
@@ -45,7 +69,7 @@ def _is_word(text: str) -> bool:
     return usual_case and not is_genotype and re.search(r"[^\W\d_]{3}", text) is not None
 
 
-def doubt_names(
+def _doubt_names(
     groups: Categories, sizes: Mapping[str, int], options: DataOptions, place: str
 ) -> Iterator[Doubt]:
     """A group may be called NA or null, and "unassigned" may be no group."""
@@ -77,7 +101,7 @@ def doubt_names(
             yield Doubt(place, cause, remedy)
 
 
-def doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place: str) -> Iterator[Doubt]:
+def _doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place: str) -> Iterator[Doubt]:
     """A name that is written almost as a commoner one is. The rarer it is, the more it may differ."""
     plain = {name: " ".join(words.words_of(name)) for name in sizes}
     joined = {name: _SEPARATOR.sub("", name).casefold() for name in sizes}
@@ -107,7 +131,7 @@ def _is_slip(name: str, other: str) -> bool:
     return are_worded and is_near and SequenceMatcher(None, name, other).ratio() >= _ALIKE
 
 
-def doubt_misspelt_unknown(groups: Categories, options: DataOptions, source: Source) -> Iterator[Doubt]:
+def _doubt_misspelt_unknown(groups: Categories, options: DataOptions, source: Source) -> Iterator[Doubt]:
     codes = source.value_labels.get(groups.column, {})
     seen = {groups.key(name) for name in groups.blanks}
     for name in options.unknown:
@@ -116,7 +140,7 @@ def doubt_misspelt_unknown(groups: Categories, options: DataOptions, source: Sou
             yield Doubt(f"{source.name}, --unknown", f'there is no group "{name}"', remedy)
 
 
-def doubt_merged_cells(groups: Categories, codes: Ints, lines: Ints, source: Source) -> Iterator[Doubt]:
+def _doubt_merged_cells(groups: Categories, codes: Ints, lines: Ints, source: Source) -> Iterator[Doubt]:
     """A group written once for each run of rows would leave the others to pass for new samples."""
     named = codes != BLANK
     once_a_run = named.sum() > 1 and named[0] and named.mean() <= 0.5 and not (named[1:] & named[:-1]).any()

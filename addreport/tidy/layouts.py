@@ -92,33 +92,25 @@ def doubt_sections(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
         yield Doubt(f"{source.name}, {source.line_word} {titles[0]}", cause, remedy)
 
 
-def doubt_marginal_numbers(head: Head, roles: Roles) -> Iterator[Doubt]:
-    """Numbers without a name, after variables that have one, are often a calculation beside the table."""
-    unnamed = set(takewhile(head.source.unnamed.__contains__, reversed(head.columns)))
-    names = [name for name in roles.variables if name in unnamed and name in roles.by_default]
-    if head.source.origin == "file" and 0 < len(names) < len(roles.variables) / 2:
-        yield _doubt_variables(head, names, "a calculation beside the table")
-
-
-def _doubt_variables(head: Head, names: list[str], what: str) -> Doubt:
-    remedy = f"Give {typed_columns('--drop', names)} if so, or {typed_columns('--keep', names)} if not"
-    return Doubt(head.source.name, f"{listing(names, 5)} may be {what}", remedy)
-
-
-def doubt_derived(head: Head, roles: Roles) -> Iterator[Doubt]:
-    """Instruments write a column such as "Rb Error" after each measurement, and programs their results."""
+def doubt_added_columns(head: Head, roles: Roles, analysed: Sequence[str]) -> Iterator[Doubt]:
+    """People calculate beside a table, instruments write "Rb Error" after Rb, and programs their results."""
+    margin = set(takewhile(head.source.unnamed.__contains__, reversed(head.columns)))
+    unnamed = [name for name in analysed if name in margin and name in roles.by_default]
+    are_few = head.source.origin == "file" and len(unnamed) < len(analysed) / 2
     variables = [head.columns[name] for name in roles.variables if name in head.examined]
-    errors = [
-        column.name
-        for before, column in pairwise(variables)
-        if column.name in roles.by_default and _is_error_of(column, before)
-    ]
-    if errors:
-        yield _doubt_variables(head, errors, "the uncertainty of the column before")
-    if results := [
-        name for name in roles.variables if name in roles.by_default and words.SAVED_RESULT.fullmatch(name)
-    ]:
-        yield _doubt_variables(head, results, "from an earlier analysis")
+    suspects = {
+        "a calculation beside the table": unnamed if are_few else [],
+        "the uncertainty of the column before": [
+            b.name for a, b in pairwise(variables) if _is_error_of(b, a)
+        ],
+        "from an earlier analysis": list(filter(words.SAVED_RESULT.fullmatch, roles.variables)),
+    }
+    for what, columns in suspects.items():
+        if names := [name for name in columns if name in roles.by_default]:
+            remedy = (
+                f"Give {typed_columns('--drop', names)} if so, or {typed_columns('--keep', names)} if not"
+            )
+            yield Doubt(head.source.name, f"{listing(names, 5)} may be {what}", remedy)
 
 
 def _is_error_of(column: HeadColumn, before: HeadColumn) -> bool:

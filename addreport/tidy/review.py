@@ -1,21 +1,10 @@
-"""The rules about columns and groups that need the whole table, applied once it is read."""
-
-from collections.abc import Iterator
+"""The rules about columns that need the whole table, applied once it is read."""
 
 import numpy as np
 
-from ..options import DataOptions
 from .bookkeeping import guess_design
 from .categories import BLANK
 from .decisions import Guess
-from .doubts import Doubt
-from .group_names import (
-    doubt_case,
-    doubt_merged_cells,
-    doubt_misspelt_groups,
-    doubt_misspelt_unknown,
-    doubt_names,
-)
 from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
 
@@ -73,27 +62,3 @@ def _design_codes(scan: Scan, head: Head) -> dict[str, Guess]:
     has_equal_sums = np.isclose(runs.sum(2), runs[:, :1].sum(2)).all(1)
     guesses = {tried[j]: guess_design(runs[j], len(tried)) for j in np.flatnonzero(has_equal_sums)}
     return {name: guess for name, guess in guesses.items() if guess}
-
-
-def doubt_categories(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
-    source = scan.source
-    if options.group_case is None and source.origin != "array":
-        for column in filter(None, [scan.groups, *scan.categories.values()]):
-            yield from doubt_case(column, f'{source.name}, column "{column.column}"')
-    if not (groups := scan.groups):
-        return
-    yield from doubt_misspelt_unknown(groups, options, source)
-    for line, label in list(scan.unmatched_labels.items())[:1]:
-        cause = f'"{label}" does not match --group-from-label'
-        yield Doubt(source.place(line, groups.column), cause, "Correct the label or the pattern")
-    if source.origin != "array":
-        place, sizes = f'{source.name}, column "{groups.column}"', _group_sizes(scan, groups.names())
-        yield from doubt_names(groups, sizes, options, place)
-        yield from doubt_misspelt_groups(sizes, options, place)
-    if source.origin == "file":
-        yield from doubt_merged_cells(groups, scan.chunks[0].groups, scan.chunks[0].lines, source)
-
-
-def _group_sizes(scan: Scan, names: list[str]) -> dict[str, int]:
-    sizes = np.sum([np.bincount(chunk.groups + 1, minlength=len(names) + 1)[1:] for chunk in scan.chunks], 0)
-    return {name: size for name, size in zip(names, sizes.tolist(), strict=True) if size}

@@ -10,7 +10,6 @@ from ..options import DataOptions
 from ..read.source import Block, Hint, Source
 from .account import record_skipped_rows
 from .added_rows import doubt_second_table, remove_proved_rows
-from .assembly import assemble
 from .decisions import about
 from .doubts import Doubt, ask
 from .faults import doubt_cells
@@ -49,7 +48,7 @@ def tidy_samples(
     # --keep-rows names the lines of the first table.
     rows = [replace(decision, undo="") for decision in (*record_skipped_rows(scan), *added_rows)]
     decisions = [*about("unchosen", unused), *rows]
-    return assemble(scan, roles, Wanted(factors=factors), list(head.columns), factors, decisions)
+    return scan.as_table(roles, Wanted(factors=factors), list(head.columns), factors, decisions)
 
 
 def _doubt_units(scan: Scan, first: TidyTable) -> Iterator[Doubt]:

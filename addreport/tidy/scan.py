@@ -12,6 +12,7 @@ from ..options import DataOptions
 from ..read.cells import as_text
 from ..read.source import Block
 from .categories import BLANK, Categories
+from .decisions import Decision
 from .declared import LineSet, blank_out
 from .groups import group_cells
 from .head import Head, rows_of
@@ -20,7 +21,7 @@ from .numbers import NumberReader
 from .roles import Roles
 from .spelling import Spelled
 from .store import Kept, Store
-from .table import Chunk, DecimalMark
+from .table import Chunk, DecimalMark, TidyTable, Wanted
 
 # Longer tables were written by programs, which add no totals, and in them a code weighs nothing.
 HAND_MADE_ROWS = 100_000
@@ -131,10 +132,10 @@ class Scan:
         positions = [self.position[name] for name in columns]
         return np.hstack([chunk.values.get()[positions] for chunk in self.chunks])
 
-    def remove(self, masks: Sequence[Mask]) -> None:
+    def remove(self, lines: Ints) -> None:
         """Takes rows out of the chunks, and forgets their faults."""
-        for k, (chunk, rows) in enumerate(zip(self.chunks, masks, strict=True)):
-            if rows.any():
+        for k, chunk in enumerate(self.chunks):
+            if (rows := np.isin(chunk.lines, lines)).any():
                 for faults in (*self.strays.values(), self.unmatched_labels):
                     for line in chunk.lines[rows].tolist():
                         faults.pop(line, None)
@@ -158,6 +159,50 @@ class Scan:
         for k, chunk in enumerate(self.chunks):
             cells = self._keep(pl.Series(name, chunk.values.get()[self.position[name]]))
             self.chunks[k] = replace(chunk, others={name: cells, **chunk.others})
+
+    def as_table(
+        self,
+        roles: Roles,
+        wanted: Wanted,
+        columns: Sequence[str],
+        factors: Sequence[str],
+        decisions: Sequence[Decision],
+    ) -> TidyTable:
+        source = self.source
+        parts = [
+            *roles.groups,
+            roles.label,
+            roles.weights,
+            roles.counts,
+            *roles.variables,
+            *roles.supplementary,
+        ]
+        return TidyTable(
+            name=source.name,
+            files=source.files,
+            line_word=source.line_word,
+            place=source.place,
+            columns=tuple(columns),
+            used=frozenset(filter(None, [*parts, *wanted.measured, *wanted.factors])),
+            rows_read=self.rows_read,
+            chunks=self.chunks,
+            position=self.position,
+            gaps=self.extent.gaps,
+            groups=self.groups,
+            group_columns=tuple(roles.groups),
+            categories=self.categories,
+            variables=tuple(roles.variables),
+            supplementary=tuple(roles.supplementary),
+            weights=roles.weights,
+            counts=roles.counts,
+            label=roles.label,
+            factors=tuple(factors),
+            display_names=dict(source.variable_labels),
+            decimal=self.reader.decimal,
+            units={name: unit for name, unit in self.reader.units.items() if unit},
+            value_labels=dict(source.value_labels),
+            decisions=tuple(decisions),
+        )
 
     def _keep(self, cells: pl.Series) -> Kept[pl.Series]:
         return self._store.keep(cells, 16 * len(cells))

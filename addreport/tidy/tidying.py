@@ -12,12 +12,12 @@ from ..read.source import Source
 from . import layouts
 from .account import doubt_columns, record_columns, record_reading, record_skipped_rows
 from .added_rows import doubt_second_table, remove_added_rows
-from .assembly import assemble
 from .decisions import Guess
 from .doubts import ask
 from .faults import doubt_blank_counts, doubt_cells
+from .group_names import doubt_categories
 from .head import Head, Kind
-from .review import doubt_categories, guess_late_columns
+from .review import guess_late_columns
 from .roles import Roles, assign_roles, doubt_group
 from .scan import Scan
 from .table import TidyTable, Wanted
@@ -53,8 +53,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
             *row_doubts,
             *doubt_second_table(scan),
             *layouts.doubt_side_by_side(head, roles),
-            *layouts.doubt_marginal_numbers(head, settled),
-            *layouts.doubt_derived(head, roles),
+            *layouts.doubt_added_columns(head, roles, settled.variables),
             *doubt_columns(scan, head, aside),
             *doubt_cells(scan, [name for name in measured if name not in aside], options),
             *doubt_blank_counts(scan, head, options),
@@ -79,7 +78,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
         *added_rows,
         *record_reading(scan, head, roles, options),
     ]
-    return assemble(scan, roles, wanted, columns, factors, decisions)
+    return scan.as_table(roles, wanted, columns, factors, decisions)
 
 
 def _check_width(source: Source, p: int, reduced: bool) -> None:
