@@ -16,13 +16,12 @@ from .head import Head, Kind
 from .scan import HAND_MADE_ROWS, Scan
 from .summaries import WholeTable, guess_summaries, share_no_group
 from .table import Wanted
-from .words import CONTROL_TITLE, LIMIT_TITLE, is_surely_a_statistic, may_be_titles
+from .words import ANY_TITLE, CONTROL_TITLE, LIMIT_TITLE, is_surely_a_statistic, may_be_titles
 
 # These many variables are enough to recognise a summary.
 _COLUMNS_COMPARED = 10
 # Slips of copying touch no more of a table than this.
 _SHARE_COPIED = 0.2
-_SUMMARISES = "may summarise others"
 
 
 class _Suspect(NamedTuple):
@@ -35,24 +34,35 @@ def remove_added_rows(scan: Scan, head: Head, wanted: Wanted) -> tuple[list[Deci
     if scan.source.origin != "file" or scan.source.group or not scan.groups:
         return [], []
     if scan.rows > HAND_MADE_ROWS:
-        return _remove(scan, _lone_titled_groups(scan), "summary", _SUMMARISES)
+        return _remove(scan, _lone_titled_groups(scan), "summary")
     notes, note_doubts = _remove(
         scan, _controls(scan, wanted), "note", "may be a check, and not an individual"
     )
-    summaries, summary_doubts = _remove(scan, _summaries(scan, head), "summary", _SUMMARISES)
+    summaries, summary_doubts = _remove(scan, _summaries(scan, head), "summary")
     _, copy_doubts = _remove(scan, _copies(scan, head), "note", "may have been entered twice")
     return notes + summaries, note_doubts + summary_doubts + copy_doubts
 
 
+def remove_proved_rows(scan: Scan, head: Head) -> list[Decision]:
+    """No option names the lines of a second table, so no question about them could be answered."""
+    if scan.source.origin != "file" or scan.rows > HAND_MADE_ROWS:
+        return []
+    notes, _ = _remove(
+        scan, {i: row for i, row in _controls(scan, Wanted()).items() if row.is_proved}, "note"
+    )
+    proved = {i: row for i, row in _summaries(scan, head).items() if row.is_proved}
+    return notes + _remove(scan, proved, "summary")[0]
+
+
 def _remove(
-    scan: Scan, suspects: Mapping[int, _Suspect], reason: RowReason, suspicion: str
+    scan: Scan, suspects: Mapping[int, _Suspect], reason: RowReason, suspicion: str = "may summarise others"
 ) -> tuple[list[Decision], list[Doubt]]:
     """Rows in doubt are removed too, so that they raise no other question."""
     if not suspects:
         return [], []
     lines = scan.lines
     removed = [i for i in sorted(suspects) if not scan.kept_lines.holds(lines[[i]])[0]]
-    scan.remove([np.isin(chunk.lines, lines[removed]) for chunk in scan.chunks])
+    scan.remove(lines[removed])
     doubts = []
     if doubtful := [i for i in removed if not suspects[i].is_proved]:
         place = f"{scan.source.name}, {scan.source.line_word} {lines[doubtful[0]]}"
@@ -67,24 +77,15 @@ def _remove(
 
 def _controls(scan: Scan, wanted: Wanted) -> dict[int, _Suspect]:
     """Rows titled LOD, Blank or the like, with no group or with one to themselves."""
-    assert scan.groups
-    groups = scan.group_codes
-    rows = np.flatnonzero(share_no_group(groups))
-    if not rows.size:
+    if not (rows := np.flatnonzero(share_no_group(scan.group_codes))).size:
         return {}
-    names = pl.Series([*scan.groups.names(), ""]).gather(groups[rows])
     suspects = {}
-    for cells in (names, *(pl.concat(parts).gather(rows) for parts in scan.title_cells.values())):
+    for cells in (column.gather(rows) for _, column in _title_columns(scan, CONTROL_TITLE)):
         lowered = cells.str.to_lowercase().str.strip_chars()
         for k in lowered.str.contains(CONTROL_TITLE).arg_true():
             if lowered[k] not in wanted.controls:
                 suspects[int(rows[k])] = _Suspect(cells[k].strip(), bool(re.match(LIMIT_TITLE, lowered[k])))
     return suspects
-
-
-def _summaries(scan: Scan, head: Head) -> dict[int, _Suspect]:
-    table = _whole_table(scan, head)
-    return {i: _Suspect(table.titles.get(i, ""), proved) for i, proved in guess_summaries(table).items()}
 
 
 def _copies(scan: Scan, head: Head) -> dict[int, _Suspect]:
@@ -110,24 +111,29 @@ def _lone_titled_groups(scan: Scan) -> dict[int, _Suspect]:
     return {int(rows[0]): _Suspect(name) for name, rows in members.items() if len(rows) == 1}
 
 
-def _whole_table(scan: Scan, head: Head) -> WholeTable:
-    assert scan.groups
-    groups, names = scan.group_codes, scan.groups.names()
-    is_title = may_be_titles(pl.Series([*names, ""])).to_numpy()
-    in_category = is_title[groups]
-    titles = {i: names[groups[i]] for i in np.flatnonzero(in_category).tolist()}
-    for name, parts in scan.title_cells.items():
-        cells = pl.concat(parts)
+def _summaries(scan: Scan, head: Head) -> dict[int, _Suspect]:
+    titles: dict[int, str] = {}
+    in_category, nameless = np.zeros((2, scan.rows), dtype=bool)
+    for name, cells in _title_columns(scan, ANY_TITLE):
         if len(titled := may_be_titles(cells).arg_true()):
             titles.update(zip(titled, cells.gather(titled).str.strip_chars(), strict=True))
-            in_category[titled] = head.columns[name].kind is Kind.TEXT and head.repeats(name)
-    nameless = np.zeros(len(groups), dtype=bool)
+            in_category[titled] = not name or (head.columns[name].kind is Kind.TEXT and head.repeats(name))
     if scan.roles.label:
         nameless = (scan.labels.str.strip_chars() == "").to_numpy()
     measured = [name for name in scan.roles.variables if name not in scan.categories]
     values = scan.values(measured[:_COLUMNS_COMPARED])
     values[np.abs(values) > limits.MAGNITUDE] = np.nan
-    return WholeTable(values, scan.lines, groups, dict(sorted(titles.items())), in_category, nameless)
+    titles = dict(sorted(titles.items()))
+    found = guess_summaries(WholeTable(values, scan.lines, scan.group_codes, titles, in_category, nameless))
+    return {i: _Suspect(titles.get(i, ""), is_proved) for i, is_proved in found.items()}
+
+
+def _title_columns(scan: Scan, title: str) -> Iterator[tuple[str, pl.Series]]:
+    """The names and cells of the columns where a row may have its title. That of the groups has no name."""
+    names = pl.Series([*(scan.groups.names() if scan.groups else ()), ""])
+    if names.str.to_lowercase().str.contains(title).any():
+        yield "", names.gather(scan.group_codes)
+    yield from ((name, pl.concat(parts)) for name, parts in scan.title_cells.items())
 
 
 def doubt_second_table(scan: Scan) -> Iterator[Doubt]:

@@ -10,9 +10,11 @@ from ..errors import listing
 from ..options import DataOptions
 from ..read.cells import looks_numeric
 from . import words
+from .categories import BLANK
 from .doubts import Doubt, typed, typed_columns
 from .head import Head, HeadColumn, Kind
 from .roles import Roles
+from .scan import Scan
 from .table import Wanted
 
 # Rows of groups and other facts stand this near the top of a transposed table.
@@ -67,33 +69,48 @@ def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Doubt]:
             yield Doubt(f'{head.source.name}, column "{copy}"', "a second table seems to stand here", remedy)
 
 
-def doubt_marginal_numbers(head: Head, roles: Roles) -> Iterator[Doubt]:
-    """Numbers without a name, after variables that have one, are often a calculation beside the table."""
-    unnamed = set(takewhile(head.source.unnamed.__contains__, reversed(head.columns)))
-    names = [name for name in roles.variables if name in unnamed and name in roles.by_default]
-    if head.source.origin == "file" and 0 < len(names) < len(roles.variables) / 2:
-        yield _doubt_variables(head, names, "a calculation beside the table")
+def doubt_sections(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
+    """A name on a row of its own above each block of rows, and no column that is surely the groups."""
+    source, roles = scan.source, scan.roles
+    if not (titles := [line for line, note in scan.notes.items() if note == "title"]):
+        return
+    groups, starts = scan.group_codes, set(np.searchsorted(scan.lines, titles).tolist()) - {scan.rows}
+    if roles.rivals or (np.bincount(groups[groups != BLANK]) > 1).any():
+        is_said = (
+            options.group or options.group_from_label or set(map(str.lower, roles.groups)) & words.GROUPS
+        )
+        if is_said or (roles.groups and set(np.flatnonzero(np.diff(groups)) + 1) <= starts):
+            return
+    elif source.header and source.header.above:
+        # The first title may stand above the names of the columns.
+        starts.add(0)
+    if 0 in starts and len(starts) > 1:
+        remedy = "Add a column that gives each row's group, and name it with --group"
+        if others := roles.rivals or (() if options.group else roles.groups):
+            remedy += f"; or give {' or '.join(typed('--group', [name]) for name in others)} if not"
+        cause = "the groups seem to be written as headings, each on a row above its individuals"
+        yield Doubt(f"{source.name}, {source.line_word} {titles[0]}", cause, remedy)
 
 
-def _doubt_variables(head: Head, names: list[str], what: str) -> Doubt:
-    remedy = f"Give {typed_columns('--drop', names)} if so, or {typed_columns('--keep', names)} if not"
-    return Doubt(head.source.name, f"{listing(names, 5)} may be {what}", remedy)
-
-
-def doubt_derived(head: Head, roles: Roles) -> Iterator[Doubt]:
-    """Instruments write a column such as "Rb Error" after each measurement, and programs their results."""
+def doubt_added_columns(head: Head, roles: Roles, analysed: Sequence[str]) -> Iterator[Doubt]:
+    """People calculate beside a table, instruments write "Rb Error" after Rb, and programs their results."""
+    margin = set(takewhile(head.source.unnamed.__contains__, reversed(head.columns)))
+    unnamed = [name for name in analysed if name in margin and name in roles.by_default]
+    are_few = head.source.origin == "file" and len(unnamed) < len(analysed) / 2
     variables = [head.columns[name] for name in roles.variables if name in head.examined]
-    errors = [
-        column.name
-        for before, column in pairwise(variables)
-        if column.name in roles.by_default and _is_error_of(column, before)
-    ]
-    if errors:
-        yield _doubt_variables(head, errors, "the uncertainty of the column before")
-    if results := [
-        name for name in roles.variables if name in roles.by_default and words.SAVED_RESULT.fullmatch(name)
-    ]:
-        yield _doubt_variables(head, results, "from an earlier analysis")
+    suspects = {
+        "a calculation beside the table": unnamed if are_few else [],
+        "the uncertainty of the column before": [
+            b.name for a, b in pairwise(variables) if _is_error_of(b, a)
+        ],
+        "from an earlier analysis": list(filter(words.SAVED_RESULT.fullmatch, roles.variables)),
+    }
+    for what, columns in suspects.items():
+        if names := [name for name in columns if name in roles.by_default]:
+            remedy = (
+                f"Give {typed_columns('--drop', names)} if so, or {typed_columns('--keep', names)} if not"
+            )
+            yield Doubt(head.source.name, f"{listing(names, 5)} may be {what}", remedy)
 
 
 def _is_error_of(column: HeadColumn, before: HeadColumn) -> bool:

@@ -9,15 +9,15 @@ from ..common import limits
 from ..errors import InputError
 from ..options import DataOptions
 from ..read.source import Source
+from . import layouts
 from .account import doubt_columns, record_columns, record_reading, record_skipped_rows
 from .added_rows import doubt_second_table, remove_added_rows
-from .assembly import assemble
 from .decisions import Guess
 from .doubts import ask
 from .faults import doubt_blank_counts, doubt_cells
+from .group_names import doubt_categories
 from .head import Head, Kind
-from .layouts import doubt_derived, doubt_long, doubt_marginal_numbers, doubt_side_by_side, doubt_transposed
-from .review import doubt_categories, guess_late_columns
+from .review import guess_late_columns
 from .roles import Roles, assign_roles, doubt_group
 from .scan import Scan
 from .table import TidyTable, Wanted
@@ -29,10 +29,10 @@ _MOST_FACTORS = 20
 def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> TidyTable:  # noqa: B008 (frozen)
     head = Head(source, options)
     # In the wrong layout, every other question would be beside the point.
-    ask(doubt_transposed(head, options))
+    ask(layouts.doubt_transposed(head, options))
     roles = assign_roles(head, options, wanted)
     _check_width(source, len(roles.variables), wanted.reduced)
-    ask(() if options.long else doubt_long(head, roles, wanted))
+    ask(() if options.long else layouts.doubt_long(head, roles, wanted))
 
     factors = _possible_factors(head, roles, wanted)
     measured = _measured(roles, wanted)
@@ -49,12 +49,11 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
     settled = structs.replace(roles, variables=[name for name in roles.variables if name not in aside])
     ask(
         [
-            *doubt_group(head, roles),
+            *(list(layouts.doubt_sections(scan, options)) or doubt_group(head, roles)),
             *row_doubts,
             *doubt_second_table(scan),
-            *doubt_side_by_side(head, roles),
-            *doubt_marginal_numbers(head, settled),
-            *doubt_derived(head, roles),
+            *layouts.doubt_side_by_side(head, roles),
+            *layouts.doubt_added_columns(head, roles, settled.variables),
             *doubt_columns(scan, head, aside),
             *doubt_cells(scan, [name for name in measured if name not in aside], options),
             *doubt_blank_counts(scan, head, options),
@@ -79,7 +78,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
         *added_rows,
         *record_reading(scan, head, roles, options),
     ]
-    return assemble(scan, roles, wanted, columns, factors, decisions)
+    return scan.as_table(roles, wanted, columns, factors, decisions)
 
 
 def _check_width(source: Source, p: int, reduced: bool) -> None:
