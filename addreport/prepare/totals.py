@@ -21,7 +21,7 @@ _EXACT = 1e-9
 
 
 def find_totals(table: TidyTable, plan: Plan) -> list[Decision]:
-    """A total is analysed after all if --keep or --transform names it."""
+    """A total is analysed after all if --keep, --variables or --transform names it."""
     transform = plan.options.transform
     names = [name for name in table.variables if name not in table.categories]
     named = [j for j, name in enumerate(map(str.lower, names)) if any(stem in name for stem in _STEMS)]
@@ -42,7 +42,7 @@ def find_totals(table: TidyTable, plan: Plan) -> list[Decision]:
     if not (totals or transform):
         return []
     exact = set(_exact_sums(values[:, np.isfinite(values).all(0)]))
-    asked = [*plan.reading.keep, *(transform if isinstance(transform, dict) else ())]
+    asked = [*plan.reading.keep, *plan.reading.variables, *(transform if isinstance(transform, dict) else ())]
     kept = {name.strip().casefold() for name in asked}
     found = [names[j] for j in sorted(totals | exact) if names[j].casefold() not in kept]
     # Untransformed, an exact sum cannot be analysed beside its parts.

@@ -43,6 +43,7 @@ def test_a_total_can_be_kept_unless_it_stays_dependent():
     assert dependent(run(data, transform="log")) == [(("Total",), "--keep Total")]
     assert not dependent(run(data, transform="log", keep=["Total"]))
     assert not dependent(run(data, transform={"Total": "log"}))
+    assert not dependent(run(data, transform="log", variables=[*"abcd", "Total"]))
 
 
 def test_a_closed_composition_keeps_its_parts_and_loses_its_hundred():
