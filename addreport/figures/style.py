@@ -14,7 +14,7 @@ from .model import BLACK, WHITE, Marker, Pen, Shape
 MUTED = "8C8C8C"
 GUIDE, LEADER = Pen("guide", "BBBBBB"), Pen("leader", "666666", 0.25)
 # From a barycentre to its group's name, which may lie over a crowd.
-BOLD_LEADER = Pen("bold leader", BLACK, 0.5)
+BOLD_LEADER = Pen("bold leader", BLACK, 0.48)
 # Okabe and Ito's colour-blind-safe set without its yellow. Seven is coprime with the twenty markers.
 COLOURS = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "333333")
 _GREYS = (BLACK, BLACK, "777777")

@@ -56,8 +56,8 @@ class Ink(Struct):
     def of(cls, page):
         drawn = [*page.curves, *page.rects, *page.lines]
         shapes = [(shape["x0"], shape["y0"], shape["x1"], shape["y1"]) for shape in drawn]
-        # Nothing else is stroked so finely.
-        fine = [shape for shape in drawn if shape["stroke"] and abs(shape["linewidth"] - 0.25) < 0.01]
+        # Nothing else is stroked at the widths of leaders.
+        fine = [shape for shape in drawn if shape["stroke"] and round(shape["linewidth"], 2) in (0.25, 0.48)]
         ends = [[(x, page.height - y) for x, y in (line["pts"][0], line["pts"][-1])] for line in fine]
         # A ligature is one glyph for several characters.
         glyphs = [

@@ -214,10 +214,10 @@ def test_one_table_may_have_a_width_of_its_own(iris):
 def test_a_note_never_goes_to_the_next_page_without_rows():
     def at_every_height(source):
         return "".join(
-            rf"\noindent\rule{{1pt}}{{{height}pt}}\par {source}\clearpage" for height in range(0, 90, 6)
+            rf"\noindent\rule{{1pt}}{{{height}pt}}\par {source}\clearpage" for height in range(0, 120, 4)
         )
 
     table = replace(table_of([numbers([1.5] * 40)], 40), note=("Remark " * 25,))
     set_alone(table, edit=at_every_height)
     noted = [page for page in page_texts("host.pdf") if "Remark" in page]
-    assert len(noted) == 15 and all("1.5" in page for page in noted)
+    assert len(noted) == 30 and all("1.5" in page for page in noted)
