@@ -95,7 +95,7 @@ class Analysis(Geometry, frozen=True, eq=False, dict=True):
             tests=tests,
             claims=claims,
             chance=chance,
-            validation=validate(seen, tested, rule, refit=not by_formula, select=select),
+            validation=validate(seen, trial, rule, refit=not by_formula, select=select),
             sample=seen.individuals,
             supplementary=predict(rule, space.dataset.unknown_batches(), scale_of(axes, options)),
             supplementary_correlations=seen.supplementary_correlations,
@@ -140,7 +140,8 @@ class Analysis(Geometry, frozen=True, eq=False, dict=True):
         new, is_known = self.supplementary, self.supplementary.known >= 0
         if not is_known.any():
             return None
-        return confusion_of(new.known[is_known], new.allocation[is_known], len(self.groups))
+        leaked = self.validation.resubstituted.leaked
+        return confusion_of(new.known[is_known], new.allocation[is_known], len(self.groups), leaked=leaked)
 
     @property
     def supplementary_confusion(self) -> Ints | None:

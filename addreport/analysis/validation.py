@@ -7,11 +7,11 @@ from scipy import special
 
 from ..common.arrays import Floats, Ints, Mask, ReadOnly, ratio
 from .allocation import QuadraticRule, Rule
+from .claims import Trial
 from .design import Design
 from .folds import held_out_allocation
 from .inference import LEVEL
 from .outliers import Outliers
-from .study import Study
 from .survey import Survey
 
 
@@ -19,6 +19,8 @@ class Confusion(ReadOnly, frozen=True):
     """r × r counts, with the true group by row and the allocated one by column."""
 
     table: Ints
+    # After an adjustment, the share of the way to no errors that the covariates give by themselves.
+    leaked: float = 0.0
 
     @property
     def n(self) -> int:
@@ -30,8 +32,9 @@ class Confusion(ReadOnly, frozen=True):
 
     @property
     def chance_rate(self) -> float:
-        """The hit rate if the same allocations were made without regard to the true groups."""
-        return float((self.table.sum(1) / self.n) @ (self.table.sum(0) / self.n))
+        """The hit rate if the same allocations were made without regard to the groups, plus what leaks."""
+        blind = float((self.table.sum(1) / self.n) @ (self.table.sum(0) / self.n))
+        return blind + self.leaked * (1 - blind)
 
     @property
     def kappa(self) -> float | None:
@@ -49,9 +52,11 @@ class Confusion(ReadOnly, frozen=True):
         return float(np.nanmean(self.group_rates))
 
 
-def confusion_of(groups: Ints, allocated: Ints, r: int, counts: Ints | None = None) -> Confusion:
+def confusion_of(
+    groups: Ints, allocated: Ints, r: int, counts: Ints | None = None, *, leaked: float = 0.0
+) -> Confusion:
     cells = np.bincount(groups.astype(np.int32) * r + allocated, counts, r * r)
-    return Confusion(cells.astype(np.int64).reshape(r, r))
+    return Confusion(cells.astype(np.int64).reshape(r, r), leaked)
 
 
 class Validation(ReadOnly, frozen=True):
@@ -101,19 +106,26 @@ class Validation(ReadOnly, frozen=True):
         return self.held_out.balanced_rate if self.held_out else None
 
 
-def validate(seen: Survey, study: Study, rule: Rule, *, refit: bool, select: bool) -> Validation:
+def validate(seen: Survey, trial: Trial, rule: Rule, *, refit: bool, select: bool) -> Validation:
     """refit says that the survey could not leave rows out by a formula."""
+    study = trial.study
     groups, design = study.space.dataset.group_codes(), study.design
+    leaked = 0.0
+    if study.space.dataset.covariates:
+        # Only an adjusted analysis needs to load this.
+        from .leakage import leaked_share
+
+        leaked = leaked_share(seen.study, rule, trial.joint)
     allocation, folds = seen.left_out, None
     if refit:
         quadratic = isinstance(rule, QuadraticRule)
         allocation, folds = held_out_allocation(study, rule.priors, select=select, quadratic=quadratic)
     held_out = interval = None
     if allocation is not None:
-        held_out = confusion_of(groups, allocation, study.r, seen.counts)
+        held_out = confusion_of(groups, allocation, study.r, seen.counts, leaked=leaked)
         interval = _hit_interval(held_out, allocation == groups, seen.counts, design)
     return Validation(
-        confusion_of(groups, seen.allocated, study.r, seen.counts),
+        confusion_of(groups, seen.allocated, study.r, seen.counts, leaked=leaked),
         held_out,
         interval,
         "block" if design.block else "cluster" if design.cluster else "individual",
