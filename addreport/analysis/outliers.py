@@ -16,7 +16,7 @@ from .normality import find_skewed
 from .rows import Rows
 from .space import TOLERANCE, Space
 from .study import Study
-from .suspects import refit
+from .suspects import refit, rows_at
 
 OutlierTest = Literal["own_covariance", "grubbs"]
 # Of three rounded values, two are too often equal for the third to be judged by them.
@@ -183,10 +183,10 @@ class OutlierSearch:
 
 
 def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
-    """Those that still stand out within their cluster or block, once skewness and ties are allowed for.
+    """Those that still stand out once the shape of the variables and the design are allowed for."""
+    # Most runs have no suspect, and need not load this.
+    from .tails import tail_p
 
-    A long tail is no outlier; nor is every row of a small cluster or block that is a little unusual.
-    """
     space, units = study.space, study.design.cluster or study.design.block
     tails = [LongTail(study, found) for found in find_skewed(space, study.sample)]
     projection = space.projection[:, _measured_basis(space)]
@@ -204,7 +204,16 @@ def _confirmed(strays: list[Stray], study: Study) -> list[Stray]:
     # r × p: the variance that ties hide.
     sample = shortened(study.sample.rows)
     hidden = rounding_variances(sample, study.r) + imputed_variances(sample, space.dataset, study.r)
-    if not units and not tails and not hidden[:, projection.any(1)].any():
+
+    # The far end of a heavy tail is no outlier.
+    is_odd = hidden.max(0) > 0
+    is_odd[[tail.variable for tail in tails]] = True
+    suspects, measured = rows_at(study, [stray.place for stray in strays]), np.flatnonzero(projection.any(1))
+    in_tail = tail_p(study, suspects, measured, is_odd) >= LEVEL
+    strays = [stray for stray, is_usual in zip(strays, in_tail, strict=True) if not is_usual]
+
+    # Nor is a value that ties set apart, or every row of a small cluster or block that is a little unusual.
+    if not strays or not (units or tails or hidden[:, projection.any(1)].any()):
         return strays
 
     fit, p = refit(study, within_units, [stray.place for stray in strays]), np.ones(len(strays))

@@ -23,6 +23,15 @@ class Suspects(NamedTuple):
     leverages: Floats
 
 
+def rows_at(study: Study, places: list[int]) -> Rows:
+    """The rows at these rising places."""
+    sample = study.sample.rows
+    if study.sample.is_complete:
+        distinct, first = np.unique(sample.places, return_index=True)
+        return sample.take(first[np.isin(distinct, places)])
+    return joined(study.map(lambda rows: rows.take(np.isin(rows.places, places))))
+
+
 def refit(study: Study, change: Callable[[Rows], Rows], places: list[int]) -> Suspects:
     """places are those of the suspects. change is applied to all the rows first."""
     return (_in_groups if study.is_one_way else _in_design)(study, change, places)

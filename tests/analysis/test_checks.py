@@ -165,3 +165,30 @@ def test_suspects_are_refitted_alike_by_moments_and_by_regression():
     )
     for one, other in zip(by_moments, by_regression, strict=True):
         assert_allclose(one, other, atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda random, shape: random.standard_t(3, shape),
+        lambda random, shape: random.laplace(size=shape),
+        lambda random, shape: np.c_[random.standard_t(3, shape[0]), random.normal(size=(shape[0], 3))],
+    ],
+    ids=["t", "laplace", "one of four"],
+)
+def test_a_heavy_tail_makes_no_outliers_and_hides_no_typing_error(draw):
+    random, groups, false, typed = np.random.default_rng(8), repeat([60, 30, 10]), [], []
+    for _ in range(60):
+        values = 20 + draw(random, (100, 4))
+        false.append(analyse(values, groups, permutations=0).validation.outliers.count > 0)
+        values[16, 0] *= 10
+        typed.append("17" in analyse(values, groups, permutations=0).validation.outliers.labels)
+    assert np.mean(false) <= 0.2 and np.mean(typed) >= 0.95
+
+
+def test_a_heavy_tail_is_judged_from_a_sample_of_many_rows():
+    values, groups = 100 + np.random.default_rng(9).standard_t(4, (60_000, 4)), repeat([30_000] * 2)
+    values[[16, 40_000], 0] *= 10
+    result = analyse(values, groups, permutations=0)
+    assert not result.study.sample.is_complete
+    assert set(result.validation.outliers.labels) == {"17", "40001"}
