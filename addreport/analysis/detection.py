@@ -17,6 +17,10 @@ from .space import Space
 
 # With fewer values to a group, a column may as well name subclasses, such as two varieties of a species.
 _CLUSTERS_TO_A_GROUP = 3
+# Replicates too faint for a test at 5% still double the false claims. So their rows are pooled only if p is
+# over this, as in Bancroft's (1964) test before pooling. The value is addreport's own: the customary 0.25
+# costs twice the power where the rows are in fact independent.
+_POOLING_LEVEL = 0.15
 # An identifier has many values and few rows for each in a group. Sex and season are factors instead.
 _FEWEST_BLOCKS, _MOST_IN_A_CELL = 5, 5
 # In a planned design, so many of the units have one same size, and so many of the cells are filled.
@@ -42,11 +46,15 @@ def find_design(space: Space, *, search: bool) -> Design:
     if search and not cluster:
         factors = [dataset.factor(name) for name in dataset.factor_columns if name != dataset.block_column]
         candidates = [_units_of(factor) for factor in factors if not finder.is_measurement(factor)]
-        cluster = finder.find_cluster(candidates, block)
+        nested = finder.find_cluster(candidates, block)
+        cluster = nested and _surest([nested])
         if not cluster:
             identifiers = list(filter(finder.is_recurring_identifier, candidates))
             block = block or finder.find_block(identifiers)
             cluster = finder.find_cells([block] if block else identifiers, block)
+        # A faint likeness gives way to any sure one, and never stops the run.
+        if not cluster and nested and (not block or _lies_within(nested.codes, block.codes)):
+            cluster = nested
     if cluster and block and not _lies_within(cluster.codes, block.codes):
         remedy = "--independent if its rows are not replicates" if cluster.found else "only --block"
         raise InputError(
@@ -74,8 +82,8 @@ def _lies_within(inner: Ints, outer: Ints) -> bool:
     return bool((outer_of[inner] == outer).all())
 
 
-def _surest(tested: list[Units]) -> Units | None:
-    alike = [units for units in tested if units.p is not None and units.p < LEVEL]
+def _surest(tested: list[Units], level: float = LEVEL) -> Units | None:
+    alike = [units for units in tested if units.p is not None and units.p < level]
     return min(alike, key=lambda units: units.p or 0, default=None)
 
 
@@ -106,17 +114,21 @@ class _Finder:
         return Units(units.column, len(cells), codes)
 
     def find_cluster(self, candidates: list[Units], block: Units | None) -> Units | None:
-        """Of columns nested in one another, such as plots in sites, the coarsest that matters."""
+        """Of columns nested in one another, such as plots in sites, the coarsest whose rows are surely
+        alike; or else the coarsest whose rows may be."""
         nested = [
             units
             for units in candidates
             if self._r < units.count < len(self._groups) and _lies_within(units.codes, self._groups)
         ]
+        faint = None
         for units in sorted(nested, key=lambda units: units.count):
             cluster = self.tested(units, block if block and _lies_within(units.codes, block.codes) else None)
+            are_few = cluster.count < _CLUSTERS_TO_A_GROUP * self._r
             if not _surest([cluster]):
+                faint = faint or (None if are_few else _surest([cluster], _POOLING_LEVEL))
                 continue
-            if cluster.count < _CLUSTERS_TO_A_GROUP * self._r:
+            if are_few:
                 raise InputError(
                     f'{self._dataset.name}: column "{units.column}" has {units.count} values, each in one '
                     "group, and rows that share a value are more alike than others. If those rows are "
@@ -124,7 +136,7 @@ class _Finder:
                     "and each row is a separate individual, give --independent."
                 )
             return cluster
-        return None
+        return faint
 
     def find_block(self, identifiers: list[Units]) -> Units | None:
         return _surest([self.tested(units, None) for units in identifiers])

@@ -104,6 +104,19 @@ def test_chance_allows_for_the_error_of_the_slopes():
     assert_allclose(*np.mean(found, 0), rtol=0.15)
 
 
+def test_covariates_alone_do_not_beat_the_chance_rate():
+    def beats_chance(shift):
+        values, groups = noise(random, [25, 20], 6)
+        size = 3 * groups + random.normal(size=45)
+        values += size[:, None] + shift * groups[:, None]
+        result = analyse(table(values, groups, size=size), "group", adjust="size", permutations=0)
+        return result.validation.hit_interval[0] > result.validation.chance_rate
+
+    random = np.random.default_rng(3)
+    assert np.mean([beats_chance(0) for _ in range(60)]) <= 0.1
+    assert all(beats_chance(2) for _ in range(10))
+
+
 def chosen_by_hand(values, groups):
     def wilks(columns):
         x = values[:, columns] - values[:, columns].mean(0)
@@ -209,6 +222,19 @@ def test_clusters_are_found_unasked():
     assert analyse(unlike, "group").design.kind == "independent"
     numbered_afresh = table(values, groups, tank=names("t", cluster % 5))
     assert analyse(numbered_afresh, "group").design.cluster.count == 15
+
+
+def test_a_faint_likeness_makes_clusters_but_never_stops_the_run():
+    random, kinds = np.random.default_rng(15), set()
+    for _ in range(30):
+        values, groups, cluster = nested(random, rows=(2, 8), likeness=0.25)
+        data = table(values, groups, tank=names("t", cluster))
+        model = np.hstack([np.eye(3)[groups], np.eye(15)[cluster][:, np.arange(15) % 5 > 0]])
+        p = float(MANOVA(values, model).mv_test([("t", np.eye(15)[3:])]).results["t"]["stat"].iloc[0, 4])
+        assert (analyse(data, "group", permutations=0).design.kind == "clusters") == (p < 0.15)
+        if 0.05 < p < 0.15:
+            kinds.add(analyse(data, "group", block=names("b", np.arange(len(groups)) % 2)).design.cluster)
+    assert kinds == {None}
 
 
 def test_a_measurement_that_is_left_out_is_neither_cluster_nor_block():
