@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...analysis.inference import LEVEL
 from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
@@ -66,8 +67,9 @@ def _design(context: Context) -> Iterator[Sentence]:
     for kind, grouping in (("clusters", design.cluster), ("blocks", design.block)):
         if grouping:
             yield say.sentence(f"method.{kind}", column=column(grouping.column).name, count=live[kind])
-            if grouping.found:
-                yield say.sentence(f"method.{kind}_found", p=phrases.p_value(context, kind))
+            if grouping.p is not None:
+                key = f"method.{kind}_found" if grouping.p < LEVEL else "method.clusters_faint"
+                yield say.sentence(key, p=phrases.p_value(context, kind))
     if design.kind == "independent":
         yield say.sentence("method.independent")
 
@@ -133,6 +135,8 @@ def _allocation(context: Context) -> Iterator[Sentence]:
     yield say.sentence("method.rates", interval=year_of("wilson1927"), kappa=year_of("cohen1960"))
     if analysis.design.units:
         yield say.sentence("method.widened")
+    if analysis.adjustment:
+        yield say.sentence("method.leaked")
 
 
 def _checks(context: Context) -> Iterator[Sentence]:
@@ -151,5 +155,6 @@ def _checks(context: Context) -> Iterator[Sentence]:
             yield say.sentence("method.outliers", cite=cite("wilks1963"))
             if "grubbs" in methods:
                 yield say.sentence("method.grubbs", cite=year_of("grubbs1969"))
+        yield say.sentence("method.tails")
         if analysis.skewed:
             yield say.sentence("method.unskewed")
