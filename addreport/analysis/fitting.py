@@ -20,6 +20,8 @@ class Fitted(Struct, frozen=True):
     # After a selection, all that it chose from. Tests and folds start from there.
     candidates: Space | None = None
     selection: Choice | None = None
+    # After imputation, the space of the dataset's for_tests.
+    for_tests: Space | None = None
 
     @property
     def dataset(self) -> Dataset:
@@ -34,12 +36,15 @@ class Fitted(Struct, frozen=True):
 def fit(dataset: Dataset, options: AnalysisOptions) -> Fitted:
     """Raises UnusableVariables if some variables must be left out first."""
     source, search = adjusted(dataset), not options.independent
+    tested = adjusted(dataset.for_tests) if dataset.for_tests else None
     if not options.select:
         space = build_space(source, options.components)
-        return Fitted(space, find_design(space, search=search))
+        for_tests = build_space(tested, options.components) if tested else None
+        return Fitted(space, find_design(space, search=search), for_tests=for_tests)
     if options.components:
         raise InputError("--select and --components are two ways to reduce the variables. Give one of them.")
     candidates = candidate_space(source)
     chosen, selection = choose(candidates)
     space = build_space(source.keeping(chosen), None)
-    return Fitted(space, find_design(candidates, search=search), candidates, selection)
+    design = find_design(candidates, search=search)
+    return Fitted(space, design, candidates, selection, candidate_space(tested) if tested else None)

@@ -70,7 +70,10 @@ class Analysis(Geometry, frozen=True, eq=False, dict=True):
         if fitted.candidates:
             tested = Study(fitted.candidates, design, draw_sample(fitted.candidates, design, seed))
         tests = run_tests(space, axes, study.classical, one_way=study.is_one_way)
-        trial = Trial(tested, len(axes.eigenvalues), seed, after_selection=select)
+        claimed = tested
+        if fitted.for_tests:
+            claimed = Study(fitted.for_tests, design, draw_sample(fitted.for_tests, design, seed))
+        trial = Trial(claimed, len(axes.eigenvalues), seed, after_selection=select)
         claims = make_claims(trial, tests, space.dataset.names)
 
         # What is asked for by option.
@@ -95,7 +98,7 @@ class Analysis(Geometry, frozen=True, eq=False, dict=True):
             tests=tests,
             claims=claims,
             chance=chance,
-            validation=validate(seen, trial, rule, refit=not by_formula, select=select),
+            validation=validate(seen, tested, trial.joint, rule, refit=not by_formula, select=select),
             sample=seen.individuals,
             supplementary=predict(rule, space.dataset.unknown_batches(), scale_of(axes, options)),
             supplementary_correlations=seen.supplementary_correlations,

@@ -7,11 +7,12 @@ from scipy import special
 
 from ..common.arrays import Floats, Ints, Mask, ReadOnly, ratio
 from .allocation import QuadraticRule, Rule
-from .claims import Trial
+from .comparison import Comparison
 from .design import Design
 from .folds import held_out_allocation
 from .inference import LEVEL
 from .outliers import Outliers
+from .study import Study
 from .survey import Survey
 
 
@@ -106,16 +107,17 @@ class Validation(ReadOnly, frozen=True):
         return self.held_out.balanced_rate if self.held_out else None
 
 
-def validate(seen: Survey, trial: Trial, rule: Rule, *, refit: bool, select: bool) -> Validation:
+def validate(
+    seen: Survey, study: Study, compared: Comparison, rule: Rule, *, refit: bool, select: bool
+) -> Validation:
     """refit says that the survey could not leave rows out by a formula."""
-    study = trial.study
     groups, design = study.space.dataset.group_codes(), study.design
     leaked = 0.0
     if study.space.dataset.covariates:
         # Only an adjusted analysis needs to load this.
         from .leakage import leaked_share
 
-        leaked = leaked_share(seen.study, rule, trial.joint)
+        leaked = leaked_share(seen.study, rule, compared)
     allocation, folds = seen.left_out, None
     if refit:
         quadratic = isinstance(rule, QuadraticRule)

@@ -48,6 +48,8 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
     files: tuple[Path, ...]
     means: Means | None = None
     second_table: Sequence[Batch] = ()
+    # If gaps were imputed: the same rows with expected values in them, on which the claims are tested.
+    for_tests: "Dataset | None" = None
 
     @property
     def name(self) -> str:

@@ -13,6 +13,7 @@ from .averaging import average
 from .batch import Piece, check_length, chunk_rows
 from .conditions import wanted_rows
 from .dataset import Dataset
+from .expecting import with_expected
 from .factors import is_empty
 from .fitting import draft_recipe, with_categories, with_medians
 from .grouping import arrange_groups
@@ -65,12 +66,16 @@ def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> 
         new_below_limit=screening.limits.new.count,
     )
     dataset = Dataset(table, plan, recipe, grouping, steps, tuple(decisions), known, unknown, table.files)
+    for_tests = None
+    if steps.imputed and steps.imputed.count:
+        for_tests = replace(dataset, recipe=with_expected(recipe, known, steps.imputed.by_column))
     if plan.average:
         dataset = _averaged(dataset, plan.average)
+        for_tests = _averaged(for_tests, plan.average) if for_tests else None
     for column, option in ((plan.cluster, "--cluster"), (plan.block, "--block")):
         if column:
             _check_filled(dataset, column, option)
-    return dataset
+    return replace(dataset, for_tests=for_tests)
 
 
 def _sizes(table: TidyTable, masks: Sequence[Mask], counts: str | None) -> Ints:

@@ -52,18 +52,19 @@ class Recipe(Struct, frozen=True):
         """Fills the gaps of a chunk's values and transforms them. stored is left as it is."""
         original = _filled(stored, self.variables)
         values = _transformed(original, self.variables)
+        covariates = _transformed(_filled(stored, self.covariates), self.covariates)
+        for j, variable in enumerate(self.variables):
+            if variable.expected:
+                gaps = np.flatnonzero(np.isnan(stored[variable.position]))
+                values[j, gaps] = variable.expected[0] + np.dot(variable.expected[1:], covariates[:, gaps])
         if self.parts:
             # Aitchison's centred log-ratio: clr(x)ⱼ = ln xⱼ − the mean of ln x over the parts.
             ratios = [j for j, variable in enumerate(self.variables) if variable.transform == "clr"]
             all_analysed = len(ratios) == len(self.parts)
             logarithms = values[ratios] if all_analysed else np.log(_filled(stored, self.parts))
             values[ratios] -= logarithms.mean(axis=0)
-        return Prepared(
-            values,
-            original,
-            _transformed(_filled(stored, self.covariates), self.covariates),
-            _transformed(_filled(stored, self.supplementary), self.supplementary),
-        )
+        supplementary = _transformed(_filled(stored, self.supplementary), self.supplementary)
+        return Prepared(values, original, covariates, supplementary)
 
 
 def _filled(stored: Floats, variables: Sequence[Variable]) -> Floats:

@@ -41,6 +41,8 @@ class Variable(Struct, frozen=True):
     transform: str | None = None
     # What fills its gaps, if they are imputed.
     median: float | None = None
+    # What fills them for the tests, once transformed: a constant, and a slope for each covariate.
+    expected: tuple[float, ...] = ()
 
     @property
     def name(self) -> str:

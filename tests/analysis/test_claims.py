@@ -11,7 +11,7 @@ from addreport import __version__, analyse
 from addreport.analysis import flips
 from addreport.analysis.claims import leading_rejections
 from addreport.output.results import results_json
-from tests.analysis.simulating import crossed, names, nested, noise, shuffled, table
+from tests.analysis.simulating import crossed, names, nested, noise, repeat, shuffled, table
 
 
 def unequal_spread(random):
@@ -177,3 +177,33 @@ def test_an_individual_that_decides_the_conclusion_is_named(iris):
     assert (result.influential.label, result.influential.group, result.influential.axes) == ("4", "0", 1)
     assert_allclose(result.influential.p, without.claims.p, atol=0.005)
     assert iris.influential is None
+
+
+@pytest.mark.parametrize("options", [{}, {"transform": "sqrt"}, {"select": "forward"}, {"average": "sample"}])
+def test_imputed_medians_of_skewed_variables_make_no_difference(options):
+    random, groups = np.random.default_rng(5), repeat([1500] * 3)
+    values = random.lognormal(size=(len(groups), 3))
+    values[(groups == 0)[:, None] & (random.random(values.shape) < 0.4)] = np.nan
+    more = {"sample": names("s", np.arange(len(groups)) // 2)} if "average" in options else {}
+    result = analyse(table(values, groups, **more), "group", impute="median", permutations=0, **options)
+    assert result.tests.wilks.p[0] < 0.001 and not result.claims.differ and not result.claims.variables
+
+
+def test_after_imputation_the_claims_are_those_of_the_table_with_means_in_its_gaps():
+    random = np.random.default_rng(6)
+    values, groups = noise(random, [20, 30, 25], 3)
+    values[:, 1:][random.random((len(groups), 2)) < 0.1] = np.nan
+    imputed = analyse(np.exp(values), groups, impute="median", transform="log")
+    by_hand = analyse(np.where(np.isnan(values), np.nanmean(values, 0), values), groups)
+    assert_allclose(imputed.claims.variable_tests.p, by_hand.claims.variable_tests.p)
+    assert imputed.claims.p == by_hand.claims.p
+
+
+def test_gaps_in_a_variable_that_follows_a_covariate_make_no_difference():
+    random = np.random.default_rng(7)
+    values, groups = noise(random, [600] * 3, 3)
+    depth = 1e6 + groups + random.normal(size=len(groups))
+    values += depth[:, None]
+    values[(groups == 0)[:, None] & (random.random(values.shape) < 0.3)] = np.nan
+    result = analyse(table(values, groups, depth=depth), "group", impute="median", adjust=["depth"])
+    assert result.tests.wilks.p[0] < 0.01 and not result.claims.differ

@@ -134,6 +134,8 @@ def _cells(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
                 columns=_changed_columns(context, changed),
                 substitute=say(f"preparation.by_{changed.method}"),
             )
+    if context.analysis.dataset.for_tests:
+        yield say.sentence("preparation.tested_as_expected")
 
 
 def _changed_columns(context: Context, changed: ChangedCells) -> Text:
