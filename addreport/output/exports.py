@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -21,7 +22,7 @@ from .folder import Writer
 # Spreadsheets run a cell that starts like this, unless it is a plain number.
 _FORMULA, _NUMBER = r"^[=+\-@\t\r]", r"^[+\-]?[0-9]+([.,][0-9]+)?$"
 # Polars spells a single batch on one thread, and several on all.
-_FRAMES_AT_ONCE = 5
+_FRAMES_AT_ONCE = 3
 
 
 def step_files(analysis: Analysis) -> dict[str, Writer]:
@@ -95,13 +96,23 @@ def _frame(
 
 
 def _write_csv(frames: Iterable[pl.DataFrame], path: Path) -> None:
-    text = pl.col(pl.String)
-    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-    inert = pl.when(is_formula).then("'" + text).otherwise(text).name.keep()
+    """One thread writes some rows while the next are computed."""
     frames = iter(frames)
-    with path.open("wb") as file:
-        for i, some in enumerate(iter(lambda: list(islice(frames, _FRAMES_AT_ONCE)), [])):
-            pl.concat(some).with_columns(inert).write_csv(file, include_header=i == 0)
+    with path.open("wb") as file, ThreadPoolExecutor(1) as writer:
+        written = writer.submit(_inert(next(frames)).write_csv, file)
+        while some := list(islice(frames, _FRAMES_AT_ONCE)):
+            rows = _inert(pl.concat(some))
+            written.result()
+            written = writer.submit(rows.write_csv, file, include_header=False)
+        written.result()
+
+
+def _inert(rows: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col(pl.String)
+    if not any(rows.select(text.str.contains(_FORMULA).any()).row(0)):
+        return rows
+    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    return rows.with_columns(pl.when(is_formula).then("'" + text).otherwise(text).name.keep())
 
 
 def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
