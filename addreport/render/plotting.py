@@ -108,10 +108,10 @@ def _save(figure: Figure, *arguments: Any, **options: Any) -> None:
 
 def _draw_chart(axes: Axes, chart: Chart, lettering: Lettering) -> None:
     if raster := chart.raster:
-        colours = np.array([list(bytes.fromhex(colour)) for colour in raster.palette], dtype=np.uint8)
+        colours = np.array([list(bytes.fromhex(f"{colour}FF")) for colour in raster.palette], dtype=np.uint8)
         (left, bottom), (right, top) = raster.extent.tolist()
         axes.imshow(
-            colours[raster.pixels],
+            colours.take(raster.pixels, axis=0),
             extent=(left, right, bottom, top),
             aspect="auto",
             origin="upper",

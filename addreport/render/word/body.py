@@ -123,7 +123,7 @@ class _Writer:
         paragraph = self._add("Caption", [Run(f"{word}\u00a0", bold=True)])
         field = add_field(paragraph, rf"SEQ {word} \* ARABIC", str(number), bold=True)
         add_bookmark(field, bookmark_name(exhibit.name), self._document.printed.index(exhibit))
-        write(paragraph, [Run("\n" if self._is_apa else ". ", bold=True)])
+        paragraph.add_run("\n" if self._is_apa else ". ").bold = True
         write(paragraph, self._speller.runs(caption, Run(italic=self._is_apa)))
         return paragraph
 
@@ -169,5 +169,6 @@ class _Writer:
         self._file.save(saved)
         with zipfile.ZipFile(saved) as source, zipfile.ZipFile(undated, "w") as target:
             for name in source.namelist():
-                target.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED, 1)
+                method = zipfile.ZIP_STORED if name.endswith(".png") else zipfile.ZIP_DEFLATED
+                target.writestr(zipfile.ZipInfo(name), source.read(name), method, 1)
         return undated.getvalue()

@@ -24,7 +24,9 @@ def write(paragraph: Paragraph, runs: Iterable[Run]) -> None:
         if run.target:
             add_field(paragraph, rf"REF {bookmark_name(run.target)} \h", run.text)
             continue
-        written = paragraph.add_run(run.text)
+        # Given the text at once, python-docx would first search the empty run for what to clear.
+        written = paragraph.add_run()
+        written.add_text(run.text)
         if run.italic:
             written.italic = True
         if run.bold:
