@@ -55,7 +55,10 @@ class Rule(ABC):
         return bool(self._df.min() > self._k)
 
     def allocate(self, distances: Floats) -> Ints:
-        return np.asarray(np.add(distances.T, self._penalties, order="C").argmin(1))
+        costs, r = distances + self._penalties[:, None], len(distances)
+        # As argmin(0), which is three times slower: of the cheapest groups, the first ranks highest.
+        ranks = np.arange(r, 0, -1, dtype=np.int16)[:, None]
+        return np.asarray(r - (ranks * (costs == costs.min(0))).max(0, initial=1), dtype=np.intp)
 
     def posteriors(self, distances: Floats) -> Floats:
         costs = distances + self._penalties[:, None]
@@ -114,8 +117,10 @@ class LinearRule(Rule):
         alone = (self._sizes == 1)[groups]
         loss, new_df = np.where(alone, 0, weights * stretch), np.where(alone, df, df - 1)
         own = distances[own_cell]
-        products = (distances + own - self._between.take(groups, axis=1)) / 2
-        left_out = distances + products**2 * (loss / np.maximum(df - loss * own, 1e-12 * df))
+        twice_products = distances + own - self._between.take(groups, axis=1)
+        left_out = np.square(twice_products, out=twice_products)
+        left_out *= loss / (4 * np.maximum(df - loss * own, 1e-12 * df))
+        left_out += distances
         left_out[own_cell] = np.where(alone, np.inf, left_out[own_cell] * stretch**2)
         # The new divisor, with the remaining weights scaled back to a mean of 1.
         left_out *= new_df / df * (n - weights) / (n - 1)

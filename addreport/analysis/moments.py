@@ -37,8 +37,9 @@ class Moments:
 
     def measure(self, values: Floats, groups: Ints, weights: Floats | None = None) -> Iterator[Part]:
         """Changes nothing, so threads can share it. values has a column for each individual."""
+        by_group, end = values.take(np.argsort(groups, kind="stable"), axis=1), 0
         for group, rows in members(groups):
-            block = values.take(rows, axis=1)
+            block, end = by_group[:, end : end + len(rows)], end + len(rows)
             origin = block[:, 0].copy()
             block -= origin[:, None]
             weight = len(rows) if weights is None else weights[rows].sum()
