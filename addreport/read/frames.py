@@ -127,7 +127,8 @@ def _read_array(table: Any, names: Sequence[str], extra: Mapping[str, Any]) -> S
     others = read_columns(_NAME, list(extra.items())) if extra else None
     beside = others.whole().cells if others else pl.DataFrame()
     _check_lengths({rows, *map(len, beside)})
-    first, step = head_rows(width), block_rows(width)
+    # Each batch has a fixed cost, and an array's are all in memory anyway.
+    first, step = head_rows(width), 2 * block_rows(width)
 
     def block(start: int, stop: int, memory: Floats) -> Block:
         matrix = _transposed(array[start:stop], memory)

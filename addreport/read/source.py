@@ -13,7 +13,7 @@ from ..common.arrays import Floats, Ints
 from ..common.progress import track
 from .cells import Header, as_text
 
-_BLOCK_CELLS, _BLOCKS_IN_A_CUT = 2_000_000, 4
+_BLOCK_CELLS, _BLOCKS_IN_A_CUT = 1_000_000, 8
 
 
 class Block(Struct, frozen=True):
