@@ -43,7 +43,7 @@ def _in_design(study: Study, change: Callable[[Rows], Rows], places: list[int]) 
 
     units = study.design.cluster or study.design.block
     regression = Regression(read, study.r, units.count if units else 1)
-    suspects = joined(study.map(lambda rows: change(rows.take(np.isin(rows.places, places)))))
+    suspects = change(rows_at(study, places))
     joint = compare_rows(read, regression, np.eye(len(suspects.values)), weighted=False).joint
     return Suspects(joint.covariances, joint.group_df, suspects.groups, *regression.residuals(suspects))
 
