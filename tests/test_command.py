@@ -22,7 +22,7 @@ from tests.support import COMMAND, EXAMPLES, IRIS, ROOT, pdf_text, run
 def test_the_terminal_gets_a_few_lines(capsys):
     assert main(["build", str(EXAMPLES / "penguins/penguins.csv"), "--group", "species"]) == 0
     said = capsys.readouterr()
-    assert not said.err and len(said.out.splitlines()) <= 8
+    assert not said.err and len(said.out.splitlines()) <= 9
     for words in (
         "342 individuals",
         "island and sex hold text",

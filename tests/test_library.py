@@ -38,7 +38,10 @@ def test_apa_scales_within_groups_unless_the_user_chose(iris):
         return result.table("barycentres", convention="apa")["coordinate.1"][0]
 
     assert first_centroid(iris) == pytest.approx(-7.608, abs=1e-3)
-    assert first_centroid(analyse(iris.files[0], scaling="total")) == iris.barycentre_coordinates[0, 0]
+    assert (
+        first_centroid(analyse(iris.analysis.dataset.files[0], scaling="total"))
+        == iris.barycentre_coordinates[0, 0]
+    )
 
 
 def test_help_shows_the_keywords_and_every_public_name_is_documented():

@@ -1,50 +1,115 @@
-"""The steps that use the groups, in order: adjusting, selecting, and the space that is then analysed."""
+"""From a dataset and the options to a model."""
 
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..errors import InputError
+from ..common.arrays import Floats, add_by_code
+from ..common.text import match_name
+from ..errors import InputError, listing
 from ..options import AnalysisOptions
 from ..prepare.dataset import Dataset
-from .adjustment import adjusted
-from .basis import build_space, candidate_space
-from .design import Design
-from .detection import find_design
-from .forward import Choice, choose
-from .space import Space
+from .feasibility import check_covariates, check_model, check_size
+from .model.basis import AllVariables, Components, Fixed, Method, Span
+from .model.model import Model, Specification, fit
+from .model.moments import Moments, gather
+from .model.selection import Forward, Selection, record_selection
 
 
 class Fitted(Struct, frozen=True):
-    space: Space
-    design: Design
-    # After a selection, all that it chose from. Tests and folds start from there.
-    candidates: Space | None = None
-    selection: Choice | None = None
-    # After imputation, the space of the dataset's for_tests.
-    for_tests: Space | None = None
+    """A dataset with the moments of its rows, and the model of those."""
 
-    @property
-    def dataset(self) -> Dataset:
-        """With the variables that are analysed."""
-        return self.space.dataset
+    dataset: Dataset
+    moments: Moments
+    model: Model
 
-    def with_dataset(self, dataset: Dataset) -> "Fitted":
+
+class Models(Struct, frozen=True):
+    analysed: Fitted
+    # What the claims and the validation rest on: all the candidates of a selection, and expected values in
+    # place of imputed medians. Otherwise it is the analysed one.
+    tested: Fitted
+    # How the analysis is repeated on the tested rows.
+    specification: Specification
+    selection: Selection | None
+
+    def with_dataset(self, dataset: Dataset) -> "Models":
         """For the same rows and variables, with further new samples."""
-        return replace(self, space=replace(self.space, source=replace(self.space.source, dataset=dataset)))
+        analysed = replace(self.analysed, dataset=dataset)
+        return replace(
+            self, analysed=analysed, tested=analysed if self.tested is self.analysed else self.tested
+        )
 
 
-def fit(dataset: Dataset, options: AnalysisOptions) -> Fitted:
-    """Raises UnusableVariables if some variables must be left out first."""
-    source, search = adjusted(dataset), not options.independent
-    tested = adjusted(dataset.for_tests) if dataset.for_tests else None
-    if not options.select:
-        space = build_space(source, options.components)
-        for_tests = build_space(tested, options.components) if tested else None
-        return Fitted(space, find_design(space, search=search), for_tests=for_tests)
-    if options.components:
-        raise InputError("--select and --components are two ways to reduce the variables. Give one of them.")
-    candidates = candidate_space(source)
-    chosen, selection = choose(candidates)
-    space = build_space(source.keeping(chosen), None)
-    design = find_design(candidates, search=search)
-    return Fitted(space, design, candidates, selection, candidate_space(tested) if tested else None)
+def fit_dataset(dataset: Dataset, options: AnalysisOptions) -> Fitted:
+    check_size(dataset, options)
+    moments = _moments_of(dataset)
+    check_covariates(dataset, moments)
+    method: Method = Forward() if options.select else AllVariables()
+    specification = Specification(
+        covariates=len(dataset.covariates),
+        method=Components(options.components) if options.components else method,
+        is_quadratic=options.rule == "quadratic",
+        priors=_priors(options.priors, dataset.groups, moments),
+        measured=_measured_shares(dataset) if options.rule == "quadratic" and dataset.for_tests else None,
+        precedence=np.argsort(dataset.names),
+        flip=options.flip,
+    )
+    return Fitted(dataset, moments, fit(moments, specification))
+
+
+def models_of(fitted: Fitted, options: AnalysisOptions) -> Models:
+    """Raises InputError if the model is of no use."""
+    specification, dataset = fitted.model.specification, fitted.dataset
+    analysed, selection = _selected(fitted) if options.select else (fitted, None)
+    check_model(analysed.dataset, analysed.model, options)
+    tested, uses_groups = fitted, specification.method.uses_groups
+    if uses_groups or dataset.for_tests:
+        moments = _moments_of(dataset.for_tests) if dataset.for_tests else fitted.moments
+        method = Span() if uses_groups else Fixed(fitted.model.basis)
+        tested = Fitted(
+            dataset.for_tests or dataset, moments, fit(moments, replace(specification, method=method))
+        )
+    return Models(analysed, tested, specification, selection)
+
+
+def _moments_of(dataset: Dataset) -> Moments:
+    width = len(dataset.covariates) + len(dataset.variables)
+    return gather(partial(dataset.map, "Summing"), len(dataset.groups), dataset.row_count, width)
+
+
+def _selected(candidates: Fitted) -> tuple[Fitted, Selection]:
+    """The chosen variables as a dataset of their own, in their order of entry; and the steps."""
+    model, c = candidates.model, len(candidates.dataset.covariates)
+    chosen, measured = model.basis.variables, model.specification.measured
+    assert chosen is not None
+    dataset = candidates.dataset.keeping(chosen.tolist())
+    moments = candidates.moments.mapped(lambda both: both.take([*range(c), *(c + chosen)], axis=-1))
+    specification = replace(
+        model.specification,
+        method=AllVariables(),
+        measured=None if measured is None else measured[:, chosen],
+        precedence=np.argsort(dataset.names),
+    )
+    selection = record_selection(model.moments, max(model.df, 1), candidates.dataset.names)
+    return Fitted(dataset, moments, fit(moments, specification)), selection
+
+
+def _priors(choice: str | Mapping[str, float], groups: tuple[str, ...], moments: Moments) -> Floats:
+    if isinstance(choice, str):
+        return moments.shares if choice == "proportional" else np.full(len(groups), 1 / len(groups))
+    given = {match_name(name, groups, "--priors", "group"): value for name, value in choice.items()}
+    if absent := [name for name in groups if name not in given]:
+        raise InputError(f"--priors lacks {listing(absent)}. Give every group a value.")
+    priors = np.array([given[name] for name in groups])
+    return np.asarray(priors / priors.sum())
+
+
+def _measured_shares(dataset: Dataset) -> Floats:
+    filled = np.zeros((len(dataset.variables), len(dataset.groups)))
+    for rows in dataset.batches("Counting"):
+        add_by_code(filled, rows.groups, 1.0 * rows.gaps * rows.counts)
+    return np.asarray(1 - filled / dataset.group_sizes).T

@@ -1,6 +1,6 @@
 """The library: analyse data, then write its report."""
 
-from ..analysis.prediction import Prediction
+from ..analysis.description.prediction import Prediction
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, ReportOptions
 from ..options.settings import Settings, read_settings
 from .analysing import analyse

@@ -8,11 +8,12 @@ from typing import Any, Unpack
 import numpy as np
 from msgspec.structs import replace
 
-from ..analysis.fitting import fit
+from ..analysis.analysis import Analysis, analyse_models
+from ..analysis.feasibility import unusable_variables
+from ..analysis.fitting import fit_dataset, models_of
 from ..common.parallel import sharing_cores
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
-from ..prepare.dataset import UnusableVariables
 from ..prepare.load import Plan, make_plan, opened
 from ..prepare.preparing import prepare
 from ..prepare.samples import with_second_table
@@ -60,13 +61,13 @@ def analyse(
                 variant_plans[name] = make_plan(source, options_of(changes, options))
         table, variant_tables = _tables(source, plan, variant_plans)
     with sharing_cores(len(table.chunks)):
-        result = _analysed(table, plan, second)
+        analysis = _analysed(table, plan, second)
     compared = []
     for name, changes in variants.items():
         with in_variant(name):
             variant = _analysed(variant_tables.pop(name), variant_plans[name])
-        compared.append(compare(name, changes, variant, result))
-    return replace(result, variants=tuple(compared)) if compared else result
+        compared.append(compare(name, changes, variant, analysis))
+    return Result(replace(analysis, variants=tuple(compared)))
 
 
 def _tables(
@@ -90,18 +91,18 @@ def _tables(
     return table, tables
 
 
-def _analysed(table: TidyTable, plan: Plan, second: Any = None) -> Result:
+def _analysed(table: TidyTable, plan: Plan, second: Any = None) -> Analysis:
     """second is a further table, of new samples."""
     unusable: list[Decision] = []
-    while True:
-        try:
-            fitted = fit(prepare(table, plan, unusable), plan.design)
-            break
-        except UnusableVariables as found:
-            unusable += found.decisions
+    fitted = fit_dataset(prepare(table, plan), plan.design)
+    # Preparing again without such variables brings back the rows that only they lacked.
+    while found := unusable_variables(fitted.dataset, fitted.model):
+        unusable += found
+        fitted = fit_dataset(prepare(table, plan, unusable), plan.design)
+    models = models_of(fitted, plan.design)
     if second is not None:
-        fitted = fitted.with_dataset(with_second_table(fitted.dataset, second))
-    return Result.of(fitted, plan.design)
+        models = models.with_dataset(with_second_table(models.analysed.dataset, second))
+    return analyse_models(models, plan.design)
 
 
 def _is_same_file(first: Any, second: Any) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..analysis.result import Analysis
+from ..analysis.analysis import Analysis
 from ..options import DataOptions
 from ..tidy import TidyTable
 

@@ -43,6 +43,7 @@ class AnalyseKeywords(TypedDict, total=False):
     independent: bool
     counts: Any
     adjust: Sequence[str]
+    spread: Literal["equal", "unequal"] | None
     select: Literal["forward"] | None
     components: int | None
     flip: Sequence[int]

@@ -1,31 +1,122 @@
 """What analyse returns."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, Unpack
 
 import polars as pl
+from msgspec import Struct
 
-from ..analysis.prediction import Prediction, predict
-from ..analysis.result import Analysis
-from ..common.arrays import Floats
+from ..analysis.analysis import Analysis
+from ..analysis.description.coefficients import Classification, Coefficients, Covariates
+from ..analysis.description.descriptives import BoxSummaries, Descriptives
+from ..analysis.description.geometry import Scaling
+from ..analysis.description.prediction import Prediction, predict
+from ..analysis.diagnostics.influence import Influential
+from ..analysis.diagnostics.normality import Mardia
+from ..analysis.diagnostics.skewness import Skewed
+from ..analysis.inference.claims import Claims
+from ..analysis.inference.manova import Manova
+from ..analysis.model.selection import Selection
+from ..analysis.study.design import Design
+from ..analysis.validation.bootstrap import Bootstrap
+from ..analysis.validation.held_out_plane import CrossValidation
+from ..analysis.validation.hit_rates import Validation
+from ..analysis.validation.permutation import Chance
+from ..analysis.variant import Variant
+from ..common.arrays import Floats, Ints
 from ..document.model import Document
 from ..errors import InputError, suggestion
 from ..options import ReportOptions, check_names, validate
 from ..output.exports import score_frames
 from ..prepare.samples import load_samples
 from ..render.frames import as_frame
-from ..report.compose import compose
+from ..report.compose import as_reported, compose
+from ..tidy import Decision
 from .keywords import ReportKeywords
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+T = TypeVar("T")
 
-class Result(Analysis, frozen=True, eq=False):
+
+class _Part(property, Generic[T]):
+    """A name of the manual, for what lies at this path of the analysis."""
+
+    def __init__(self, path: str, meaning: str) -> None:
+        super().__init__(attrgetter(f"analysis.{path}"))
+        self.__doc__ = meaning
+
+    if TYPE_CHECKING:
+
+        def __get__(self, result: object, owner: type | None = None, /) -> T: ...  # type: ignore[override]
+
+
+class Result(Struct, frozen=True, eq=False):
     """An analysis, with the means to place new samples and to show its tables and figures.
 
     It is immutable. Matrices have a row for each variable, group or individual, and a column for each axis.
     """
+
+    analysis: Analysis
+
+    n = _Part[int]("dataset.n", "The number of individuals.")
+    variables = _Part[tuple[str, ...]]("dataset.names", "The names of the p variables.")
+    groups = _Part[tuple[str, ...]]("dataset.groups", "The names of the r groups.")
+    group_sizes = _Part[tuple[int, ...]]("dataset.group_sizes", "The individuals in each group.")
+    group_means = _Part[Floats]("geometry.group_means", "r × p, after any transform or adjustment.")
+    labels = _Part[tuple[str, ...]]("geometry.labels", "The individuals' labels, in file order.")
+    left_out = _Part[tuple[Decision, ...]]("dataset.omissions", "What was not analysed, and why.")
+
+    scaling = _Part[Scaling]("geometry.scaling", "The variance that is 1 on each axis.")
+    eigenvalues = _Part[Floats]("geometry.eigenvalues", "λ, the discriminant powers.")
+    eigenvalue_estimates = _Part[Floats]("inference.intervals.estimates", "λ, corrected for its bias.")
+    eigenvalue_intervals = _Part[Floats]("inference.intervals.ends", "t × 2, at 95%, around those.")
+    inertia_shares = _Part[Floats]("geometry.inertia_shares", "Each axis's share of Σλ.")
+    within_eigenvalues = _Part[Floats]("geometry.within_eigenvalues", "μ = λ/(1 − λ).")
+    canonical_correlations = _Part[Floats]("geometry.canonical_correlations", "√λ.")
+    significant_axes = _Part[int]("inference.claims.axes", "Axes up to the first whose test fails.")
+
+    correlations = _Part[Floats]("geometry.correlations", "p × t: of the variables with the axes.")
+    mean_variables = _Part[Floats]("geometry.mean_variables", "p × t: √λ times those.")
+    supplementary_correlations = _Part[Floats]("geometry.supplementary_correlations", "Of further variables.")
+    coefficients = _Part[Coefficients]("geometry.coefficients", "For scores of unit within-group variance.")
+    classification = _Part[Classification | None]("geometry.classification", "Fisher's functions.")
+
+    barycentre_coordinates = _Part[Floats]("geometry.barycentre_coordinates", "r × t.")
+    barycentre_cos2 = _Part[Floats]("geometry.barycentre_cos2", "How well each axis shows each group.")
+    barycentre_contributions = _Part[Floats]("geometry.barycentre_contributions", "Shares of each λ.")
+    individual_coordinates = _Part[Floats]("geometry.individual_coordinates", "In file order.")
+    individual_cos2 = _Part[Floats]("geometry.individual_cos2", "Shares of the distance on the t axes.")
+    individual_cos2_full = _Part[Floats]("geometry.individual_cos2_full", "Shares of the whole distance.")
+    individual_contributions = _Part[Floats]("geometry.individual_contributions", "Shares of each variance.")
+
+    claims = _Part[Claims]("inference.claims", "What the report says differs, with the tests behind it.")
+    spread = _Part[Literal["equal", "unequal"]]("inference.spread.verdict", "Which tests those are.")
+    tests = _Part[Manova]("inference.tests", "The classical tests.")
+    chance = _Part[Chance | None]("inference.chance", "The permutation test, and the eigenvalues by chance.")
+    letters = _Part[tuple[tuple[str, ...], ...]]("inference.letters", "For each variable and group.")
+    descriptives = _Part[Descriptives]("description.descriptives", "Means and SD, in the original units.")
+    quartiles = _Part[BoxSummaries]("description.quartiles", "Quartiles and whiskers, in the original units.")
+
+    design = _Part[Design]("design", "The clusters, blocks and counts that tests and validation respect.")
+    adjustment = _Part[Covariates | None]("geometry.adjustment", "The covariates' slopes.")
+    selection = _Part[Selection | None]("selection", "The steps of a forward selection.")
+    variants = _Part[tuple[Variant, ...]]("variants", "The further analyses that this one is compared with.")
+
+    validation = _Part[Validation]("validation", "The cross-validated allocation, and the outliers.")
+    bootstrap = _Part[Bootstrap | None]("bootstrap", "Intervals for the correlations.")
+    cross_validation = _Part[CrossValidation | None]("cross_validation", "The cross-validated plane.")
+    normality = _Part[Mardia | None]("diagnostics.normality", "Mardia's tests.")
+    skewed = _Part[tuple[Skewed, ...]]("diagnostics.skewed", "The strongly skewed variables, worst first.")
+    influential = _Part[Influential | None]("diagnostics.influential", "One who changes a conclusion.")
+    supplementary = _Part[Prediction]("supplementary", "The new samples.")
+
+    @property
+    def supplementary_confusion(self) -> Ints | None:
+        """r × r: new samples of known group, with that group by row."""
+        return self.analysis.test_set.table if self.analysis.test_set else None
 
     def transform(self, data: Any) -> Floats:
         """The coordinates of new samples, given as a path, a frame or an array."""
@@ -33,18 +124,18 @@ class Result(Analysis, frozen=True, eq=False):
 
     def predict(self, data: Any) -> Prediction:
         """New samples' groups, posterior probabilities, coordinates and "far" flags."""
-        return predict(self.rule, load_samples(data, self.dataset), self.scale)
+        return predict(self.analysis.geometry, load_samples(data, self.analysis.dataset))
 
     def scores(self) -> pl.DataFrame:
         """Every individual's coordinates and allocation, as the option scores exports them."""
-        return pl.concat(score_frames(self))
+        return pl.concat(score_frames(self.analysis))
 
     def table(self, name: str, /, **options: Unpack[ReportKeywords]) -> pl.DataFrame:
         """A table of the report, such as "eigenvalues", with its row names and unrounded numbers.
 
         Percentages are shares of 1. The keywords are the report's options.
         """
-        document = self._document(report_options(options))
+        document = self._document(report_options(options), every_column=True)
         if name not in document.tables:
             raise InputError(f'There is no table "{name}". {suggestion(name, document.tables)}')
         return as_frame(document.tables[name], document.notation)
@@ -70,12 +161,8 @@ class Result(Analysis, frozen=True, eq=False):
         chosen = document.figures[name] if name else document.main_figure
         return plot(chosen, settings.width_of(chosen.name) or settings.line_width, ax)
 
-    def as_reported(self, options: ReportOptions) -> Self:
-        """In the scaling that the report's convention asks for, unless the user chose one."""
-        return self.rescaled("within") if options.convention == "apa" and not self.options.scaling else self
-
-    def _document(self, options: ReportOptions) -> Document:
-        return compose(self.as_reported(options), options)
+    def _document(self, options: ReportOptions, *, every_column: bool = False) -> Document:
+        return compose(as_reported(self.analysis, options), options, every_column=every_column)
 
     def __repr__(self) -> str:
         eigenvalues = ", ".join(f"{value:.4f}" for value in self.eigenvalues)

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec import structs
 
-from ..analysis.prediction import predict
-from ..analysis.result import Analysis
-from ..analysis.robustness import Conclusion, Variant
+from ..analysis.analysis import Analysis
+from ..analysis.variant import Conclusion, Variant
 from ..common.arrays import Floats, Ints
 from ..common.text import clean
 from ..errors import InputError
@@ -115,45 +114,59 @@ def in_variant(name: str) -> Iterator[None]:
 
 def compare(name: str, changes: Mapping[str, Any], variant: Analysis, main: Analysis) -> Variant:
     agreement = _agreement(main, variant)
-    changed = _changed(main, variant, agreement)
+    comparable = _asks_the_same(main, variant)
+    changed = _changed(main, variant, agreement) if comparable else ()
     return Variant(
         name=name,
         options=dict(changes),
-        n=variant.n,
-        groups=variant.groups,
-        variables=variant.variables,
-        eigenvalues=tuple(variant.eigenvalues.tolist()),
-        significant_axes=variant.significant_axes,
-        p=float(variant.claims.p),
+        n=variant.dataset.n,
+        groups=variant.dataset.groups,
+        variables=variant.dataset.names,
+        eigenvalues=tuple(variant.geometry.eigenvalues.tolist()),
+        significant_axes=variant.inference.claims.axes,
+        p=float(variant.inference.claims.p),
         hit_rate=variant.validation.hit_rate,
         agreement=tuple(agreement.tolist()),
         changed=changed,
-        stands=not changed,
+        comparable=comparable,
+        stands=comparable and not changed,
     )
+
+
+def _asks_the_same(main: Analysis, variant: Analysis) -> bool:
+    """Groups from another column, or others of the same one, are another question."""
+
+    def source(analysis: Analysis) -> tuple[str, str | None]:
+        return analysis.dataset.group_column, analysis.dataset.plan.reading.group_from_label
+
+    def members(analysis: Analysis) -> set[str]:
+        pooled = analysis.dataset.steps.pooled
+        return {member for name in analysis.dataset.groups for member in pooled.get(name, [name])}
+
+    return source(main) == source(variant) and len(members(main) & members(variant)) > 1
 
 
 def _changed(main: Analysis, variant: Analysis, agreement: Floats) -> tuple[Conclusion, ...]:
     """Axes are compared only between analyses of the same groups, and pairs only among shared groups."""
-    if main.claims.differ != variant.claims.differ:
+    if main.inference.claims.differ != variant.inference.claims.differ:
         return ("groups",)
-    same_column = main.dataset.group_column == variant.dataset.group_column
     main_pools, variant_pools = main.dataset.steps.pooled, variant.dataset.steps.pooled
     shared = {
         name
-        for name in main.groups
-        if same_column and name in variant.groups and main_pools.get(name) == variant_pools.get(name)
+        for name in main.dataset.groups
+        if name in variant.dataset.groups and main_pools.get(name) == variant_pools.get(name)
     }
     changed: list[Conclusion] = []
-    same_groups = len(shared) == len(main.groups) == len(variant.groups)
-    if same_groups and main.significant_axes != variant.significant_axes:
+    same_groups = len(shared) == len(main.dataset.groups) == len(variant.dataset.groups)
+    if same_groups and main.inference.claims.axes != variant.inference.claims.axes:
         changed.append("axes")
     main_pairs, variant_pairs = (
-        {frozenset(pair) for pair in analysis.claims.pairs if shared.issuperset(pair)}
+        {frozenset(pair) for pair in analysis.inference.claims.pairs if shared.issuperset(pair)}
         for analysis in (main, variant)
     )
     if main_pairs != variant_pairs:
         changed.append("pairs")
-    significant = min(main.significant_axes, variant.significant_axes)
+    significant = min(main.inference.claims.axes, variant.inference.claims.axes)
     if same_groups and (agreement[:significant] < _SAME_DIRECTION).any():
         changed.append("directions")
     return tuple(changed)
@@ -172,7 +185,7 @@ def _agreement(main: Analysis, variant: Analysis) -> Floats:
     share = _MOST_COMPARED / main.dataset.steps.rows.analysed
     first, second = _scores(main, share), _scores(variant, share)
     _, in_first, in_second = np.intersect1d(first.lines, second.lines, return_indices=True)
-    axes = min(len(main.eigenvalues), len(variant.eigenvalues))
+    axes = min(len(main.geometry.eigenvalues), len(variant.geometry.eigenvalues))
     # If one analysis averages rows, the other's scores are averaged over the same rows.
     units = first.individuals[in_first] if main.dataset.means else second.individuals[in_second]
     _, unit, sizes = np.unique(units, return_inverse=True, return_counts=True)
@@ -195,10 +208,7 @@ def _scores(analysis: Analysis, share: float) -> _Scores:
     wanted = np.zeros(dataset.row_count, dtype=bool)
     wanted[individuals] = True
     coordinates = np.vstack(
-        [
-            predict(analysis.rule, [batch], analysis.scale).coordinates[wanted[batch.rows]]
-            for batch in dataset.batches("Comparing")
-        ]
+        [analysis.model.place(batch).coordinates.T for batch in dataset.batches("Comparing", wanted)]
     )
     return _Scores(
         lines[rows], individuals, coordinates[np.searchsorted(np.flatnonzero(wanted), individuals)]

@@ -14,7 +14,7 @@ from ..output.make import DEPENDENCY_FILE, dependency_file
 from ..output.results import results_json
 from ..output.tex import Tex, tex_session
 from ..render.latex.files import Renderer
-from ..report.compose import compose
+from ..report.compose import as_reported, compose
 from .keywords import ReportKeywords
 from .result import Result, report_options
 
@@ -38,9 +38,9 @@ def write_report(
 def write_files(
     result: Result, settings: ReportOptions, tex: Tex | None, depends_on: Sequence[Path] = ()
 ) -> list[Path]:
-    result = result.as_reported(settings)
-    folder = OutputFolder(Path(settings.out), inputs=[*result.files, *depends_on])
-    document = compose(result, settings)
+    analysis = as_reported(result.analysis, settings)
+    folder = OutputFolder(Path(settings.out), inputs=[*analysis.dataset.files, *depends_on])
+    document = compose(analysis, settings)
     renderer = Renderer(document, settings)
     # TeX needs the report first, and then the second core, unless matplotlib has far more use for it.
     renderer.lay_out_ahead(fragments=not tex or settings.figures == "matplotlib")
@@ -59,16 +59,16 @@ def write_files(
 
         contents["report.docx"] = word_file(document, settings)
     if settings.steps:
-        contents |= step_files(result)
+        contents |= step_files(analysis)
     if settings.scores:
-        contents[folder.name_of(Path(settings.scores))] = scores_writer(result, Path(settings.scores))
+        contents[folder.name_of(Path(settings.scores))] = scores_writer(analysis, Path(settings.scores))
     if tex:
         contents["report.pdf"] = tex.finish
     targets = [folder.path / name for name in _MAKE_TARGETS if name in contents or name == "results.json"]
     contents[DEPENDENCY_FILE] = dependency_file(
-        targets, [*result.files, *depends_on, *renderer.templates.sources()]
+        targets, [*analysis.dataset.files, *depends_on, *renderer.templates.sources()]
     )
     # Last, so that make takes an unfinished run for a stale one.
-    contents["results.json"] = results_json(result)
+    contents["results.json"] = results_json(analysis)
     folder.replace(contents)
     return [Path(os.path.normpath(folder.path / name)) for name in contents]

@@ -61,7 +61,7 @@ def _build(given: dict[str, Any]) -> str:
         from .terminal import describe
 
         result = analyse(settings.data, **settings.analysis)
-        return describe(result, files, write_files(result, report, tex, files), report)
+        return describe(result.analysis, files, write_files(result, report, tex, files), report)
 
 
 def _init(given: dict[str, Any]) -> str:
@@ -78,7 +78,7 @@ def _init(given: dict[str, Any]) -> str:
     if settings.data is None:
         raise InputError("No data. Give a file, as in addreport init data.csv.")
     result = analyse(settings.data, **settings.analysis)
-    written = start_project(result, settings.overridden_by(resolved_choices(result)), host)
+    written = start_project(result.analysis, settings.overridden_by(resolved_choices(result.analysis)), host)
     return f"Wrote {', '.join(map(str, written))}. Type make to build paper.pdf."
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..analysis.result import Analysis
+from ..analysis.analysis import Analysis
 from ..errors import listing
-from ..prepare.steps import CostlyGaps, Steps
+from ..prepare.record import CostlyGaps, Steps
 
 _CHANGES = {
     "groups": "whether the groups differ",
@@ -23,6 +23,9 @@ def step_lines(steps: Steps) -> Iterator[str]:
             counts = ", ".join(f"{count} in {name}" for name, count in list(changed.by_column.items())[:12])
             more = ", …" if len(changed.by_column) > 12 else ""
             yield f"Replaced cells that were {kind} ({changed.method}): {counts}{more}."
+    if steps.common_limits:
+        limits = ", ".join(f"{name} <{common.limit:g}" for name, common in steps.common_limits.items())
+        yield f"Limits differ by group, so all values under the highest count as below it: {limits}."
     if averaged := steps.averaged:
         yield f"Averaged {averaged.rows} rows into {averaged.individuals} individuals by {averaged.column}."
     if steps.second_table and (others := steps.second_table.other_groups):
@@ -36,6 +39,8 @@ def variant_lines(analysis: Analysis) -> Iterator[str]:
     if standing := [variant.name for variant in analysis.variants if variant.stands]:
         yield f"Variants in which the conclusions stand: {listing(standing)}."
     for variant in analysis.variants:
+        if not variant.comparable:
+            yield f'Variant "{variant.name}" compares other groups, so it does not bear on the conclusions.'
         if variant.changed:
             yield f'Variant "{variant.name}" changes {", and ".join(_CHANGES[c] for c in variant.changed)}.'
 

@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..analysis.result import Analysis
+from ..analysis.analysis import Analysis
 from ..document.inline import plain
 from ..document.numbers import P_RELATION
 from ..options import ReportOptions
+from ..report.compose import as_reported
 from ..report.language import Language
 from ..report.notices import decisions_to_tell, notice
 from .steps import step_lines, variant_lines
 
-_MOST_EIGENVALUES = 6
+_MOST_EIGENVALUES, _MOST_OUTLIERS = 6, 5
 # Every name is listed, so that a stray column shows, unless they are as many as a spectrum has.
 _MOST_NAMES = 200
 _MAIN_FILES = ("report.docx", "report.pdf", "report.tex", "results.json")
@@ -22,7 +23,7 @@ _MAIN_FILES = ("report.docx", "report.pdf", "report.tex", "results.json")
 def describe(
     analysis: Analysis, settings: Sequence[Path], written: Sequence[Path], options: ReportOptions
 ) -> str:
-    say = Language("en")
+    say, analysis = Language("en"), as_reported(analysis, options)
     lines = [
         *_analysed(say, analysis, settings),
         *_decided(say, analysis),
@@ -42,11 +43,12 @@ def _listed(say: Language, names: Sequence[str], most: int = _MOST_NAMES) -> str
 def _analysed(say: Language, analysis: Analysis, settings: Sequence[Path]) -> Iterator[str]:
     dataset = analysis.dataset
     source = "".join([dataset.name, *(f" with {path}" for path in settings)])
-    sizes = [f"{name} ({size})" for name, size in zip(analysis.groups, analysis.group_sizes, strict=True)]
-    yield (
-        f"Analysed {source}: {analysis.n:,} individuals in {len(sizes)} groups of {dataset.group_column}: "
-        f"{_listed(say, sizes)}."
-    )
+    sizes = [
+        f"{name} ({size})"
+        for name, size in zip(analysis.dataset.groups, analysis.dataset.group_sizes, strict=True)
+    ]
+    groups = f"{len(sizes)} groups of {dataset.group_column}: {_listed(say, sizes)}"
+    yield f"Analysed {source}: {dataset.n:,} individuals in {groups}."
     rest = " results.json lists them all." if len(dataset.columns) > _MOST_NAMES else ""
     yield f"Variables ({len(dataset.columns)}): {_listed(say, dataset.columns)}.{rest}"
 
@@ -74,10 +76,13 @@ def _new_samples(analysis: Analysis) -> Iterator[str]:
 
 
 def _found(say: Language, analysis: Analysis) -> Iterator[str]:
-    pairs = zip(analysis.eigenvalues, analysis.inertia_shares, strict=True)
-    eigenvalues = [f"{value:.4f} ({share:.1%})" for value, share in pairs]
-    yield f"Eigenvalues: {_listed(say, eigenvalues, _MOST_EIGENVALUES)}."
-    claims, validation = analysis.claims, analysis.validation
+    geometry = analysis.geometry
+    symbol, values = (
+        ("μ", geometry.within_eigenvalues) if geometry.scaling == "within" else ("λ", geometry.eigenvalues)
+    )
+    eigenvalues = [f"{value:.4f} ({share:.1%})" for value, share in zip(values, geometry.shares, strict=True)]
+    yield f"Eigenvalues {symbol}: {_listed(say, eigenvalues, _MOST_EIGENVALUES)}."
+    claims, validation = analysis.inference.claims, analysis.validation
     verdict = "The groups differ" if claims.differ else "The groups are not shown to differ"
     if math.isfinite(claims.p):
         verdict += f" (p {say.notation.spell(claims.p, P_RELATION)})."
@@ -87,8 +92,22 @@ def _found(say: Language, analysis: Analysis) -> Iterator[str]:
         rates = f"{validation.hit_rate:.1%}, against {validation.chance_rate:.1%} by chance"
         verdict += f" Cross-validated hit rate: {rates}."
     yield verdict
-    if single := analysis.influential:
+    yield from _outliers(say, analysis)
+    if single := analysis.diagnostics.influential:
         yield f"Without {single.label} alone, the number of significant axes would be {single.axes}."
+
+
+def _outliers(say: Language, analysis: Analysis) -> Iterator[str]:
+    outliers, place = analysis.validation.outliers, analysis.dataset.line_word
+    cells = [
+        f"{name} = {value:g} in {place} {line} ({deviation:+.1f} SD)"
+        for name, value, line, deviation in zip(
+            outliers.variables, outliers.values, outliers.lines, outliers.deviations, strict=True
+        )
+    ]
+    if cells:
+        listed = plain(say.join(cells, _MOST_OUTLIERS, outliers.count), say.notation)
+        yield f"Far from their groups, and kept: {listed}."
 
 
 def _written(written: Sequence[Path], options: ReportOptions) -> Iterator[str]:

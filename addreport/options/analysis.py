@@ -23,6 +23,12 @@ class AnalysisOptions(Options, frozen=True):
     adjust: Annotated[
         Names, option("A,B", "Remove the effect of these columns, numeric or qualitative.")
     ] = ()
+    spread: Annotated[
+        Literal["equal", "unequal"] | None,
+        option(
+            "", "Whether the groups are spread alike, which chooses the tests. Default: as the data show."
+        ),
+    ] = None
     select: Annotated[Literal["forward"] | None, option("", "Choose the variables, one at a time.")] = None
     components: Annotated[
         Ordinal | None, option("K", "Analyse the first K principal components of the standardised variables.")

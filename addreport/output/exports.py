@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from ..analysis.individuals import cos2
-from ..analysis.result import Analysis
-from ..analysis.steps import step_tables
+from ..analysis.analysis import Analysis
+from ..analysis.description.individuals import cos2
+from ..analysis.description.step_tables import step_tables
 from ..common.arrays import Floats, Ints
 from ..errors import InputError
-from ..prepare.dataset import Batch
+from ..prepare.rows import Rows
 from .folder import Writer
 
 # Spreadsheets run a cell that starts like this, unless it is a plain number.
@@ -27,7 +27,8 @@ _FRAMES_AT_ONCE = 3
 
 def step_files(analysis: Analysis) -> dict[str, Writer]:
     return {
-        f"steps/{name}.txt": partial(_write_columns, pieces) for name, pieces in step_tables(analysis).items()
+        f"steps/{name}.txt": partial(_write_columns, pieces)
+        for name, pieces in step_tables(analysis.geometry).items()
     }
 
 
@@ -48,17 +49,17 @@ def scores_writer(analysis: Analysis, target: Path) -> Writer:
 
 def score_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:
     """The individuals in file order, then the supplementary ones."""
-    rule, held_out, new = analysis.rule, analysis.validation.allocation, analysis.supplementary
+    rule, held_out, new = analysis.model.rule, analysis.validation.allocation, analysis.supplementary
 
-    def own(batch: Batch) -> pl.DataFrame:
-        projected = rule.projector.project(batch.values)
-        identity = _Identity(batch.labels(), batch.lines, batch.groups, is_new=False)
-        left_out = None if held_out is None else held_out[batch.rows]
-        return _frame(analysis, identity, projected.coordinates, rule.distances(projected), left_out)
+    def own(rows: Rows) -> pl.DataFrame:
+        placed = analysis.model.place(rows)
+        identity = _Identity(rows.labels(), rows.lines, rows.groups, is_new=False)
+        left_out = None if held_out is None else held_out[rows.places]
+        return _frame(analysis, identity, placed.coordinates, rule.distances(placed.whitened), left_out)
 
     identity = _Identity(new.names, new.lines, new.known, is_new=True)
-    last = _frame(analysis, identity, (new.coordinates / analysis.scale).T, new.distances.T, None)
-    return chain(analysis.space.source.map("Exporting", own), [last])
+    last = _frame(analysis, identity, (new.coordinates / analysis.geometry.scale).T, new.distances.T, None)
+    return chain(analysis.dataset.map("Exporting", own), [last])
 
 
 class _Identity(NamedTuple):
@@ -73,10 +74,10 @@ def _frame(
     analysis: Analysis, rows: _Identity, coordinates: Floats, distances: Floats, left_out: Ints | None
 ) -> pl.DataFrame:
     """coordinates, of unit total variance, are t × m and distances r × m."""
-    rule, count = analysis.rule, len(rows.lines)
+    rule, count = analysis.model.rule, len(rows.lines)
     # The last name, which a code of −1 picks, is empty.
-    names = pl.Series([*analysis.groups, None])
-    scaled, cosines = coordinates * analysis.scale[:, None], cos2(coordinates.T).T
+    names = pl.Series([*analysis.dataset.groups, None])
+    scaled, cosines = coordinates * analysis.geometry.scale[:, None], cos2(coordinates.T).T
     posteriors = rule.posteriors(distances)
     return pl.DataFrame(
         {
@@ -89,7 +90,10 @@ def _frame(
             "far": rule.is_far(distances),
             **{f"axis_{k}": values for k, values in enumerate(scaled, 1)},
             **{f"cos2_{k}": values for k, values in enumerate(cosines, 1)},
-            **{f"posterior_{name}": values for name, values in zip(analysis.groups, posteriors, strict=True)},
+            **{
+                f"posterior_{name}": values
+                for name, values in zip(analysis.dataset.groups, posteriors, strict=True)
+            },
         },
         nan_to_null=True,
     )

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ..analysis.result import Analysis
+from ..analysis.analysis import Analysis
 from ..document.model import Document
 from ..errors import InputError
 from ..options import ReportOptions, validate

@@ -7,10 +7,10 @@ import numpy as np
 from msgspec.structs import asdict
 
 from .. import __version__
-from ..analysis.claims import Claims
-from ..analysis.design import Design
-from ..analysis.inference import FTests
-from ..analysis.result import Analysis
+from ..analysis.analysis import Analysis
+from ..analysis.f_tests import FTests
+from ..analysis.inference.claims import Claims
+from ..analysis.study.design import Design
 
 FORMAT = 1
 MOST_INDIVIDUALS = 10_000
@@ -44,34 +44,51 @@ def _design(design: Design) -> dict[str, Any]:
 def _claims(claims: Claims) -> dict[str, Any]:
     tests = _attributes(claims, "axis_tests pair_tests variable_tests removal_tests")
     return {
-        **_attributes(claims, "differ p axes pairs variables draws components"),
+        **_attributes(claims, "differ p axes pairs variables components"),
+        "wilks": _attributes(claims.wilks, "statistic f df1 df2 p"),
         **{name: {**asdict(evidence), "disagrees": evidence.disagrees} for name, evidence in tests.items()},
     }
 
 
 def _results(analysis: Analysis) -> dict[str, Any]:
-    tests, validation, coefficients = analysis.tests, analysis.validation, analysis.coefficients
-    outliers, samples = validation.outliers, analysis.supplementary
+    dataset, model, geometry, inference = (
+        analysis.dataset,
+        analysis.model,
+        analysis.geometry,
+        analysis.inference,
+    )
+    tests, validation, coefficients = inference.tests, analysis.validation, geometry.coefficients
+    outliers, samples, test_set = validation.outliers, analysis.supplementary, analysis.test_set
     results = {
         "format": FORMAT,
         "version": __version__,
-        **_attributes(analysis, "n variables groups group_sizes"),
-        "group_weights": analysis.space.group_weights,
-        "left_out": [asdict(omission) for omission in analysis.left_out],
-        "preparation": analysis.dataset.steps,
+        "n": dataset.n,
+        "variables": dataset.names,
+        **_attributes(dataset, "groups group_sizes"),
+        "group_weights": model.moments.shares,
+        "left_out": [asdict(omission) for omission in dataset.omissions],
+        "preparation": dataset.steps,
         "design": _design(analysis.design),
-        **_attributes(analysis, "adjustment selection scaling"),
+        "adjustment": geometry.adjustment,
+        "selection": analysis.selection,
+        "scaling": geometry.scaling,
         **_attributes(analysis.options, "components rule"),
-        "means": analysis.space.means,
-        "standard_deviations": analysis.space.deviations,
+        "means": model.means,
+        "standard_deviations": model.deviations,
         **_attributes(
-            analysis, "group_means eigenvalues inertia_shares within_eigenvalues canonical_correlations"
+            geometry, "group_means eigenvalues inertia_shares within_eigenvalues canonical_correlations"
         ),
-        **_attributes(analysis, "eigenvalue_intervals significant_axes"),
-        "claims": _claims(analysis.claims),
-        **_attributes(analysis, "influential correlations mean_variables"),
-        **_attributes(analysis, "barycentre_coordinates barycentre_cos2 barycentre_contributions"),
+        "eigenvalue_estimates": inference.intervals.estimates,
+        "eigenvalue_intervals": inference.intervals.ends,
+        "significant_axes": inference.claims.axes,
+        "spread": inference.spread.verdict,
+        "spread_decision": _attributes(inference.spread, "reason overall_p variable_p"),
+        "claims": _claims(inference.claims),
+        "influential": analysis.diagnostics.influential,
+        **_attributes(geometry, "correlations mean_variables"),
+        **_attributes(geometry, "barycentre_coordinates barycentre_cos2 barycentre_contributions"),
         "raw_coefficients": coefficients.raw,
+        "raw_covariate_coefficients": coefficients.covariates,
         "raw_constants": coefficients.constants,
         "standardized_coefficients": coefficients.standardized,
         **_attributes(coefficients, "within_correlations between_correlations"),
@@ -82,34 +99,38 @@ def _results(analysis: Analysis) -> dict[str, Any]:
         **_f_tests("partial_wilks", tests.to_remove),
         "box_m_chi2": tests.box_m and tests.box_m.chi2,
         "box_m": tests.box_m,
-        "mardia": analysis.normality,
-        "skewed": analysis.skewed,
+        "mardia": analysis.diagnostics.normality,
+        "skewed": analysis.diagnostics.skewed,
         "mahalanobis": tests.distances.statistic,
         "mahalanobis_f": tests.distances.f,
         "mahalanobis_p": tests.distances.p,
         "mahalanobis_p_holm": tests.adjusted_p,
-        "chance": analysis.chance,
-        "priors": analysis.rule.priors,
+        "chance": inference.chance,
+        "priors": model.priors,
         **_attributes(validation, "confusion loo_confusion hit_rate chance_rate majority_rate"),
         **_attributes(validation, "hit_interval kappa balanced_rate group_rates"),
         "validation": _attributes(validation, "left_out folds"),
-        **_attributes(analysis, "classification descriptives letters"),
-        "outliers": {**asdict(outliers), "groups": [analysis.groups[group] for group in outliers.groups]},
+        "classification": geometry.classification,
+        "descriptives": analysis.description.descriptives,
+        "letters": inference.letters,
+        "outliers": {**asdict(outliers), "groups": [dataset.groups[group] for group in outliers.groups]},
         "bootstrap": analysis.bootstrap,
-        "supplementary_variables": [variable.name for variable in analysis.dataset.supplementary_variables],
-        "supplementary_correlations": analysis.supplementary_correlations,
+        "supplementary_variables": [variable.name for variable in dataset.supplementary_variables],
+        "supplementary_correlations": geometry.supplementary_correlations,
         "supplementary_n": len(samples.lines),
-        "supplementary_confusion": analysis.supplementary_confusion,
-        "supplementary_hit_rate": analysis.test_set and analysis.test_set.hit_rate,
+        "supplementary_confusion": test_set and test_set.table,
+        "supplementary_hit_rate": test_set and test_set.hit_rate,
         "variants": analysis.variants,
     }
     if len(samples.lines) <= MOST_INDIVIDUALS:
         results["supplementary"] = _attributes(samples, "labels coordinates groups posteriors typicality far")
-    if analysis.rows <= MOST_INDIVIDUALS:
-        results["labels"] = analysis.labels
-        results["individual_groups"] = np.array(analysis.groups)[analysis.individuals.groups]
+    if dataset.row_count <= MOST_INDIVIDUALS:
+        results["labels"] = geometry.labels
+        results["individual_groups"] = np.array(dataset.groups)[geometry.individuals.groups]
         for name in ("coordinates", "cos2", "cos2_full", "contributions"):
-            results[f"individual_{name}"] = getattr(analysis, f"individual_{name}")
-        if (validated := analysis.cross_validation) and len(validated.individuals.groups) == analysis.rows:
-            results["cross_validated_coordinates"] = validated.individuals.coordinates * analysis.scale
+            results[f"individual_{name}"] = getattr(geometry, f"individual_{name}")
+        if (validated := analysis.cross_validation) and len(
+            validated.individuals.groups
+        ) == dataset.row_count:
+            results["cross_validated_coordinates"] = validated.individuals.coordinates * geometry.scale
     return results

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..tidy import Decision, TidyTable
-from .batch import Piece
+from .pieces import Piece
 from .recipe import Recipe
-from .steps import RowAccount
+from .record import RowAccount
 
 
 def account_for(

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 from msgspec import Struct, field
+from msgspec.structs import replace
 
-from ..common.arrays import Floats, Ints
+from ..common.arrays import Floats, Ints, Mask
 from ..tidy import BLANK
-from .batch import Batch, Piece, loaders
 from .factors import Factor, make_factor
+from .pieces import Piece, loaders
 from .recipe import Recipe
+from .rows import Rows
 from .variables import Variable
 
 # Means are served in pieces of about this many cells, as the rows of a file are.
@@ -24,13 +26,14 @@ class Means(Struct, frozen=True):
     unit_of_row: Ints
     first_rows: Ints
     variables: tuple[Variable, ...]
-    batch: Batch
-    labels: pl.Series
+    means: Rows
     _cells: dict[str, pl.Series] = field(default_factory=dict)
 
     def pieces(self) -> list[Piece]:
         step = max(200, _PIECE_CELLS // len(self.variables))
-        return [MeanRows(self, slice(start, start + step)) for start in range(0, len(self.labels), step)]
+        return [
+            MeanRows(self, units) for units in np.split(self.means.places, range(step, len(self.means), step))
+        ]
 
     def cells(self, column: str) -> pl.Series:
         """What a unit's rows all say in that column, or null if they differ."""
@@ -43,41 +46,32 @@ class Means(Struct, frozen=True):
 
 
 class MeanRows(Struct, frozen=True):
-    means: Means
-    units: slice
+    source: Means
+    units: Ints
 
     @property
     def groups(self) -> Ints:
-        return self.means.batch.groups[self.units]
+        return self.source.means.groups[self.units]
 
     @property
     def lines(self) -> Ints:
-        return self.means.batch.lines[self.units]
+        return self.source.means.lines[self.units]
 
-    def batch(self, recipe: Recipe, start: int) -> Batch:
-        whole, units = self.means.batch, self.units
-        position = {variable: j for j, variable in enumerate(self.means.variables)}
-        chosen = [position[variable] for variable in recipe.variables]
-        values = whole.values[chosen, units]
-        is_transformed = any(variable.transform for variable in recipe.variables)
-        return Batch(
-            values=values,
-            original=whole.original[chosen, units] if is_transformed else values,
-            covariates=whole.covariates[:, units],
-            supplementary=whole.supplementary[:, units],
-            groups=self.groups,
-            weights=None if whole.weights is None else whole.weights[units],
-            counts=None,
-            lines=self.lines,
-            labels=self.labels,
-            rows=slice(start, start + len(self.groups)),
-        )
+    def rows(self, recipe: Recipe, places: Ints) -> Rows:
+        position = {variable: j for j, variable in enumerate(self.source.variables)}
+        rows, chosen = self.source.means.take(self.units), [position[v] for v in recipe.variables]
+        values, gaps = rows.values[chosen], rows.gaps[chosen] if len(rows.gaps) else rows.gaps
+        original = rows.original[chosen] if len(rows.original) else values
+        return replace(rows, values=values, original=original, gaps=gaps, places=places)
+
+    def subset(self, wanted: Mask) -> "MeanRows":
+        return MeanRows(self.source, self.units[wanted])
 
     def labels(self) -> pl.Series:
-        return self.means.labels[self.units]
+        return self.source.means.labels().gather(self.units)
 
     def cells(self, column: str) -> pl.Series:
-        return self.means.cells(column)[self.units]
+        return self.source.cells(column).gather(self.units)
 
 
 def average(rows: Sequence[Piece], recipe: Recipe, column: str, group_names: Sequence[str]) -> Means:
@@ -86,36 +80,34 @@ def average(rows: Sequence[Piece], recipe: Recipe, column: str, group_names: Seq
     groups = np.concatenate([piece.groups for piece in rows])
     unit_of_row, first_rows = _units(factor.codes, groups)
     is_transformed = any(variable.transform for variable in recipe.variables)
+    is_imputed = any(variable.median is not None for variable in recipe.variables)
     p, units = len(recipe.variables), len(first_rows)
     values, original = _UnitMeans(p, units), _UnitMeans(p if is_transformed else 0, units)
+    measured = _UnitMeans(p if is_imputed else 0, units)
     covariates, weights = _UnitMeans(len(recipe.covariates), units), _UnitMeans(1, units)
     supplementary = [_UnitMeans(1, units) for _ in recipe.supplementary]
     for load in loaders(rows, recipe, "Averaging"):
         batch = load()
-        here = unit_of_row[batch.rows]
-        counts = np.ones(len(here)) if batch.counts is None else batch.counts.astype(float)
-        masses = batch.weights_or_ones * counts
+        here, masses = unit_of_row[batch.places], batch.masses
         values.add(batch.values, masses, here)
         original.add(batch.original if is_transformed else batch.original[:0], masses, here)
+        measured.add(1.0 - batch.gaps, masses, here)
         covariates.add(batch.covariates, masses, here)
-        weights.add(batch.weights_or_ones[None], counts, here)
+        weights.add(batch.weights[None], batch.counts.astype(float), here)
         for means, row in zip(supplementary, batch.supplementary, strict=True):
             present = ~np.isnan(row)
             means.add(row[None, present], masses[present], here[present])
-    labels = _labels(rows, factor, groups, first_rows, group_names)
-    whole = Batch(
-        values=values.result(),
+    whole = replace(
+        Rows.of(values.result(), groups[first_rows]),
         original=original.result(),
+        gaps=measured.result() == 0,
         covariates=covariates.result(),
         supplementary=np.array([means.result() for means in supplementary]).reshape(-1, units),
-        groups=groups[first_rows],
-        weights=weights.result()[0] if recipe.weights else None,
-        counts=None,
+        weights=weights.result()[0],
         lines=np.concatenate([piece.lines for piece in rows])[first_rows],
-        labels=labels.clone,
-        rows=slice(0, units),
+        labels=_labels(rows, factor, groups, first_rows, group_names).clone,
     )
-    return Means(rows, unit_of_row, first_rows, recipe.variables, whole, labels)
+    return Means(rows, unit_of_row, first_rows, recipe.variables, whole)
 
 
 def _units(codes: Ints, groups: Ints) -> tuple[Ints, Ints]:

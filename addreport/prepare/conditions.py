@@ -13,9 +13,9 @@ from ..common.arrays import Floats, Mask
 from ..common.text import clean, match_name
 from ..errors import InputError
 from ..tidy import BLANK, MISSING_TEXT, Chunk, Decision, TidyTable, about_rows, ask, doubt_spellings
-from .batch import labels_of
 from .matching import ColumnReader, find_values, in_same_case
-from .steps import Condition
+from .pieces import labels_of
+from .record import Condition
 
 _OPERATOR = re.compile(r"<=|>=|=<|=>|!=|==|<>|[=<>≤≥≠]")
 _SYNONYMS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "=<": "<=", "=>": ">="}

@@ -10,28 +10,20 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..common.arrays import Ints
+from ..common.arrays import Ints, Mask
 from ..common.parallel import in_parallel
 from ..tidy import Decision, TidyTable
 from .averaging import Means
-from .batch import Batch, Piece, check_length, clean_labels, loaders
 from .factors import Factor, has_repeats, make_factor
 from .grouping import Grouping
 from .load import Plan
+from .pieces import Piece, loaders
 from .recipe import Recipe
-from .steps import Steps
+from .record import Steps
+from .rows import Rows, joined
 from .variables import Variable
 
-__all__ = ["Batch", "Dataset", "UnusableVariables", "Variable", "check_length", "clean_labels"]
-
 T = TypeVar("T")
-
-
-class UnusableVariables(Exception):
-    """Preparing again without these variables brings back the rows that only they lacked."""
-
-    def __init__(self, decisions: Sequence[Decision]) -> None:
-        self.decisions = tuple(decisions)
 
 
 class Dataset(Struct, frozen=True, eq=False, dict=True):
@@ -47,7 +39,7 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
     unknown: Sequence[Piece]
     files: tuple[Path, ...]
     means: Means | None = None
-    second_table: Sequence[Batch] = ()
+    second_table: Sequence[Rows] = ()
     # If gaps were imputed: the same rows with expected values in them, on which the claims are tested.
     for_tests: "Dataset | None" = None
 
@@ -99,7 +91,7 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
         columns = dict.fromkeys((*self.table.factors, *filter(None, [self.plan.average])))
         return tuple(name for name in columns if has_repeats(piece.cells(name) for piece in self.known))
 
-    @property
+    @cached_property
     def row_count(self) -> int:
         return sum(len(piece.groups) for piece in self.known)
 
@@ -140,30 +132,48 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
     def covariate_columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(variable.column for variable in self.covariates))
 
+    @property
+    def is_selected(self) -> bool:
+        return self.plan.design.select is not None
+
     @cached_property
     def is_transformed(self) -> bool:
         return any(variable.transform for variable in self.variables)
 
     def keeping(self, indices: Iterable[int]) -> "Dataset":
         """The same rows with only these variables, in this order."""
-        return replace(self, recipe=replace(self.recipe, variables=tuple(self.variables[j] for j in indices)))
+        recipe = replace(self.recipe, variables=tuple(self.variables[j] for j in indices))
+        return replace(self, recipe=recipe, for_tests=None)
 
-    def batches(self, task: str) -> Iterator[Batch]:
-        """The individuals that have a group, in file order."""
-        return self.map(task, lambda batch: batch)
+    def batches(self, task: str, only: Mask | None = None) -> Iterator[Rows]:
+        """The rows that have a group, in file order; or those of them that only marks."""
+        return self.map(task, lambda rows: rows, only)
 
-    def unknown_batches(self) -> Iterator[Batch]:
-        """The new samples: the rows without a group, then those of a second table."""
+    def map(self, task: str, work: Callable[[Rows], T], only: Mask | None = None) -> Iterator[T]:
+        """work on each batch of those rows, on several threads."""
+        return in_parallel(lambda load: work(load()), loaders(self.known, self.recipe, task, only))
+
+    def rows_at(self, places: Ints) -> Rows:
+        """In the order given. A place may be repeated."""
+        wanted = np.zeros(self.row_count, bool)
+        wanted[places] = True
+        rows = joined(self.batches("Fetching", wanted))
+        return rows.take(np.searchsorted(rows.places, places))
+
+    def new_samples(self) -> Iterator[Rows]:
+        """The rows without a group, then those of a second table."""
         yield from (load() for load in loaders(self.unknown, self.recipe.for_new_samples(), "Projecting"))
         yield from self.second_table
-
-    def map(self, task: str, work: Callable[[Batch], T]) -> Iterator[T]:
-        """work on each batch of individuals, on several threads."""
-        return in_parallel(lambda load: work(load()), loaders(self.known, self.recipe, task))
 
     def group_codes(self) -> Ints:
         """The group of each analysed row."""
         return np.concatenate([piece.groups for piece in self.known])
+
+    def row_counts(self) -> Ints:
+        """How many individuals each analysed row stands for."""
+        if not self.counts:
+            return np.broadcast_to(1, self.row_count)
+        return np.concatenate(list(self.map("Counting", lambda rows: rows.counts)))
 
     def factor(self, column: str) -> Factor:
         return make_factor(column, pl.concat([piece.cells(column) for piece in self.known]))

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from ..common.arrays import Ints, Mask
-from .steps import CostlyGaps
+from .record import CostlyGaps
 
 # A loss of this share of the rows, or of a whole group, deserves a choice between rows and columns.
 _COSTLY_SHARE = 1 / 5

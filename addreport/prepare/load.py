@@ -17,7 +17,7 @@ from ..read.layouts import rearrange
 from ..read.source import Source
 from ..tidy import Wanted, find_header, is_control
 from .conditions import parse_condition
-from .steps import Condition
+from .record import Condition
 
 
 @contextmanager

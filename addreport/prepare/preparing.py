@@ -10,16 +10,18 @@ from ..errors import InputError
 from ..tidy import BLANK, Decision, TidyTable, about
 from .accounting import account_for
 from .averaging import average
-from .batch import Piece, check_length, chunk_rows
+from .common_limits import with_common_limits
 from .conditions import wanted_rows
 from .dataset import Dataset
-from .expecting import with_expected
+from .expected_values import with_expected
 from .factors import is_empty
-from .fitting import draft_recipe, with_categories, with_medians
 from .grouping import arrange_groups
 from .load import Plan
+from .make_recipe import draft_recipe, with_categories, with_medians
+from .pieces import Piece, chunk_rows
+from .record import Averaging, Steps
+from .rows import check_length
 from .screening import Screening
-from .steps import Averaging, Steps
 from .totals import find_totals
 
 
@@ -44,6 +46,10 @@ def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> 
 
     recipe = with_categories(recipe, table, screening, unusable)
     account = account_for(table, recipe, known, unknown, decisions)
+    censored = list(screening.limits.analysed.by_column())
+    recipe, common_limits = (
+        with_common_limits(recipe, known, grouping.sizes, censored) if censored else (recipe, {})
+    )
     if options.impute:
         screening.fills.check(account.analysed, grouping)
         recipe = with_medians(recipe, known)
@@ -57,6 +63,7 @@ def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> 
         pooled=grouping.pooled,
         cells=account.analysed * (len(numeric) + len(recipe.supplementary)),
         below_limit=screening.limits.analysed.changed(options.below_limit) if options.below_limit else None,
+        common_limits=common_limits,
         imputed=screening.fills.analysed.changed(options.impute) if options.impute else None,
         transforms={v.column: v.transform for v in (*recipe.needed, *recipe.supplementary) if v.transform},
         costly_gaps=screening.gap_tally.costliest(
@@ -94,7 +101,7 @@ def _averaged(dataset: Dataset, column: str) -> Dataset:
     _check_filled(dataset, column, "--average")
     recipe = dataset.recipe
     means = average(dataset.known, recipe, column, dataset.groups)
-    sizes = np.bincount(means.batch.groups)
+    sizes = np.bincount(means.means.groups)
     if sizes.max() < 2:
         raise InputError(
             f'{dataset.name}, --average: "{column}" has one value in each group, which would leave one '

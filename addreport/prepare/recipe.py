@@ -1,23 +1,14 @@
 """The steps that work row by row, as fitted to the data. New samples go through the same ones."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ..common.arrays import Floats
+from ..common.arrays import Floats, Ints, Mask
+from .rows import Rows
 from .variables import TRANSFORMS, Variable
-
-
-class Prepared(NamedTuple):
-    """Matrices with a row for each variable and a column for each individual."""
-
-    values: Floats
-    original: Floats
-    covariates: Floats
-    supplementary: Floats
 
 
 class Recipe(Struct, frozen=True):
@@ -48,23 +39,48 @@ class Recipe(Struct, frozen=True):
         )
         return replace(self, variables=variables, covariates=covariates, parts=parts)
 
-    def apply(self, stored: Floats) -> Prepared:
+    def substituted(self, written: Floats, below: Mask | None) -> Floats:
+        """A chunk's values, with a substitute for each one under its own limit or its column's."""
+        raised = [variable for variable in self.needed if variable.limit is not None]
+        if not self.share_of_limit or (below is None and not raised):
+            return written
+        stored = np.where(False if below is None else below, written * self.share_of_limit, written)
+        for variable in raised:
+            assert variable.limit is not None
+            is_under = written[variable.position] < variable.limit
+            stored[variable.position, is_under] = variable.limit * self.share_of_limit
+        return stored
+
+    def apply(self, stored: Floats, groups: Ints) -> Rows:
         """Fills the gaps of a chunk's values and transforms them. stored is left as it is."""
         original = _filled(stored, self.variables)
         values = _transformed(original, self.variables)
-        covariates = _transformed(_filled(stored, self.covariates), self.covariates)
+        covariates = self.covariates_of(stored)
+        is_imputed = any(variable.median is not None for variable in self.variables)
+        gaps = np.isnan(stored[[variable.position for variable in self.variables if is_imputed]])
         for j, variable in enumerate(self.variables):
             if variable.expected:
-                gaps = np.flatnonzero(np.isnan(stored[variable.position]))
-                values[j, gaps] = variable.expected[0] + np.dot(variable.expected[1:], covariates[:, gaps])
+                cells = np.flatnonzero(gaps[j])
+                values[j, cells] = variable.expected[0] + np.dot(variable.expected[1:], covariates[:, cells])
         if self.parts:
             # Aitchison's centred log-ratio: clr(x)ⱼ = ln xⱼ − the mean of ln x over the parts.
             ratios = [j for j, variable in enumerate(self.variables) if variable.transform == "clr"]
             all_analysed = len(ratios) == len(self.parts)
             logarithms = values[ratios] if all_analysed else np.log(_filled(stored, self.parts))
             values[ratios] -= logarithms.mean(axis=0)
-        supplementary = _transformed(_filled(stored, self.supplementary), self.supplementary)
-        return Prepared(values, original, covariates, supplementary)
+        rows = Rows.of(values, groups)
+        return replace(
+            rows,
+            original=original,
+            gaps=gaps,
+            covariates=covariates,
+            supplementary=_transformed(_filled(stored, self.supplementary), self.supplementary),
+            weights=stored[self.weights.position] if self.weights else rows.weights,
+            counts=stored[self.counts.position].astype(np.int64) if self.counts else rows.counts,
+        )
+
+    def covariates_of(self, stored: Floats) -> Floats:
+        return _transformed(_filled(stored, self.covariates), self.covariates)
 
 
 def _filled(stored: Floats, variables: Sequence[Variable]) -> Floats:

@@ -14,24 +14,25 @@ from ..options import DataOptions
 from ..tidy import BLANK, Decision, TidyTable, tidy_samples
 from .accounting import account_for
 from .averaging import average
-from .batch import Batch, Piece, chunk_rows, loaders
 from .dataset import Dataset
 from .load import opened
+from .pieces import Piece, chunk_rows, loaders
 from .recipe import Recipe
+from .record import SecondTable
+from .rows import Rows
 from .screening import Screening, unseen_category
-from .steps import SecondTable
 
 
 class NewSamples(Struct, frozen=True):
     table: TidyTable
-    batches: list[Batch]
+    batches: list[Rows]
     # The rows that were passed over, and why.
     decisions: list[Decision]
     screening: Screening
     record: SecondTable
 
 
-def load_samples(data: Any, dataset: Dataset) -> list[Batch]:
+def load_samples(data: Any, dataset: Dataset) -> list[Rows]:
     """For predict, whose rows must match those given: a gap that is not imputed is an error."""
     samples = _read(data, dataset, None, keeps_added_rows=True)
     for decision in samples.decisions:
@@ -71,7 +72,9 @@ def _read(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool
     recipe = _moved(fitted, table)
     everything = [np.ones(len(chunk.lines), dtype=bool) for chunk in table.chunks]
     fillable = [variable.column for variable in recipe.needed if variable.median is not None]
-    screening = Screening(table, recipe, everything, fillable, all_new=True)
+    screening = Screening(
+        table, recipe, everything, fillable, all_new=True, has_other_variables=dataset.is_selected
+    )
     _check_categories(table, dataset, screening)
     group_of_code, other_groups = _known_groups(table, dataset)
     pieces: Sequence[Piece] = chunk_rows(table, screening.usable, group_of_code)

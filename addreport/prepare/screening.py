@@ -20,7 +20,8 @@ _LARGEST_COUNT = 2**53
 class Screening:
     """Rows are analysed if they have a group, unless all are new samples. The others are only placed.
 
-    fillable names the columns whose gaps will be imputed.
+    fillable names the columns whose gaps will be imputed. has_other_variables says that the recipe has only
+    those that were selected, so that a row which lacks them all may still have been measured.
     """
 
     def __init__(
@@ -31,8 +32,10 @@ class Screening:
         fillable: Sequence[str],
         *,
         all_new: bool,
+        has_other_variables: bool = False,
     ) -> None:
         self._table, self._recipe, self._all_new = table, recipe, all_new
+        self._has_other_variables = has_other_variables
         needed = dict.fromkeys(variable.column for variable in recipe.needed)
         self._gappy = [name for name in needed if table.gaps[table.position[name]]]
         self._fillable = np.isin(self._gappy, fillable)
@@ -99,7 +102,7 @@ class Screening:
         if self._fillable.any():
             # A row with nothing measured would be all medians, so it is not filled.
             unmeasured = np.isnan(stored[[v.position for v in self._recipe.variables]]).all(axis=0)
-            absent[self._fillable] &= unmeasured
+            absent[self._fillable] &= unmeasured & (not self._has_other_variables)
         missing: Mask = wanted & absent.any(axis=0)
         self._lacking.add(absent[:, missing & analysed])
         self._new_lacking.add(absent[:, missing & ~analysed])

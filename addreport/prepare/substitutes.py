@@ -8,7 +8,7 @@ from ..common.arrays import Floats, Mask
 from ..errors import InputError, listing
 from ..tidy import Chunk, TidyTable, typed
 from .grouping import Grouping
-from .steps import ChangedCells
+from .record import ChangedCells
 
 # Past this share of substitutes, a column's spread is that of the substitution and not of the samples.
 _MOST_SUBSTITUTED = 1 / 2

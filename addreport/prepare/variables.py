@@ -39,6 +39,8 @@ class Variable(Struct, frozen=True):
     category: str | None = None
     code: int | None = None
     transform: str | None = None
+    # If limits of detection differ between the groups, the one that holds for all.
+    limit: float | None = None
     # What fills its gaps, if they are imputed.
     median: float | None = None
     # What fills them for the tests, once transformed: a constant, and a slope for each covariate.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..analysis.result import Analysis
+from ..analysis.analysis import Analysis
 from ..document.inline import Inline, values_in
 from ..document.model import Document, Exhibit, Paragraph
 from ..errors import InputError, suggestion
@@ -19,8 +19,14 @@ from .works import cited_works
 _SECTIONS = (summary, data, axes, groups, variables, allocation, supplementary, robustness, method)
 
 
-def compose(analysis: Analysis, options: ReportOptions) -> Document:
-    context = Context(analysis, options)
+def as_reported(analysis: Analysis, options: ReportOptions) -> Analysis:
+    """In the scaling that the report's convention asks for, unless the user chose one."""
+    is_within = options.convention == "apa" and not analysis.options.scaling
+    return analysis.rescaled("within") if is_within else analysis
+
+
+def compose(analysis: Analysis, options: ReportOptions, *, every_column: bool = False) -> Document:
+    context = Context(analysis, options, every_column=every_column)
     drafts = [section.build(context) for section in _SECTIONS]
     exhibits: dict[str, Exhibit] = {**all_tables(context), **all_figures(context)}
     values = context.live.catalogue()

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..analysis.result import Analysis
-from ..common.arrays import Ints, largest
+from ..analysis.analysis import Analysis
+from ..common.arrays import Ints, Mask, largest
 from ..document.inline import Text
 from ..document.numbers import Format
 from ..errors import InputError
 from ..options import ReportOptions
-from ..prepare.dataset import check_length, clean_labels
+from ..prepare.rows import check_length, clean_labels
 from .language import Language
 from .names import DisplayNames
 from .values import LiveValues
@@ -26,11 +26,18 @@ _MOST_MENTIONED = 5
 
 
 class Context:
-    def __init__(self, analysis: Analysis, options: ReportOptions) -> None:
-        self.analysis, self.options = analysis, options
+    """every_column is for a caller that wants the numbers, even in columns that a page leaves out."""
+
+    def __init__(self, analysis: Analysis, options: ReportOptions, *, every_column: bool = False) -> None:
+        self.analysis, self.options, self._every_column = analysis, options, every_column
+        self.dataset, self.geometry, self.claims = (
+            analysis.dataset,
+            analysis.geometry,
+            analysis.inference.claims,
+        )
         self.say = Language(options.language, options.convention, options.individual_noun, options.group_noun)
         self.names = DisplayNames(analysis, options, self.say)
-        self.t = len(analysis.eigenvalues)
+        self.t = len(analysis.geometry.eigenvalues)
         # For any estimate; for one that cannot pass 1, such as λ or a correlation; and for Wilks' Λ.
         self.fixed = Format("fixed", options.decimals())
         self.bounded = Format("fixed", options.decimals(), bounded=True)
@@ -45,8 +52,8 @@ class Context:
     @cached_property
     def leading_axes(self) -> int:
         """The axes that matter: those that are significant, until they hold most of the separation."""
-        enough = int(np.searchsorted(self.analysis.shares.cumsum(), _ENOUGH)) + 1
-        return min(self.analysis.significant_axes, max(enough, 2), MOST_AXES)
+        enough = int(np.searchsorted(self.analysis.geometry.shares.cumsum(), _ENOUGH)) + 1
+        return min(self.analysis.inference.claims.axes, max(enough, 2), MOST_AXES)
 
     @cached_property
     def planes(self) -> Sequence[tuple[int, ...]]:
@@ -74,10 +81,26 @@ class Context:
 
     @cached_property
     def table_variables(self) -> Ints:
-        count = len(self.analysis.variables)
+        count = len(self.analysis.dataset.names)
         if count <= _ALL_VARIABLES:
             return np.arange(count)
-        return np.sort(largest((self.analysis.correlations**2) @ self.analysis.eigenvalues, _SOME_VARIABLES))
+        return np.sort(
+            largest(
+                (self.analysis.geometry.correlations**2) @ self.analysis.geometry.eigenvalues, _SOME_VARIABLES
+            )
+        )
+
+    def chooses_columns(self, table: str) -> bool:
+        return any(name.lower() == table for name in self.options.columns)
+
+    def offers_every_column(self, table: str) -> bool:
+        return self._every_column or self.chooses_columns(table)
+
+    @cached_property
+    def printed_intervals(self) -> Mask:
+        """For each axis. An interval that reaches zero would contradict the test, the better judge."""
+        lows = self.analysis.inference.intervals.ends[:, 0]
+        return np.asarray((np.arange(self.t) < self.claims.axes) & (lows > 0))
 
     @property
     def row_kind(self) -> str:
@@ -98,7 +121,9 @@ class Context:
     @cached_property
     def mentioned(self) -> frozenset[str]:
         """The labels of the individuals that the prose names."""
-        influential = [self.analysis.influential.label] if self.analysis.influential else []
+        influential = (
+            [self.analysis.diagnostics.influential.label] if self.analysis.diagnostics.influential else []
+        )
         return frozenset([*self.named_outliers, *influential, *self.named_far])
 
     def labels(self, labels: Sequence[str]) -> list[Text]:

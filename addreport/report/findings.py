@@ -5,8 +5,8 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 from msgspec import Struct
 
-from ..analysis.result import Analysis
-from ..common.arrays import Floats, Ints, largest
+from ..analysis.analysis import Analysis
+from ..common.arrays import Floats, Ints, largest, ratio
 
 T = TypeVar("T")
 # Past this share of rows lost to gaps, those that remain may not stand for the whole.
@@ -15,8 +15,11 @@ HEAVY_LOSS = 0.2
 _WEAK_DISTANCE = 1.0
 # Eigenvalues μ in this ratio are too close for their axes to be told apart. λ would crowd near 1.
 _CLOSE = 0.85
-# A group is named if it lies at least this share as far out as the farthest one on its side.
+# A group is named if it lies at least this share as far out as the farthest one on its side, and a
+# variable if it parts the groups by this share of what the best one does.
 _FAR_OUT = 0.5
+# An axis is credited with a contrast of which it holds over this share.
+_MOSTLY = 0.5
 # A variable is named if its correlation reaches the second bound or, when none does, the third. From the
 # first, it shares half its variance with the axis, and speaks for it whatever the coefficients are.
 _DECISIVE, _STRONG, _NOTABLE = 0.7, 0.5, 0.3
@@ -72,12 +75,12 @@ def missing_share(analysis: Analysis) -> float:
 
 def is_weak(analysis: Analysis) -> bool:
     """By distance, because λ is small whenever one group is rare."""
-    return bool(analysis.tests.distances.statistic.max() < _WEAK_DISTANCE)
+    return bool(analysis.inference.tests.distances.statistic.max() < _WEAK_DISTANCE)
 
 
 def close_axes(analysis: Analysis, described: int) -> int | None:
     """The first described axis, counted from 0, whose eigenvalue is close to that of the next."""
-    mu = analysis.within_eigenvalues[:described]
+    mu = analysis.geometry.within_eigenvalues[:described]
     return next((k for k in range(len(mu) - 1) if mu[k + 1] > _CLOSE * mu[k]), None)
 
 
@@ -87,12 +90,43 @@ def lowest_rate(confusion: Ints) -> tuple[list[int], float]:
     return np.flatnonzero(rates == rates.min()).tolist(), float(rates.min())
 
 
-def opposed_groups(analysis: Analysis, axis: int) -> Sides:
-    def far_out(centres: Floats) -> list[int]:
-        return [int(g) for g in largest(centres, len(centres)) if centres[g] >= _FAR_OUT * centres.max()]
+def carried_shares(analysis: Analysis, axis: int) -> Floats:
+    """r × r: the axis's share of the squared distance of each pair that may be spoken of; 0 for the others.
 
-    centres = analysis.barycentre_coordinates[:, axis]
-    return Sides(positive=far_out(centres), negative=far_out(-centres))
+    Those are the pairs that differ, or all of them if the tests could not tell which do.
+    """
+    parts, claims = analysis.model.axes.distances_by_axis, analysis.inference.claims
+    shares = np.nan_to_num(ratio(parts[..., axis], parts.sum(2)))
+    return np.where(claims.pair_tests.rejects, shares, 0) if claims.pairs else shares
+
+
+def opposed_groups(analysis: Analysis, axis: int) -> Sides | None:
+    """Groups far out at its two ends, such that the axis mostly carries every contrast between the ends."""
+    centres = analysis.geometry.barycentre_coordinates[:, axis]
+    is_carried = carried_shares(analysis, axis) > _MOSTLY
+    if not is_carried.any():
+        return None
+    gaps = np.where(is_carried, centres[:, None] - centres, 0).round(10)
+    high, low = (int(g) for g in np.unravel_index(gaps.argmax(), gaps.shape))
+    positive, negative = [high], [low]
+    for g in largest(np.abs(centres), len(centres)).tolist():
+        own, other = (positive, negative) if centres[g] > 0 else (negative, positive)
+        if (
+            g not in (high, low)
+            and abs(centres[g]) >= _FAR_OUT * abs(centres[own[0]])
+            and is_carried[g, other].all()
+        ):
+            own.append(g)
+    return Sides(positive, negative)
+
+
+def separating(analysis: Analysis, axis: int, ends: Sides, variables: list[int]) -> list[int]:
+    """Those of the variables on which the two ends lie well apart, in the direction that the axis gives."""
+    moments = analysis.model.moments
+    gaps = moments.barycentres[ends.positive].mean(0) - moments.barycentres[ends.negative].mean(0)
+    gaps = gaps / np.sqrt(moments.within_variances)
+    agrees = gaps * np.sign(analysis.geometry.correlations[:, axis]) >= _FAR_OUT * np.abs(gaps).max()
+    return [j for j in variables if agrees[j]]
 
 
 def meaning(analysis: Analysis, axis: int) -> Meaning:
@@ -100,8 +134,8 @@ def meaning(analysis: Analysis, axis: int) -> Meaning:
 
     Its coefficients then oppose each other, and they describe it.
     """
-    correlations = analysis.correlations[:, axis]
-    weights = np.nan_to_num(analysis.coefficients.standardized[:, axis])
+    correlations = analysis.geometry.correlations[:, axis]
+    weights = np.nan_to_num(analysis.geometry.scaled_coefficients.standardized[:, axis])
     strongest = np.abs(correlations).max()
     contrast = _marked("contrast", weights, _PART_OF_CONTRAST * np.abs(weights).max())
     coefficients_oppose = bool(contrast.sides.positive and contrast.sides.negative)
@@ -114,11 +148,11 @@ def meaning(analysis: Analysis, axis: int) -> Meaning:
 
 def strong_correlates(analysis: Analysis, axis: int) -> Meaning:
     """Those that the table sets in bold, which the text should not pass over."""
-    return _marked("correlation", analysis.correlations[:, axis], _STRONG)
+    return _marked("correlation", analysis.geometry.correlations[:, axis], _STRONG)
 
 
 def is_inflated(analysis: Analysis, axis: int) -> bool:
-    return bool((np.abs(analysis.coefficients.standardized[:, axis]) > _INFLATED).any())
+    return bool((np.abs(analysis.geometry.coefficients.standardized[:, axis]) > _INFLATED).any())
 
 
 def _marked(basis: Literal["correlation", "contrast"], numbers: Floats, bound: float) -> Meaning:

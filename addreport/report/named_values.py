@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..analysis.claims import Evidence
+from ..analysis.inference.claims import Evidence
 from ..document.inline import Text, Value
 from ..document.numbers import COUNT, DF, P_RELATION, PERCENT, Format, Number, P
-from ..prepare.dataset import clean_labels
+from ..prepare.rows import clean_labels
+from .measures import as_measured
 
 if TYPE_CHECKING:
     from .context import Context
@@ -27,17 +28,17 @@ class NamedValues:
 
     def __init__(self, context: "Context") -> None:
         self._context, self._analysis = context, context.analysis
-        self._groups = key_names(self._analysis.groups)
-        self._variables = key_names(self._analysis.variables)
+        self._groups = key_names(self._analysis.dataset.groups)
+        self._variables = key_names(self._analysis.dataset.names)
         samples = self._analysis.supplementary
         self._allocated = np.bincount(samples.allocation[~samples.far], minlength=len(self._groups))
 
     def of_group(self, g: int) -> Values:
         analysis = self._analysis
-        size = analysis.group_sizes[g]
+        size = analysis.dataset.group_sizes[g]
         numbers = {
             "size": Number(size, COUNT),
-            "prior": Number(analysis.rule.priors[g], self._context.bounded),
+            "prior": Number(analysis.model.rule.priors[g], self._context.bounded),
         }
         if (table := analysis.validation.loo_confusion) is not None:
             numbers |= {"hits": Number(table[g, g], COUNT), "rate": Number(table[g, g] / size, PERCENT)}
@@ -48,8 +49,8 @@ class NamedValues:
     def of_pair(self, a: int, b: int) -> Values:
         first, second = sorted((a, b))
         name = f"{self._groups[first]}.{self._groups[second]}"
-        distance = Number(self._analysis.tests.distances.statistic[a, b], self._context.statistic)
-        test = p_entries(f"pair.{name}", self._analysis.claims.pair_tests.p[a, b])
+        distance = Number(self._analysis.inference.tests.distances.statistic[a, b], self._context.statistic)
+        test = p_entries(f"pair.{name}", self._analysis.inference.claims.pair_tests.p[a, b])
         return _keyed({"distance": distance}, name) | {key: Value(key, number) for key, number in test}
 
     def mistaken(self, true: int, allocated: int) -> Value:
@@ -60,13 +61,13 @@ class NamedValues:
         return Value(key, Number(table[true, allocated], COUNT))
 
     def of_variable(self, j: int) -> Values:
-        eta2 = self._analysis.tests.univariate.statistic[j]
+        eta2 = self._analysis.inference.tests.univariate.statistic[j]
         numbers = {"eta2": Number(eta2, self._context.bounded), "between": Number(eta2, PERCENT)}
         return _keyed(numbers, self._variables[j])
 
     def test_of_variable(self, kind: str, j: int) -> Values:
         """kind is "alone" or "removal". The values go by the end of their key: f, df1, df2, p, p.relation."""
-        claims, start = self._analysis.claims, f"{kind}.{self._variables[j]}"
+        claims, start = self._analysis.inference.claims, f"{kind}.{self._variables[j]}"
         entries = evidence_entries(
             start,
             claims.variable_tests if kind == "alone" else claims.removal_tests,
@@ -75,13 +76,23 @@ class NamedValues:
         )
         return {key.removeprefix(f"{start}."): Value(key, number) for key, number in entries}
 
+    def of_outlier(self, i: int) -> Values:
+        """The surest is the first."""
+        outliers = self._analysis.validation.outliers
+        numbers = {
+            "value": Number(outliers.values[i], as_measured(outliers.values[i])),
+            "deviation": Number(abs(outliers.deviations[i]), Format("fixed", 1)),
+            "distance": Number(outliers.distances[i], self._context.statistic),
+        }
+        return {word: Value(f"outlier.{i + 1}.{word}", number) for word, number in numbers.items()}
+
     def skewness(self, j: int, skewness: float) -> Value:
         return Value(f"skewness.{self._variables[j]}", Number(skewness, self._context.statistic))
 
     def on_axis(self, j: int, k: int) -> Values:
-        context, coefficients = self._context, self._analysis.coefficients
+        context, coefficients = self._context, self._analysis.geometry.scaled_coefficients
         numbers = {
-            "correlation": Number(self._analysis.correlations[j, k], context.bounded),
+            "correlation": Number(self._analysis.geometry.correlations[j, k], context.bounded),
             "structure": Number(coefficients.within_correlations[j, k], context.bounded),
             "coefficient": Number(coefficients.raw[j, k], Format("small", context.options.decimals())),
             "standardised": Number(coefficients.standardized[j, k], context.fixed),
@@ -91,7 +102,7 @@ class NamedValues:
     def all_named(self) -> Iterator[Value]:
         context, analysis = self._context, self._analysis
         groups, variables = range(len(self._groups)), context.table_variables.tolist()
-        centres = analysis.barycentre_coordinates
+        centres = analysis.geometry.barycentre_coordinates
         for g in groups:
             yield from self.of_group(g).values()
             for k in context.table_axes:
@@ -110,7 +121,9 @@ class NamedValues:
             ):
                 yield from values.values()
         for k in context.table_axes:
-            yield Value(f"constant.{k + 1}", Number(analysis.coefficients.constants[k], context.fixed))
+            yield Value(
+                f"constant.{k + 1}", Number(analysis.geometry.scaled_coefficients.constants[k], context.fixed)
+            )
         yield from self._new_samples()
 
     def _new_samples(self) -> Iterator[Value]:
@@ -128,7 +141,7 @@ def p_entries(key: str, p: float) -> list[tuple[str, Number]]:
 
 
 def evidence_entries(key: str, evidence: Evidence, index: int, form: Format) -> list[tuple[str, Number]]:
-    """A test by resampling has a p value alone."""
+    """Several tests that are combined have a p value alone."""
     entries = p_entries(key, evidence.p[index])
     if np.isfinite(evidence.f[index]):
         entries += [

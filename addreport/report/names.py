@@ -8,12 +8,12 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..analysis.result import Analysis
+from ..analysis.analysis import Analysis
 from ..common.text import clean, match_name
 from ..document.inline import Text, UserLatex, plain, text
 from ..errors import InputError
 from ..options import Markup, ReportOptions
-from ..prepare.dataset import Variable
+from ..prepare.variables import Variable
 from .language import Language
 
 # A longer name cannot stand between an article and its noun.
@@ -45,8 +45,8 @@ class DisplayNames:
         dataset = analysis.dataset
         # Settings may well name a group or a column that this run leaves out.
         in_file = dataset.table.groups.names() if dataset.table.groups else []
-        groups = _matched(options.group_names, [*analysis.groups, *in_file], "--group-names", "group")
-        self.groups = [display(groups.get(name, name)) for name in analysis.groups]
+        groups = _matched(options.group_names, [*analysis.dataset.groups, *in_file], "--group-names", "group")
+        self.groups = [display(groups.get(name, name)) for name in analysis.dataset.groups]
         self.group_style = _group_style([plain(name, say.notation) for name in self.groups], say)
         variables = (*dataset.variables, *dataset.supplementary_variables)
         known = [*(variable.name for variable in variables), *dataset.table.columns]
@@ -60,7 +60,10 @@ class DisplayNames:
         self.supplementary_variables = [
             replace(name, name=text("[", name.name, "]")) for name in named[len(dataset.variables) :]
         ]
-        self._axes = _axis_names(options.axis_names, len(analysis.eigenvalues))
+        self.covariates = [
+            _transformed(self._variable(variable), variable) for variable in dataset.covariates
+        ]
+        self._axes = _axis_names(options.axis_names, len(analysis.geometry.eigenvalues))
 
     def column(self, column: str) -> VariableName:
         """Any column of the file, analysed or not."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..analysis.result import Analysis
+from ..analysis.analysis import Analysis
 from ..document.inline import Text, text
 from ..tidy import Decision
 from .language import Language

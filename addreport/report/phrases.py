@@ -3,12 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
-from ..analysis.claims import Evidence
 from ..document.inline import Text, Value, joined, text
-from ..document.model import Sentence
 from .context import Context
 from .findings import T, Tally
-from .language import Filling
 
 GroupsForm = Literal["the", "from", "in", "to"]
 _MOST_NAMED = 6
@@ -68,12 +65,13 @@ def p_value(context: Context, key: str) -> Text:
     return context.say("statistic.p", p=context.live[f"{key}.p.relation"])
 
 
-def f_test(context: Context, test: Mapping[str, Value]) -> Text:
+def f_test(context: Context, test: Mapping[str, Value], *, is_corrected: bool = False) -> Text:
     """F with its degrees of freedom, if the test has one, and p."""
     p = context.say("statistic.p", p=test["p.relation"])
     if "f" not in test:
         return p
-    return series(context, context.say("statistic.f", f=test["f"], df1=test["df1"], df2=test["df2"]), p)
+    key = "statistic.corrected_f" if is_corrected else "statistic.f"
+    return series(context, context.say(key, f=test["f"], df1=test["df1"], df2=test["df2"]), p)
 
 
 def overall_test(context: Context, key: str) -> Text:
@@ -87,16 +85,28 @@ def interval(context: Context, low: Value, high: Value) -> Text:
 
 def share(context: Context, axis: int, *, cumulative: bool = False, in_full: bool = False) -> Text:
     """An axis's share of the separation, on the scale in force, which it names."""
-    scaling = context.analysis.scaling
+    scaling = context.geometry.scaling
     alone, so_far = ("mu.share", "mu.cumulative") if scaling == "within" else ("inertia", "cumulative")
     value = context.live[f"{so_far if cumulative else alone}.{axis + 1}"]
     return context.say(f"phrase.share_{scaling}" + ("_in_full" if in_full else ""), share=value)
 
 
-def trusted(context: Context, key: str, evidence: Evidence, **values: Filling) -> Sentence:
-    """Says which of two tests that disagree is believed, and why."""
-    say = context.say
-    # No cause is recorded where only the permutation test disagrees.
-    cause = evidence.reason or ("weights" if context.analysis.dataset.weights else "borderline")
-    reason = say(f"reason.{cause}")
-    return say.sentence(f"trust.{key}", test=say(f"test.the_{evidence.method}"), reason=reason, **values)
+def corrections(context: Context) -> Text:
+    """What the p of the verdict allows for, and Wilks' does not. Empty if they are one."""
+    inference, claims = context.analysis.inference, context.claims
+    is_unequal, is_weighted = not inference.spread.is_equal, inference.spread.reason == "weights"
+    reasons = {
+        "weights": is_weighted,
+        "spread": is_unequal,
+        "sphericity": inference.lacks_sphericity,
+        "each": bool(claims.components) or claims.axis_tests.method == "candidates",
+    }
+    return context.say.join([context.say(f"verdict.for_{key}") for key, holds in reasons.items() if holds])
+
+
+def verdict_statistics(context: Context) -> Text:
+    """Wilks' test, and then the corrected p if that is the verdict."""
+    say, live = context.say, context.live
+    key = "test.wilks" if "test.wilks" in live else "wilks"
+    corrected = [say("statistic.corrected_p", p=live["test.p.relation"])] if corrections(context) else []
+    return aside(context, say("statistic.wilks", wilks=live[key]), overall_test(context, key), *corrected)

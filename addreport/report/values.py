@@ -47,22 +47,22 @@ class LiveValues(NamedValues):
 
 def _counts(context: "Context") -> dict[str, int]:
     analysis = context.analysis
-    claims, design, r = analysis.claims, analysis.design, len(analysis.groups)
+    claims, design, r = analysis.inference.claims, analysis.design, len(analysis.dataset.groups)
 
     def left_out(*reasons: str) -> int:
-        return sum(decision.count for decision in analysis.left_out if decision.reason in reasons)
+        return sum(decision.count for decision in analysis.dataset.omissions if decision.reason in reasons)
 
     counts = {
-        "n": analysis.n,
-        "rows": analysis.rows,
-        "smallest": min(analysis.group_sizes),
-        "largest": max(analysis.group_sizes),
+        "n": analysis.dataset.n,
+        "rows": analysis.dataset.row_count,
+        "smallest": min(analysis.dataset.group_sizes),
+        "largest": max(analysis.dataset.group_sizes),
         "groups": r,
         "variables": len(analysis.dataset.columns),
-        "variables.tested": len(analysis.variables),
+        "variables.tested": len(analysis.dataset.names),
         "variables.significant": len(claims.variables),
         "axes": context.t,
-        "axes.significant": analysis.significant_axes,
+        "axes.significant": analysis.inference.claims.axes,
         "pairs": r * (r - 1) // 2,
         "pairs.significant": len(claims.pairs),
         "pairs.untested": int(np.triu(np.isnan(claims.pair_tests.p), 1).sum()),
@@ -72,7 +72,7 @@ def _counts(context: "Context") -> dict[str, int]:
         "redundant": left_out("constant", "dependent", "restates"),
         "emptied": left_out("emptied"),
         "outliers": analysis.validation.outliers.count,
-        "skewed": len(analysis.skewed),
+        "skewed": len(analysis.diagnostics.skewed),
         "supplementary": len(analysis.supplementary.lines),
         "supplementary.far": int(analysis.supplementary.far.sum()),
         "supplementary.skipped": left_out("incomplete"),
@@ -94,7 +94,7 @@ def _settings(context: "Context") -> Entries:
     yield "version", (__version__,)
     yield "seed", (str(analysis.options.seed),)
     if analysis.options.components:
-        yield "components.variance", Number(analysis.space.variance_kept, PERCENT)
+        yield "components.variance", Number(analysis.model.basis.variance_kept, PERCENT)
     for key, grouping in (("clusters", analysis.design.cluster), ("blocks", analysis.design.block)):
         if grouping and grouping.p is not None:
             yield from p_entries(key, grouping.p)
@@ -108,21 +108,22 @@ def _settings(context: "Context") -> Entries:
 
 def _axes(context: "Context") -> Entries:
     analysis, bounded = context.analysis, context.bounded
-    mu = analysis.within_eigenvalues
-    low, high = analysis.eigenvalue_intervals.T
+    mu = analysis.geometry.within_eigenvalues
+    low, high = analysis.inference.intervals.ends.T
     series = {
-        "eigenvalue": (analysis.eigenvalues, bounded),
-        "eigenvalue.low": (low, bounded),
-        "eigenvalue.high": (high, bounded),
-        "inertia": (analysis.inertia_shares, PERCENT),
-        "cumulative": (analysis.inertia_shares.cumsum(), PERCENT),
+        "eigenvalue": (analysis.geometry.eigenvalues, bounded),
+        "eigenvalue.estimate": (analysis.inference.intervals.estimates, context.small),
+        "eigenvalue.low": (low, context.small),
+        "eigenvalue.high": (high, context.small),
+        "inertia": (analysis.geometry.inertia_shares, PERCENT),
+        "cumulative": (analysis.geometry.inertia_shares.cumsum(), PERCENT),
         "mu": (mu, context.fixed),
         "mu.share": (mu / mu.sum(), PERCENT),
         "mu.cumulative": (mu.cumsum() / mu.sum(), PERCENT),
-        "canonical": (analysis.canonical_correlations, bounded),
-        "strongest": (np.abs(analysis.correlations).max(0), bounded),
+        "canonical": (analysis.geometry.canonical_correlations, bounded),
+        "strongest": (np.abs(analysis.geometry.correlations).max(0), bounded),
     }
-    if chance := analysis.chance:
+    if chance := analysis.inference.chance:
         series |= {"chance": (chance.mean, context.small), "chance.upper": (chance.upper, context.small)}
     for key, (numbers, form) in series.items():
         yield from ((f"{key}.{k}", Number(number, form)) for k, number in enumerate(numbers.tolist(), 1))
@@ -131,17 +132,19 @@ def _axes(context: "Context") -> Entries:
 def _claims(context: "Context") -> Entries:
     """The tests that the claims rest on."""
     analysis, say, names = context.analysis, context.say, context.names
-    claims = analysis.claims
+    claims = analysis.inference.claims
     yield from evidence_entries("test", claims.axis_tests, 0, context.statistic)
     for k in context.table_axes:
         yield from evidence_entries(f"test.{k + 1}", claims.axis_tests, k, context.statistic)
-    if claims.draws:
-        yield "test.draws", Number(claims.draws, COUNT)
+    if claims.components or claims.axis_tests.method == "candidates":
+        wilks = claims.wilks
+        yield "test.wilks", Number(wilks.statistic[0], context.small)
+        yield from _f_test(context, "test.wilks", wilks.f[0], wilks.df1[0], wilks.df2[0], wilks.p[0])
     yield "claim", say("phrase.claim_differ" if claims.differ else "phrase.claim_same")
-    differing = [names.variables[analysis.variables.index(name)].name for name in claims.variables[:12]]
+    differing = [names.variables[analysis.dataset.names.index(name)].name for name in claims.variables[:12]]
     yield "claim.variables", say.join(differing, total=len(claims.variables))
-    yield "distance", Number(analysis.tests.distances.statistic.max(), context.statistic)
-    if influential := analysis.influential:
+    yield "distance", Number(analysis.inference.tests.distances.statistic.max(), context.statistic)
+    if influential := analysis.diagnostics.influential:
         yield "influential.axes", Number(influential.axes, COUNT)
         yield from p_entries("influential", influential.p)
 
@@ -154,7 +157,7 @@ def _f_test(context: "Context", key: str, f: float, df1: float, df2: float, p: f
 
 
 def _classical_tests(context: "Context") -> Entries:
-    tests = context.analysis.tests
+    tests = context.analysis.inference.tests
     for key, name in _CRITERIA.items():
         test = tests.criteria[name]
         yield key, Number(test.statistic, context.small if key == "wilks" else context.fixed)
@@ -166,18 +169,18 @@ def _classical_tests(context: "Context") -> Entries:
         yield from _f_test(context, f"wilks.{k + 1}", wilks.f[k], wilks.df1[k], wilks.df2[k], wilks.p[k])
     yield "bartlett.chi2", Number(tests.bartlett_chi2[0], context.statistic)
     yield from p_entries("bartlett", tests.bartlett_p[0])
-    if chance := context.analysis.chance:
+    if chance := context.analysis.inference.chance:
         yield "permutations", Number(chance.draws, COUNT)
         yield from p_entries("permutation", chance.p)
 
 
 def _checks(context: "Context") -> Entries:
-    if box := context.analysis.tests.box_m:
+    if box := context.analysis.inference.tests.box_m:
         yield "box", Number(box.m, context.statistic)
         yield "box.chi2", Number(box.chi2, context.statistic)
         yield "box.df", Number(box.df, DF)
         yield from p_entries("box", box.p)
-    if mardia := context.analysis.normality:
+    if mardia := context.analysis.diagnostics.normality:
         yield "mardia.rows", Number(mardia.rows, COUNT)
         yield "mardia.skewness", Number(mardia.skewness, context.statistic)
         yield "mardia.skewness.chi2", Number(mardia.skewness_chi2, context.statistic)

@@ -7,7 +7,7 @@ from scipy import special, stats
 from sklearn import metrics
 
 from addreport import InputError, analyse
-from addreport.analysis import sampling
+from addreport.analysis.study import sample as sampling
 from tests.analysis.simulating import noise, posteriors, table
 from tests.support import arrays, sample
 
@@ -167,12 +167,10 @@ def test_fishers_functions_give_the_posteriors(iris):
 def test_regions_on_the_plane_are_those_of_the_rule(options):
     values, groups = arrays(sample(8, 90, 2, 3, effect=0.7))
     result = analyse(values, groups, **options)
-    rule, points = result.plane_rule((1, 0)), result.individual_coordinates[:, ::-1]
-    assert rule.exact
-    assert_allclose(special.softmax(rule.scores(points), 1), result.predict(values).posteriors)
-    if rule.is_linear:
-        assert_array_equal((points @ rule.slopes.T + rule.intercepts).argmax(1), rule.allocate(points))
-    assert not result.plane_rule((0,)).exact
+    geometry = result.analysis.geometry
+    (rule, is_whole), points = geometry.plane_rule((1, 0)), result.individual_coordinates[:, ::-1]
+    assert is_whole and not geometry.plane_rule((0,))[1]
+    assert_allclose(rule.posteriors(rule.distances(points.T)).T, result.predict(values).posteriors)
 
 
 def test_the_export_flags_the_rows_that_predict_does():
@@ -211,10 +209,10 @@ def test_the_bootstrap_of_a_sample_is_rescaled_to_all_the_rows(monkeypatch):
 
 def test_rescaling_equals_analysing_in_that_scaling():
     frame = pl.concat([sample(), sample(1)[:2].with_columns(zone=None)], how="vertical_relaxed")
-    rescaled, direct = analyse(frame).rescaled("within"), analyse(frame, scaling="within")
+    rescaled, direct = analyse(frame).analysis.rescaled("within"), analyse(frame, scaling="within")
     assert_allclose(rescaled.supplementary.coordinates, direct.supplementary.coordinates)
-    assert_allclose(rescaled.individual_coordinates, direct.individual_coordinates)
-    assert_allclose(rescaled.shares, direct.within_eigenvalues / direct.within_eigenvalues.sum())
+    assert_allclose(rescaled.geometry.individual_coordinates, direct.individual_coordinates)
+    assert_allclose(rescaled.geometry.shares, direct.within_eigenvalues / direct.within_eigenvalues.sum())
 
 
 def small_wide_group(random, shift):

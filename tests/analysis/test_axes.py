@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
 
 from addreport import InputError, analyse, write_report
-from addreport.analysis.moments import Moments
 from tests.support import arrays, sample
 
 SHAPES = [(30, 5, 3), (40, 2, 6), (20, 4, 2), (15, 1, 3), (60, 4, 5)]
@@ -81,15 +80,6 @@ def test_two_groups_follow_the_closed_form():
     result = analyse(values, groups)
     assert_allclose(result.eigenvalues, [c @ np.linalg.solve(v, c)])
     assert_allclose(abs(np.corrcoef(x @ np.linalg.solve(v, c), result.individual_coordinates[:, 0])[0, 1]), 1)
-
-
-def test_moments_merge_across_batches_despite_a_large_offset():
-    values, groups = arrays(sample(4, 200, 3, 3))
-    weights = np.random.default_rng(0).uniform(1, 2, 200)
-    moments = Moments(3, 3)
-    for rows in np.array_split(np.argsort(values[:, 0]), 9):
-        moments.add(values[rows].T + 1e9, groups[rows], weights[rows])
-    assert_allclose(moments.total(), np.cov(values.T, aweights=weights, bias=True), atol=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -201,11 +191,3 @@ def test_results_are_immutable(iris):
         iris.eigenvalues[0] = 0
     with pytest.raises(AttributeError):
         iris.tests = None
-
-
-def test_the_total_and_the_error_are_each_inverted_once(monkeypatch):
-    inverted, invert = [], np.linalg.inv
-    monkeypatch.setattr(np.linalg, "inv", lambda matrix: inverted.append(matrix.shape) or invert(matrix))
-    result = analyse(np.random.default_rng(0).normal(size=(90, 20)), np.arange(90) % 3)
-    assert np.isfinite(result.eigenvalue_intervals).all()
-    assert inverted.count((20, 20)) == 2

@@ -1,4 +1,4 @@
-"""Outliers, normality and descriptives."""
+"""Normality and descriptives."""
 
 import itertools
 
@@ -9,104 +9,8 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from addreport import analyse
-from addreport.analysis import suspects
-from addreport.analysis.descriptives import compact_letters
-from tests.analysis.simulating import names, nested, noise, repeat, table
-from tests.support import sample
-
-
-@pytest.mark.parametrize("weighted", [False, True])
-def test_an_outlier_is_judged_by_its_own_groups_spread(weighted):
-    random = np.random.default_rng(0)
-    values, groups = noise(random, [30, 30], 3, [1, 10])
-    values[5] += 5
-    outliers = analyse(
-        values, groups, weights=random.uniform(1, 5, 60) if weighted else None
-    ).validation.outliers
-    gap = values[5] - values[:30].mean(0)
-    distance = gap @ np.linalg.solve(np.cov(values[:30].T), gap)
-    assert (outliers.labels, outliers.methods) == (("6",), ("own_covariance",))
-    assert_allclose(outliers.distances, distance)
-    assert_allclose(outliers.p, 60 * stats.beta.sf(30 * distance / 29**2, 3 / 2, 26 / 2))
-
-
-def test_a_slipped_decimal_point_is_found_in_a_small_group():
-    values, groups = noise(np.random.default_rng(1), [9, 9, 9, 3], 13)
-    values += 20
-    values[2, 4] *= 10
-    outliers = analyse(values, groups).validation.outliers
-    rest = np.delete(values[:9, 4], 2)
-    t = (values[2, 4] - rest.mean()) / (rest.std(ddof=1) * np.sqrt(1 + 1 / 8))
-    assert (outliers.labels, outliers.used, outliers.untested) == (("3",), ("grubbs",), ("3",))
-    assert_allclose(outliers.p, 30 * 13 * 2 * stats.t.sf(t, 7), rtol=1e-6)
-
-
-def test_the_outlier_tests_that_were_used_come_in_a_fixed_order():
-    values, groups = noise(np.random.default_rng(1), [30, 5], 3)
-    assert analyse(values, groups).validation.outliers.used == ("grubbs", "own_covariance")
-
-
-def test_an_outlier_must_stand_out_from_its_own_replicates():
-    values, groups, cluster = nested(np.random.default_rng(2), clusters=30, rows=(3, 3), likeness=1)
-    values[cluster == 0] += 12
-    values[100] += 30
-    assert analyse(values, groups, cluster=names("t", cluster)).validation.outliers.labels == ("101",)
-
-
-def test_skewed_variables_are_named_and_make_no_outliers():
-    random = np.random.default_rng(3)
-    values, groups = noise(random, [80, 80], 5)
-    values[:, 1], values[:, 2] = np.exp(values[:, 1]), -np.exp(values[:, 2])
-    values[:, 3] = random.negative_binomial(1, 0.1, 160)
-    values[7, 0] += 12
-    result = analyse(table(values, groups), "group")
-    remedies = {found.variable: found.transform for found in result.skewed}
-    assert remedies == {"x1": "log", "x2": None, "x3": "log1p"}
-    assert result.validation.outliers.labels == ("8",)
-    assert result.normality.rejected
-    assert "x1" not in [
-        found.variable for found in analyse(table(values, groups), "group", transform={"x1": "log"}).skewed
-    ]
-
-
-def test_a_typing_error_is_named_whether_or_not_its_variable_is_skewed():
-    for seed in range(20):
-        values, groups = noise(np.random.default_rng(seed), [35, 35, 30], 2)
-        values[:, 1] = np.exp(0.8 * values[:, 1])
-        values[16, seed % 2] = 1000
-        result = analyse(table(values, groups), "group", permutations=0)
-        assert "17" in result.validation.outliers.labels
-        assert "x0" not in [found.variable for found in result.skewed]
-
-
-@pytest.mark.parametrize("law", ["presence", "many_zeros"])
-def test_ties_make_no_outliers_and_hide_no_typing_error(law):
-    random, groups, found = np.random.default_rng(4), repeat([60, 30, 10]), []
-    for _ in range(40):
-        values = 1.0 * (random.random((100, 4)) < 0.25)
-        values *= random.lognormal(0, 0.5, values.shape) if law == "many_zeros" else 1
-        found.append(analyse(values, groups, permutations=0).validation.outliers.count > 0)
-    assert np.mean(found) <= 0.1
-    values[16, 0] = 1000
-    assert "17" in analyse(values, groups).validation.outliers.labels
-
-
-def test_imputed_medians_do_not_make_outliers_of_the_measured_values():
-    cloud = np.append(stats.norm.ppf(np.linspace(0.02, 0.98, 40)), [np.nan] * 10)
-    values, groups = np.c_[np.append(cloud, cloud + 0.1), np.sin(np.arange(100))], repeat([50, 50])
-    values[0, 0] = 3.6
-    filled = np.nan_to_num(values, nan=np.nanmedian(values[:, 0]))
-    assert analyse(filled, groups).validation.outliers.labels == ("1",)
-    assert analyse(values, groups, impute="median").validation.outliers.count == 0
-    values[0, 0] = 35
-    assert analyse(values, groups, impute="median").validation.outliers.labels == ("1",)
-
-
-def test_indicators_make_no_outliers():
-    answers = ["a", "b"] * 30
-    answers[0] = "rare"
-    result = analyse({"group": ["g"] * 29 + ["h"] * 31, "answer": answers}, "group", variables=["answer"])
-    assert (result.validation.outliers.count, result.validation.outliers.untested) == (0, ("g", "h"))
+from addreport.analysis.inference.letters import compact_letters
+from tests.analysis.simulating import noise
 
 
 @pytest.mark.parametrize("sizes", [[40, 30], [8, 7, 6]], ids=["each group", "pooled"])
@@ -156,39 +60,3 @@ def test_two_groups_share_a_letter_unless_they_differ():
         assert all(letters)
         for a, b in itertools.combinations(range(r), 2):
             assert set(letters[a]).isdisjoint(letters[b]) == differ[a, b]
-
-
-def test_suspects_are_refitted_alike_by_moments_and_by_regression():
-    study, places = analyse(sample(n=90), permutations=0).study, [3, 40, 77]
-    by_moments, by_regression = (
-        way(study, lambda rows: rows, places) for way in (suspects._in_groups, suspects._in_design)
-    )
-    for one, other in zip(by_moments, by_regression, strict=True):
-        assert_allclose(one, other, atol=1e-10)
-
-
-@pytest.mark.parametrize(
-    "draw",
-    [
-        lambda random, shape: random.standard_t(3, shape),
-        lambda random, shape: random.laplace(size=shape),
-        lambda random, shape: np.c_[random.standard_t(3, shape[0]), random.normal(size=(shape[0], 3))],
-    ],
-    ids=["t", "laplace", "one of four"],
-)
-def test_a_heavy_tail_makes_no_outliers_and_hides_no_typing_error(draw):
-    random, groups, false, typed = np.random.default_rng(8), repeat([60, 30, 10]), [], []
-    for _ in range(60):
-        values = 20 + draw(random, (100, 4))
-        false.append(analyse(values, groups, permutations=0).validation.outliers.count > 0)
-        values[16, 0] *= 10
-        typed.append("17" in analyse(values, groups, permutations=0).validation.outliers.labels)
-    assert np.mean(false) <= 0.2 and np.mean(typed) >= 0.95
-
-
-def test_a_heavy_tail_is_judged_from_a_sample_of_many_rows():
-    values, groups = 100 + np.random.default_rng(9).standard_t(4, (60_000, 4)), repeat([30_000] * 2)
-    values[[16, 40_000], 0] *= 10
-    result = analyse(values, groups, permutations=0)
-    assert not result.study.sample.is_complete
-    assert set(result.validation.outliers.labels) == {"17", "40001"}

@@ -8,8 +8,8 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.oneway import anova_oneway
 
 from addreport import __version__, analyse
-from addreport.analysis import flips
-from addreport.analysis.claims import leading_rejections
+from addreport.analysis.inference.claims import leading_rejections
+from addreport.analysis.validation.permutation import resampling_p
 from addreport.output.results import results_json
 from tests.analysis.simulating import crossed, names, nested, noise, repeat, shuffled, table
 
@@ -18,7 +18,7 @@ def unequal_spread(random):
     return table(*noise(random, [60, 30, 10], 4, [1, 1, 2])), {}
 
 
-def too_large_to_flip(random):
+def many_rows(random):
     return table(*noise(random, [1000, 100, 30], 3, [1, 1, 3])), {}
 
 
@@ -56,14 +56,13 @@ def selection(random):
 
 
 STUDIES = [
-    unequal_spread, too_large_to_flip, tiny_wide_group, weights, replicates, few_replicates,
+    unequal_spread, many_rows, tiny_wide_group, weights, replicates, few_replicates,
     unbalanced_blocks, covariate, selection,
 ]  # fmt: skip
 
 
 @pytest.mark.parametrize("draw", STUDIES)
-def test_false_claims_are_rare(draw, monkeypatch):
-    monkeypatch.setattr(flips, "DRAWS", 199)
+def test_false_claims_are_rare(draw):
     random, found = np.random.default_rng(0), []
     for seed in range(100):
         data, options = draw(random)
@@ -89,13 +88,6 @@ def test_a_real_difference_is_claimed_alike_in_any_row_order(draw):
     assert_array_equal(again.validation.loo_confusion, result.validation.loo_confusion)
 
 
-def test_small_groups_of_unequal_spread_are_not_flipped():
-    random = np.random.default_rng(8)
-    claims = [analyse(*noise(random, [6, 4], 2, [1, 3]), permutations=0).claims for _ in range(200)]
-    assert {claim.axis_tests.method for claim in claims} == {"welch"}
-    assert np.mean([claim.differ for claim in claims]) <= 0.08
-
-
 def test_an_axis_is_significant_only_if_all_before_it_are():
     assert leading_rejections(np.array([0.01, 0.2, 0.01])) == 1
     assert leading_rejections(np.array([0.2, 0.01])) == 0
@@ -107,27 +99,7 @@ def test_an_axis_is_significant_only_if_all_before_it_are():
 
 def test_a_resampling_p_counts_the_observed_value(iris):
     assert iris.chance.p == 1 / 1000
-    assert (iris.claims.p, iris.claims.draws) == (1 / 2000, 1999)
-    assert flips.resampling_p(2.0, np.array([1.0, 2.0, 3.0])) == 3 / 4
-
-
-def test_sign_flips_match_refitting_the_flipped_rows():
-    random = np.random.default_rng(3)
-    values, groups = noise(random, [14, 10, 6], 3, [1, 1, 2])
-    values[groups == 2] += 0.9
-    w = random.uniform(0.3, 3, 30)
-    w *= (np.bincount(groups, w) / np.bincount(groups, w**2))[groups]
-
-    def pillai(rows):
-        centred = rows - np.average(rows, 0, w)
-        sums = np.eye(3)[groups].T * w @ centred
-        return np.trace(np.linalg.solve(centred.T * w @ centred, sums.T / np.bincount(groups, w) @ sums))
-
-    centred = values - np.average(values, 0, w)
-    draws = [pillai(centred * random.choice([-1, 1], (30, 1))) for _ in range(3000)]
-    claims = analyse(values, groups, weights=w).claims
-    assert claims.axis_tests.method == "sign_flip" and 0.03 < claims.p < 0.7
-    assert_allclose(claims.p, np.mean(draws >= pillai(values)), atol=0.035)
+    assert resampling_p(2.0, np.array([1.0, 2.0, 3.0])) == 3 / 4
 
 
 def test_each_variable_gets_the_tests_of_welch_and_of_brown_and_forsythe():
@@ -147,23 +119,9 @@ def test_on_groups_of_one_spread_the_corrected_tests_are_near_the_classical_ones
     values, groups = noise(np.random.default_rng(5), [900, 500, 300], 4)
     values[groups == 0] += 0.08
     claims = analyse(values, groups).claims
-    assert claims.axis_tests.method == "welch"
+    assert claims.axis_tests.method == "corrected"
     for tests in (claims.axis_tests, claims.variable_tests, claims.removal_tests):
         assert_allclose(np.log(tests.p), np.log(tests.classical_p), rtol=0.1, atol=0.05)
-
-
-@pytest.mark.parametrize(
-    ("draw", "reason"), [(unequal_spread, "spread"), (weights, "weights"), (selection, "selection")]
-)
-def test_a_misleading_classical_test_is_overruled_with_its_reason(draw, reason):
-    random = np.random.default_rng(6)
-    results = (analyse(data, "group", **options) for data, options in (draw(random) for _ in range(40)))
-    result = next(result for result in results if result.tests.wilks.p[0] < 0.02 and result.claims.p > 0.1)
-    assert (result.significant_axes, result.claims.pairs) == (0, ())
-    assert result.claims.axis_tests.disagrees[0] and result.claims.axis_tests.reason == reason
-    stored = json.loads(results_json(result))
-    assert (stored["claims"]["p"], stored["claims"]["axis_tests"]["reason"]) == (result.claims.p, reason)
-    assert (stored["wilks_p"][0], stored["version"]) == (result.tests.wilks.p[0], __version__)
 
 
 def test_an_individual_that_decides_the_conclusion_is_named(iris):
@@ -186,7 +144,8 @@ def test_imputed_medians_of_skewed_variables_make_no_difference(options):
     values[(groups == 0)[:, None] & (random.random(values.shape) < 0.4)] = np.nan
     more = {"sample": names("s", np.arange(len(groups)) // 2)} if "average" in options else {}
     result = analyse(table(values, groups, **more), "group", impute="median", permutations=0, **options)
-    assert result.tests.wilks.p[0] < 0.001 and not result.claims.differ and not result.claims.variables
+    medians = analyse(np.where(np.isnan(values), np.nanmedian(values, 0), values), groups, permutations=0)
+    assert medians.claims.differ and not result.claims.differ and not result.claims.variables
 
 
 def test_after_imputation_the_claims_are_those_of_the_table_with_means_in_its_gaps():
@@ -196,7 +155,9 @@ def test_after_imputation_the_claims_are_those_of_the_table_with_means_in_its_ga
     imputed = analyse(np.exp(values), groups, impute="median", transform="log")
     by_hand = analyse(np.where(np.isnan(values), np.nanmean(values, 0), values), groups)
     assert_allclose(imputed.claims.variable_tests.p, by_hand.claims.variable_tests.p)
-    assert imputed.claims.p == by_hand.claims.p
+    assert_allclose(
+        [imputed.claims.p, imputed.tests.wilks.p[0]], [by_hand.claims.p, by_hand.tests.wilks.p[0]]
+    )
 
 
 def test_gaps_in_a_variable_that_follows_a_covariate_make_no_difference():
@@ -206,4 +167,32 @@ def test_gaps_in_a_variable_that_follows_a_covariate_make_no_difference():
     values += depth[:, None]
     values[(groups == 0)[:, None] & (random.random(values.shape) < 0.3)] = np.nan
     result = analyse(table(values, groups, depth=depth), "group", impute="median", adjust=["depth"])
-    assert result.tests.wilks.p[0] < 0.01 and not result.claims.differ
+    assert result.eigenvalues[0] > 0.01 and not result.claims.differ
+
+
+@pytest.mark.parametrize("draw", [unequal_spread, weights, selection])
+def test_a_misleading_classical_test_is_overruled(draw):
+    random = np.random.default_rng(6)
+    results = (analyse(data, "group", **options) for data, options in (draw(random) for _ in range(40)))
+    result = next(result for result in results if result.tests.wilks.p[0] < 0.02 and result.claims.p > 0.1)
+    assert (result.significant_axes, result.claims.pairs) == (0, ())
+    stored = json.loads(results_json(result.analysis))
+    assert (stored["claims"]["p"], stored["claims"]["axis_tests"]["disagrees"][0]) == (result.claims.p, True)
+    assert (stored["wilks_p"][0], stored["version"]) == (result.tests.wilks.p[0], __version__)
+
+
+@pytest.mark.parametrize("rule", ["linear", "quadratic"])
+def test_gaps_in_one_group_do_not_lift_the_hit_rate(rule):
+    random = np.random.default_rng(8)
+    values, groups = noise(random, [2000, 2000], 6)
+    values = np.exp(values) if rule == "linear" else values
+    values[2000:, 1:][random.random((2000, 5)) < 0.4] = np.nan
+    filled = np.where(np.isnan(values), np.nanmedian(values, 0), values)
+    ours, naive = (
+        analyse(rows, groups, impute="median", rule=rule, permutations=0) for rows in (values, filled)
+    )
+    assert (
+        ours.validation.hit_interval[0]
+        < ours.validation.chance_rate
+        < naive.validation.hit_interval[0] - 0.04
+    )

@@ -8,7 +8,8 @@ from statsmodels.multivariate.manova import MANOVA
 from statsmodels.regression.linear_model import OLS
 
 from addreport import InputError, analyse
-from addreport.analysis import folds, sampling
+from addreport.analysis.study import sample as sampling
+from addreport.analysis.validation import folds
 from addreport.output.results import results_json
 from tests.analysis.simulating import crossed, names, nested, noise, posteriors, repeat, table
 
@@ -171,9 +172,9 @@ def test_counts_equal_repeated_rows(options):
     options = {"variables": ["x0", "x1", "x2"], "bootstrap": 40, "independent": True, **options}
     counted = analyse({**data, "times": times}, "group", counts="times", **options)
     repeated = analyse({name: np.repeat(column, times) for name, column in data.items()}, "group", **options)
-    assert (counted.n, counted.rows) == (times.sum(), len(times))
+    assert (counted.n, len(counted.labels)) == (times.sum(), len(times))
     ours, theirs = (
-        json.loads(results_json(result), parse_float=lambda x: f"{float(x):.6g}")
+        json.loads(results_json(result.analysis), parse_float=lambda x: f"{float(x):.6g}")
         for result in (counted, repeated)
     )
     keys = "eigenvalues eigenvalue_intervals wilks_p claims chance loo_confusion hit_interval bootstrap"
@@ -197,7 +198,7 @@ def test_rows_that_stream_give_the_same_tests(design, monkeypatch):
     monkeypatch.setattr(sampling, "_MOST_CELLS", 0)
     monkeypatch.setattr(folds, "_MOST_CELLS", 0)
     streamed = analyse(data, "group", **options)
-    assert not streamed.study.sample.is_complete
+    assert not streamed.analysis.inference.analysed.sample.is_complete
     assert_allclose(streamed.tests.wilks.p, held.tests.wilks.p)
     assert_allclose(streamed.claims.pair_tests.p, held.claims.pair_tests.p)
     assert_allclose(streamed.quartiles.q1, held.quartiles.q1)
@@ -323,5 +324,5 @@ def test_a_test_set_has_its_own_confusion_table():
     expected = np.zeros((3, 3), int)
     np.add.at(expected, (known, LinearDiscriminantAnalysis().fit(values, groups).predict(new)), 1)
     assert_array_equal(result.supplementary_confusion, expected)
-    assert json.loads(results_json(result))["supplementary_hit_rate"] == np.trace(expected) / 15
+    assert json.loads(results_json(result.analysis))["supplementary_hit_rate"] == np.trace(expected) / 15
     assert analyse(values, groups).supplementary_confusion is None

@@ -9,7 +9,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.multivariate import test_cov_oneway as box_reference
 
 from addreport import analyse
-from addreport.analysis import chance
+from addreport.analysis.validation import permutation as chance
 from tests.support import arrays, sample
 
 

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from addreport import analyse
-from addreport.analysis import repeated
+from addreport.analysis.inference import sphericity as repeated
 from tests.analysis.simulating import names, table
 
 
@@ -43,13 +43,13 @@ def test_letters_rest_on_paired_t_tests(cells, monkeypatch):
     paired = [
         stats.ttest_rel(walks[:, a], walks[:, b]).pvalue for a, b in itertools.combinations(range(4), 2)
     ]
-    assert_allclose(analysed(walks).trial.pairs_on_each_variable, paired)
+    assert_allclose(analysed(walks).analysis.inference.group_tests.pairs_on_each_variable, paired)
 
 
 def test_few_subjects_with_many_visits_make_few_false_claims():
     random = np.random.default_rng(2)
     claims = [analysed(drifting(random, 6, 10, 4)).claims for _ in range(200)]
-    assert {claim.axis_tests.method for claim in claims} == {"welch"}
+    assert {claim.axis_tests.method for claim in claims} == {"classical", "corrected"}
     assert np.mean([claim.differ for claim in claims]) <= 0.09
     assert np.mean([len(claim.variables) / 4 for claim in claims]) <= 0.08
 

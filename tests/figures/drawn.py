@@ -16,7 +16,7 @@ BIG_POINTS_PER_POINT = 72 / 72.27
 
 
 def specifications(result, **options):
-    return compose(result, validate(ReportOptions, options)).figures
+    return compose(result.analysis, validate(ReportOptions, options)).figures
 
 
 def laid_out(result, name, points=345, **options):

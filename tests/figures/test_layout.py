@@ -209,7 +209,9 @@ def test_a_small_group_goes_without_an_ellipse():
     values, groups = arrays(sample())
     groups[:2] = 3
     result = analyse(values, groups)
-    assert_allclose(result.group_covariances[0], np.cov(result.individual_coordinates[groups == 0].T))
+    assert_allclose(
+        result.analysis.geometry.group_covariances[0], np.cov(result.individual_coordinates[groups == 0].T)
+    )
     plane = laid_out(result, "plane-1-2")
     assert sum(path.curved for path in plane.charts[0].paths) == 3
     assert "One group has no ellipse" in words(plane.caption)

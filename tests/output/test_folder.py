@@ -247,6 +247,6 @@ def test_a_large_export_is_known_again_in_a_copy_unless_it_was_edited(monkeypatc
 def test_scores_of_many_batches_have_one_header_and_every_row(monkeypatch):
     monkeypatch.setattr("addreport.read.source._BLOCK_CELLS", 1)
     result = analyse(sample(n=4000), permutations=0)
-    assert len(result.dataset.known) > 10
+    assert len(result.analysis.dataset.known) > 10
     write_report(result, scores="out/scores.csv")
     assert_allclose(pl.read_csv("out/scores.csv")["axis_1"], result.individual_coordinates[:, 0])

@@ -49,7 +49,7 @@ def test_where_keeps_the_matching_rows(where, kept, from_file):
     STUDY.write_csv("study.csv")
     result = run("study.csv" if from_file else STUDY, where=where)
     assert_same(result, run(STUDY.filter(kept)))
-    steps = result.dataset.steps
+    steps = result.analysis.dataset.steps
     assert steps.rows.left_out == {"filtered": 60 - result.n}
     assert sum(condition.removed for condition in steps.where) == 60 - result.n
 
@@ -98,7 +98,7 @@ def test_a_fault_in_a_row_that_is_left_out_is_no_fault():
 def test_exclude_names_what_it_removes():
     result = run(exclude=["S3", "s20", "s1"], where="season != dry")
     assert_same(result, run(STUDY.filter(season.ne_missing("dry"), ~pl.col("site").is_in(["s3", "s20"]))))
-    assert result.dataset.steps.excluded == ("s3", "s20")
+    assert result.analysis.dataset.steps.excluded == ("s3", "s20")
     assert [item.names for item in result.left_out if item.reason == "excluded"] == [("s3", "s20")]
 
 
@@ -111,7 +111,7 @@ def test_pooling_equals_renaming():
     result = run(pool={"outer": ["zone1", "ZONE3"]})
     renamed = STUDY.with_columns(pl.col("zone").replace({"zone1": "outer", "zone3": "outer"}))
     assert_same(result, run(renamed))
-    assert result.dataset.steps.pooled == {"outer": ("zone1", "zone3")}
+    assert result.analysis.dataset.steps.pooled == {"outer": ("zone1", "zone3")}
 
 
 @pytest.mark.parametrize("options", [{"exclude": ["LOD", "Blank"]}, {"where": ["site != LOD,Blank"]}])

@@ -47,12 +47,12 @@ def column(table, key):
 def test_the_methods_state_each_step_with_its_counts():
     kept = STUDY.filter(pl.col("depth") >= 0.5, ~pl.col("site").is_in(["s2", "s3"]))
     units = kept.select("zone", "plot").n_unique()
-    document = compose(analyse(STUDY, "zone", **RECIPE), ReportOptions())
+    document = compose(analyse(STUDY, "zone", **RECIPE).analysis, ReportOptions())
     said = paragraph(document, "methods-preparation")
     for words in (
         "Only rows with depth ≥ 0.5 were kept, which removed six rows.",
         "Individuals s2 and s3 were excluded.",
-        "two values of x1 (1.3% of all the measurements) were below the detection limit",
+        "two values of x1 (1.3% of all the measurements) were below their detection limit",
         "replaced by half that limit",
         "One missing value of x2 was replaced by the variable’s median",
         "x1 was transformed to base-10 logarithms. The variable x2 was transformed to square roots.",
@@ -73,12 +73,12 @@ def test_the_methods_state_each_step_with_its_counts():
 )
 def test_the_steps_in_other_languages(language, noun, words):
     options = ReportOptions(language=language, individual_noun=(noun,))
-    said = paragraph(compose(analyse(STUDY, "zone", **RECIPE), options), "methods-preparation")
+    said = paragraph(compose(analyse(STUDY, "zone", **RECIPE).analysis, options), "methods-preparation")
     assert [phrase for phrase in words if phrase not in said] == []
 
 
 def test_a_run_without_steps_says_nothing_of_them_but_keeps_their_values():
-    document = compose(analyse(sample()), ReportOptions())
+    document = compose(analyse(sample()).analysis, ReportOptions())
     assert not {"rows", "robustness"} & {exhibit.name for exhibit in document.printed}
     assert (document.values["imputed.cells"].value, document.values["rows.file"].value) == (0, 30)
 
@@ -87,7 +87,7 @@ def test_the_robustness_section_follows_the_variants():
     data = sample(n=60, effect=3).with_columns(noise=pl.Series(np.random.default_rng(1).normal(size=60)))
     variants = {"Sin él 12": {"exclude": ["s12"]}, "noise alone": {"variables": ["noise"]}}
     result = analyse(data, "zone", variants=variants)
-    document = compose(result, ReportOptions())
+    document = compose(result.analysis, ReportOptions())
     said, table = paragraph(document, "robustness"), document.tables["robustness"]
     assert "did not hold in the variant “noise alone”" in said
     assert "All the conclusions held in the variant “Sin él 12”" in said
@@ -98,20 +98,23 @@ def test_the_robustness_section_follows_the_variants():
     assert column(table, "eigenvalue.1") == [item.eigenvalues[0] for item in (result, first, second)]
     assert column(table, "agreement.1") == [None, first.agreement[0], second.agreement[0]]
     assert document.values["variant.Sin-el-12.n"].value == 59
-    steady = compose(analyse(data, "zone", variants={"a": {"exclude": ["s12"]}}), ReportOptions())
+    steady = compose(analyse(data, "zone", variants={"a": {"exclude": ["s12"]}}).analysis, ReportOptions())
     assert "left the conclusions unchanged" in paragraph(steady, "robustness")
     by_coin = analyse(
         data.with_columns(coin=pl.Series(["a", "b"] * 30)), "zone", variants={"c": {"group": "coin"}}
     )
-    said = paragraph(compose(by_coin, ReportOptions()), "robustness")
-    assert "The other groups that the variant “c” compared did not differ" in said and "hold" not in said
+    said = paragraph(compose(by_coin.analysis, ReportOptions()), "robustness")
+    assert (
+        "The variant “c” compared other groups, so it does not bear on the conclusions" in said
+        and "hold" not in said
+    )
 
 
 def test_costly_gaps_are_named_in_the_terminal_and_the_summary(capsys):
     sample(n=60).with_columns(x3=pl.when(pl.int_range(60) < 45).then("x3")).write_csv("gaps.csv")
     assert main(["build", "gaps.csv"]) == 0
     assert re.search('"x3" alone cost 15 rows.*--drop "x3".*--impute', capsys.readouterr().out)
-    summary = paragraph(compose(analyse("gaps.csv"), ReportOptions()), "summary")
+    summary = paragraph(compose(analyse("gaps.csv").analysis, ReportOptions()), "summary")
     assert "Missing values in x3 removed 25.0%" in summary
 
 
@@ -122,7 +125,7 @@ def test_lists_pools_and_log_ratios_in_the_methods():
         "transform": "clr",
     }
     result = analyse(STUDY, "zone", **RECIPE | options)
-    document = compose(result, ReportOptions())
+    document = compose(result.analysis, ReportOptions())
     said = paragraph(document, "methods-preparation")
     assert "The groups zone1 and zone2 were pooled as low." in said
     assert "Only rows with plot ≠ (p1 or p2) and depth < 4 were kept" in said
@@ -143,7 +146,7 @@ def test_the_laboratory_example_goes_from_its_workbook_to_a_paper_by_make():
     for words in (
         "We compare 41 samples from 4 obsidian sources",
         "Sample CR-07 was excluded",
-        "nine values of Nb (1.2% of all the measurements) were below the detection limit",
+        "nine values of Nb (1.2% of all the measurements) were below their detection limit",
         "Main analysis 41",
         "With CR-07 42",
         "Single readings 123",

@@ -29,7 +29,7 @@ def with_cells(frame, column, cells):
 
 
 def values_of(result, field="values"):
-    return np.hstack([getattr(batch, field) for batch in result.dataset.batches("")]).T
+    return np.hstack([getattr(batch, field) for batch in result.analysis.dataset.batches("")]).T
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_log_ratios_keep_every_part_and_ignore_the_total():
 
 
 def test_a_chosen_part_is_still_a_ratio_to_all_the_parts():
-    dataset = run(STUDY, transform="clr").dataset
+    dataset = run(STUDY, transform="clr").analysis.dataset
     (whole,), (one,) = dataset.batches(""), dataset.keeping([2]).batches("")
     np.testing.assert_allclose(one.values, whole.values[[2]])
 
@@ -67,7 +67,7 @@ def test_values_below_a_limit_are_replaced_before_the_median_and_the_transform(m
     by_hand = with_cells(STUDY, "x2", {1: 18.0 * share, 5: 17.5 * share, 9: None})
     by_hand = by_hand.with_columns(X.fill_null(X.median()).log())
     np.testing.assert_allclose(values_of(result), by_hand[VARIABLES])
-    steps = result.dataset.steps
+    steps = result.analysis.dataset.steps
     assert (steps.below_limit.by_column, steps.imputed.by_column, steps.cells) == ({"x2": 2}, {"x2": 1}, 144)
 
 
@@ -78,7 +78,7 @@ def test_the_median_is_of_the_rows_kept_and_not_of_new_samples():
     assert values_of(result)[0, 0] == median
     filled = with_cells(STUDY, "x1", {1: median})[1]
     np.testing.assert_allclose(result.supplementary.coordinates[:1], result.transform(filled))
-    assert (result.dataset.steps.imputed.count, result.dataset.steps.new_imputed) == (1, 1)
+    assert (result.analysis.dataset.steps.imputed.count, result.analysis.dataset.steps.new_imputed) == (1, 1)
 
 
 def test_a_row_with_nothing_measured_is_not_invented():
@@ -111,7 +111,7 @@ def test_averages_are_taken_within_groups_and_after_the_transform():
     np.testing.assert_allclose(values_of(result, "original"), units.agg(X.mean())[VARIABLES])
     sizes = units.len()
     assert result.labels == tuple(f"{zone} {plot}" for zone, plot, _ in sizes.rows())
-    averaged = result.dataset.steps.averaged
+    averaged = result.analysis.dataset.steps.averaged
     assert (result.n, averaged.fewest, averaged.most) == (len(sizes), sizes["len"].min(), sizes["len"].max())
 
 
@@ -133,7 +133,7 @@ def test_steps_give_the_same_result_across_chunks():
     result = run(
         "long.csv", where="x2 > 18", exclude=["p7"], impute="median", transform="sqrt", average="plot"
     )
-    assert len(result.dataset.table.chunks) > 1
+    assert len(result.analysis.dataset.table.chunks) > 1
     kept = data.filter(pl.col("x2") > 18, pl.col("plot") != "p7").with_columns(X.fill_null(X.median()).sqrt())
     means = kept.group_by("zone", "plot", maintain_order=True).agg(X.mean())
     np.testing.assert_allclose(values_of(result), means[VARIABLES])
@@ -179,20 +179,20 @@ def test_columns_that_cost_a_fifth_of_the_rows_are_named(gaps, expected):
     data = STUDY
     for column, rows in gaps.items():
         data = with_cells(data, column, dict.fromkeys(rows))
-    costly = run(data).dataset.steps.costly_gaps
+    costly = run(data).analysis.dataset.steps.costly_gaps
     assert (costly and (costly.columns, costly.rows)) == expected
 
 
 def test_a_column_that_costs_a_small_group_is_named():
     data = with_cells(with_cells(STUDY, "zone", {8: "rare", 9: "rare"}), "x3", {8: None, 9: None})
-    costly = run(data).dataset.steps.costly_gaps
+    costly = run(data).analysis.dataset.steps.costly_gaps
     assert (costly.columns, costly.groups) == (("x3",), ("rare",))
     with pytest.raises(InputError, match='"x3" was never measured in "rare"'):
         run(data, impute="median")
 
 
 def test_the_account_fails_when_a_row_or_a_column_goes_unnamed():
-    dataset = run(STUDY, exclude=["s1"]).dataset
+    dataset = run(STUDY, exclude=["s1"]).analysis.dataset
     table, recipe, known, decisions = dataset.table, dataset.recipe, dataset.known, dataset.decisions
     assert account_for(table, recipe, known, [], decisions).left_out == {"excluded": 1}
     with pytest.raises(AssertionError, match="1 rows"):
@@ -204,7 +204,7 @@ def test_the_account_fails_when_a_row_or_a_column_goes_unnamed():
 def test_factors_do_not_depend_on_spelling_or_row_order():
     data = STUDY.with_columns(tank=pl.Series(["Tank 2", "tank 2 ", "Tank 1", None] * 12))
     for rows in (data, data.reverse()):
-        dataset = run(rows).dataset
+        dataset = run(rows).analysis.dataset
         factor = dataset.factor("tank")
         assert (dataset.factor_columns, factor.levels.to_list()) == (("tank",), ["Tank 1", "Tank 2"])
         assert factor.codes.tolist() == ([1, 1, 0, -1] if rows is data else [-1, 0, 1, 1]) * 12

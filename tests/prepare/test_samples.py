@@ -69,11 +69,15 @@ def test_a_sheet_of_samples_with_groups_is_a_test_set():
             sheet.append(row)
     book.save("study.xlsx")
     result = run("study.xlsx", supplementary_sheet="test", pool={"low": ["zone1", "zone2"]})
-    assert (result.n, result.groups, result.files) == (40, ("low", "zone3"), (Path("study.xlsx"),))
+    assert (result.n, result.groups, result.analysis.dataset.files) == (
+        40,
+        ("low", "zone3"),
+        (Path("study.xlsx"),),
+    )
     expected = np.zeros((2, 2), int)
     np.add.at(expected, ([0, 0, 1, 1, 1, 1], result.predict(NEW).allocation[[0, 1, 2, 5, 6, 7]]), 1)
     np.testing.assert_array_equal(result.supplementary_confusion, expected)
-    assert result.dataset.steps.second_table.other_groups == ("elsewhere",)
+    assert result.analysis.dataset.steps.second_table.other_groups == ("elsewhere",)
     with pytest.raises(InputError, match="Choose one with --supplementary-sheet"):
         run(supplementary="study.xlsx")
     with pytest.raises(InputError, match="names the sheet of the data"):

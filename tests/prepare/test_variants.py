@@ -145,7 +145,7 @@ def test_a_fault_names_its_variant(changes, words):
 
 def test_resolved_choices_ignore_a_column_that_is_added_later():
     first = analyse(sample())
-    choices = resolved_choices(first)
+    choices = resolved_choices(first.analysis)
     assert choices == {"group": "zone", "id": "site", "variables": ["x1", "x2", "x3"]}
     grown = sample().with_columns(x4=pl.col("x1") ** 2, operator=pl.Series(["a", "b"] * 15))
     np.testing.assert_array_equal(analyse(grown, **choices).eigenvalues, first.eigenvalues)

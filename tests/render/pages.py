@@ -11,7 +11,7 @@ from addreport import analyse
 from addreport.document.inline import plain
 from addreport.document.table import CompoundColumn, TextColumn
 from addreport.options import ReportOptions
-from addreport.report.compose import compose
+from addreport.report.compose import as_reported, compose
 from tests.support import sample, squeezed
 
 LONG_NAMES = {"x1": "A very long name of a variable " * 3, "x2": "no_spaces_" * 9, "x3": "Abcdefgh" * 12}
@@ -36,7 +36,7 @@ def study(name):
 
 def document_of(result, **options):
     settings = ReportOptions(**options)
-    return compose(result.as_reported(settings), settings)
+    return compose(as_reported(result.analysis, settings), settings)
 
 
 def cell_text(column, row, notation):

@@ -186,7 +186,7 @@ def test_no_author_is_named_twice_and_apa_has_its_ampersands(iris):
     write_report(iris, convention="apa", pdf=True)
     text = pdf_text("out/report.pdf").replace("-", "")
     assert "(1979)method" in text and not re.search(r"\((Holm|Cohen|Wilson|Mardia),", text)
-    assert "(Box,1954;Brown&Forsythe,1974;Welch,1947)" in text and "Brown,M.B.,&Forsythe" in text
+    assert "(Lachenbruch&Mickey,1968)" in text and "Brown,M.B.,&Forsythe" in text
 
 
 def test_a_report_that_cites_nothing_has_no_references(iris):

@@ -8,13 +8,13 @@ import polars as pl
 from addreport import analyse
 from addreport.document.inline import plain
 from addreport.options import ReportOptions
-from addreport.report.compose import compose
+from addreport.report.compose import as_reported, compose
 from tests.support import IRIS, sample
 
 
 def document(result, **options):
     settings = ReportOptions(**options)
-    return compose(result.as_reported(settings), settings)
+    return compose(as_reported(result.analysis, settings), settings)
 
 
 def paragraphs(result, **options):

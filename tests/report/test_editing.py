@@ -101,7 +101,7 @@ def test_unequal_covariances_are_a_caveat_only_for_the_linear_rule():
 def test_a_search_for_outliers_is_described_as_it_was_made(iris):
     assert "Mahalanobis" not in paragraphs(study("noise"))["methods-allocation"]
     assert "Mahalanobis" in paragraphs(iris)["methods-allocation"]
-    assert "in the variables that were not skewed" in paragraphs(study("skewed"))["checks"]
+    assert "on a logarithmic scale" in paragraphs(study("skewed"))["methods-allocation"]
 
 
 @pytest.mark.parametrize("table", ["wilks", "multivariate"])
@@ -218,7 +218,7 @@ def test_a_single_axis_is_spoken_of_in_the_singular():
 
 
 def test_a_column_of_degrees_of_freedom_has_one_form():
-    composed = document(analyse(sample(0, 60, 30, 3)))
+    composed = document(analyse(sample(0, 60, 30, 3), spread="unequal"))
     for name, form in (("variable-tests", r"\d+\.\d"), ("wilks", r"\d+")):
         table = composed.tables[name]
         column = next(column for column in table.columns if column.key.endswith("df1"))
@@ -228,12 +228,3 @@ def test_a_column_of_degrees_of_freedom_has_one_form():
 def test_letters_name_the_test_of_the_design():
     assert "tests within blocks" in note(study("blocks"), "descriptives")
     assert "Welch" not in note(study("blocks"), "descriptives")
-
-
-def test_an_interval_is_said_to_lie_below_its_estimate_only_where_the_printed_numbers_do():
-    results = (analyse(sample(seed, n=36, p=20, r=4, effect=0.5)) for seed in range(20))
-    result = next(one for one in results if 0 < one.eigenvalues[0] - one.eigenvalue_intervals[0, 1] < 0.02)
-    high, estimate = result.eigenvalue_intervals[0, 1], result.eigenvalues[0]
-    assert f"{high:.1f}" == f"{estimate:.1f}" and f"{high:.6f}" != f"{estimate:.6f}"
-    assert "lies below the estimate" in paragraphs(result, digits=6)["axes"]
-    assert "lies below the estimate" not in paragraphs(result, digits=1)["axes"]

@@ -53,20 +53,6 @@ def test_only_significant_axes_are_interpreted():
     assert "Both axes were significant" in spread["axes"] and "axis-2" in spread
 
 
-def test_the_valid_test_decides_and_the_report_says_why():
-    result = analyse(normal([[0, 0, 0]] * 3, [60, 30, 10], [1, 1, 2]))
-    assert result.tests.wilks.p[0] < 0.05
-    text = paragraphs(result)["test"]
-    assert text.startswith("The groups did not differ significantly according to the sign-flip test")
-    assert "rests on the sign-flip test, because it allows for unequal spread within the groups" in text
-    assert "rests on" not in whole(study("iris"))
-
-
-@pytest.mark.parametrize("name", ["weights", "selected"])
-def test_a_void_classical_p_is_not_quoted(name):
-    assert "Wilks" not in paragraphs(study(name))["test"]
-
-
 def test_weakness_is_judged_by_distance():
     rare = analyse(normal([[0, 0], [2.3, 0]], [600, 12]))
     assert rare.eigenvalues[0] < 0.15 and "weak" not in whole(rare)
@@ -145,17 +131,20 @@ def test_skewed_variables_stand_in_place_of_their_outliers():
     assert re.search(
         r"x1 \(skewness \d\.\d\d\) was strongly skewed.* by a logarithmic transformation of x1", text
     )
-    assert not re.search(r"\bs\d", text) and "skewed variables were left out" in whole(result)
+    assert not re.search(r"\bs\d", text) and "skewed variables were examined singly" in whole(result)
     all_skewed = analyse(normal([[0, 0], [2, 0]], [80, 80]).with_columns(pl.col("^x.*$").exp()))
-    assert "x2" in paragraphs(all_skewed)["checks"] and "utlier" not in whole(all_skewed)
+    assert "x2" in paragraphs(all_skewed)["checks"] and "lay far" not in whole(all_skewed)
 
 
 def test_an_outlier_is_named_and_marked_for_the_figures():
     result = analyse(
         apart().with_columns(x2=pl.when(id="s3").then(-12).otherwise("x2")), supplementary=new_samples()
     )
-    assert "One individual was an outlier for its group: s3." in paragraphs(result)["checks"]
-    assert Context(result, ReportOptions()).mentioned == {"s3", "stray"}
+    assert (
+        "lay far from the rest of its group: s3 (x2 = −12, 16.7 SD below the mean)."
+        in paragraphs(result)["checks"]
+    )
+    assert Context(result.analysis, ReportOptions()).mentioned == {"s3", "stray"}
 
 
 def test_one_individual_that_changes_the_conclusion():
@@ -208,15 +197,15 @@ def test_only_a_heavy_loss_reaches_the_summary(every, is_told):
     [
         (
             "iris",
-            "treated as independent|sign-flip test|linear rule|one individual at a time",
-            "liu1988 holm1979",
+            "treated as independent|the program’s manual|linear rule|one individual at a time",
+            "mehrotra1997 holm1979 bartlett1937",
         ),
         ("replicated", "same value of tank|15 sets|detected in the data|one set of replicates at a time", ""),
-        ("few replicates", "axis by axis, by a Welch-type|outnumbered the degrees of freedom", "lauter1996"),
+        ("few replicates", "axis by axis, by Wilks’|outnumbered the degrees of freedom", "lauter1996"),
         ("blocks", "within the 20 blocks|one block at a time|departure from sphericity", "huynh1976"),
         ("paired", "same value of subject|detected in the data|whole blocks|equal prior", ""),
         ("weights", "weighted by w|total weight of the", ""),
-        ("noise", "Grubbs’ test", "grubbs1969"),
+        ("noise", "Rosner’s test", "rosner1983"),
         ("counts", "Each of the 60 records", ""),
         ("selected", "forward procedure|all the candidate variables|was repeated", "rencher2012"),
         ("adjusted", "adjusted for x4|quadratic rule", ""),

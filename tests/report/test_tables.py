@@ -16,7 +16,7 @@ from addreport.document.inline import plain
 from addreport.document.table import CompoundColumn, NumberColumn
 from addreport.options import ReportOptions, validate
 from addreport.render.runs import RunSpeller
-from addreport.report.compose import compose
+from addreport.report.compose import as_reported, compose
 from addreport.report.context import Context
 from tests.support import IRIS, arrays, sample
 
@@ -30,7 +30,7 @@ NEW = sample(5, 12, 4, 4, effect=0.7)
 
 def document(result, **options):
     settings = validate(ReportOptions, options)
-    return compose(result.as_reported(settings), settings)
+    return compose(as_reported(result.analysis, settings), settings)
 
 
 def words(text, of):
@@ -120,6 +120,11 @@ def expected(study):
     }
     box, outliers, new, mardia = stored["box_m"], stored["outliers"], stored["supplementary"], study.normality
     constants = -0.5 * np.einsum("gi,ij,gj->g", means, inverse, means) + np.log(sizes / 70)
+    shown = np.where(np.arange(3) < stored["significant_axes"], 1, np.nan)
+    to_total = np.sqrt((1 - lam) * 70 / 66)
+    others = np.delete(VALUES, 8, 0)[np.delete(GROUPS, 8) == GROUPS[8]]
+    deviations = (VALUES[8] - others.mean(0)) / others.std(0, ddof=1)
+    worst = np.abs(deviations).argmax()
     assert not np.array_equal(stored["loo_confusion"], np.transpose(stored["loo_confusion"]))
     return {
         "descriptives": {
@@ -133,7 +138,10 @@ def expected(study):
         },
         "eigenvalues": {
             ("Between/total", "λ"): column(AXES, lam),
-            ("Between/total", "95% CI"): column(AXES, *np.transpose(stored["bootstrap"]["eigenvalues"])),
+            ("Corrected for bias", "λ"): column(AXES, shown * stored["eigenvalue_estimates"]),
+            ("Corrected for bias", "95% CI"): column(
+                AXES, *shown * np.transpose(stored["bootstrap"]["eigenvalues"])
+            ),
             ("Between/total", "%"): column(AXES, lam / lam.sum()),
             ("Between/total", "Cum. %"): column(AXES, lam.cumsum() / lam.sum()),
             ("Between/within", "μ"): column(AXES, lam / (1 - lam)),
@@ -148,7 +156,7 @@ def expected(study):
             },
             ("Bartlett", "χ²"): column(onwards, stored["bartlett_chi2"]),
             ("Bartlett", "p"): column(onwards, stored["bartlett_p"]),
-            ("", "Robust p"): column(onwards, claims.axis_tests.p),
+            ("", "Corrected p"): column(onwards, claims.axis_tests.p),
         },
         "multivariate": {
             ("", head): {name: [test[key]] for name, test in criteria.items()} for head, key in heads.items()
@@ -177,9 +185,11 @@ def expected(study):
         },
         "coefficients": {
             **by_axis(
-                "Raw", [*VARIABLES, "Constant"], [*stored["raw_coefficients"], stored["raw_constants"]]
+                "Raw",
+                [*VARIABLES, "Constant"],
+                to_total * [*stored["raw_coefficients"], stored["raw_constants"]],
             ),
-            **by_axis("Standardised", VARIABLES, stored["standardized_coefficients"]),
+            **by_axis("Standardised", VARIABLES, to_total * stored["standardized_coefficients"]),
         },
         "correlation-intervals": {
             ("95% CI", f"Axis {k + 1}"): column(
@@ -220,7 +230,8 @@ def expected(study):
         },
         "outliers": {
             ("", "Row in table"): {"s9": [9]},
-            ("", "D²"): column(["s9"], outliers["distances"]),
+            ("", "Value"): {"s9": [VALUES[8, worst]]},
+            ("", "Deviation (SD)"): {"s9": [deviations[worst]]},
             ("", "p"): column(["s9"], outliers["p"]),
         },
     }
@@ -297,7 +308,9 @@ def test_digits_sets_the_decimals_of_every_table(study, digits):
             for part in (
                 [field.column for field in whole.fields] if isinstance(whole, CompoundColumn) else [whole]
             ):
-                if isinstance(part, NumberColumn) and part.key != "line":
+                # Cells of the data keep their own decimals, and functions as many as they need.
+                is_exempt = table.name == "outliers" or part.key.startswith(("raw.", "coefficient."))
+                if isinstance(part, NumberColumn) and not is_exempt:
                     forms = {number.format for row in range(table.rows) if (number := part.number(row))}
                     wanted = {"p": max(3, digits), "count": 0, "df": 1}
                     if part.key.endswith(("df1", "df2")):
@@ -329,7 +342,7 @@ def test_the_settings_choose_and_mix_columns(iris):
 
 
 def test_void_classical_p_values_are_not_printed():
-    result = analyse(FRAME, weights=np.random.default_rng(0).lognormal(size=70))
+    result = analyse(FRAME, select="forward")
     assert result.table("wilks").columns == ["axes", "wilks", "p"]
     assert "p" not in result.table("multivariate").columns
 
@@ -338,5 +351,5 @@ def test_a_unit_is_split_from_a_name_only_where_it_is_one():
     names = ["Mass (g)", "Fe(III)", "Wing (left)", "Wing (right)"]
     report = document(analyse(VALUES, GROUPS, names=names), units={"Fe(III)": "mg/L"})
     assert list(printed(report, "descriptives"))[1:] == ["Mass (g)", "Fe(III) (mg/L)", *names[2:]]
-    shown = Context(analyse(VALUES, GROUPS, names=names), ReportOptions()).names.variables
+    shown = Context(analyse(VALUES, GROUPS, names=names).analysis, ReportOptions()).names.variables
     assert [name.name for name in shown] == [("Mass",), ("Fe(III)",), ("Wing (left)",), ("Wing (right)",)]

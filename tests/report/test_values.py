@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -28,6 +29,11 @@ def floats(listed):
     return np.array(listed, float)
 
 
+def to_total(saved):
+    """From scores of unit variance within the groups to those of the page."""
+    return np.sqrt((1 - floats(saved["eigenvalues"])) * saved["n"] / (saved["n"] - len(saved["groups"])))
+
+
 def of_axes(saved):
     mu, claims = floats(saved["within_eigenvalues"]), saved["claims"]
     series = {
@@ -41,12 +47,19 @@ def of_axes(saved):
         "mu.cumulative": mu.cumsum() / mu.sum(),
         "canonical": saved["canonical_correlations"],
         "strongest": np.abs(saved["correlations"]).max(0),
-        "constant": saved["raw_constants"],
+        "eigenvalue.estimate": floats(saved["eigenvalue_estimates"]),
+        "constant": to_total(saved) * saved["raw_constants"],
         "wilks": saved["wilks"],
         "chance": saved["chance"]["mean"] if saved["chance"] else [],
         "chance.upper": saved["chance"]["upper"] if saved["chance"] else [],
     }
     yield from ((f"{key}.{k}", x) for key, numbers in series.items() for k, x in enumerate(numbers, 1))
+    parts = (
+        np.diff(list(combinations(saved["barycentre_coordinates"], 2)), axis=1)[:, 0] / to_total(saved)
+    ) ** 2
+    differ = floats(claims["pair_tests"]["p"])[np.triu_indices(len(saved["groups"]), 1)] < 0.05
+    carried = (parts / parts.sum(1, keepdims=True))[differ | (not claims["pairs"])].max(0)
+    yield from ((f"carried.{k}", share) for k, share in enumerate(carried, 1))
     for part in _PARTS:
         yield f"test.{part}", claims["axis_tests"][part][0]
         for k in range(len(mu)):
@@ -63,6 +76,13 @@ def of_tests(saved):
     records = {"box": "box_m", "mardia": "mardia", "permutation": "chance", "influential": "influential"}
     for key, record in records.items():
         yield from ((f"{key}.{name.replace('_', '.')}", x) for name, x in (saved[record] or {}).items())
+    for part, numbers in saved["claims"]["wilks"].items():
+        yield f"test.wilks.{part}".removesuffix(".statistic"), numbers[0]
+    for i, found in enumerate(
+        zip(*map(saved["outliers"].get, ("values", "deviations", "distances")), strict=True), 1
+    ):
+        yield from {f"outlier.{i}.value": found[0], f"outlier.{i}.deviation": abs(found[1])}.items()
+        yield f"outlier.{i}.distance", found[2]
     yield "box", (saved["box_m"] or {}).get("m")
     yield "permutations", (saved["chance"] or {}).get("draws")
     yield "bootstrap.resamples", (saved["bootstrap"] or {}).get("resamples")
@@ -92,15 +112,14 @@ def of_counts(saved, result):
         "smallest": min(sizes),
         "largest": max(sizes),
         "groups": r,
-        "variables": len({variable.column for variable in result.dataset.variables}),
+        "variables": len({variable.column for variable in result.analysis.dataset.variables}),
         "variables.tested": len(saved["variables"]),
         "variables.significant": len(claims["variables"]),
         "candidates": len((saved["selection"] or {}).get("candidates", [])),
         "components": saved["components"],
-        "components.variance": result.space.variance_kept,
+        "components.variance": result.analysis.model.basis.variance_kept,
         "axes": len(saved["eigenvalues"]),
         "axes.significant": saved["significant_axes"],
-        "test.draws": claims["draws"],
         "test.components": claims["components"],
         "pairs": r * (r - 1) / 2,
         "pairs.significant": len(claims["pairs"]),
@@ -170,7 +189,8 @@ def of_variables(saved):
         yield from {f"eta2.{name}": saved["eta2"][j], f"between.{name}": saved["eta2"][j]}.items()
         yield from ((f"skewness.{name}", s["skewness"]) for s in saved["skewed"] if s["variable"] == variable)
         for key, matrix in matrices.items():
-            yield from ((f"{key}.{name}.{k}", x) for k, x in enumerate(saved[matrix][j], 1))
+            factors = to_total(saved) if matrix.endswith("coefficients") else 1
+            yield from ((f"{key}.{name}.{k}", x) for k, x in enumerate(factors * floats(saved[matrix][j]), 1))
         for key, tests in (("alone", "variable_tests"), ("removal", "removal_tests")):
             yield from ((f"{key}.{name}.{part}", claims[tests][part][j]) for part in _PARTS)
         for key, field in (("mean", "means"), ("sd", "deviations")):
@@ -183,7 +203,7 @@ def of_variables(saved):
 @pytest.mark.parametrize("name", STUDIES)
 def test_every_value_is_that_of_results_json(name):
     result = study(name)
-    saved, composed = json.loads(results_json(result)), document(result)
+    saved, composed = json.loads(results_json(result.analysis)), document(result)
     expected = of_counts(saved, result)
     for part in (of_axes, of_tests, of_allocation, of_groups, of_variables):
         expected.update(part(saved))
@@ -241,7 +261,9 @@ def loose(parts):
 @pytest.mark.parametrize("language", ["en", "es", "pt", "fr"])
 def test_every_number_in_the_prose_is_live(language):
     # Names, the numbers of axes, the levels and the formula for μ.
-    constants = r"\b(x|s|n|zone)\d+|(?i:axis|axes|ejes?|eixos?|axe)\s\d(\s\w+\s\d)?|\b9?5\s?%|\(1\s[−+]"
+    constants = (
+        r"\b(x|s|n|zone)\d+|(?i:axis|axes|ejes?|eixos?|axe)\s\d(\s\w+\s\d)?|\b(9?5|10)\s?%|1[.,]5|\(1\s[−+]"
+    )
     for name in STUDIES:
         composed = document(study(name), language=language)
         for sentence in (s for text in composed.texts.values() for p in text for s in p.sentences):

@@ -196,8 +196,8 @@ def test_faults_are_named_with_their_place(message, in_pieces):
 
 def test_options_settle_what_is_ambiguous():
     ambiguous = FAULTY["may be 1.001 or 1001. Give --decimal"]
-    assert_allclose(read(ambiguous, decimal="point").space.means, [1.0045])
-    assert_allclose(read(ambiguous, decimal="comma", variables=["a"]).space.means, [1004.5])
+    assert_allclose(read(ambiguous, decimal="point").analysis.model.means, [1.0045])
+    assert_allclose(read(ambiguous, decimal="comma", variables=["a"]).analysis.model.means, [1004.5])
     assert read(FAULTY["--missing=-999"], missing=["-999"]).n == 29
     assert read(FAULTY["--group-case"], group_case="keep").groups == ("AA", "Aa", "São João")
     assert_clean(read("a,b,c,d,e\n" + text(), header=2))

@@ -25,7 +25,7 @@ def needs_full_plane(context: Context) -> bool:
     """Whether the first plane has more labels than its panel in the overview is likely to hold."""
     analysis, options = context.analysis, context.options
     labels_all = analysis.dataset.has_labels and not (options.label or options.show_individuals)
-    return bool(context.planes) and labels_all and _PANEL_LABELS < analysis.rows <= FEW
+    return bool(context.planes) and labels_all and _PANEL_LABELS < analysis.dataset.row_count <= FEW
 
 
 def all_figures(context: Context) -> dict[str, Illustration]:
@@ -45,12 +45,19 @@ def _built_in(context: Context) -> dict[str, list[Panel]]:
     individuals = IndividualPanels(context)
     variables, first = VariablePanels(context, individuals), context.views[0]
     figures: dict[str, list[Panel]] = {}
+    held_out: list[Panel] = []
+    if context.analysis.cross_validation:
+        validated = IndividualPanels(context, context.analysis.cross_validation)
+        held_out = [validated.plane(first) if context.planes else validated.strips()]
+    # Where noise would separate as well, the key figure shows what is left of that in cross-validation.
+    beside = held_out if context.analysis.inference.overfits else []
     if not context.planes:
         strips, bars = individuals.strips(), variables.bars()
-        figures |= {"overview-1": [strips, bars], "axis-1": [strips], "bars-1": [bars]}
+        figures |= {"overview-1": [strips, *beside, bars], "axis-1": [strips], "bars-1": [bars]}
     for axes in context.planes:
         plane, circle = individuals.plane(axes), variables.circle(axes)
-        kinds = {"overview": [plane, circle], "plane": [plane], "circle": [circle]}
+        overview = [plane, *(beside if axes == first else []), circle]
+        kinds = {"overview": overview, "plane": [plane], "circle": [circle]}
         figures |= {figure_name(kind, axes): panels for kind, panels in kinds.items()}
     figures["scree"] = [_scree(context)]
     if context.planes:
@@ -60,17 +67,15 @@ def _built_in(context: Context) -> dict[str, list[Panel]]:
         figures[figure_name("regions", first)] = [individuals.regions(first)]
     if boxes := variables.boxes():
         figures["boxes"] = boxes
-    if context.analysis.cross_validation:
-        validated = IndividualPanels(context, context.analysis.cross_validation)
-        panel = validated.plane(first) if context.planes else validated.strips()
-        figures[figure_name("cross-validated", first)] = [panel]
+    if held_out:
+        figures[figure_name("cross-validated", first)] = held_out
     return figures
 
 
 def _scree(context: Context) -> Panel:
     """On the scale in force, so that the bars are in the proportions that the text gives."""
-    say, analysis, chance = context.say, context.analysis, context.analysis.chance
-    is_within = analysis.scaling == "within"
+    say, analysis, chance = context.say, context.analysis, context.analysis.inference.chance
+    is_within = analysis.geometry.scaling == "within"
     references = []
     if chance and is_within:
         # A percentile of λ carries over to μ = λ/(1 − λ), but its mean does not.
@@ -80,7 +85,7 @@ def _scree(context: Context) -> Panel:
     plot = Scree(
         titles=(say("figure.axis"), say("figure.eigenvalue", symbol="μ" if is_within else "λ")),
         axes=[context.names.axis(k) for k in range(context.t)],
-        eigenvalues=analysis.within_eigenvalues if is_within else analysis.eigenvalues,
+        eigenvalues=analysis.geometry.within_eigenvalues if is_within else analysis.geometry.eigenvalues,
         references=references,
         ceiling=math.inf if is_within else 1,
     )
@@ -105,7 +110,7 @@ def _declared(
 
 
 def _look(context: Context) -> Look:
-    options, groups = context.options, context.analysis.groups
+    options, groups = context.options, context.dataset.groups
     colours = {
         match_name(name, groups, "--colours", "group"): colour.lstrip("#").upper()
         for name, colour in options.colours.items()

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from ...analysis.individuals import Individuals
-from ...analysis.moments import Moments
-from ...analysis.resampling import CrossValidation
+from ...analysis.description.individuals import Individuals
+from ...analysis.model.moments import moments_of
+from ...analysis.validation.held_out_plane import CrossValidation
 from ...common.arrays import Floats, Ints
 from ...document.figure import Crowd, Ellipse, Named, Panel, Plane, Regions, Scatter, Strips
 from ...document.inline import Text
 from ...figures.outlines import density, ellipse_radii, hull
 from ...figures.style import DISTINCT_MARKERS
+from ...prepare.rows import Rows
 from ..context import Context
 from .labels import LabelChoice, chooses_individuals, match_individuals, rows_of
 from .wording import axis_titles, axis_words, figure_name, group_names, part_note, sentences
@@ -32,13 +33,18 @@ class IndividualPanels:
     def __init__(self, context: Context, cross_validation: CrossValidation | None = None) -> None:
         analysis, options = context.analysis, context.options
         self._context, self._folds = context, cross_validation.folds if cross_validation else 0
-        self._centres, self._covariances = analysis.barycentre_coordinates, analysis.group_covariances
-        self._shown = analysis.individuals if chooses_individuals(options) else analysis.sample
+        self._centres, self._covariances = (
+            analysis.geometry.barycentre_coordinates,
+            analysis.geometry.group_covariances,
+        )
+        self._shown = (
+            analysis.geometry.individuals if chooses_individuals(options) else analysis.geometry.sample
+        )
         if cross_validation:
             self._use(cross_validation.individuals)
         if options.show_individuals:
             kept = match_individuals(context, options.show_individuals, "--show-individuals")
-            self._shown = _subset(self._shown, rows_of(self._shown, kept))
+            self._shown = self._shown.take(rows_of(self._shown, kept))
         self._labels = LabelChoice(context, self._shown)
         count = 0 if cross_validation else len(analysis.supplementary.lines)
         evenly = np.linspace(0, count - 1, min(count, _MOST_NEW_SAMPLES)).round().astype(int)
@@ -46,13 +52,10 @@ class IndividualPanels:
         self._crowds: dict[tuple[int, ...], Crowd] = {}
 
     def _use(self, individuals: Individuals) -> None:
-        analysis, self._shown = self._context.analysis, individuals
-        moments = Moments(len(analysis.groups), self._context.t)
-        moments.add((individuals.coordinates * analysis.scale).T, individuals.groups, individuals.weights)
-        sizes = np.array(analysis.group_sizes)
-        self._centres = moments.mean + moments.centred_means
-        unbiased = sizes / np.maximum(sizes - 1, 1) / moments.weights
-        self._covariances = moments.scatter * unbiased[:, None, None]
+        self._shown, scores = individuals, individuals.coordinates * self._context.geometry.scale
+        rows = replace(Rows.of(scores.T, individuals.groups), weights=individuals.weights)
+        moments = moments_of(rows, len(self._context.dataset.groups))
+        self._centres, self._covariances = moments.means, moments.unbiased_covariances()
 
     def barycentres(self, axes: tuple[int, ...]) -> Plane:
         """A plane with nothing else on it yet."""
@@ -62,7 +65,7 @@ class IndividualPanels:
     def crowd(self, axes: tuple[int, ...]) -> Crowd:
         if axes not in self._crowds:
             context, shown = self._context, self._shown
-            spread = context.analysis.scale[list(axes)]
+            spread = context.geometry.scale[list(axes)]
             # Neighbouring axes are a slice, which shares its memory with what may be millions of rows.
             are_next = axes == (axes[0], axes[0] + 1)
             columns = shown.coordinates.T[slice(axes[0], axes[0] + 2) if are_next else list(axes)]
@@ -77,7 +80,7 @@ class IndividualPanels:
 
     @property
     def subset_note(self) -> Text:
-        return part_note(self._context, "subset", len(self._shown.groups), self._context.analysis.rows)
+        return part_note(self._context, "subset", len(self._shown.groups), self._context.dataset.row_count)
 
     def plane(self, axes: tuple[int, ...]) -> Panel:
         context, (scatter, label_note) = self._context, self._scatter(axes)
@@ -96,7 +99,7 @@ class IndividualPanels:
         if crowd.is_image:
             # More would only make a solid band. The densities are those of all.
             scatter = _thinned(scatter)
-            subset_note = part_note(context, "subset", len(scatter.crowd.groups), context.analysis.rows)
+            subset_note = part_note(context, "subset", len(scatter.crowd.groups), context.dataset.row_count)
         title, groups = axis_titles(context, (0,))[0], group_names(context)
         plot = Strips(
             title=title, groups=groups, centres=self._centres[:, :1], scatter=scatter, densities=densities
@@ -108,11 +111,12 @@ class IndividualPanels:
         return Panel(plot, sentences(opening, density_note, subset_note, label_note))
 
     def regions(self, axes: tuple[int, ...]) -> Panel:
-        context, rule = self._context, self._context.analysis.plane_rule(axes)
+        context, (rule, is_whole) = self._context, self._context.geometry.plane_rule(axes)
+        regions = Regions(lambda points: -rule.costs(rule.distances(points.T)).T / 2, rule.is_linear)
         scatter, note = self._scatter(axes, labelled=False)
-        plane = replace(self.barycentres(axes), scatter=scatter, regions=Regions(rule.scores, rule.is_linear))
+        plane = replace(self.barycentres(axes), scatter=scatter, regions=regions)
         key = "caption.regions" if rule.is_linear else "caption.regions_quadratic"
-        caveat = () if rule.exact else context.say("caption.regions_inexact")
+        caveat = () if is_whole else context.say("caption.regions_inexact")
         return Panel(
             plane, sentences(context.say(key, **axis_words(context, axes)), caveat, self.subset_note, note)
         )
@@ -151,22 +155,12 @@ class IndividualPanels:
             some = part_note(context, "some_rays", drawn, len(crowd.groups))
             return replace(plane, rays=rays), sentences(note, some)
         ellipses = []
-        for group, size in enumerate(context.analysis.group_sizes):
+        for group, size in enumerate(context.dataset.group_sizes):
             covariance = self._covariances[group][np.ix_(axes, axes)]
             if (radii := ellipse_radii(covariance, size, of_the_mean=outline == "confidence")) is not None:
                 ellipses.append(Ellipse(group, plane.centres[group], radii))
         without = say("caption.no_ellipse", count=r - len(ellipses)) if len(ellipses) < r else ()
         return replace(plane, ellipses=ellipses), sentences(note if ellipses else (), without)
-
-
-def _subset(every: Individuals, rows: Ints) -> Individuals:
-    return Individuals(
-        every.names.gather(rows),
-        every.groups[rows],
-        every.weights[rows],
-        every.coordinates[rows],
-        every.norms[rows],
-    )
 
 
 def _extent(columns: Floats, spread: Floats, centres: Floats, new_samples: Floats) -> Floats:

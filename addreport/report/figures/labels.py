@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...analysis.individuals import Individuals, cos2
+from ...analysis.description.individuals import Individuals, cos2
 from ...common.arrays import Floats, Ints, largest
 from ...common.text import match_names
 from ...document.inline import Text, text
@@ -27,7 +27,7 @@ def chooses_individuals(options: ReportOptions) -> bool:
 
 
 def match_individuals(context: Context, names: Sequence[str], option: str) -> frozenset[str]:
-    known = [*context.analysis.labels, *context.analysis.supplementary.labels]
+    known = [*context.geometry.labels, *context.analysis.supplementary.labels]
     return frozenset(match_names(names, known, option, "individual"))
 
 
@@ -41,7 +41,7 @@ class LabelChoice:
     def __init__(self, context: Context, shown: Individuals) -> None:
         self._context, self._shown = context, shown
         options, new = context.options, context.analysis.supplementary
-        has_labels = context.analysis.dataset.has_labels
+        has_labels = context.dataset.has_labels
         self.rows: Ints = np.zeros(0, dtype=int)
         self.note: Text = ()
         # Those that are labelled only because they are few.
@@ -91,5 +91,5 @@ class LabelChoice:
         coordinates = self._shown.coordinates[self.rows]
         if self._context.options.label_by == "cos2":
             return np.asarray(cos2(coordinates)[:, axes].sum(1))
-        weights = self._shown.weights[self.rows] * self._context.analysis.n
+        weights = self._shown.weights[self.rows] * self._context.dataset.n
         return np.asarray((coordinates[:, axes] ** 2).sum(1) * weights)

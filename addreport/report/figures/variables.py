@@ -27,7 +27,7 @@ _PLAIN_POWERS = range(-3, 5)
 
 
 def _shown(context: Context) -> Ints:
-    known = context.analysis.variables
+    known = context.dataset.names
     chosen = match_names(context.options.show_variables, known, "--show-variables", "variable")
     return np.array([known.index(name) for name in chosen]) if chosen else np.arange(len(known))
 
@@ -48,7 +48,7 @@ class VariablePanels:
     def _subset_note(self, drawn: int) -> Text:
         analysis = self._context.analysis
         key = "category_subset" if analysis.dataset.qualitative else "variable_subset"
-        return part_note(self._context, key, drawn, len(analysis.variables))
+        return part_note(self._context, key, drawn, len(analysis.dataset.names))
 
     @property
     def _supplementary_note(self) -> Text:
@@ -57,14 +57,14 @@ class VariablePanels:
 
     def circle(self, axes: tuple[int, ...]) -> Panel:
         context, analysis = self._context, self._context.analysis
-        variables = self._longest(analysis.correlations, axes, _MOST_ARROWS, _SHORTEST)
+        variables = self._longest(analysis.geometry.correlations, axes, _MOST_ARROWS, _SHORTEST)
         names = [variable.name for variable in context.names.supplementary_variables]
         plane = Plane(
             titles=axis_titles(context, axes),
             has_unit_circle=True,
             variables=variables,
             supplementary_variables=Named(
-                analysis.supplementary_correlations[:, axes], dict(enumerate(names))
+                analysis.geometry.supplementary_correlations[:, axes], dict(enumerate(names))
             ),
         )
         opening = context.say("caption.circle", **axis_words(context, axes))
@@ -74,14 +74,14 @@ class VariablePanels:
 
     def bars(self) -> Panel:
         context, analysis = self._context, self._context.analysis
-        variables = self._longest(analysis.correlations, (0,), _MOST_ARROWS)
+        variables = self._longest(analysis.geometry.correlations, (0,), _MOST_ARROWS)
         order = sorted(variables.labels, key=lambda row: -variables.positions[row, 0])
         extra = [variable.name for variable in context.names.supplementary_variables]
         words = axis_words(context, (0,))
         plot = Bars(
             title=context.say("figure.correlation", **words),
             names=[*(variables.labels[row] for row in order), *extra],
-            values=np.append(variables.positions[order], analysis.supplementary_correlations[:, 0]),
+            values=np.append(variables.positions[order], analysis.geometry.supplementary_correlations[:, 0]),
             active=len(order),
         )
         opening = context.say("caption.bars", **words)
@@ -89,14 +89,14 @@ class VariablePanels:
 
     def mean_variables(self, axes: tuple[int, ...]) -> Panel:
         context = self._context
-        arrows = _only_labelled(self._longest(context.analysis.mean_variables, axes, _MOST_ARROWS, _SHORTEST))
+        arrows = _only_labelled(self._longest(context.geometry.mean_variables, axes, _MOST_ARROWS, _SHORTEST))
         opening = context.say("caption.mean_variables", **axis_words(context, axes))
         plane = replace(self._individuals.barycentres(axes), variables=arrows)
         return Panel(plane, sentences(opening, self._subset_note(len(arrows.labels))))
 
     def biplot(self, axes: tuple[int, ...]) -> Panel:
         context, crowd = self._context, self._individuals.crowd(axes)
-        correlations = context.analysis.correlations
+        correlations = context.geometry.correlations
         arrows = _only_labelled(self._longest(correlations, axes, _MOST_IN_BIPLOT, _SHORTEST_IN_BIPLOT))
         # The arrows reach as far as the individuals do, by a factor of two figures.
         longest = (np.abs(arrows.positions) / np.abs(crowd.extent).max(0)).max()
@@ -114,14 +114,14 @@ class VariablePanels:
         rows = self._rows[[analysis.dataset.variables[j].category is None for j in self._rows]]
         if not len(rows):
             return []
-        most = min(_ALL_BOXES, max(1, int(_BOX_ROWS / (len(analysis.groups) + _ROWS_AROUND))))
+        most = min(_ALL_BOXES, max(1, int(_BOX_ROWS / (len(analysis.dataset.groups) + _ROWS_AROUND))))
         note = self._subset_note(len(rows))
         if len(rows) > most:
-            best = largest(analysis.tests.univariate.statistic[rows], min(most, _SOME_BOXES))
+            best = largest(analysis.inference.tests.univariate.statistic[rows], min(most, _SOME_BOXES))
             note, rows = part_note(context, "best_variables", len(best), len(rows)), rows[np.sort(best)]
-        boxes = analysis.boxes(rows)
+        boxes = analysis.description.boxes(rows)
         summaries = np.stack([boxes.low, boxes.q1, boxes.median, boxes.q3, boxes.high], axis=-1)
-        sample = part_note(context, "box_sample", boxes.rows, analysis.rows)
+        sample = part_note(context, "box_sample", boxes.rows, analysis.dataset.row_count)
         panels = [
             Panel(self._box(j, summaries[:, k], [some[k] for some in boxes.beyond]))
             for k, j in enumerate(rows.tolist())

@@ -17,7 +17,7 @@ def axis_titles(context: Context, axes: Sequence[int]) -> tuple[Text, Text]:
     """Each with its share of the eigenvalues on the scale in force, unless it is the only one."""
     if context.t == 1:
         return context.names.axis_head(0), context.names.axis_head(0)
-    heads = [(context.names.axis_head(k), Number(context.analysis.shares[k], PERCENT)) for k in axes]
+    heads = [(context.names.axis_head(k), Number(context.geometry.shares[k], PERCENT)) for k in axes]
     titles = [context.say("format.valued", name=name, value=share) for name, share in heads]
     return titles[0], titles[-1]
 

@@ -17,6 +17,9 @@ _UNEQUAL = 1.1
 def build(context: Context) -> Draft:
     say, table = context.say, context.analysis.validation.loo_confusion
     regions, cross_validated = (on_axes(kind, context.views[0]) for kind in ("regions", "cross-validated"))
+    if context.analysis.inference.overfits:
+        # The key figure holds it.
+        cross_validated = on_axes("overview", context.views[0])
     rates = [say.sentence("allocation.undefined")]
     if table is not None:
         rates = [_hit_rate(context), *_unequal_groups(context), *_worst_group(context, table)]
@@ -25,7 +28,7 @@ def build(context: Context) -> Draft:
         say.pointer("allocation.cross_validated", *cross_validated, count=context.t),
     ]
     # Regions of groups that do not differ would give noise the look of a finding.
-    shown = ["confusion", *(regions if context.analysis.claims.differ else []), *cross_validated]
+    shown = ["confusion", *(regions if context.claims.differ else []), *cross_validated]
     paragraphs = [
         Paragraph("allocation", [*rates, *pointers]),
         Paragraph("checks", checks.sentences(context)),
@@ -63,7 +66,7 @@ def _hit_rate(context: Context) -> Sentence:
 
 def _unequal_groups(context: Context) -> list[Sentence]:
     """With nearly equal groups or no errors, the balanced rate adds nothing to the hit rate."""
-    live, sizes = context.live, context.analysis.group_sizes
+    live, sizes = context.live, context.dataset.group_sizes
     if max(sizes) < _UNEQUAL * min(sizes) or _is_faultless(context):
         return []
     return [
@@ -76,7 +79,7 @@ def _unequal_groups(context: Context) -> list[Sentence]:
 def _worst_group(context: Context, table: Ints) -> list[Sentence]:
     say, live = context.say, context.live
     worst, _ = findings.lowest_rate(table)
-    if not context.analysis.claims.differ or len(worst) == len(table):
+    if not context.claims.differ or len(worst) == len(table):
         return []
     values, named = live.of_group(worst[0]), phrases.groups(context, worst, "in")
     if len(worst) > 1:

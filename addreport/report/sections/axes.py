@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...analysis.inference import LEVEL
-from ...analysis.influence import Influential
+from ...analysis.diagnostics.influence import Influential
+from ...analysis.f_tests import LEVEL
 from ...document.model import Paragraph, Sentence
 from .. import findings, phrases
 from ..context import Context
@@ -11,10 +11,10 @@ from .draft import Draft
 
 
 def build(context: Context) -> Draft:
-    verdict = [*_verdict(context), *_classical(context), *_strength(context)]
+    verdict = [*_verdict(context), *_strength(context)]
     axes = [*_first_eigenvalue(context), *_number_of_axes(context), *_close_axes(context)]
-    if influential := context.analysis.influential:
-        changes_verdict = bool(influential.axes) != context.analysis.claims.differ
+    if influential := context.analysis.diagnostics.influential:
+        changes_verdict = bool(influential.axes) != context.claims.differ
         (verdict if changes_verdict else axes).append(_influence(context, influential))
     paragraphs = [Paragraph("test", verdict), Paragraph("axes", axes)]
     # For a single axis the sentences hold all that a plot of one bar and tables of one row would.
@@ -23,48 +23,34 @@ def build(context: Context) -> Draft:
 
 
 def _verdict(context: Context) -> list[Sentence]:
-    claims, say = context.analysis.claims, context.say
+    claims, say = context.claims, context.say
     if claims.axis_tests.method == "untested":
         return [say.sentence("verdict.untested", "wilks")]
-    return [
-        say.sentence(
-            "verdict.differ" if claims.differ else "verdict.same",
-            "wilks",
-            test=say(f"test.the_{claims.axis_tests.method}"),
-            statistics=phrases.aside(context, phrases.overall_test(context, "test")),
-        )
-    ]
-
-
-def _classical(context: Context) -> list[Sentence]:
-    """Readers compare these tests with other packages. Where they are void, only a disagreement is told."""
-    analysis, say = context.analysis, context.say
-    evidence, chance = analysis.claims.axis_tests, analysis.chance
-    if not np.isfinite(analysis.tests.wilks.p[0]) or evidence.method == "untested":
-        return []
-    if chance and chance.draws < 1 / LEVEL:
-        # So few permutations could never reach significance.
-        chance = None
-    disagrees = evidence.disagrees[0] or (chance and (chance.p < LEVEL) != analysis.claims.differ)
-    if (analysis.dataset.weights or analysis.selection) and not disagrees:
-        return []
-    wilks = phrases.series(
-        context, say("statistic.wilks", wilks=context.live["wilks"]), phrases.overall_test(context, "wilks")
+    on = say("verdict.on_candidates") if context.analysis.selection else ()
+    if claims.components:
+        on = say("verdict.on_components", count=context.live["test.components"])
+    key, statistics = (
+        "verdict.differ" if claims.differ else "verdict.same",
+        phrases.verdict_statistics(context),
     )
-    compared = say.sentence("verdict.wilks", "multivariate", wilks=wilks)
-    if chance:
-        compared = say.sentence(
-            f"verdict.wilks_and_{chance.method}",
-            "multivariate",
-            wilks=wilks,
-            p=phrases.p_value(context, "permutation"),
-        )
-    return [compared, phrases.trusted(context, "groups", evidence)] if disagrees else [compared]
+    verdict = say.sentence(key, "wilks", "multivariate", on=on, statistics=statistics)
+    if reasons := phrases.corrections(context):
+        return [verdict, say.sentence("verdict.rests_on", reasons=reasons)]
+    return [verdict, *_permutation(context)]
+
+
+def _permutation(context: Context) -> list[Sentence]:
+    """It assumes what Wilks' test does, but for normality, and so is quoted only beside that."""
+    chance = context.analysis.inference.chance
+    # So few permutations could never reach significance.
+    if not chance or chance.draws < 1 / LEVEL:
+        return []
+    return [context.say.sentence(f"verdict.{chance.method}", p=phrases.p_value(context, "permutation"))]
 
 
 def _strength(context: Context) -> list[Sentence]:
     analysis, say = context.analysis, context.say
-    if not analysis.claims.differ:
+    if not analysis.inference.claims.differ:
         return [say.sentence("verdict.not_interpreted", count=context.t)]
     if findings.is_weak(analysis):
         return [say.sentence("verdict.weak", distance=context.live["distance"])]
@@ -73,23 +59,17 @@ def _strength(context: Context) -> list[Sentence]:
 
 def _first_eigenvalue(context: Context) -> list[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
-    low, high = analysis.eigenvalue_intervals[0]
+    key = f"axes.{'power' if context.t > 1 else 'single'}_{context.geometry.scaling}"
     estimate = say("statistic.eigenvalue", eigenvalue=live["eigenvalue.1"])
-    if np.isfinite(low):
-        ends = phrases.interval(context, live["eigenvalue.low.1"], live["eigenvalue.high.1"])
-        estimate = say(
-            f"statistic.with_interval_{context.options.convention}", estimate=estimate, interval=ends
-        )
-    key = f"axes.{'power' if context.t > 1 else 'single'}_{analysis.scaling}"
     others = {"mu": live["mu.1"], "canonical": live["canonical.1"]}
     sentences = [say.sentence(key, "eigenvalues", estimate=estimate, **others)]
-    # As printed, or the sentence could stand beside two equal numbers.
-    decimals = context.bounded.decimals
-    if round(high, decimals) < round(analysis.eigenvalues[0], decimals):
-        sentences.append(say.sentence("axes.biased"))
+    if context.printed_intervals[0]:
+        ends = phrases.interval(context, live["eigenvalue.low.1"], live["eigenvalue.high.1"])
+        unbiased, interval = live["eigenvalue.estimate.1"], phrases.aside(context, ends)
+        sentences.append(say.sentence("axes.unbiased", estimate=unbiased, interval=interval))
     # The scree plot bears out the sentence on chance only when it shows λ.
-    see = ["scree"] if analysis.chance and analysis.scaling == "total" else []
-    if analysis.chance:
+    see = ["scree"] if analysis.inference.chance and analysis.geometry.scaling == "total" else []
+    if analysis.inference.chance:
         by_chance = {"mean": live["chance.1"], "upper": live["chance.upper.1"]}
         sentences.append(say.sentence("axes.by_chance", *see, **by_chance))
     if not see:
@@ -99,7 +79,7 @@ def _first_eigenvalue(context: Context) -> list[Sentence]:
 
 def _number_of_axes(context: Context) -> list[Sentence]:
     analysis, say, live, t = context.analysis, context.say, context.live, context.t
-    count, evidence = analysis.significant_axes, analysis.claims.axis_tests
+    count, evidence = analysis.inference.claims.axes, analysis.inference.claims.axis_tests
     if t == 1 or not count:
         return []
     if count < t:
@@ -111,9 +91,6 @@ def _number_of_axes(context: Context) -> list[Sentence]:
     sentences = [say.sentence(f"axes.{key}", count=live["axes.significant"], total=live["axes"], share=share)]
     if count < t and np.isnan(evidence.p[count]):
         sentences.append(say.sentence("axes.untested"))
-    # Axes past the first that fails decide nothing.
-    if evidence.disagrees[1 : count + 1].any() and not evidence.disagrees[0]:
-        sentences.append(phrases.trusted(context, "axes", evidence))
     return sentences
 
 
@@ -130,9 +107,9 @@ def _influence(context: Context, influential: Influential) -> Sentence:
     analysis = context.analysis
     change = "axes" if influential.axes else "lost"
     return context.say.sentence(
-        f"influence.{change}" if analysis.claims.differ else "influence.gained",
+        f"influence.{change}" if analysis.inference.claims.differ else "influence.gained",
         name=phrases.individuals(context, [influential.label]),
-        group=phrases.groups(context, [analysis.groups.index(influential.group)], "from"),
+        group=phrases.groups(context, [analysis.dataset.groups.index(influential.group)], "from"),
         count=context.live["influential.axes"],
         p=phrases.p_value(context, "influential"),
     )

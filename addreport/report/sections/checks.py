@@ -1,7 +1,7 @@
 """Checks of the data: equal spread, normality, skewed variables and outliers."""
 
-from ...analysis.inference import LEVEL
-from ...document.inline import Text
+from ...analysis.f_tests import LEVEL
+from ...document.inline import Text, joined, text
 from ...document.model import Sentence
 from .. import phrases
 from ..context import Context
@@ -18,18 +18,11 @@ def tables(context: Context) -> list[str]:
 
 def rows_are_a_sample(context: Context) -> bool:
     """Box's and Mardia's tests hold their level only for independent individuals of equal weight."""
-    return not context.analysis.design.units and not context.analysis.dataset.weights
-
-
-def outliers_were_sought(context: Context) -> bool:
-    """They are not judged by categories, or by the long tails of skewed variables."""
-    analysis = context.analysis
-    measured = sum(variable.category is None for variable in analysis.dataset.variables)
-    return bool(analysis.validation.outliers.used) and len(analysis.skewed) < measured
+    return not context.analysis.design.units and not context.dataset.weights
 
 
 def _box(context: Context) -> list[Sentence]:
-    say, live, box = context.say, context.live, context.analysis.tests.box_m
+    say, live, box = context.say, context.live, context.analysis.inference.tests.box_m
     if not box:
         return [say.sentence("checks.box_undefined")]
     chi2 = say("statistic.chi2", df=live["box.df"], chi2=live["box.chi2"])
@@ -40,11 +33,14 @@ def _box(context: Context) -> list[Sentence]:
         return [say.sentence("checks.box_equal", "box-m", statistics=statistics)]
     unequal = say.sentence("checks.box_unequal", "box-m", statistics=statistics)
     is_linear = context.analysis.options.rule == "linear"
-    return [unequal, say.sentence("checks.box_matters")] if is_linear else [unequal]
+    key = (
+        "checks.box_matters" if context.analysis.inference.spread.is_equal else "checks.box_matters_corrected"
+    )
+    return [unequal, say.sentence(key)] if is_linear else [unequal]
 
 
 def _normality(context: Context) -> list[Sentence]:
-    mardia = context.analysis.normality
+    mardia = context.analysis.diagnostics.normality
     if not mardia:
         return []
     key = "checks.not_normal" if mardia.rejected else "checks.normal"
@@ -54,12 +50,12 @@ def _normality(context: Context) -> list[Sentence]:
 
 def _skewed(context: Context) -> list[Sentence]:
     analysis, say = context.analysis, context.say
-    if not analysis.skewed:
+    if not analysis.diagnostics.skewed:
         return []
     named: list[Text] = []
     helped: dict[str, list[int]] = {}
-    for skewed in analysis.skewed:
-        j = analysis.variables.index(skewed.variable)
+    for skewed in analysis.diagnostics.skewed:
+        j = analysis.dataset.names.index(skewed.variable)
         # Only the first figure says what it is.
         key = "format.valued" if named else "phrase.skewness"
         skewness = context.live.skewness(j, skewed.skewness)
@@ -79,14 +75,37 @@ def _skewed(context: Context) -> list[Sentence]:
 def _outliers(context: Context) -> list[Sentence]:
     analysis, say = context.analysis, context.say
     outliers, named = analysis.validation.outliers, context.named_outliers
-    if not outliers_were_sought(context):
+    if not outliers.used:
         return []
-    if not outliers.count:
-        key = "no_other_outliers" if analysis.skewed else "no_outliers"
-    else:
-        key = "outliers" if len(named) == outliers.count else "many_outliers"
-    names = phrases.individuals(context, named) if named else ()
+    key = (
+        "no_outliers"
+        if not outliers.count
+        else "outliers"
+        if len(named) == outliers.count
+        else "many_outliers"
+    )
+    names = say.join([_outlier(context, i) for i in range(len(named))])
     found = [say.sentence(f"checks.{key}", "outliers", count=context.live["outliers"], names=names)]
-    if untested := [analysis.groups.index(name) for name in outliers.untested]:
+    if untested := [analysis.dataset.groups.index(name) for name in outliers.untested]:
         found.append(say.sentence("checks.untested", groups=phrases.groups(context, untested, "in")))
     return found
+
+
+def _outlier(context: Context, i: int) -> Text:
+    outliers, values = context.analysis.validation.outliers, context.live.of_outlier(i)
+    variable = context.names.measured[context.dataset.names.index(outliers.variables[i])]
+    key = (
+        "discordant"
+        if outliers.methods[i] == "distance"
+        else "above"
+        if outliers.deviations[i] > 0
+        else "below"
+    )
+    return context.say(
+        f"checks.{key}",
+        name=phrases.individuals(context, [outliers.labels[i]]),
+        variable=variable.name,
+        value=joined("\u00a0", [text(values["value"]), variable.unit]),
+        deviation=values["deviation"],
+        distance=values["distance"],
+    )

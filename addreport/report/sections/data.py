@@ -19,7 +19,7 @@ def build(context: Context) -> Draft:
 
 
 def _sizes(context: Context) -> Sentence:
-    say, live, sizes = context.say, context.live, context.analysis.group_sizes
+    say, live, sizes = context.say, context.live, context.dataset.group_sizes
     key = "equal_sizes" if min(sizes) == max(sizes) else "two_sizes" if len(sizes) == 2 else "unequal_sizes"
     return say.sentence(
         f"data.{key}",
@@ -40,7 +40,7 @@ def _sizes(context: Context) -> Sentence:
 
 
 def _coding(context: Context) -> list[Sentence]:
-    names = [context.names.column(column).name for column in context.analysis.dataset.qualitative]
+    names = [context.names.column(column).name for column in context.dataset.qualitative]
     listed = phrases.some(context, names, "variables")
     return [context.say.sentence("data.qualitative", count=len(names), names=listed)] if names else []
 
@@ -74,12 +74,12 @@ def _left_out(context: Context) -> list[Sentence]:
 
 def _means(context: Context) -> dict[str, Number]:
     """Live means and standard deviations, rounded as their table is."""
-    analysis, described = context.analysis, context.analysis.descriptives
+    analysis, described = context.analysis, context.analysis.description.descriptives
     rows = [("", described.overall_means, described.overall_deviations)]
-    if len(analysis.groups) * len(context.table_variables) <= _MOST_MEANS:
-        starts = (f"{name}." for name in key_names(analysis.groups))
+    if len(analysis.dataset.groups) * len(context.table_variables) <= _MOST_MEANS:
+        starts = (f"{name}." for name in key_names(analysis.dataset.groups))
         rows += zip(starts, described.means, described.deviations, strict=True)
-    values, names, build = {}, key_names(analysis.variables), Builder(context)
+    values, names, build = {}, key_names(analysis.dataset.names), Builder(context)
     for j in context.table_variables.tolist():
         form = descriptives.measure_format(build, j)
         # A table can put a power of ten beside the unit, but a sentence cannot.

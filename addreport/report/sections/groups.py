@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...document.inline import Text
+from ...document.inline import Text, Value
 from ...document.model import Paragraph, Sentence
+from ...document.numbers import PERCENT, Number
 from .. import findings, phrases
 from ..context import Context
 from ..figures import needs_full_plane
@@ -32,16 +33,14 @@ def build(context: Context) -> Draft:
         if meaning.basis == "contrast" and findings.is_inflated(context.analysis, axis) and not is_warned:
             sentences.append(say.sentence("axes.inflated"))
             is_warned = True
-        if axis == described - 1 and context.analysis.significant_axes > described:
-            sentences.append(
-                say.sentence("axes.further", count=context.analysis.significant_axes - described)
-            )
+        if axis == described - 1 and context.claims.axes > described:
+            sentences.append(say.sentence("axes.further", count=context.claims.axes - described))
         paragraphs.append(Paragraph(f"axis-{axis + 1}", sentences))
     paragraphs.append(Paragraph("pairs", _pairs(context)))
     shown = [*overviews, "barycentres"]
-    if len(context.analysis.variables) > 1:
+    if len(context.dataset.names) > 1:
         shown.append("correlations")
-    if len(context.analysis.groups) > 2:
+    if len(context.dataset.groups) > 2:
         shown.append("distances")
     if needs_full_plane(context):
         shown.append(alone[0])
@@ -50,6 +49,12 @@ def build(context: Context) -> Draft:
 
 def _opposition(context: Context, axis: int) -> Sentence:
     ends = findings.opposed_groups(context.analysis, axis)
+    if not ends:
+        most = Number(findings.carried_shares(context.analysis, axis).max(), PERCENT)
+        share, carried = phrases.share(context, axis), Value(f"carried.{axis + 1}", most)
+        return context.say.sentence(
+            "axes.opposes_none", axis=context.names.axis(axis), share=share, most=carried
+        )
     if context.t == 1:
         high, low = (phrases.groups(context, end, "in") for end in (ends.positive, ends.negative))
         return context.say.sentence("axes.single_opposes", positive=high, negative=low)
@@ -97,23 +102,19 @@ def _describe(context: Context, axis: int, meaning: findings.Meaning, key: str, 
 
 def _pairs(context: Context) -> list[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
-    if len(analysis.groups) == 2:
+    if len(analysis.dataset.groups) == 2:
         return [say.sentence("groups.two", "distances", distance=live["distance"])]
-    if not analysis.claims.differ:
+    if not analysis.inference.claims.differ:
         return [say.pointer("groups.not_compared", "distances", "pairs")]
     sentences = [_pairs_that_differ(context)]
     if live.count("pairs.untested"):
         sentences.append(say.sentence("groups.untested", count=live["pairs.untested"]))
-    if live.count("pairs.disputed"):
-        sentences.append(
-            phrases.trusted(context, "pairs", analysis.claims.pair_tests, count=live["pairs.disputed"])
-        )
     return [*sentences, _extremes(context)]
 
 
 def _pairs_that_differ(context: Context) -> Sentence:
     say, live, names = context.say, context.live, context.names.groups
-    rejects = context.analysis.claims.pair_tests.rejects
+    rejects = context.claims.pair_tests.rejects
     tally = findings.Tally(
         differing=np.argwhere(np.triu(rejects, 1)).tolist(),
         others=np.argwhere(np.triu(~rejects, 1)).tolist(),
@@ -132,7 +133,7 @@ def _pairs_that_differ(context: Context) -> Sentence:
 def _extremes(context: Context) -> Sentence:
     say, names = context.say, context.names.groups
     firsts, seconds = np.triu_indices(len(names), 1)
-    distances = context.analysis.tests.distances.statistic[firsts, seconds]
+    distances = context.analysis.inference.tests.distances.statistic[firsts, seconds]
     closest, farthest = ((int(firsts[i]), int(seconds[i])) for i in (distances.argmin(), distances.argmax()))
     return say.sentence(
         "groups.extremes",

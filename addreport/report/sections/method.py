@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from ...analysis.inference import LEVEL
+from ...analysis.f_tests import LEVEL
 from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
@@ -22,7 +20,7 @@ def build(context: Context) -> Draft:
         Paragraph("methods-analysis", [*_analysis(context)]),
         Paragraph(
             "methods-tests",
-            [*_design(context), *_valid_tests(context), *_classical_tests(context), *_intervals(context)],
+            [*_design(context), *_tests(context), *_chance(context), *_intervals(context)],
         ),
         Paragraph("methods-allocation", [*_allocation(context), *_checks(context), software]),
     ]
@@ -32,10 +30,10 @@ def build(context: Context) -> Draft:
 
 def _fitted_steps(context: Context) -> Iterator[Sentence]:
     analysis, say = context.analysis, context.say
-    if analysis.adjustment:
-        columns = [context.names.column(column).name for column in analysis.adjustment.columns]
+    if analysis.model.adjustment:
+        columns = [context.names.column(column).name for column in context.dataset.covariate_columns]
         yield say.sentence("method.adjusted", names=say.join(columns, len(columns)))
-    if analysis.adjustment or analysis.dataset.is_transformed:
+    if analysis.model.adjustment or analysis.dataset.is_transformed:
         yield say.sentence("method.original_units")
     if analysis.selection:
         yield say.sentence("method.selected", cite=cite("rencher2012"))
@@ -50,7 +48,7 @@ def _analysis(context: Context) -> Iterator[Sentence]:
     yield say.sentence("method.reference", cite=cite("castillo1999"))
     yield say.sentence("method.matrices")
     yield say.sentence("method.axes")
-    yield say.sentence("method.within" if context.analysis.scaling == "within" else "method.total")
+    yield say.sentence("method.within" if context.geometry.scaling == "within" else "method.total")
     if flipped := [context.names.axis(axis - 1) for axis in sorted(set(options.flip))]:
         yield say.sentence("method.flipped", count=len(flipped), axes=say.join(flipped))
     if context.leading_axes:
@@ -74,47 +72,71 @@ def _design(context: Context) -> Iterator[Sentence]:
         yield say.sentence("method.independent")
 
 
-def _valid_tests(context: Context) -> Iterator[Sentence]:
-    analysis, say, live = context.analysis, context.say, context.live
-    claims, method = analysis.claims, analysis.claims.axis_tests.method
-    welch = say("method.welch_type", cite=cite("welch1947", "box1954", "brown1974"))
-    if method != "untested":
-        test = {
-            "sign_flip": say("method.sign_flip", cite=cite("pillai1955", "liu1988", "winkler2014")),
-            "welch": welch,
-            "candidates": say("method.candidates"),
-        }[method]
-        yield say.sentence("method.overall" if context.t == 1 else "method.in_sequence", test=test)
-    if claims.draws:
-        yield say.sentence("method.draws", draws=live["test.draws"], seed=live["seed"])
+def _spread(context: Context) -> Sentence:
+    say, spread, bartlett = context.say, context.analysis.inference.spread, year_of("bartlett1937")
+    if spread.is_equal:
+        return say.sentence(
+            "method.spread_alike" if spread.reason == "alike" else "method.spread_equal", cite=bartlett
+        )
+    because = () if spread.reason == "declared" else say(f"method.because_{spread.reason}", cite=bartlett)
+    return say.sentence("method.spread_unequal", because=because)
+
+
+def _tests(context: Context) -> Iterator[Sentence]:
+    inference, claims, say = context.analysis.inference, context.claims, context.say
+    has_pairs = len(context.dataset.groups) > 2 and claims.pair_tests.method != "untested"
+    if claims.axis_tests.method != "untested":
+        works = {"wilks": year_of("wilks1932"), "rao": year_of("rao1951")}
+        yield say.sentence("method.overall" if context.t == 1 else "method.in_sequence", **works)
+    if context.analysis.selection:
+        yield say.sentence("method.candidates")
     if claims.components:
-        count = live["test.components"]
+        count = context.live["test.components"]
         yield say.sentence("method.tested_components", count=count, cite=cite("lauter1996"))
-    test = say("method.the_same") if claims.variable_tests.method == method else welch
-    if len(analysis.groups) == 2 or claims.pair_tests.method == "untested":
-        yield say.sentence("method.variables", test=test)
+    yield _spread(context)
+    if inference.spread.is_equal:
+        yield say.sentence(
+            f"method.classical_{'pairs' if has_pairs else 'variables'}", cite=cite("rencher2012")
+        )
     else:
-        yield say.sentence("method.pairs_and_variables", test=test)
+        yield from _corrected_tests(context)
+    if has_pairs:
         yield say.sentence("method.holm", cite=year_of("holm1979"))
-    if analysis.trial.study.repeated_measures:
+    if inference.is_repeated:
         yield say.sentence("method.sphericity", cite=cite("huynh1976"))
+        yield say.sentence("method.paired")
     yield say.sentence("method.level")
 
 
-def _classical_tests(context: Context) -> Iterator[Sentence]:
+def _corrected_tests(context: Context) -> Iterator[Sentence]:
+    say, tests = context.say, context.analysis.inference.group_tests
+    works = {
+        "brown": year_of("brown1974"),
+        "mehrotra": year_of("mehrotra1997"),
+        "welch": year_of("welch1947"),
+    }
+    yield say.sentence(
+        "method.corrected_two" if tests.study.r == 2 else "method.corrected_variables", **works
+    )
+    if len(tests.study.dataset.names) > 1:
+        yield say.sentence("method.corrected")
+    if tests.study.dataset.covariates or tests.study.design.block or tests.study.is_weighted:
+        yield say.sentence("method.corrected_design")
+    if tests.has_floor:
+        yield say.sentence("method.floor")
+
+
+def _chance(context: Context) -> Iterator[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
-    if np.isfinite(analysis.tests.wilks.p[0]):
-        works = {"wilks": year_of("wilks1932"), "rao": year_of("rao1951"), "others": cite("rencher2012")}
-        yield say.sentence("method.classical", **works)
-    if chance := analysis.chance:
+    if chance := analysis.inference.chance:
         key = analysis.design.kind if chance.method == "permutation" else "simulated"
         yield say.sentence(f"method.chance_{key}", draws=live["permutations"], seed=live["seed"])
 
 
 def _intervals(context: Context) -> Iterator[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
-    if np.isfinite(analysis.eigenvalue_intervals).any():
-        yield say.sentence("method.interval", cite=cite("steiger2004"))
+    if context.printed_intervals.any():
+        yield say.sentence("method.interval", cite=year_of("steiger2004"))
     if analysis.bootstrap:
         units = say(f"method.units_{analysis.design.kind}")
         resamples = live["bootstrap.resamples"]
@@ -130,31 +152,27 @@ def _allocation(context: Context) -> Iterator[Sentence]:
     scheme = say(f"method.without_{validation.left_out}")
     if validation.folds:
         scheme = say(f"method.folds_of_{validation.left_out}", folds=context.live["loo.folds"])
-    key = "method.validated_anew" if analysis.adjustment or analysis.selection else "method.validated"
+    key = "method.validated_anew" if analysis.model.adjustment or analysis.selection else "method.validated"
     yield say.sentence(key, scheme=scheme, cite=cite("lachenbruch1968"))
+    if context.dataset.steps.has_imputed and not analysis.options.components:
+        yield say.sentence("method.as_measured")
     yield say.sentence("method.rates", interval=year_of("wilson1927"), kappa=year_of("cohen1960"))
     if analysis.design.units:
         yield say.sentence("method.widened")
-    if analysis.adjustment:
+    if analysis.model.adjustment:
         yield say.sentence("method.leaked")
 
 
 def _checks(context: Context) -> Iterator[Sentence]:
     analysis, say = context.analysis, context.say
     used = [
-        *([say("method.box", cite=year_of("box1949"))] if analysis.tests.box_m else []),
-        *([say("method.mardia", cite=year_of("mardia1970"))] if analysis.normality else []),
+        *([say("method.box", cite=year_of("box1949"))] if analysis.inference.tests.box_m else []),
+        *([say("method.mardia", cite=year_of("mardia1970"))] if analysis.diagnostics.normality else []),
     ]
     if used and checks.rows_are_a_sample(context):
         yield say.sentence("method.assumptions", tests=say.join(used))
-    if checks.outliers_were_sought(context):
-        methods = set(analysis.validation.outliers.used)
-        if methods == {"grubbs"}:
-            yield say.sentence("method.only_grubbs", cite=year_of("grubbs1969"))
-        else:
-            yield say.sentence("method.outliers", cite=cite("wilks1963"))
-            if "grubbs" in methods:
-                yield say.sentence("method.grubbs", cite=year_of("grubbs1969"))
-        yield say.sentence("method.tails")
-        if analysis.skewed:
+    if used_tests := analysis.validation.outliers.used:
+        key = "method.outliers" if "distance" in used_tests else "method.only_rosner"
+        yield say.sentence(key, rosner=year_of("rosner1983"), wilks=cite("wilks1963"))
+        if analysis.diagnostics.skewed:
             yield say.sentence("method.unskewed")

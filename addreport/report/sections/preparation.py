@@ -7,8 +7,9 @@ from ...document.inline import Citation, Text, Value, joined, text
 from ...document.model import Sentence
 from ...document.numbers import COUNT, PERCENT, Number
 from ...document.table import NumberColumn, Table, TextColumn
-from ...prepare.steps import ChangedCells, Condition, RowAccount
+from ...prepare.record import ChangedCells, Condition, RowAccount
 from ..context import Context
+from ..measures import as_measured
 
 _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
 # The lines of the account, in the order of the steps. Any other reason is a row that is no individual.
@@ -19,7 +20,7 @@ _COLUMNS_NAMED = 6
 
 def values(context: Context) -> dict[str, Number | Text]:
     """Every key exists on every run, so that a paper still builds when a step has nothing to do."""
-    dataset = context.analysis.dataset
+    dataset = context.dataset
     steps, rows = dataset.steps, dataset.steps.rows
     counts = {
         "rows.file": rows.in_file,
@@ -55,7 +56,7 @@ def sentences(context: Context) -> list[Sentence]:
 
 def tables(context: Context) -> list[Table]:
     """The rows of the file, less each kind that is not analysed; then the individuals that the rest make."""
-    say, dataset = context.say, context.analysis.dataset
+    say, dataset = context.say, context.dataset
     account, averaged = dataset.steps.rows, dataset.steps.averaged
     lines = [(say("preparation.row_file"), account.in_file)]
     lines += [(say(f"preparation.row_{kind}"), -count) for kind, count in _losses(account).items() if count]
@@ -82,7 +83,7 @@ def _losses(account: RowAccount) -> dict[str, int]:
 
 
 def _groups(context: Context) -> Iterator[Sentence]:
-    say, dataset = context.say, context.analysis.dataset
+    say, dataset = context.say, context.dataset
     if dataset.plan.reading.group_from_label:
         yield say.sentence("preparation.from_label")
     for pool, members in dataset.steps.pooled.items():
@@ -92,7 +93,7 @@ def _groups(context: Context) -> Iterator[Sentence]:
 
 
 def _rows(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
-    say, steps = context.say, context.analysis.dataset.steps
+    say, steps = context.say, context.dataset.steps
     if steps.where:
         conditions = say.join([_condition(context, condition) for condition in steps.where])
         key = "where" if steps.rows.left_out.get("filtered") else "where_all"
@@ -110,7 +111,7 @@ def _condition(context: Context, condition: Condition) -> Text:
         key = "preparation.nor" if condition.operator == "!=" else "preparation.or"
         listed = say(key, first=joined(say.plain("format.between_numbers"), others), last=last)
         # Otherwise the "and" between conditions would seem to continue the list.
-        if len(context.analysis.dataset.steps.where) > 1:
+        if len(context.dataset.steps.where) > 1:
             listed = text("(", listed, ")")
     sign = _SIGNS.get(condition.operator, condition.operator)
     return joined("\u00a0", [column.name, sign, listed, column.unit])
@@ -119,12 +120,12 @@ def _condition(context: Context, condition: Condition) -> Text:
 def _as_printed(context: Context, value: str) -> Text:
     if re.fullmatch(r"-?[0-9]+([.,][0-9]+)?", value):
         return text(re.sub("[.,]", context.say.notation.decimal, value).replace("-", "−"))
-    groups = context.analysis.groups
+    groups = context.dataset.groups
     return context.names.groups[groups.index(value)] if value in groups else text(value)
 
 
 def _cells(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
-    say, steps = context.say, context.analysis.dataset.steps
+    say, steps = context.say, context.dataset.steps
     for key, changed in (("limit", steps.below_limit), ("imputed", steps.imputed)):
         if changed and changed.count:
             yield say.sentence(
@@ -134,8 +135,19 @@ def _cells(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
                 columns=_changed_columns(context, changed),
                 substitute=say(f"preparation.by_{changed.method}"),
             )
-    if context.analysis.dataset.for_tests:
+        if key == "limit" and steps.common_limits:
+            yield _common_limits(context)
+    if context.dataset.for_tests:
         yield say.sentence("preparation.tested_as_expected")
+
+
+def _common_limits(context: Context) -> Sentence:
+    say, limits = context.say, []
+    for column, common in context.dataset.steps.common_limits.items():
+        name = context.names.column(column)
+        limit = joined("\u00a0", [text(Number(common.limit, as_measured(common.limit))), name.unit])
+        limits.append(say("preparation.common_limit", name=name.name, limit=limit, count=common.count))
+    return say.sentence("preparation.common_limits", cite=Citation(("helsel2012",)), limits=say.join(limits))
 
 
 def _changed_columns(context: Context, changed: ChangedCells) -> Text:
@@ -145,7 +157,7 @@ def _changed_columns(context: Context, changed: ChangedCells) -> Text:
 
 
 def _transforms(context: Context) -> Iterator[Sentence]:
-    say, dataset = context.say, context.analysis.dataset
+    say, dataset = context.say, context.dataset
     transforms = dataset.steps.transforms
     for transform in dict.fromkeys(transforms.values()):
         columns = [column for column in transforms if transforms[column] == transform]
@@ -162,7 +174,7 @@ def _transforms(context: Context) -> Iterator[Sentence]:
 
 
 def _averaging(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
-    if averaged := context.analysis.dataset.steps.averaged:
+    if averaged := context.dataset.steps.averaged:
         yield context.say.sentence(
             "preparation.averaged_evenly" if averaged.fewest == averaged.most else "preparation.averaged",
             column=context.names.column(averaged.column).name,
@@ -173,7 +185,7 @@ def _averaging(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
 
 
 def _new_samples(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
-    say, steps = context.say, context.analysis.dataset.steps
+    say, steps = context.say, context.dataset.steps
     if steps.new_below_limit:
         substitute = say(f"preparation.by_{steps.below_limit.method}") if steps.below_limit else ()
         yield say.sentence("preparation.new_limit", count=live["limit.new"], substitute=substitute)
@@ -183,7 +195,7 @@ def _new_samples(context: Context, live: dict[str, Value]) -> Iterator[Sentence]
 
 def _account(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
     """A single kind of loss that nobody asked for is told well enough with the results."""
-    steps = context.analysis.dataset.steps
+    steps = context.dataset.steps
     kinds = steps.rows.left_out.keys()
     if steps.averaged or len(kinds) > 1 or kinds & {"filtered", "excluded"}:
         key = "account" if steps.rows.analysed < steps.rows.in_file else "account_all"

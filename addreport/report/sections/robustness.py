@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from ...analysis.robustness import Conclusion, Variant
+from ...analysis.variant import Conclusion, Variant
 from ...common.text import clean
 from ...document.inline import Text, Value, joined, maths, text
 from ...document.model import Paragraph, Sentence
@@ -40,21 +40,19 @@ def build(context: Context) -> Draft:
     )
 
 
-def _verdict(context: Context, variants: Sequence[Variant]) -> Iterator[Sentence]:
-    say, differ = context.say, context.analysis.claims.differ
+def _verdict(context: Context, every: Sequence[Variant]) -> Iterator[Sentence]:
+    say, differ = context.say, context.claims.differ
+    variants = [variant for variant in every if variant.comparable]
     standing = [variant for variant in variants if variant.stands]
-    if len(standing) == len(variants):
-        yield say.sentence("robustness.stand" if differ else "robustness.stand_alike", count=len(variants))
+    if len(standing) == len(every):
+        yield say.sentence("robustness.stand" if differ else "robustness.stand_alike", count=len(every))
         return
-    if differ and not any("groups" in variant.changed for variant in variants):
+    if apart := [variant for variant in every if not variant.comparable]:
+        yield say.sentence("robustness.other_question", count=len(apart), names=_quoted(context, apart))
+    elif differ and not any("groups" in variant.changed for variant in variants):
         yield say.sentence("robustness.still_differ", count=len(variants))
-    # That wholly different groups are alike is no evidence against the main ones.
-    own = set(context.analysis.groups)
-    apart = [v for v in variants if differ and "groups" in v.changed and own.isdisjoint(v.groups)]
-    if apart:
-        yield say.sentence("robustness.other_groups", count=len(apart), names=_quoted(context, apart))
     for conclusion in get_args(Conclusion):
-        if changing := [v for v in variants if conclusion in v.changed and v not in apart]:
+        if changing := [v for v in variants if conclusion in v.changed]:
             key = "groups_only" if conclusion == "groups" and not differ else conclusion
             yield say.sentence(f"robustness.{key}", count=len(changing), names=_quoted(context, changing))
     if standing:
@@ -64,7 +62,9 @@ def _verdict(context: Context, variants: Sequence[Variant]) -> Iterator[Sentence
 def _ranges(context: Context, variants: Sequence[Variant]) -> Iterator[Sentence]:
     """Hit rates and axes are comparable only among analyses of the same groups."""
     say, main = context.say, context.analysis
-    if not main.claims.differ or any(set(variant.groups) != set(main.groups) for variant in variants):
+    if not main.inference.claims.differ or any(
+        not variant.comparable or set(variant.groups) != set(main.dataset.groups) for variant in variants
+    ):
         return
     rates = [variant.hit_rate for variant in variants if variant.hit_rate is not None]
     if len(rates) == len(variants) and round(min(rates), 3) < round(max(rates), 3):
@@ -85,27 +85,30 @@ def _quoted(context: Context, variants: Sequence[Variant]) -> Text:
 
 def _table(context: Context, variants: Sequence[Variant]) -> Table:
     say, main, build = context.say, context.analysis, Builder(context)
-    axes = range(min(context.t, max(2, main.significant_axes), _MOST_AXES))
+    axes = range(min(context.t, max(2, main.inference.claims.axes), _MOST_AXES))
 
     def on_axis(numbers: Sequence[float], k: int) -> float:
         return numbers[k] if k < len(numbers) else math.nan
 
     rates = [main.validation.hit_rate, *(variant.hit_rate for variant in variants)]
     columns = [
-        build.counts("n", [main.n, *(variant.n for variant in variants)]),
+        build.counts("n", [main.dataset.n, *(variant.n for variant in variants)]),
         *(
             build.numbers(
                 f"eigenvalue.{k + 1}",
-                [float(main.eigenvalues[k]), *(on_axis(variant.eigenvalues, k) for variant in variants)],
+                [
+                    float(main.geometry.eigenvalues[k]),
+                    *(on_axis(variant.eigenvalues, k) for variant in variants),
+                ],
                 context.bounded,
                 maths("λ" + "₁₂₃"[k]),
             )
             for k in axes
         ),
-        build.p_values("p", [main.claims.p, *(variant.p for variant in variants)]),
+        build.p_values("p", [main.inference.claims.p, *(variant.p for variant in variants)]),
         build.counts(
             "axes",
-            [main.significant_axes, *(variant.significant_axes for variant in variants)],
+            [main.inference.claims.axes, *(variant.significant_axes for variant in variants)],
             say("robustness.head_axes"),
         ),
         build.numbers(
@@ -123,7 +126,7 @@ def _table(context: Context, variants: Sequence[Variant]) -> Table:
     ]
     names = [say("robustness.main"), *(text(_capitalised(clean(variant.name))) for variant in variants)]
     stub = TextColumn(key="variant", head=say("robustness.head_variant"), cells=names)
-    regrouped = [variant for variant in variants if set(variant.groups) != set(main.groups)]
+    regrouped = [v for v in variants if not v.comparable or set(v.groups) != set(main.dataset.groups)]
     notes = [say("robustness.note")]
     if regrouped:
         notes.append(say("robustness.note_groups", count=len(regrouped), names=_quoted(context, regrouped)))

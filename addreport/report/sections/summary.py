@@ -16,12 +16,11 @@ def build(context: Context) -> Draft:
     view = context.views[0]
     key_figure = on_axes("overview", view)
     see = [*key_figure, *on_axes("plane" if context.planes else "axis", view)]
-    described = range(min(_AXES, context.leading_axes))
     sentences = [
         _scope(context),
         *_heavy_loss(context),
         _verdict(context, see),
-        *(_axis(context, axis) for axis in described),
+        *_axes(context),
         *_hit_rate(context),
         *_failing_groups(context),
         *_influence(context),
@@ -40,7 +39,7 @@ def _scope(context: Context) -> Sentence:
 
 
 def _heavy_loss(context: Context) -> list[Sentence]:
-    say, live, gaps = context.say, context.live, context.analysis.dataset.steps.costly_gaps
+    say, live, gaps = context.say, context.live, context.dataset.steps.costly_gaps
     whole = say(f"summary.of_{context.row_kind}")
     if not gaps:
         is_heavy = findings.missing_share(context.analysis) >= findings.HEAVY_LOSS
@@ -59,38 +58,47 @@ def _heavy_loss(context: Context) -> list[Sentence]:
 
 def _verdict(context: Context, see: list[str]) -> Sentence:
     analysis, say = context.analysis, context.say
-    if analysis.claims.axis_tests.method == "untested":
+    if analysis.inference.claims.axis_tests.method == "untested":
         return say.sentence("summary.untested", *see)
-    p = phrases.p_value(context, "test")
-    if not analysis.claims.differ:
-        return say.sentence("summary.same", *see, p=p, count=context.t)
+    statistics = phrases.verdict_statistics(context)
+    if not context.claims.differ:
+        return say.sentence("summary.same", *see, statistics=statistics, count=context.t)
     key = "summary.differ_weakly" if findings.is_weak(analysis) else "summary.differ"
     along: Text = say("summary.along", count=context.live["axes.significant"]) if context.t > 1 else ()
-    return say.sentence(key, *see, p=p, along=along)
+    return say.sentence(key, *see, statistics=statistics, along=along)
 
 
-def _axis(context: Context, axis: int) -> Sentence:
-    say = context.say
-    ends, meaning = findings.opposed_groups(context.analysis, axis), findings.meaning(context.analysis, axis)
-    strong = findings.strong_correlates(context.analysis, axis)
+def _axes(context: Context) -> list[Sentence]:
+    """An axis that mostly carries no contrast is left to the body."""
+    sentences: list[Sentence] = []
+    for axis in range(min(_AXES, context.leading_axes)):
+        if ends := findings.opposed_groups(context.analysis, axis):
+            key = "first_axis" if not axis else "second_axis" if sentences else "second_axis_alone"
+            sentence = context.say.sentence(
+                f"summary.{'single_axis' if context.t == 1 else key}",
+                share=phrases.share(context, axis, in_full=True),
+                positive=phrases.groups(context, ends.positive),
+                negative=phrases.groups(context, ends.negative, "from"),
+                by=_by_variables(context, axis, ends),
+            )
+            sentences.append(sentence)
+    return sentences
+
+
+def _by_variables(context: Context, axis: int, ends: findings.Sides) -> Text:
+    analysis, say = context.analysis, context.say
+    meaning, strong = findings.meaning(analysis, axis), findings.strong_correlates(analysis, axis)
     # The body warns against reading such coefficients, so they are not the headline.
-    if strong.ranked and findings.is_inflated(context.analysis, axis):
+    if strong.ranked and findings.is_inflated(analysis, axis):
         meaning = strong
-    positive, negative = meaning.sides.positive, meaning.sides.negative
     if meaning.basis == "contrast":
-        raised, lowered = (phrases.variables(context, side[:_VARIABLES]) for side in (positive, negative))
-        by = say("summary.by_contrast", positive=raised, negative=lowered)
-    elif meaning.ranked and len(context.analysis.variables) > 1:
-        by = say("summary.by_variables", names=phrases.variables(context, meaning.ranked[:_VARIABLES]))
-    else:
-        by = ()
-    return say.sentence(
-        "summary.single_axis" if context.t == 1 else "summary.second_axis" if axis else "summary.first_axis",
-        share=phrases.share(context, axis, in_full=axis == 0),
-        positive=phrases.groups(context, ends.positive),
-        negative=phrases.groups(context, ends.negative, "from"),
-        by=by,
-    )
+        sides = (meaning.sides.positive, meaning.sides.negative)
+        raised, lowered = (phrases.variables(context, side[:_VARIABLES]) for side in sides)
+        return say("summary.by_contrast", positive=raised, negative=lowered)
+    named = findings.separating(analysis, axis, ends, meaning.ranked)[:_VARIABLES]
+    if not named or len(context.dataset.names) == 1:
+        return ()
+    return say("summary.by_variables", names=phrases.variables(context, named))
 
 
 def _hit_rate(context: Context) -> list[Sentence]:
@@ -106,7 +114,7 @@ def _hit_rate(context: Context) -> list[Sentence]:
 def _failing_groups(context: Context) -> list[Sentence]:
     """A high rate over all can hide a small group that is mostly misallocated."""
     validation = context.analysis.validation
-    if validation.loo_confusion is None or not context.analysis.claims.differ:
+    if validation.loo_confusion is None or not context.claims.differ:
         return []
     worst, rate = findings.lowest_rate(validation.loo_confusion)
     if not rate < _MOSTLY < (validation.hit_rate or 0):
@@ -117,7 +125,7 @@ def _failing_groups(context: Context) -> list[Sentence]:
 
 def _influence(context: Context) -> list[Sentence]:
     """Only if the difference hangs on it. One that appears without it was found by searching."""
-    influential = context.analysis.influential
+    influential = context.analysis.diagnostics.influential
     if not influential or influential.axes:
         return []
     return [context.say.sentence("summary.influence", name=phrases.individuals(context, [influential.label]))]

@@ -31,7 +31,7 @@ def _allocated(context: Context) -> list[Sentence]:
         count=live["supplementary"],
         axes=say("phrase.the_axes", count=context.t),
     )
-    if not analysis.claims.differ:
+    if not analysis.inference.claims.differ:
         return [projected, say.sentence("supplementary.meaningless", count=len(samples.lines))]
     receiving = np.flatnonzero(np.bincount(samples.allocation[~samples.far])).tolist()
     if not 0 < len(receiving) <= _MOST_GROUPS:

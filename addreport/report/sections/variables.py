@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...analysis.inference import LEVEL
+from ...analysis.f_tests import LEVEL
 from ...common.arrays import largest
+from ...document.inline import Text
 from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
@@ -17,7 +18,7 @@ def build(context: Context) -> Draft:
     say, first = context.say, context.planes[:1]
     circles = on_axes("circle", *context.planes) or on_axes("bars", (0,))
     arrows = on_axes("arrows", *first)
-    key = "variables.correlations" if context.analysis.claims.differ else "variables.for_reference"
+    key = "variables.correlations" if context.claims.differ else "variables.for_reference"
     pointers = [
         say.pointer(key, "correlations", *circles, count=context.t),
         say.pointer(
@@ -26,7 +27,7 @@ def build(context: Context) -> Draft:
     ]
     tested = [*_each_alone(context), *_strongest(context), *_given_the_others(context)]
     # Tables of one row would only repeat what the text says.
-    are_several = len(context.analysis.variables) > 1
+    are_several = len(context.dataset.names) > 1
     return Draft(
         "variables",
         [Paragraph("variables", [*tested, *pointers])],
@@ -39,9 +40,9 @@ def build(context: Context) -> Draft:
 
 def _each_alone(context: Context) -> list[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
-    claims, tests = analysis.claims, analysis.claims.variable_tests
-    if len(analysis.variables) == 1 or np.isnan(tests.p).all():
-        return [say.pointer("variables.boxes", "boxes", count=len(analysis.variables))]
+    claims, tests = analysis.inference.claims, analysis.inference.claims.variable_tests
+    if len(analysis.dataset.names) == 1 or np.isnan(tests.p).all():
+        return [say.pointer("variables.boxes", "boxes", count=len(analysis.dataset.names))]
     tally = Tally(
         differing=np.flatnonzero(tests.rejects).tolist(),
         others=np.flatnonzero(~tests.rejects).tolist(),
@@ -63,17 +64,17 @@ def _each_alone(context: Context) -> list[Sentence]:
     ]
     if tally.differing and not claims.differ:
         sentences.append(say.sentence("variables.unconfirmed"))
-    if disputed := np.flatnonzero(tests.disagrees).tolist():
-        names = phrases.variables(context, disputed)
-        sentences.append(phrases.trusted(context, "variables", tests, names=names))
     return sentences
 
 
 def _best_alone(context: Context) -> int | None:
     analysis = context.analysis
-    best = int(largest(analysis.tests.univariate.statistic, 1)[0])
-    is_claimed = analysis.claims.differ and analysis.variables[best] in analysis.claims.variables
-    return best if is_claimed and len(analysis.variables) > 1 else None
+    best = int(largest(analysis.inference.tests.univariate.statistic, 1)[0])
+    is_claimed = (
+        analysis.inference.claims.differ
+        and analysis.dataset.names[best] in analysis.inference.claims.variables
+    )
+    return best if is_claimed and len(analysis.dataset.names) > 1 else None
 
 
 def _strongest(context: Context) -> list[Sentence]:
@@ -85,29 +86,34 @@ def _strongest(context: Context) -> list[Sentence]:
             "variables.strongest",
             name=context.names.variables[best].name,
             share=live.of_variable(best)["between"],
-            statistics=phrases.aside(context, phrases.f_test(context, live.test_of_variable("alone", best))),
+            statistics=_statistics(context, "alone", best),
         )
     ]
 
 
 def _given_the_others(context: Context) -> list[Sentence]:
     analysis = context.analysis
-    if len(analysis.variables) == 1 or not analysis.claims.differ:
+    if len(analysis.dataset.names) == 1 or not analysis.inference.claims.differ:
         return []
-    best = int(largest(np.nan_to_num(analysis.tests.to_remove.f), 1)[0])
+    best = int(largest(np.nan_to_num(analysis.inference.tests.to_remove.f), 1)[0])
     # What one category adds depends on which of its fellows is taken as the reference.
     if (
-        not analysis.claims.removal_tests.p[best] < LEVEL
+        not analysis.inference.claims.removal_tests.p[best] < LEVEL
         or analysis.dataset.variables[best].category is not None
     ):
         return []
-    test = phrases.f_test(context, context.live.test_of_variable("removal", best))
     name = context.names.variables[best].name
     return [
         context.say.sentence(
             "variables.unique_too" if best == _best_alone(context) else "variables.unique",
-            count=len(analysis.variables) - 1,
+            count=len(analysis.dataset.names) - 1,
             name=name,
-            statistics=phrases.aside(context, test),
+            statistics=_statistics(context, "removal", best),
         )
     ]
+
+
+def _statistics(context: Context, kind: str, j: int) -> Text:
+    is_corrected = not context.analysis.inference.spread.is_equal
+    test = phrases.f_test(context, context.live.test_of_variable(kind, j), is_corrected=is_corrected)
+    return phrases.aside(context, test)

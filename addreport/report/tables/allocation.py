@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from ...analysis.allocation import FAR_LEVEL
+from ...analysis.model.rule import FAR_LEVEL
 from ...common.arrays import Ints, ratio
 from ...document.inline import Text
 from ...document.numbers import COUNT, Format, Number
 from ...document.table import Column, Table
-from ...prepare.dataset import clean_labels
+from ...prepare.rows import clean_labels
 from .builder import FEW_GROUPS, Builder
 
 _MOST_NEW_SAMPLES = 200
@@ -26,8 +26,8 @@ def tables(build: Builder) -> Iterator[Table]:
         yield _confusion(build, "confusion", table, left_out)
     if len(analysis.supplementary.lines):
         yield _new_samples(build)
-    if analysis.supplementary_confusion is not None:
-        yield _confusion(build, "supplementary-confusion", analysis.supplementary_confusion)
+    if analysis.test_set:
+        yield _confusion(build, "supplementary-confusion", analysis.test_set.table)
 
 
 def _rule_note(build: Builder) -> Text:
@@ -41,7 +41,7 @@ def _confusion(build: Builder, name: str, table: Ints, *notes: Text) -> Table:
     hits, totals = np.append(np.diag(table), np.trace(table)), with_sums.sum(1)
     columns: list[Column] = []
     if r <= FEW_GROUPS:
-        for g, key in enumerate(build.analysis.groups):
+        for g, key in enumerate(build.analysis.dataset.groups):
             counts = build.numbers(
                 f"allocated.{key}", with_sums[:, g].tolist(), COUNT, groups[g], build.head("allocated")
             )

@@ -7,6 +7,7 @@ import numpy as np
 from ...document.inline import Text, maths
 from ...document.numbers import DF
 from ...document.table import Column, Table
+from .. import phrases
 from .builder import Builder
 
 _CRITERIA = {"wilks": "Wilks", "pillai": "Pillai", "hotelling_lawley": "Hotelling–Lawley", "roy": "Roy"}
@@ -21,29 +22,37 @@ def tables(build: Builder) -> Iterator[Table]:
 
 def _has_classical_tests(build: Builder) -> bool:
     """Few clusters leave them undefined."""
-    return bool(np.isfinite(build.analysis.tests.wilks.statistic[0]))
+    return bool(np.isfinite(build.analysis.inference.tests.wilks.statistic[0]))
 
 
 def _eigenvalues(build: Builder) -> Table:
     analysis, context, say = build.analysis, build.context, build.say
     total, within = build.head("total_scale"), build.head("within_scale")
-    ratios, percent = analysis.within_eigenvalues, build.head("percent")
+    ratios, percent = analysis.geometry.within_eigenvalues, build.head("percent")
     # The shares accumulate on the scale that the prose and the figures use.
-    is_within = analysis.scaling == "within"
+    is_within = analysis.geometry.scaling == "within"
     cumulative = build.numbers(
-        "cumulative", analysis.shares.cumsum(), build.percent, spanner=within if is_within else total
+        "cumulative", analysis.geometry.shares.cumsum(), build.percent, spanner=within if is_within else total
     )
-    has_intervals = bool(np.isfinite(analysis.eigenvalue_intervals).any())
-    interval = build.interval("interval", analysis.eigenvalue_intervals, build.head("interval"), total)
+    intervals, is_printed = analysis.inference.intervals, context.printed_intervals
+    has_intervals = bool(is_printed.any())
+    if context.offers_every_column("eigenvalues"):
+        is_printed = np.isfinite(intervals.estimates)
+    estimates = np.where(is_printed[:, None], np.column_stack([intervals.estimates, intervals.ends]), np.nan)
+    unbiased = build.head("unbiased")
+    corrected: list[Column] = [
+        build.numbers("estimate", estimates[:, 0], context.small, maths("λ"), unbiased),
+        build.interval("interval", estimates[:, 1:], build.head("interval"), unbiased, context.small),
+    ]
     columns: list[Column] = [
-        build.numbers("eigenvalue", analysis.eigenvalues, context.bounded, maths("λ"), total),
-        *([interval] if has_intervals else []),
-        build.numbers("inertia", analysis.inertia_shares, build.percent, percent, total),
+        build.numbers("eigenvalue", analysis.geometry.eigenvalues, context.bounded, maths("λ"), total),
+        build.numbers("inertia", analysis.geometry.inertia_shares, build.percent, percent, total),
         *([] if is_within else [cumulative]),
+        *(corrected if is_printed.any() else []),
         build.numbers("mu", ratios, context.fixed, maths("μ"), within),
         build.numbers("mu-share", ratios / ratios.sum(), build.percent, percent, within),
         *([cumulative] if is_within else []),
-        build.numbers("canonical", analysis.canonical_correlations, context.bounded),
+        build.numbers("canonical", analysis.geometry.canonical_correlations, context.bounded),
     ]
     stub = build.texts("axis", map(build.names.axis, range(context.t)))
     notes = say("note.eigenvalues"), say("note.eigenvalue_intervals") if has_intervals else ()
@@ -51,7 +60,11 @@ def _eigenvalues(build: Builder) -> Table:
 
 
 def _wilks(build: Builder) -> Table:
-    tests, evidence, t = build.analysis.tests, build.analysis.claims.axis_tests, build.context.t
+    tests, evidence, t = (
+        build.analysis.inference.tests,
+        build.analysis.inference.claims.axis_tests,
+        build.context.t,
+    )
     wilks, rao, bartlett = tests.wilks, build.head("rao"), build.head("bartlett")
     columns: list[Column] = []
     if _has_classical_tests(build):
@@ -63,23 +76,37 @@ def _wilks(build: Builder) -> Table:
             build.numbers("chi2", tests.bartlett_chi2, build.statistic, maths("χ²"), bartlett),
             build.p_values("bartlett-p", tests.bartlett_p, bartlett),
         ]
-    columns.append(build.numbers("p", evidence.p, build.p, build.head("robust_p")))
+    reasons, say = phrases.corrections(build.context), build.say
+    if reasons or not shows_classical or build.context.offers_every_column("wilks"):
+        head = build.head("corrected_p") if reasons else maths("p")
+        columns.append(build.numbers("p", evidence.p, build.p, head))
     names = [build.names.axis(k) for k in range(t)]
     stub = build.texts("axes", [*(f"{name}–{names[-1]}" for name in names[:-1]), names[-1]])
-    notes = ["sequential", f"robust_{evidence.method}", *(["rao"] if shows_classical else [])]
-    said = [build.say(f"note.{note}") for note in notes]
-    return build.table("wilks", [stub], columns, *said, _design_note(build))
+    verdict = say("note.rests_on_corrected", reasons=reasons) if reasons else say("note.rests_on_rao")
+    notes = [
+        say("note.sequential"),
+        say("note.test_untested") if evidence.method == "untested" else verdict,
+        say("note.of_candidates") if build.analysis.selection and _has_classical_tests(build) else (),
+        say("note.rao") if shows_classical else (),
+    ]
+    return build.table("wilks", [stub], columns, *notes, _design_note(build))
 
 
 def _design_note(build: Builder) -> Text:
     """A reader would otherwise try to work Λ out from the eigenvalues, which are those of the individuals."""
-    kind = build.analysis.design.kind
-    return build.say(f"note.of_{kind}") if kind != "independent" and _has_classical_tests(build) else ()
+    analysis, kind = build.analysis, build.analysis.design.kind
+    if not _has_classical_tests(build):
+        return ()
+    if kind != "independent":
+        return build.say(f"note.of_{kind}")
+    if analysis.dataset.for_tests and not analysis.selection:
+        return build.say("note.of_imputed")
+    return build.say("note.of_adjusted") if analysis.dataset.covariates else ()
 
 
 def _multivariate(build: Builder) -> Table:
     analysis, context = build.analysis, build.context
-    criteria = [analysis.tests.criteria[key] for key in _CRITERIA]
+    criteria = [analysis.inference.tests.criteria[key] for key in _CRITERIA]
     formats = [context.small, context.fixed, context.fixed, context.fixed]
     columns: list[Column] = [
         build.numbers("value", [criterion.statistic for criterion in criteria], formats),
@@ -92,7 +119,7 @@ def _multivariate(build: Builder) -> Table:
     columns.append(
         build.numbers("effect", [criterion.effect_size for criterion in criteria], context.bounded)
     )
-    is_exact = len(analysis.groups) == 2 or analysis.space.dimension == 1
+    is_exact = len(analysis.dataset.groups) == 2 or analysis.model.basis.k == 1
     return build.table(
         "multivariate",
         [build.texts("criterion", _CRITERIA.values())],

@@ -31,8 +31,8 @@ class Builder:
 
     @property
     def classical_p_holds(self) -> bool:
-        """Weights and a choice of variables void the normal-theory p values, so tables leave them out."""
-        return not self.analysis.dataset.weights and not self.analysis.selection
+        """A choice of variables voids the normal-theory p values, so tables leave them out."""
+        return not self.analysis.selection
 
     def head(self, key: str) -> Text:
         return self.say(f"head.{key}")
@@ -46,11 +46,11 @@ class Builder:
         return TextColumn(key=key, head=self.head(key), cells=cells, names=names)
 
     def group_rows(self, codes: Iterable[int] | None = None) -> list[tuple[str, Text]]:
-        codes = range(len(self.analysis.groups)) if codes is None else codes
-        return [(self.analysis.groups[g], self.names.groups[g]) for g in codes]
+        codes = range(len(self.analysis.dataset.groups)) if codes is None else codes
+        return [(self.analysis.dataset.groups[g], self.names.groups[g]) for g in codes]
 
     def variable_rows(self, positions: Iterable[int]) -> list[tuple[str, Text]]:
-        return [(self.analysis.variables[j], self.names.variables[j].with_unit) for j in positions]
+        return [(self.analysis.dataset.names[j], self.names.variables[j].with_unit) for j in positions]
 
     def groups(self, codes: Iterable[int] | None = None) -> TextColumn:
         return self.named("group", self.group_rows(codes))
@@ -98,9 +98,9 @@ class Builder:
             for k in self.axes
         ]
 
-    def interval(self, key: str, ends: Floats, head: Text, spanner: Text = ()) -> CompoundColumn:
+    def interval(self, key: str, ends: Floats, head: Text, spanner: Text, form: Format) -> CompoundColumn:
         low, high = (
-            self.numbers(f"{key}.{end}", values, self.context.bounded, ())
+            self.numbers(f"{key}.{end}", values, form, ())
             for end, values in zip(("low", "high"), ends.T, strict=True)
         )
         between = self.say.plain("format.between_numbers")
@@ -118,7 +118,7 @@ class Builder:
 
     def variables_note(self, count: int) -> Text:
         key = "some_columns" if self.analysis.dataset.qualitative else "some_variables"
-        return self.part_note(key, count, len(self.analysis.variables))
+        return self.part_note(key, count, len(self.analysis.dataset.names))
 
     @property
     def axes_note(self) -> Text:

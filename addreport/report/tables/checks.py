@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from ...analysis.inference import BoxM
-from ...analysis.normality import Mardia
+from ...analysis.diagnostics.normality import Mardia
+from ...analysis.inference.manova import BoxM
 from ...document.inline import maths
 from ...document.numbers import DF, Format
 from ...document.table import Column, Table
+from ..measures import as_measured
 from .builder import Builder
 
 # A line of a file has no thousands mark.
@@ -15,10 +16,10 @@ _LINE = Format("fixed", 0)
 
 def tables(build: Builder) -> Iterator[Table]:
     analysis = build.analysis
-    if analysis.tests.box_m:
-        yield _box_m(build, analysis.tests.box_m)
-    if analysis.normality:
-        yield _normality(build, analysis.normality)
+    if analysis.inference.tests.box_m:
+        yield _box_m(build, analysis.inference.tests.box_m)
+    if analysis.diagnostics.normality:
+        yield _normality(build, analysis.diagnostics.normality)
     if analysis.validation.outliers.count:
         yield _outliers(build)
 
@@ -44,23 +45,35 @@ def _normality(build: Builder, mardia: Mardia) -> Table:
         build.p_values("p", [mardia.skewness_p, mardia.kurtosis_p]),
     ]
     stub = build.texts("criterion", [build.head("skewness"), build.head("kurtosis")])
-    part = build.part_note("some_tested", mardia.rows, build.analysis.rows)
+    part = build.part_note("some_tested", mardia.rows, build.analysis.dataset.row_count)
     return build.table("normality", [stub], columns, build.say("note.normality"), part)
 
 
 def _outliers(build: Builder) -> Table:
-    outliers = build.analysis.validation.outliers
+    outliers, dataset = build.analysis.validation.outliers, build.analysis.dataset
+    variables = [
+        (name, build.names.measured[dataset.names.index(name)].with_unit) for name in outliers.variables
+    ]
+    # The others' distances are in the pooled covariance, and decided nothing.
+    distances = [
+        d if test == "distance" else None
+        for d, test in zip(outliers.distances, outliers.methods, strict=True)
+    ]
+    has_distances = "distance" in outliers.methods
     columns: list[Column] = [
         build.groups(outliers.groups.tolist()),
-        build.numbers("line", outliers.lines.tolist(), _LINE, build.head(build.analysis.dataset.line_word)),
-        build.numbers("distance", outliers.distances, build.statistic, maths("D²")),
-        build.p_values("p", outliers.p),
+        build.numbers("line", outliers.lines.tolist(), _LINE, build.head(dataset.line_word)),
+        build.named("variable", variables),
+        build.numbers("value", outliers.values, list(map(as_measured, outliers.values))),
+        build.numbers("deviation", outliers.deviations, Format("fixed", 1)),
     ]
+    if has_distances or build.context.offers_every_column("outliers"):
+        columns.append(build.numbers("distance", distances, build.statistic, maths("D²")))
     return build.table(
         "outliers",
         [build.texts("individual", build.context.labels(outliers.labels))],
-        columns,
+        [*columns, build.p_values("p", outliers.p)],
         build.say("note.outliers"),
-        build.say("note.grubbs") if "grubbs" in outliers.methods else (),
+        build.say("note.discordant") if has_distances else (),
         build.part_note("first_rows", len(outliers.labels), outliers.count),
     )

@@ -10,8 +10,8 @@ from ...common.arrays import Floats, largest
 from ...document.inline import Text, maths, text
 from ...document.numbers import COUNT, LEVEL, PERCENT, Format, Number
 from ...document.table import Column, CompoundColumn, Field, Table, TextColumn
+from ..measures import for_spread, with_unit
 from .builder import FEW_GROUPS, Builder
-from .measures import for_spread, with_unit
 
 # So many cells of the form mean ± SD fit across a page.
 _MOST_ACROSS = 5
@@ -33,16 +33,18 @@ def tables(build: Builder) -> Iterator[Table]:
 
 def _shown(build: Builder) -> tuple[list[int], bool]:
     """The variables, and whether the groups go down the page."""
-    r, shown = len(build.analysis.groups), build.context.table_variables.tolist()
+    r, shown = len(build.analysis.dataset.groups), build.context.table_variables.tolist()
     if r > FEW_GROUPS:
-        return sorted(largest(build.analysis.tests.univariate.statistic, _MOST_ACROSS).tolist()), True
+        return sorted(
+            largest(build.analysis.inference.tests.univariate.statistic, _MOST_ACROSS).tolist()
+        ), True
     return shown, len(shown) <= _MOST_ACROSS < r
 
 
 def _stub(
     build: Builder, shown: Sequence[int], names: Sequence[Text], *, with_sizes: bool = True
 ) -> TextColumn:
-    rows = [(build.analysis.variables[j], name) for j, name in zip(shown, names, strict=True)]
+    rows = [(build.analysis.dataset.names[j], name) for j, name in zip(shown, names, strict=True)]
     return build.named("variable", [("n", maths("n")), *rows] if with_sizes else rows)
 
 
@@ -50,7 +52,7 @@ def measure_format(build: Builder, j: int) -> Format:
     """The typical group's spread sets the decimals."""
     if build.analysis.dataset.variables[j].category is not None:
         return replace(PERCENT, decimals=build.percent.decimals)
-    described = build.analysis.descriptives
+    described = build.analysis.description.descriptives
     spreads = described.deviations[:, j][described.deviations[:, j] > 0]
     typical = np.median(spreads) if spreads.size else described.overall_deviations[j]
     return for_spread(float(typical), build.context.options.digits)
@@ -58,17 +60,20 @@ def measure_format(build: Builder, j: int) -> Format:
 
 def _cells(build: Builder, j: int) -> list[_Cell]:
     analysis, form = build.analysis, measure_format(build, j)
-    centres, spreads = analysis.descriptives.means, [analysis.descriptives.deviations]
+    centres, spreads = analysis.description.descriptives.means, [analysis.description.descriptives.deviations]
     if analysis.dataset.variables[j].category is not None:
         spreads = []
     elif build.context.options.descriptives == "median":
-        centres, spreads = analysis.quartiles.median, [analysis.quartiles.q1, analysis.quartiles.q3]
-    letters = analysis.letters[j]
+        centres, spreads = (
+            analysis.description.quartiles.median,
+            [analysis.description.quartiles.q1, analysis.description.quartiles.q3],
+        )
+    letters = analysis.inference.letters[j]
     if len(set(letters)) == 1:
         letters = ("",) * len(letters)
     return [
         _Cell(float(centres[g, j]), form, tuple(float(part[g, j]) for part in spreads), letters[g])
-        for g in range(len(analysis.groups))
+        for g in range(len(analysis.dataset.groups))
     ]
 
 
@@ -81,13 +86,13 @@ def _descriptives(build: Builder) -> Table:
     columns: list[Column] = []
     if groups_down:
         stub = build.groups()
-        columns.append(build.counts("n", analysis.group_sizes))
+        columns.append(build.counts("n", analysis.dataset.group_sizes))
         for j, name, row in zip(shown, names, cells, strict=True):
-            columns += _columns(build, analysis.variables[j], name, row)
+            columns += _columns(build, analysis.dataset.names[j], name, row)
     else:
         stub = _stub(build, shown, names, with_sizes=not is_apart)
-        for g, size in enumerate(analysis.group_sizes):
-            key, head, own = analysis.groups[g], build.group_head(g), [row[g] for row in cells]
+        for g, size in enumerate(analysis.dataset.group_sizes):
+            key, head, own = analysis.dataset.groups[g], build.group_head(g), [row[g] for row in cells]
             if is_apart:
                 columns += _columns(build, key, say("head.sized", name=head, n=int(size)), own)
             else:
@@ -99,7 +104,7 @@ def _descriptives(build: Builder) -> Table:
         say("note.weighted") if analysis.dataset.weights else (),
         say("note.category_shares") if analysis.dataset.qualitative else (),
         *_letter_notes(build, [bool(row[0].letters) for row in cells]),
-        say("note.letters_scale") if analysis.dataset.is_transformed or analysis.adjustment else (),
+        say("note.letters_scale") if analysis.dataset.is_transformed or analysis.model.adjustment else (),
         build.variables_note(len(shown)),
         caption="descriptives_apart" if is_apart else f"descriptives_{kind}",
         rules=() if groups_down or is_apart else (1,),
@@ -108,12 +113,17 @@ def _descriptives(build: Builder) -> Table:
 
 def _letter_notes(build: Builder, lettered: Sequence[bool]) -> list[Text]:
     say, level = build.say, Number(LEVEL, Format("fixed", 2, bounded=True))
-    design = "_in_blocks" if build.analysis.design.block else ""
+    tests = say("note.by_pooled_t" if build.analysis.inference.spread.is_equal else "note.by_welch")
+    if build.analysis.design.block:
+        tests = say("note.by_t_in_blocks")
     if not any(lettered):
-        return [say(f"note.no_letters{design}")]
-    if len(build.analysis.groups) == 2:
-        return [say(f"note.letters_of_two{design}", level=level)]
-    return [say(f"note.letters{design}", level=level), () if all(lettered) else say("note.without_letters")]
+        return [say("note.no_letters", tests=tests)]
+    if len(build.analysis.dataset.groups) == 2:
+        return [say("note.letters_of_two", tests=tests, level=level)]
+    return [
+        say("note.letters", tests=tests, level=level),
+        () if all(lettered) else say("note.without_letters"),
+    ]
 
 
 def _are_apart(build: Builder) -> bool:
@@ -147,26 +157,26 @@ def _columns(build: Builder, key: str, head: Text, cells: Sequence[_Cell]) -> li
 
 
 def _means(build: Builder) -> Table:
-    analysis, say, described = build.analysis, build.say, build.analysis.descriptives
+    analysis, say, described = build.analysis, build.say, build.analysis.description.descriptives
     shown, groups_down = _shown(build)
-    r, formats = len(analysis.groups), [measure_format(build, j) for j in shown]
+    r, formats = len(analysis.dataset.groups), [measure_format(build, j) for j in shown]
     matrix: Floats = np.vstack([described.means, described.overall_means, described.overall_deviations])
     names = [with_unit(build.names.measured[j], form) for j, form in zip(shown, formats, strict=True)]
     heads = [*build.names.groups, build.head("all"), build.head("sd")]
-    sizes = [*analysis.group_sizes, analysis.n, None]
+    sizes = [*analysis.dataset.group_sizes, analysis.dataset.n, None]
     notes = say("note.means"), build.variables_note(len(shown))
     if groups_down:
         columns = [build.numbers("n", sizes, COUNT)]
         for j, name, form in zip(shown, names, formats, strict=True):
-            columns.append(build.numbers(f"mean.{analysis.variables[j]}", matrix[:, j], form, name))
+            columns.append(build.numbers(f"mean.{analysis.dataset.names[j]}", matrix[:, j], form, name))
         return build.table(
             "means",
-            [build.named("group", list(zip([*analysis.groups, "all", "sd"], heads, strict=True)))],
+            [build.named("group", list(zip([*analysis.dataset.groups, "all", "sd"], heads, strict=True)))],
             columns,
             *notes,
             rules=(r,),
         )
-    keys = [*(f"mean.{name}" for name in analysis.groups), "all", "sd"]
+    keys = [*(f"mean.{name}" for name in analysis.dataset.groups), "all", "sd"]
     columns = [
         build.numbers(key, [size, *row[shown].tolist()], [COUNT, *formats], head, is_total=g >= r)
         for g, (key, head, size, row) in enumerate(zip(keys, heads, sizes, matrix, strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from ...analysis.individuals import LEADERS, cos2
+from ...analysis.description.individuals import LEADERS, cos2
 from ...common.arrays import Floats, Ints, largest
 from ...document.inline import Text, joined, maths, text
 from ...document.numbers import Format, Number
@@ -21,21 +21,17 @@ _STARS = {"***": 0.001, "**": 0.01, "*": 0.05}
 def tables(build: Builder) -> Iterator[Table]:
     yield _barycentres(build)
     # Further axes would split a table that already runs over pages, unless the author asks for them.
-    is_chosen = build.context.options.planes or _is_chosen(build, "individuals")
+    is_chosen = build.context.options.planes or build.context.chooses_columns("individuals")
     yield _individuals(build if is_chosen else Builder(build.context, _AXES_OF_INDIVIDUALS))
-    if 2 < len(build.analysis.groups) <= FEW_GROUPS:
+    if 2 < len(build.analysis.dataset.groups) <= FEW_GROUPS:
         yield _triangle(build)
         yield _pairs(build, "pairs")
     else:
         yield _pairs(build, "distances")
 
 
-def _is_chosen(build: Builder, table: str) -> bool:
-    return any(name.lower() == table for name in build.context.options.columns)
-
-
 def _scaling_note(build: Builder) -> Text:
-    return build.say("note.within_scores" if build.analysis.scaling == "within" else "note.total")
+    return build.say("note.within_scores" if build.analysis.geometry.scaling == "within" else "note.total")
 
 
 def _positions(build: Builder, name: str, stub: TextColumn, columns: list[Column], *notes: Text) -> Table:
@@ -61,35 +57,38 @@ def _position_columns(build: Builder, coordinates: Floats, cosines: Floats, shar
 def _barycentres(build: Builder) -> Table:
     analysis = build.analysis
     columns = _position_columns(
-        build, analysis.barycentre_coordinates, analysis.barycentre_cos2, analysis.barycentre_contributions
+        build,
+        analysis.geometry.barycentre_coordinates,
+        analysis.geometry.barycentre_cos2,
+        analysis.geometry.barycentre_contributions,
     )
     # Psychologists report the centroids alone.
-    if build.context.options.convention == "apa" and not _is_chosen(build, "barycentres"):
-        centroids = build.by_axis("coordinate", analysis.barycentre_coordinates, build.context.fixed)
+    if build.context.options.convention == "apa" and not build.context.chooses_columns("barycentres"):
+        centroids = build.by_axis("coordinate", analysis.geometry.barycentre_coordinates, build.context.fixed)
         notes = _scaling_note(build), build.axes_note
         return build.table("barycentres", [build.groups()], centroids, *notes, caption="centroids")
     return _positions(build, "barycentres", build.groups(), columns)
 
 
 def _individuals(build: Builder) -> Table:
-    analysis, sample = build.analysis, build.analysis.sample
+    analysis, sample = build.analysis, build.analysis.geometry.sample
     rows: Ints
-    if analysis.rows <= _ALL_INDIVIDUALS:
-        rows = np.arange(analysis.rows)
+    if analysis.dataset.row_count <= _ALL_INDIVIDUALS:
+        rows = np.arange(analysis.dataset.row_count)
     else:
         inertia = np.einsum("ij,ij->i", sample.coordinates, sample.coordinates) * sample.weights
-        rows = largest(inertia * analysis.rows, LEADERS)
+        rows = largest(inertia * analysis.dataset.row_count, LEADERS)
     z = sample.coordinates[rows]
     columns = [
         build.groups(sample.groups[rows].tolist()),
-        *_position_columns(build, z * analysis.scale, cos2(z), sample.weights[rows, None] * z**2),
+        *_position_columns(build, z * analysis.geometry.scale, cos2(z), sample.weights[rows, None] * z**2),
     ]
     # With as many axes as variables, they hold all of every individual.
-    is_reduced = build.context.t < analysis.space.dimension
+    is_reduced = build.context.t < analysis.model.basis.k
     if is_reduced:
         columns.append(build.numbers("held", cos2(z, sample.norms[rows]).sum(1), build.percent))
     stub = build.texts("individual", build.context.labels(sample.labels(rows)))
-    part = build.part_note("some_individuals", len(rows), analysis.rows)
+    part = build.part_note("some_individuals", len(rows), analysis.dataset.row_count)
     held = build.say("note.held", count=build.context.t) if is_reduced else ()
     return _positions(build, "individuals", stub, columns, held, part)
 
@@ -100,12 +99,14 @@ def _stars(p: float) -> Text:
 
 def _triangle(build: Builder) -> Table:
     """Each pair once, below the diagonal. Only the pairs that the report says differ have stars."""
-    analysis, r = build.analysis, len(build.analysis.groups)
-    distances, p = analysis.tests.distances.statistic, analysis.claims.pair_tests.p
+    analysis, r = build.analysis, len(build.analysis.dataset.groups)
+    distances, p = analysis.inference.tests.distances.statistic, analysis.inference.claims.pair_tests.p
     columns: list[Column] = []
-    for g, name in enumerate(analysis.groups[:-1]):
+    for g, name in enumerate(analysis.dataset.groups[:-1]):
         below = [float(distances[row, g]) if row > g else None for row in range(1, r)]
-        stars = [_stars(p[row, g]) if row > g and analysis.claims.differ else () for row in range(1, r)]
+        stars = [
+            _stars(p[row, g]) if row > g and analysis.inference.claims.differ else () for row in range(1, r)
+        ]
         fields = (
             Field(build.numbers(f"distance.{name}", below, build.statistic, ())),
             Field(TextColumn(key=f"stars.{name}", cells=stars, raised=True)),
@@ -123,7 +124,7 @@ def _triangle(build: Builder) -> Table:
     ]
     marks = (
         build.say("note.stars", key=joined(build.say.plain("format.between_numbers"), key))
-        if analysis.claims.pairs
+        if analysis.inference.claims.pairs
         else build.say("note.no_stars")
     )
     table = build.table("distances", [build.groups(range(1, r))], columns, marks)
@@ -131,7 +132,10 @@ def _triangle(build: Builder) -> Table:
 
 
 def _pairs(build: Builder, name: str) -> Table:
-    distances, evidence = build.analysis.tests.distances.statistic, build.analysis.claims.pair_tests
+    distances, evidence = (
+        build.analysis.inference.tests.distances.statistic,
+        build.analysis.inference.claims.pair_tests,
+    )
     first, second = np.triu_indices(len(distances), 1)
     closest = largest(-distances[first, second], _MOST_PAIRS)
     pairs = (first[closest], second[closest])

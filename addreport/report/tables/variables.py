@@ -11,8 +11,9 @@ from ...common.arrays import Floats
 from ...document.inline import Text, joined, maths
 from ...document.numbers import Format, Number
 from ...document.table import Column, CompoundColumn, NumberColumn, Table
-from .builder import FEW_GROUPS, Builder, choose
-from .measures import for_coefficients
+from ..measures import for_coefficients
+from .builder import Builder, choose
+from .functions import coefficient_formats, function_notes, rows_after_variables
 
 DEFAULT_COLUMNS = {
     "correlations": ["correlation", "mean-variable"],
@@ -39,7 +40,10 @@ def tables(build: Builder, chosen: Mapping[str, Sequence[str]]) -> Iterator[Tabl
     def sorted_stock(by_within: bool) -> tuple[list[int], dict[str, _Stock]]:
         analysis = build.analysis
         order = _by_loading(
-            build, analysis.coefficients.within_correlations if by_within else analysis.correlations
+            build,
+            analysis.geometry.scaled_coefficients.within_correlations
+            if by_within
+            else analysis.geometry.correlations,
         )
         return order, {**_loadings(build, order), **_coefficients(build, order), **_tests(build, order)}
 
@@ -51,8 +55,6 @@ def tables(build: Builder, chosen: Mapping[str, Sequence[str]]) -> Iterator[Tabl
         if keys or name in chosen:
             every = [column for item in stock.values() for column in item.columns]
             yield _table(build, name, order, choose(keys, every, name), stock)
-    if build.analysis.classification:
-        yield _classification(build)
 
 
 def _leads_with_within(keys: Sequence[str]) -> bool:
@@ -76,24 +78,31 @@ def _table(
     keys = list(dict.fromkeys(column.key.partition(".")[0] for column in columns))
     names, notes = build.variable_rows(order), [stock[key].note for key in keys]
     # Rows under the variables, with the numbers that some columns have there.
-    further: list[dict[str, float]] = []
+    further: list[dict[str, Number]] = []
     if "correlation" in keys and name == "correlations" and build.names.supplementary_variables:
         extra = zip(
             analysis.dataset.supplementary_variables, build.names.supplementary_variables, strict=True
         )
         names += [(variable.name, shown.with_unit) for variable, shown in extra]
-        further += [_by_key("correlation", row) for row in analysis.supplementary_correlations]
+        further += [
+            _by_key("correlation", row, build.context.bounded)
+            for row in analysis.geometry.supplementary_correlations
+        ]
         notes.append(say("note.supplementary_variables"))
     if "raw" in keys:
-        names.append(("constant", build.head("constant")))
-        further.append(_by_key("raw", analysis.coefficients.constants))
+        coefficients = analysis.geometry.scaled_coefficients
+        names += rows_after_variables(build)
+        formats = coefficient_formats(build, np.abs(coefficients.covariates).max(1), "covariates")
+        formats.append(for_coefficients(np.abs(coefficients.constants).max(), build.context.options.digits))
+        numbers = [*coefficients.covariates, coefficients.constants]
+        further += [_by_key("raw", row, form) for row, form in zip(numbers, formats, strict=True)]
     if any(isinstance(column, NumberColumn) and column.bold_rows for column in columns):
         salient = "note.salient_structure" if "between" in keys else "note.salient"
         notes.append(say(salient, bound=Number(SALIENT, Format("fixed", 1, bounded=True))))
     return build.table(
         name,
         [build.named("variable", names)],
-        [_extended(build, column, further) for column in columns],
+        [_extended(column, further) for column in columns],
         *notes,
         build.axes_note if set(keys) - {"alone", "to-remove"} else (),
         build.variables_note(len(order)),
@@ -111,24 +120,25 @@ def _caption(name: str, keys: set[str]) -> str:
     return "weights_and_correlations" if is_both else "loadings"
 
 
-def _by_key(key: str, values: Floats) -> dict[str, float]:
-    return {f"{key}.{axis}": value for axis, value in enumerate(values.tolist(), 1)}
+def _by_key(key: str, values: Floats, form: Format) -> dict[str, Number]:
+    return {f"{key}.{axis}": Number(value, form) for axis, value in enumerate(values.tolist(), 1)}
 
 
-def _extended(build: Builder, column: Column, rows: Sequence[Mapping[str, float]]) -> Column:
+def _extended(column: Column, rows: Sequence[Mapping[str, Number]]) -> Column:
     if isinstance(column, CompoundColumn):
-        fields = (replace(field, column=_longer(build, field.column, rows)) for field in column.fields)
+        fields = (replace(field, column=_longer(field.column, rows)) for field in column.fields)
         return replace(column, fields=tuple(fields))
-    return _longer(build, column, rows)
+    return _longer(column, rows)
 
 
-def _longer(build: Builder, column: Column, rows: Sequence[Mapping[str, float]]) -> NumberColumn:
+def _longer(column: Column, rows: Sequence[Mapping[str, Number]]) -> NumberColumn:
     assert isinstance(column, NumberColumn)
     added, formats = [row.get(column.key) for row in rows], column.format
     if not isinstance(formats, Format):
-        digits = build.context.options.digits
-        formats = [*formats, *(for_coefficients(abs(value or 0), digits) for value in added)]
-    return replace(column, numbers=[*column.numbers, *added], format=formats)
+        formats = [*formats, *(number.format if number else formats[0] for number in added)]
+    return replace(
+        column, numbers=[*column.numbers, *(number and number.value for number in added)], format=formats
+    )
 
 
 def _loadings(build: Builder, order: list[int]) -> dict[str, _Stock]:
@@ -138,7 +148,7 @@ def _loadings(build: Builder, order: list[int]) -> dict[str, _Stock]:
         """Nothing is marked on an axis that is not significant, since it is not interpreted."""
         return [
             replace(column, bold_rows=frozenset(np.flatnonzero(np.abs(matrix[order, k]) >= SALIENT).tolist()))
-            if k < analysis.significant_axes
+            if k < analysis.inference.claims.axes
             else column
             for k, column in zip(
                 context.table_axes, build.by_axis(key, matrix[order], context.bounded), strict=True
@@ -146,44 +156,42 @@ def _loadings(build: Builder, order: list[int]) -> dict[str, _Stock]:
         ]
 
     columns: dict[str, Sequence[Column]] = {
-        "correlation": salient("correlation", analysis.correlations),
-        "within": salient("within", analysis.coefficients.within_correlations),
+        "correlation": salient("correlation", analysis.geometry.correlations),
+        "within": salient("within", analysis.geometry.scaled_coefficients.within_correlations),
         "between": build.by_axis(
-            "between", analysis.coefficients.between_correlations[order], context.bounded
+            "between", analysis.geometry.scaled_coefficients.between_correlations[order], context.bounded
         ),
-        "mean-variable": build.by_axis("mean-variable", analysis.mean_variables[order], context.fixed),
+        "mean-variable": build.by_axis(
+            "mean-variable", analysis.geometry.mean_variables[order], context.fixed
+        ),
     }
     if analysis.bootstrap:
         ends, spanner = analysis.bootstrap.correlations[order], build.head("interval")
         columns["interval"] = [
-            build.interval(f"interval.{k + 1}", ends[:, k], build.names.axis_head(k), spanner)
+            build.interval(
+                f"interval.{k + 1}", ends[:, k], build.names.axis_head(k), spanner, context.bounded
+            )
             for k in context.table_axes
         ]
     return {key: _Stock(own, say(f"note.{key}")) for key, own in columns.items()}
 
 
 def _reference_note(build: Builder) -> Text:
-    basis = build.analysis.space.basis
+    basis = build.analysis.model.basis.variables
     return (
         build.say("note.reference")
-        if basis is not None and len(basis) < len(build.analysis.variables)
+        if basis is not None and len(basis) < len(build.analysis.dataset.names)
         else ()
     )
 
 
-def _coefficient_formats(build: Builder, sizes: Floats, variables: Sequence[int]) -> list[Format]:
-    space, digits = build.analysis.space, build.context.options.digits
-    typical = np.abs(space.group_means[:, variables]).max(0) + space.deviations[variables]
-    return [for_coefficients(size, digits, value) for size, value in zip(sizes, typical, strict=True)]
-
-
 def _coefficients(build: Builder, order: list[int]) -> dict[str, _Stock]:
-    coefficients, context, say = build.analysis.coefficients, build.context, build.say
-    raw = coefficients.raw[order]
-    sizes = np.abs(raw[:, context.table_axes]).max(1)
-    formats = _coefficient_formats(build, sizes, order)
+    coefficients, context, say = build.context.geometry.scaled_coefficients, build.context, build.say
+    formats = coefficient_formats(build, np.abs(coefficients.raw[:, context.table_axes]).max(1), "values")
+    raw = build.by_axis("raw", coefficients.raw[order], [formats[j] for j in order])
+    notes = [say(f"note.raw_{context.geometry.scaling}"), *function_notes(build)]
     return {
-        "raw": _Stock(build.by_axis("raw", raw, formats), say("note.raw")),
+        "raw": _Stock(raw, joined(" ", notes)),
         "standardized": _Stock(
             build.by_axis("standardized", coefficients.standardized[order], context.fixed),
             joined(" ", [say("note.standardized"), _reference_note(build)]),
@@ -192,7 +200,7 @@ def _coefficients(build: Builder, order: list[int]) -> dict[str, _Stock]:
 
 
 def _tests(build: Builder, order: list[int]) -> dict[str, _Stock]:
-    tests, claims, stock = build.analysis.tests, build.analysis.claims, {}
+    tests, claims, stock = build.analysis.inference.tests, build.analysis.inference.claims, {}
     for key, symbol, statistic, evidence in (
         ("alone", "η²", tests.univariate.statistic, claims.variable_tests),
         ("to-remove", "Λ", tests.to_remove.statistic, claims.removal_tests),
@@ -215,26 +223,3 @@ def _tests(build: Builder, order: list[int]) -> dict[str, _Stock]:
             columns, joined(" ", [build.say(f"note.{key}"), method if key == "alone" else ()])
         )
     return stock
-
-
-def _classification(build: Builder) -> Table:
-    analysis, shown = build.analysis, build.context.table_variables
-    assert analysis.classification
-    matrix = np.vstack([analysis.classification.coefficients[shown], analysis.classification.constants])
-    sizes = np.abs(matrix).max(1)
-    formats = _coefficient_formats(build, sizes[:-1], shown.tolist())
-    formats.append(for_coefficients(sizes[-1], build.context.options.digits))
-    groups = range(min(len(analysis.groups), FEW_GROUPS))
-    columns = [
-        build.numbers(f"coefficient.{analysis.groups[g]}", matrix[:, g], formats, build.group_head(g))
-        for g in groups
-    ]
-    return build.table(
-        "classification",
-        [build.named("variable", [*build.variable_rows(shown), ("constant", build.head("constant"))])],
-        columns,
-        build.say("note.classification", priors=build.context.priors_phrase()),
-        build.variables_note(len(shown)),
-        build.part_note("some_groups", len(groups), len(analysis.groups)),
-        rules=(len(shown),),
-    )

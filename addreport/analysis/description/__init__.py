@@ -1,0 +1,1 @@
+"""What the model shows: coordinates, coefficients, new samples and descriptive statistics."""

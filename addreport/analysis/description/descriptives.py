@@ -1,0 +1,140 @@
+"""Each group's means, spreads and quartiles in the original units."""
+
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from ...common.arrays import Floats, Ints, ReadOnly, add_by_code, members, ratio
+from ...prepare.dataset import Dataset
+from ...prepare.rows import Rows
+from ..study.study import Study
+
+# Tukey's whiskers reach the last value within so many interquartile ranges of the box.
+_WHISKER = 1.5
+_MOST_BEYOND = 20
+# Numbers sorted in one pass for the exact quartiles.
+_MOST_CELLS = 20_000_000
+
+
+class Descriptives(ReadOnly, frozen=True):
+    """r × p by group, and p overall. Deviations have divisor n − 1."""
+
+    means: Floats
+    deviations: Floats
+    overall_means: Floats
+    overall_deviations: Floats
+
+
+class BoxSummaries(ReadOnly, frozen=True):
+    """r × p: quartiles and whiskers, from so many rows."""
+
+    low: Floats
+    q1: Floats
+    median: Floats
+    q3: Floats
+    high: Floats
+    # By group and variable, the farthest values past the whiskers.
+    beyond: tuple[tuple[Floats, ...], ...]
+    rows: int
+
+
+class Description(Struct, frozen=True, eq=False, dict=True):
+    study: Study
+
+    @cached_property
+    def descriptives(self) -> Descriptives:
+        dataset, model = self.study.dataset, self.study.model
+        means: Floats = model.means + model.moments.barycentres * model.deviations
+        variances: Floats = model.moments.group_variances * model.deviations**2
+        if dataset.is_transformed or dataset.covariates:
+            means, variances = _original_moments(dataset, model.moments.weights)
+        sizes, shares = model.moments.sizes[:, None], model.moments.shares
+        overall_variances = shares @ (variances + (means - shares @ means) ** 2)
+        return Descriptives(
+            means,
+            np.sqrt(variances * ratio(sizes, sizes - 1)),
+            shares @ means,
+            np.sqrt(overall_variances * dataset.n / (dataset.n - 1)),
+        )
+
+    @cached_property
+    def measurements(self) -> Rows:
+        """The individuals of the sample, before any adjustment or standardisation."""
+        return self.study.dataset.rows_at(self.study.sample.places)
+
+    def boxes(self, variables: Ints | slice = slice(None)) -> BoxSummaries:
+        """Quartiles and whiskers; from a sample, if the rows are very many."""
+        rows = self.study.rows
+        sizes = np.bincount(rows.groups, minlength=self.study.r)
+        return boxes_of(rows.original[variables], rows.groups, rows.weights, sizes)
+
+    @cached_property
+    def quartiles(self) -> BoxSummaries:
+        """The same from every row."""
+        return self.boxes() if self.study.sample.is_complete else exact_boxes(self.study.dataset)
+
+
+def _original_moments(dataset: Dataset, weights: Floats) -> tuple[Floats, Floats]:
+    """r × p means and variances. Sums start from a member of each group, so an offset costs no digits."""
+    groups = dataset.group_codes()
+    origins = dataset.rows_at(np.unique(groups, return_index=True)[1]).original
+
+    def sums_of(rows: Rows) -> Floats:
+        differences, sums = rows.original - origins[:, rows.groups], np.zeros((2, *origins.shape))
+        add_by_code(sums[0], rows.groups, differences * rows.masses)
+        add_by_code(sums[1], rows.groups, differences**2 * rows.masses)
+        return sums
+
+    offsets, squares = np.asarray(sum(dataset.map("Describing", sums_of))) / weights
+    return (origins + offsets).T, np.maximum(squares - offsets**2, 0).T
+
+
+def boxes_of(values: Floats, groups: Ints, weights: Floats, sizes: Ints) -> BoxSummaries:
+    """Quartiles of p × m values by linear interpolation, R's type 7.
+
+    A group's weights are scaled to add up to its size, and a row then fills that many ranks.
+    """
+    summary = np.full((5, len(sizes), len(values)), np.nan)
+    beyond: list[tuple[Floats, ...]] = [(np.zeros(0),) * len(values)] * len(sizes)
+    for group, inside in members(groups):
+        size, own = sizes[group], values.take(inside, axis=1)
+        order = np.argsort(own, axis=1)
+        ordered = np.take_along_axis(own, order, 1)
+        # The last rank that each row fills, counted from 1.
+        ends = weights[inside][order].cumsum(1) * (size / weights[inside].sum())
+        q1, median, q3 = (_at_rank(ordered, ends, share * (size - 1)) for share in (0.25, 0.5, 0.75))
+        excess = np.maximum(q1 - ordered, ordered - q3) - _WHISKER * (q3 - q1)
+        low = np.where(excess <= 0, ordered, q1).min(1, keepdims=True)
+        high = np.where(excess <= 0, ordered, q3).max(1, keepdims=True)
+        summary[:, group] = np.hstack([low, q1, median, q3, high]).T
+        farthest = np.take_along_axis(ordered, np.argsort(-excess, axis=1)[:, :_MOST_BEYOND], 1)
+        counts = (excess > 0).sum(1).tolist()
+        beyond[group] = tuple(row[:count] for row, count in zip(farthest, counts, strict=True))
+    low, q1, median, q3, high = summary
+    return BoxSummaries(low, q1, median, q3, high, tuple(beyond), len(groups))
+
+
+def _at_rank(ordered: Floats, ends: Floats, rank: float) -> Floats:
+    """p × 1: the value at a rank counted from 0, which may lie between two individuals."""
+    below, above = (
+        np.take_along_axis(ordered, (ends < whole + 0.5).sum(1, keepdims=True), 1)
+        for whole in (np.floor(rank), np.ceil(rank))
+    )
+    return np.asarray(below + (above - below) * (rank % 1))
+
+
+def exact_boxes(dataset: Dataset) -> BoxSummaries:
+    """From every row, a few variables at a time."""
+    groups, sizes = dataset.group_codes(), np.array(dataset.group_sizes)
+    weights = np.hstack([batch.masses for batch in dataset.batches("Weighing")])
+    step, parts = max(1, _MOST_CELLS // len(groups)), []
+    for start in range(0, len(dataset.variables), step):
+        values = [batch.original[start : start + step].copy() for batch in dataset.batches("Sorting")]
+        parts.append(boxes_of(np.hstack(values), groups, weights, sizes))
+    joined = {
+        name: np.hstack([getattr(part, name) for part in parts])
+        for name in ("low", "q1", "median", "q3", "high")
+    }
+    beyond = tuple(sum((part.beyond[group] for part in parts), ()) for group in range(len(sizes)))
+    return BoxSummaries(**joined, beyond=beyond, rows=len(groups))

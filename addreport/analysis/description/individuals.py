@@ -1,0 +1,66 @@
+"""The individuals' places on the axes."""
+
+import numpy as np
+import polars as pl
+
+from ...common.arrays import Floats, Ints, Mask, ReadOnly, ratio
+from ...prepare.dataset import Dataset
+from ...prepare.rows import Rows, clean_labels
+from ..model.model import Model, Placed
+
+# Tables of many individuals list so many.
+LEADERS = 50
+# A squared distance below this is an individual at the mean, whose angles are undefined.
+_AT_THE_MEAN = 1e-20
+
+
+def cos2(coordinates: Floats, norms: Floats | None = None) -> Floats:
+    """Squared coordinates over their sum, or over the given squared norms."""
+    squares = coordinates**2
+    whole = squares.sum(1) if norms is None else norms
+    return ratio(squares, np.where(whole > _AT_THE_MEAN, whole, 0)[:, None])
+
+
+class Individuals(ReadOnly, frozen=True):
+    """In file order, with coordinates of unit total variance. A row with a count stands here once."""
+
+    names: pl.Series
+    groups: Ints
+    weights: Floats
+    coordinates: Floats
+    norms: Floats
+
+    def labels(self, rows: Ints | None = None) -> tuple[str, ...]:
+        return clean_labels(self.names if rows is None else self.names.gather(rows))
+
+    def take(self, rows: Ints) -> "Individuals":
+        numbers = (self.weights[rows], self.coordinates[rows], self.norms[rows])
+        return Individuals(self.names.gather(rows), self.groups[rows], *numbers)
+
+
+class IndividualCollector:
+    """Fills arrays for m individuals, since joining batches would hold them twice. Threads can share it."""
+
+    def __init__(self, model: Model, m: int) -> None:
+        self._total_weight = model.moments.weights.sum()
+        self._groups, self._weights, self._norms = np.empty(m, np.int16), np.empty(m), np.empty(m)
+        self._coordinates = np.empty((len(model.axes.eigenvalues), m))
+        self._names: dict[int, pl.Series] = {}
+
+    def add(self, start: int, rows: Rows, placed: Placed) -> None:
+        here = slice(start, start + len(rows))
+        self._names[start] = rows.labels()
+        self._groups[here], self._weights[here] = rows.groups, rows.masses / self._total_weight
+        self._coordinates[:, here], self._norms[here] = placed.coordinates, placed.norms
+
+    def result(self) -> Individuals:
+        names = pl.concat([self._names[start] for start in sorted(self._names)])
+        return Individuals(names, self._groups, self._weights, self._coordinates.T, self._norms)
+
+
+def place_individuals(dataset: Dataset, model: Model, only: Mask | None = None) -> Individuals:
+    collector, start = IndividualCollector(model, dataset.row_count if only is None else int(only.sum())), 0
+    for rows, placed in dataset.map("Projecting", lambda rows: (rows, model.place(rows)), only):
+        collector.add(start, rows, placed)
+        start += len(rows)
+    return collector.result()

@@ -1,0 +1,68 @@
+"""New samples: where they fall, and which group they resemble."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ...common.arrays import Floats, Ints, Mask, ReadOnly
+from ...prepare.rows import Rows, clean_labels
+from ..model.rule import FAR_LEVEL
+from .geometry import Geometry
+
+
+class Prediction(ReadOnly, frozen=True, dict=True):
+    """New samples, a row each. far marks those unlike every group, whose allocation means little."""
+
+    names: pl.Series
+    group_names: tuple[str, ...]
+    lines: Ints
+    # The group that each is known to belong to, or a negative number.
+    known: Ints
+    coordinates: Floats
+    allocation: Ints
+    posteriors: Floats
+    distances: Floats
+    typicality: Floats
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return clean_labels(self.names)
+
+    @cached_property
+    def groups(self) -> tuple[str, ...]:
+        return tuple(self.group_names[group] for group in self.allocation.tolist())
+
+    @property
+    def far(self) -> Mask:
+        return self.typicality < FAR_LEVEL
+
+
+def predict(geometry: Geometry, batches: Iterable[Rows]) -> Prediction:
+    """The batches come from the dataset's recipe."""
+    model, rule, scale = geometry.model, geometry.model.rule, geometry.scale
+    names = [pl.Series("label", dtype=pl.String)]
+    lines: list[Ints] = [np.zeros(0, int)]
+    known: list[Ints] = [np.zeros(0, int)]
+    coordinates: list[Floats] = [np.zeros((len(scale), 0))]
+    parts: list[Floats] = [np.zeros((len(rule.priors), 0))]
+    for batch in batches:
+        placed = model.place(batch)
+        names.append(batch.labels().cast(pl.String))
+        lines.append(batch.lines)
+        known.append(batch.groups)
+        coordinates.append(placed.coordinates)
+        parts.append(rule.distances(placed.whitened))
+    distances = np.hstack(parts)
+    return Prediction(
+        pl.concat(names),
+        geometry.dataset.groups,
+        np.concatenate(lines),
+        np.concatenate(known),
+        np.hstack(coordinates).T * scale,
+        rule.allocate(distances),
+        rule.posteriors(distances).T,
+        distances.T,
+        rule.typicality(distances),
+    )

@@ -1,0 +1,1 @@
+"""Outliers, skewness, normality and influence."""

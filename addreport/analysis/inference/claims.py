@@ -1,0 +1,236 @@
+"""What the report may say differs, each claim on a test that holds its level for the data at hand."""
+
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from ...common.arrays import Floats, Mask, ReadOnly
+from ..diagnostics.skewness import lopsided
+from ..f_tests import LEVEL, FTests, as_matrix, holm
+from ..study.comparison import Comparison
+from ..study.study import Study
+from .classical import ClassicalTests
+from .corrected import FEW_DF
+from .corrected_joint import CorrectedTests
+from .manova import Manova
+from .sphericity import sphericity_of
+from .spread import decide_spread
+
+Method = Literal["classical", "corrected", "candidates", "untested"]
+
+
+class Evidence(ReadOnly, frozen=True):
+    """The valid tests of one kind of claim, as arrays of one shape. NaN marks what was not tested."""
+
+    method: Method
+    p: Floats
+    f: Floats
+    df1: Floats
+    df2: Floats
+    classical_p: Floats
+
+    @property
+    def rejects(self) -> Mask:
+        return self.p < LEVEL
+
+    @property
+    def disagrees(self) -> Mask:
+        return np.asarray((self.rejects != (self.classical_p < LEVEL)) & ~np.isnan(self.p + self.classical_p))
+
+
+class Claims(Struct, frozen=True):
+    axes: int
+    pairs: tuple[tuple[str, str], ...]
+    variables: tuple[str, ...]
+    # For axes k onwards; for each pair, r × r, after Holm's adjustment; for each variable, alone and last.
+    axis_tests: Evidence
+    pair_tests: Evidence
+    variable_tests: Evidence
+    removal_tests: Evidence
+    # Wilks' test, uncorrected, of what was tested together: the variables, the candidates or the components.
+    wilks: FTests
+    # If the variables outnumber the degrees of freedom, the principal components tested in their place.
+    # The groups and the pairs then also differ if one variable does, with Bonferroni's adjustment.
+    components: int | None
+
+    @property
+    def differ(self) -> bool:
+        return self.axes > 0
+
+    @property
+    def p(self) -> float:
+        return float(self.axis_tests.p[0])
+
+
+def leading_rejections(p: Floats) -> int:
+    """An axis is significant only if all those before it are."""
+    return sum(all(p[: axis + 1] < LEVEL) for axis in range(len(p)))
+
+
+class GroupTests:
+    """The valid tests of a study with t axes. After a selection, that is the study of all the candidates."""
+
+    def __init__(self, study: Study, t: int, declared: Literal["equal", "unequal"] | None) -> None:
+        self.study, self._t, self._declared = study, t, declared
+        self.sphericity = sphericity_of(study)
+        self.joint, self.components = _testable(study, self.sphericity.epsilon if self.sphericity else 1)
+        self.spread = decide_spread(
+            self.joint,
+            study.effective.single,
+            study.observation_counts,
+            has_equal_weights=study.has_equal_weights,
+            declared=declared,
+        )
+        # Components, or a test of very many candidates, can miss a difference in just a few variables.
+        self._looks_at_each = study.basis_uses_groups or self.components is not None
+
+    def on(self, study: Study) -> "GroupTests":
+        """The same for other rows."""
+        return GroupTests(study, self._t, self._declared)
+
+    def positions(self, names: tuple[str, ...]) -> list[int]:
+        position = {name: j for j, name in enumerate(self.study.dataset.names)}
+        return [position[name] for name in names]
+
+    @cached_property
+    def _classical_joint(self) -> Comparison:
+        """What joint is, with the weights as given."""
+        study, count = self.study, len(self.joint.error)
+        if not study.is_weighted:
+            return self.joint
+        joint = study.classical.joint
+        is_whole = count == len(joint.error)
+        return joint if is_whole else joint.projected(study.effective.joint.components[:, :count])
+
+    @cached_property
+    def _tests(self) -> ClassicalTests | CorrectedTests:
+        study = self.study
+        if self.spread.is_equal:
+            return ClassicalTests(self._classical_joint, study.classical.single, self.sphericity)
+        skewed, variables = self._skewed, study.model.basis.variables
+        in_basis = skewed if variables is None else skewed[variables]
+        return CorrectedTests(self.joint, study.effective.single, self.sphericity, skewed, in_basis)
+
+    @cached_property
+    def _skewed(self) -> Mask:
+        return lopsided(self.study.rows, self.study.dataset)
+
+    @property
+    def has_floor(self) -> bool:
+        """Whether the corrected tests put the pooled variance in the place of any that is smaller."""
+        return bool(self._skewed.any() or (self.study.effective.single.weighted_df < FEW_DF).any())
+
+    @property
+    def _method(self) -> Method:
+        return "classical" if self.spread.is_equal else "corrected"
+
+    @property
+    def _joint_method(self) -> Method:
+        if not len(self.joint.error):
+            return "untested"
+        return "candidates" if self.study.basis_uses_groups else self._method
+
+    @cached_property
+    def variables(self) -> FTests:
+        return self._cautious(self._tests.each_variable())
+
+    @cached_property
+    def pairs_on_each_variable(self) -> Floats:
+        return self._cautious(self._tests.pairs_on_each_variable()).p
+
+    def _cautious(self, test: FTests) -> FTests:
+        """The best of many candidates lies far out in the tail, where Welch's df flatter a small group."""
+        if self.spread.is_equal or not self.study.basis_uses_groups:
+            return test
+        df = self.study.effective.single.weighted_df
+        return test.at_most(np.inf, 2 * df[df >= 1].min(initial=np.inf))
+
+    def wilks(self) -> FTests:
+        if not len(self.joint.error):
+            return FTests.undefined(1)
+        return ClassicalTests(self._classical_joint, self.study.classical.single).axes_onwards(1)
+
+    def axes(self, classical_p: Floats) -> Evidence:
+        count, test = min(self._t, len(self.joint.error)), FTests.undefined(self._t)
+        if count:
+            test = self._tests.axes_onwards(count).placed(range(count), self._t)
+        if not count or not self._looks_at_each:
+            return Evidence(self._joint_method, test.p, test.f, test.df1, test.df2, classical_p)
+        return _only_p(
+            self._joint_method, np.append(either(test.p[0], self.variables.p), test.p[1:]), classical_p
+        )
+
+    def pairs(self, classical_p: Floats) -> Evidence:
+        r = self.study.r
+        if not len(self.joint.error):
+            return _only_p("untested", np.full((r, r), np.nan), classical_p)
+        test = self._tests.each_pair()
+        if self._looks_at_each:
+            p = holm(either(test.p, self.pairs_on_each_variable))
+            return _only_p(self._joint_method, as_matrix(p, r), classical_p)
+        p, f, df1, df2 = (as_matrix(values, r) for values in (holm(test.p), test.f, test.df1, test.df2))
+        return Evidence(self._method, p, f, df1, df2, classical_p)
+
+    def alone(self, chosen: list[int], classical_p: Floats) -> Evidence:
+        test = self.variables
+        if self.study.basis_uses_groups:
+            return _only_p("candidates", holm(test.p)[chosen], classical_p)
+        return Evidence(self._method, test.p, test.f, test.df1, test.df2, classical_p)
+
+    def removal(self, classical_p: Floats) -> Evidence:
+        basis = self.study.model.basis
+        if basis.variables is None or len(self.joint.error) < basis.k:
+            return _only_p("untested", np.full(len(classical_p), np.nan), classical_p)
+        test = self._tests.each_removal().placed(basis.variables, basis.p)
+        return Evidence(self._method, test.p, test.f, test.df1, test.df2, classical_p)
+
+
+def _testable(study: Study, epsilon: float) -> tuple[Comparison, int | None]:
+    """The variables that are tested together; and their number, if components stand in for too many."""
+    joint = study.effective.joint
+    k, df = len(joint.error), int(joint.df * epsilon)
+    if study.is_one_way and k <= df:
+        return joint, None
+    rank = joint.components.shape[1]
+    if rank > df:
+        # As many components as degrees of freedom would leave the test no power.
+        count = max(1, df // 3)
+        return joint.projected(joint.components[:, :count]), count
+    # Clusters or blocks may leave some directions no variation.
+    return joint.projected(joint.components) if rank < k else joint, None
+
+
+def _only_p(method: Method, p: Floats, classical_p: Floats) -> Evidence:
+    undefined = np.full(p.shape, np.nan)
+    return Evidence(method, p, undefined, undefined, undefined, classical_p)
+
+
+def either(together: Floats, alone: Floats) -> Floats:
+    """Bonferroni's p for "the variables differ together, or one of them does alone" (the last dimension).
+
+    The first finds a difference that is spread over many, and the second one that is confined to a few.
+    """
+    best_alone = np.nan_to_num(alone, nan=1).min(-1) * alone.shape[-1]
+    return np.asarray(np.minimum(2 * np.minimum(together, best_alone), 1))
+
+
+def make_claims(tests: GroupTests, classical: Manova, names: tuple[str, ...]) -> Claims:
+    """names are those of the analysed variables."""
+    groups = tests.study.dataset.groups
+    axis_tests, pair_tests = tests.axes(classical.wilks.p), tests.pairs(classical.adjusted_p)
+    variable_tests = tests.alone(tests.positions(names), classical.univariate.p)
+    axes = leading_rejections(axis_tests.p)
+    differing = np.argwhere(np.triu(pair_tests.rejects)).tolist() if axes else []
+    return Claims(
+        axes,
+        tuple((groups[first], groups[second]) for first, second in differing),
+        tuple(name for name, differs in zip(names, variable_tests.rejects, strict=True) if differs),
+        axis_tests,
+        pair_tests,
+        variable_tests,
+        tests.removal(classical.to_remove.p),
+        tests.wilks(),
+        tests.components,
+    )

@@ -1,0 +1,1 @@
+"""The fitted model: adjustment, basis, axes and rule. It knows no files, labels or options."""

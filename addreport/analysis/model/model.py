@@ -1,0 +1,173 @@
+"""The model, and the one function that fits it. Folds, the bootstrap and permutations call that again."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ...common.arrays import Floats, Ints, Mask, squared_lengths
+from ...prepare.rows import Rows
+from .adjustment import Adjustment, adjusted
+from .axes import Axes, Canonical, canonical, oriented_axes
+from .basis import AllVariables, Basis, Method
+from .moments import Moments
+from .rule import Rule, linear_rule, quadratic_rule
+
+# A spread this small beside the mean is rounding, and so is a variance this small after an adjustment.
+ROUNDING = 1e-14
+
+
+class Specification(Struct, frozen=True):
+    # The first so many variables of the moments are covariates.
+    covariates: int = 0
+    method: Method = AllVariables()
+    is_quadratic: bool = False
+    # None makes them proportional to the groups' weights.
+    priors: Floats | None = None
+    # r × p: the share of each group's cells that were measured, if some were imputed.
+    measured: Floats | None = None
+    # The variables in the order that settles a tie for the sign of an axis; and the axes to reverse, from 1.
+    precedence: Ints | None = None
+    flip: Sequence[int] = ()
+
+
+def fit(moments: Moments, specification: Specification) -> "Model":
+    """Adjusts and standardises. The basis, the axes and the rule follow when they are first asked for."""
+    adjustment, c = None, specification.covariates
+    unadjusted = moments.variances[c:]
+    if c:
+        adjustment, moments = adjusted(moments, c)
+    means, variances = moments.mean, moments.variances
+    varies = variances > np.maximum((ROUNDING * means) ** 2, ROUNDING * unadjusted)
+    # A variable that does not vary becomes 0, and so stays out of any basis.
+    deviations = np.sqrt(np.where(varies, variances, np.inf))
+    standardised = moments.mapped(lambda values: values / deviations)
+    return Model(specification, adjustment, means, deviations, standardised)
+
+
+class Placed(NamedTuple):
+    """A column for each of m individuals."""
+
+    # k × m: variables in which W = I.
+    whitened: Floats
+    # t × m, of unit total variance; and the squared distances xV⁻¹xᵀ to the mean.
+    coordinates: Floats
+    norms: Floats
+
+
+class Model(Struct, frozen=True, eq=False, dict=True):
+    """Of p variables in r groups, with a basis of k vectors and t axes."""
+
+    specification: Specification
+    adjustment: Adjustment | None
+    # Of the adjusted variables; and their moments once standardised.
+    means: Floats
+    deviations: Floats
+    moments: Moments
+
+    @property
+    def r(self) -> int:
+        return len(self.moments.sizes)
+
+    @property
+    def df(self) -> int:
+        """The degrees of freedom within the groups, once the covariates are fitted."""
+        return self.moments.df - self.specification.covariates
+
+    @property
+    def varies(self) -> Mask:
+        return np.isfinite(self.deviations)
+
+    @property
+    def priors(self) -> Floats:
+        priors = self.specification.priors
+        return self.moments.shares if priors is None else priors
+
+    @cached_property
+    def basis(self) -> Basis:
+        return self.specification.method.choose(self.moments, max(self.df, 1))
+
+    @cached_property
+    def in_basis(self) -> Moments:
+        return self.moments.mapped(self.basis.of)
+
+    @cached_property
+    def canonical(self) -> Canonical:
+        return canonical(self.in_basis.within(), self.in_basis.between)
+
+    @cached_property
+    def axes(self) -> Axes:
+        given = self.specification
+        return oriented_axes(self.canonical, self.moments, self.basis, given.precedence, given.flip)
+
+    @cached_property
+    def to_whitened(self) -> Floats:
+        """p × k: from the standardised variables to the space where W = I, in which the rules work."""
+        return self.basis.to_variables(self.canonical.whitening)
+
+    @cached_property
+    def pooled_rule(self) -> Rule:
+        """The linear rule. Its covariance has the divisor n − r."""
+        moments = self.moments
+        return linear_rule(self._centres, moments.n / max(moments.df, 1), self.priors, moments.sizes)
+
+    @cached_property
+    def rule(self) -> Rule:
+        if not self.specification.is_quadratic:
+            return self.pooled_rule
+        return quadratic_rule(self._centres, self.own_covariances, self.priors, self.moments.sizes)
+
+    @property
+    def _centres(self) -> Floats:
+        return self.in_basis.barycentres @ self.canonical.whitening
+
+    @cached_property
+    def own_covariances(self) -> Floats:
+        """r × k × k, where W = I: each group's covariance, with the divisor n_g − 1."""
+        covariances, measured = self.in_basis.unbiased_covariances(), self.specification.measured
+        if measured is not None and self.basis.variables is not None:
+            # Imputed cells add no spread, and a rule would know their group by that.
+            roots = np.sqrt(self.basis.of(measured))
+            covariances /= roots[:, :, None] * roots[:, None, :]
+        return np.asarray(self.canonical.whitening.T @ covariances @ self.canonical.whitening)
+
+    def standardised(self, rows: Rows) -> Rows:
+        """The rows with adjusted and standardised values, standardised covariates, and weights of mean 1."""
+        weights = rows.weights * (self.moments.n / self.moments.weights.sum())
+        rows = replace(rows, values=self.standardised_values(rows), weights=weights)
+        if not self.adjustment:
+            return rows
+        covariates = (rows.covariates.T - self.adjustment.means) / self.adjustment.deviations
+        return replace(rows, covariates=covariates.T)
+
+    def standardised_values(self, rows: Rows, variables: Ints | slice = slice(None)) -> Floats:
+        """Of rows that hold only these of the variables."""
+        return self._centred(rows, variables) / self.deviations[variables, None]
+
+    def whitened(self, rows: Rows) -> Floats:
+        """k × m, for rows like those that the model was fitted to."""
+        return (self.to_whitened / self.deviations[:, None]).T @ self._centred(rows)
+
+    def place(self, rows: Rows) -> Placed:
+        whitened = self.whitened(rows)
+        along = self.axes.directions.T @ whitened
+        coordinates = along * np.sqrt(1 - self.axes.eigenvalues)[:, None]
+        # Off the axes the barycentres coincide, and W equals V.
+        off_axes = np.maximum(squared_lengths(whitened) - squared_lengths(along), 0)
+        return Placed(whitened, coordinates, off_axes + squared_lengths(coordinates))
+
+    def distances_as_measured(self, rows: Rows) -> Floats:
+        """r × m, for the rule. Imputed cells are ignored, if the basis is made of variables."""
+        whitened, variables = self.whitened(rows), self.basis.variables
+        if variables is None or not rows.gaps.any():
+            return self.rule.distances(whitened)
+        return self.rule.distances_as_measured(whitened, self.canonical.whitening.T, rows.gaps[variables])
+
+    def _centred(self, rows: Rows, variables: Ints | slice = slice(None)) -> Floats:
+        centred = rows.values - self.means[variables, None]
+        if self.adjustment:
+            centred -= self.adjustment.effect(rows.covariates, variables)
+        return centred

@@ -1,0 +1,184 @@
+"""The data as their design makes them comparable: by clusters' means, within blocks, given covariates."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ...common.arrays import Floats, Ints, Mask, add_by_code
+from ...errors import InputError
+from ...prepare.dataset import Dataset
+from ...prepare.rows import Reader, Rows, changed, reader_of
+from ..model.model import Model, Specification
+from .comparison import Comparisons, compare_means, compare_rows
+from .design import Design
+from .linear_model import LinearModel
+from .sample import Sample, by_appearance
+
+T = TypeVar("T")
+
+
+class Study(Struct, frozen=True, dict=True):
+    """The model standardises the rows, and its basis holds the variables that are tested together."""
+
+    dataset: Dataset
+    model: Model
+    design: Design
+    sample: Sample
+    # How the analysis is repeated on other rows. It may choose a smaller basis than the model's.
+    specification: Specification
+
+    @property
+    def r(self) -> int:
+        return self.model.r
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.dataset.weights is not None
+
+    @property
+    def is_one_way(self) -> bool:
+        return not self.design.units and not self.dataset.covariates
+
+    @property
+    def basis_uses_groups(self) -> bool:
+        return self.specification.method.uses_groups
+
+    def without(self, individual: int) -> "Study":
+        """Less one individual of a complete sample."""
+        places, odds = (np.delete(some, individual) for some in (self.sample.places, self.sample.odds))
+        return replace(self, sample=replace(self.sample, places=places, odds=odds))
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The individuals of the sample, standardised, with their units numbered as they come."""
+        rows = self._standardised(self.dataset.rows_at(self.sample.places))
+        return replace(
+            rows,
+            weights=rows.weights / self.sample.odds,
+            counts=np.ones(len(rows), int),
+            clusters=by_appearance(rows.clusters),
+            blocks=by_appearance(rows.blocks),
+        )
+
+    @cached_property
+    def units_by_group(self) -> tuple[Ints, Ints]:
+        """The unit of each of those, numbered group by group; and the number of units in each group."""
+        rows, units = self.rows, self.design.unit_of(self.rows)
+        strata = np.zeros(len(rows), int) if self.design.block else by_appearance(rows.groups)
+        keys = strata * (units.max() + 1) + units
+        _, first_rows, numbers = np.unique(keys, return_index=True, return_inverse=True)
+        return numbers, np.bincount(strata[first_rows])
+
+    def stream(self, only: Mask | None = None) -> Reader:
+        """Every row of the file with its count, standardised; or those that only marks."""
+        return lambda: self.map(lambda rows: rows, only)
+
+    def map(self, work: Callable[[Rows], T], only: Mask | None = None) -> Iterator[T]:
+        """work on each batch of those rows, on several threads."""
+        return self.dataset.map("Comparing", lambda rows: work(self._standardised(rows)), only)
+
+    def _standardised(self, rows: Rows) -> Rows:
+        return self.design.mark(self.model.standardised(rows))
+
+    @cached_property
+    def observations(self) -> Rows | None:
+        """What the tests count: the clusters' means, or else the individuals if they are in memory."""
+        rows = self.rows if self.sample.is_complete else None
+        if not self.design.cluster:
+            return rows
+        return _cluster_means(reader_of(rows) if rows else self.stream(), self.design.cluster.count)
+
+    @property
+    def observation_counts(self) -> Floats:
+        """How many of those each group has."""
+        if self.observations:
+            return np.bincount(self.observations.groups, minlength=self.r).astype(float)
+        return self.model.moments.sizes
+
+    @cached_property
+    def classical(self) -> Comparisons:
+        """With the weights as given, as if they changed nothing in the degrees of freedom."""
+        model = self.model
+        if self.is_one_way and self.observation_counts.sum() == model.moments.n:
+            return compare_means(model.in_basis, model.moments)
+        return self._compare(self._read)
+
+    @cached_property
+    def effective(self) -> Comparisons:
+        """With each group's weights scaled to add up to its effective size."""
+        return self._compare(self.read_effective) if self.is_weighted else self.classical
+
+    @property
+    def read_effective(self) -> Reader:
+        """The observations with those weights."""
+        if not self.is_weighted:
+            return self._read
+        return changed(
+            self._read, lambda rows: replace(rows, weights=rows.weights * self._rescaling[rows.groups])
+        )
+
+    @cached_property
+    def has_equal_weights(self) -> bool:
+        return not self.is_weighted or bool(np.allclose(self._rescaling, 1))
+
+    @cached_property
+    def _rescaling(self) -> Floats:
+        """Σw/Σw² in each group, which makes Σw equal to Kish's (Σw)²/Σw²."""
+        sums, squares = np.zeros((2, self.r))
+        for rows in self._read():
+            sums += np.bincount(rows.groups, rows.masses, self.r)
+            squares += np.bincount(rows.groups, rows.masses * rows.weights, self.r)
+        return np.asarray(sums / squares)
+
+    @property
+    def _read(self) -> Reader:
+        return reader_of(self.observations) if self.observations else self.stream()
+
+    def _compare(self, read: Reader) -> Comparisons:
+        cluster, block, name = self.design.cluster, self.design.block, self.dataset.name
+        linear_model = LinearModel(read, self.r, block.count if block else 1)
+        if not linear_model.separates_groups:
+            if block:
+                raise InputError(
+                    f'{name}: the blocks of "{block.column}" do not link all the groups, so groups cannot be '
+                    "compared within them. If each value lies in one group, give it as --cluster."
+                )
+            raise InputError(
+                f"{name}: the clusters are too few to tell the groups from --adjust. Adjust for less."
+            )
+        comparisons = compare_rows(read, linear_model, self.model.basis, weighted=self.is_weighted)
+        if comparisons.joint.df < 1:
+            units = cluster or block
+            cause = f'the {units.count} values of "{units.column}" leave' if units else "the rows leave"
+            raise InputError(
+                f"{name}: {cause} nothing to test the groups against. A test needs more units than groups. "
+                "If the rows are separate individuals, give --independent alone."
+            )
+        return comparisons
+
+
+def _cluster_means(read: Reader, count: int) -> Rows:
+    """One row for each cluster. A large cluster weighs no more than a small one."""
+    sums: Floats | None = None
+    groups, blocks = np.zeros((2, count), int)
+    for rows in read():
+        stacked = np.vstack([np.ones(len(rows)), 1 / rows.weights, rows.covariates, rows.values])
+        sums = np.zeros((len(stacked), count)) if sums is None else sums
+        add_by_code(sums, rows.clusters, stacked * rows.masses)
+        groups[rows.clusters], blocks[rows.clusters] = rows.groups, rows.blocks
+        c = len(rows.covariates)
+    assert sums is not None
+    present = np.flatnonzero(sums[0])
+    masses, sizes, means = sums[0, present], sums[1, present], sums[2:, present] / sums[0, present]
+    weights = masses / sizes
+    return replace(
+        Rows.of(means[c:], groups[present]),
+        covariates=means[:c],
+        weights=weights / weights.mean(),
+        clusters=present,
+        blocks=blocks[present],
+    )

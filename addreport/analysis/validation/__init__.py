@@ -1,0 +1,1 @@
+"""Fitting the model again: folds, the bootstrap and permutations."""
