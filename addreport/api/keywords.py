@@ -12,6 +12,7 @@ class AnalyseKeywords(TypedDict, total=False):
     variables: Sequence[str]
     drop: Sequence[str]
     keep: Sequence[str]
+    qualitative: Sequence[str]
     drop_rows: Sequence[str]
     keep_rows: Sequence[str]
     unknown: Sequence[str]

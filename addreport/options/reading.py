@@ -24,6 +24,9 @@ class DataOptions(Options, frozen=True):
     ] = ()
     drop: Annotated[Names, option("A,B", "Columns to leave out.")] = ()
     keep: Annotated[Names, option("A,B", "Columns to analyse that look like bookkeeping.")] = ()
+    qualitative: Annotated[
+        Names, option("A,B", "Variables or covariates that hold categories, although they are numbers.")
+    ] = ()
     drop_rows: Annotated[Names, option("7,30:32", "Lines of the file that are not individuals.")] = ()
     keep_rows: Annotated[Names, option("7,30:32", "Lines to analyse although they look like totals.")] = ()
     unknown: Annotated[Names, option("A,B", "Groups whose rows are new samples.")] = ()

@@ -8,9 +8,11 @@ from msgspec.structs import replace
 from ..options import DataOptions
 from .decisions import ColumnReason, Decision, Guess, Reason, about, about_lines
 from .doubts import Doubt, typed, typed_columns
-from .head import Head
+from .head import Head, Kind
 from .roles import Roles
+from .scales import may_be_codes
 from .scan import Scan
+from .table import Wanted
 from .words import GAPS, LABELS, MISSING_TEXT, NUMBERED
 
 _MAY_HOLD: dict[ColumnReason, str] = {
@@ -20,6 +22,8 @@ _MAY_HOLD: dict[ColumnReason, str] = {
     "category": "categories",
     "design": "codes of the design, since each occurs equally often in every group",
 }
+# The most categories for each row. A covariate may name pairs, some of them incomplete.
+_SHARE_VARIABLE, _SHARE_COVARIATE = 0.5, 0.75
 # No guess stands behind these, so --keep has nothing to undo.
 _FACTS = ("dropped", "unchosen", "unusable", "empty", "constant")
 
@@ -74,11 +78,48 @@ def record_reading(scan: Scan, head: Head, roles: Roles, options: DataOptions) -
     }
     for reason, names in columns.items():
         yield from about(reason, names, typed_columns("--drop", names))
+    yield from _record_scales(head, roles)
     if source.hidden_lines:
         yield from about_lines(
             "hidden_rows", np.intersect1d(source.hidden_lines, scan.lines).tolist(), "--drop-rows"
         )
     yield from _record_spellings(scan, options)
+
+
+def _record_scales(head: Head, roles: Roles) -> Iterator[Decision]:
+    codes = [
+        name
+        for name in roles.guessed
+        if name in roles.qualitative and head.columns[name].kind is not Kind.TEXT
+    ]
+    yield from about("qualitative", codes, typed_columns("--keep", codes))
+    hours = [name for name, format_ in roles.times.items() if format_ == "clock"]
+    yield from about("hours", hours, typed_columns("--qualitative", hours))
+    days = [name for name in roles.times if name not in hours]
+    yield from about("days", days, typed_columns("--qualitative", days))
+
+
+def doubt_scales(scan: Scan, head: Head, wanted: Wanted) -> Iterator[Doubt]:
+    """A slope on codes means nothing, and a category for each row would separate any groups."""
+    for name in () if scan.source.is_all_measurements else scan.roles.guessed:
+        place, column = f'{scan.source.name}, column "{name}"', head.columns[name]
+        keep, qualitative = typed("--keep", [name]), typed("--qualitative", [name])
+        if categories := scan.categories.get(name):
+            share = _SHARE_COVARIATE if name in wanted.measured else _SHARE_VARIABLE
+            if len(categories.spellings) > max(2, share * scan.rows) and not scan.roles.counts:
+                cause = f"its {len(categories.spellings)} values in {scan.rows} rows are too many categories"
+                remedy = (
+                    "Leave it out, write it as numbers, as times such as 09:30 or as dates such as "
+                    f"2024-05-31, or give {qualitative} if they are categories all the same"
+                )
+                yield Doubt(place, cause, remedy)
+        elif (
+            name in wanted.measured
+            and name not in scan.source.value_labels
+            and may_be_codes(replace(column, values=scan.values([name])[0]))
+        ):
+            remedy = f"Give {qualitative} if so, or {keep} if they are measurements"
+            yield Doubt(place, "these numbers may be codes, on which --adjust would fit a slope", remedy)
 
 
 def _is_surprising_label(name: str, head: Head, roles: Roles) -> bool:

@@ -10,7 +10,7 @@ from .decisions import ColumnReason, Guess
 from .head import Head, HeadColumn, Kind
 
 # More codes than this are rarely categories.
-_MOST_CATEGORIES = 12
+MOST_CATEGORIES = 12
 # A category has this many rows on average.
 _USES_OF_A_CODE = 4
 # A few rows may have been deleted or misnumbered since they were counted, and very few share a number.
@@ -108,6 +108,12 @@ def _leading_code(column: HeadColumn, head: Head) -> Guess | None:
 # Rules that go by the name, if the numbers agree
 
 
+def guess_by_name(column: HeadColumn) -> Guess | None:
+    if column.kind is not Kind.WHOLE:
+        return None
+    return _named_code(column) or guess_category(column) or _possible_code(column)
+
+
 def _named_code(column: HeadColumn) -> Guess | None:
     """Numbers given to samples, subjects, judges, batches and the like."""
     named = [word for word in column.words if word not in words.LINKS and not word.isdecimal()]
@@ -145,7 +151,7 @@ def guess_category(column: HeadColumn) -> Guess | None:
     # The classes of a school may be many.
     if column.phrase in words.GROUPS and are_reused:
         return Guess("category")
-    if len(column.levels) > _MOST_CATEGORIES:
+    if len(column.levels) > MOST_CATEGORIES:
         return None
     if words.KIND_OF.fullmatch(column.phrase) or (column.words and set(column.words) <= words.CATEGORIES):
         return Guess("category") if are_reused or column.lies_within(0, len(column.levels) + 1) else None
@@ -175,7 +181,7 @@ def _possible_code(column: HeadColumn) -> Guess | None:
     # "Day 3" is what was measured on that day.
     if ends & words.DATE_PARTS and column.lies_within(1, 31) and all(map(str.isalpha, nouns)):
         return Guess("date", False)
-    is_bare, are_few = set(nouns) <= words.OFTEN_NUMBERED, len(column.levels) <= _MOST_CATEGORIES
+    is_bare, are_few = set(nouns) <= words.OFTEN_NUMBERED, len(column.levels) <= MOST_CATEGORIES
     if is_bare or ends & words.NUMBERED or nouns[-1] in words.ORDERS:
         reason: ColumnReason = "code"
     elif ends & words.CATEGORIES and are_few and not has_sign:

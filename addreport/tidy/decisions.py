@@ -18,7 +18,7 @@ GroupReason = Literal["emptied", "respelt"]
 # These leave nothing out.
 ReadingReason = Literal[
     "above", "headless", "label", "unit", "error", "ungrouped", "weighted", "counted", "hidden_rows",
-    "hidden_columns",
+    "hidden_columns", "qualitative", "hours", "days",
 ]  # fmt: skip
 Reason = ColumnReason | RowReason | GroupReason | ReadingReason
 Subject = Literal["columns", "rows", "groups", "reading"]

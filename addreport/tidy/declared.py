@@ -22,9 +22,10 @@ class NamedParts(Struct, frozen=True):
     label: str | None
     weights: str | None
     supplementary: list[str]
-    # Those of --variables and then of --keep.
+    # Those of --variables and then of --keep. Without --variables, also those of --qualitative.
     variables: list[str]
     kept: list[str]
+    qualitative: list[str]
     dropped: list[str]
     everything: frozenset[str]
 
@@ -42,6 +43,7 @@ def name_parts(source: Source, options: DataOptions, wanted: Wanted) -> NamedPar
     label, weights = one(options.id or source.label, "--id"), one(options.weights, "--weights")
     supplementary = several(options.supplementary_variables, "--supplementary-variables")
     dropped, kept = several(options.drop, "--drop"), several(options.keep, "--keep")
+    qualitative = several(options.qualitative, "--qualitative")
     for spelling in options.missing:
         if coded := _CODE.fullmatch(spelling.strip()):
             one(coded["column"], "--missing")
@@ -50,7 +52,8 @@ def name_parts(source: Source, options: DataOptions, wanted: Wanted) -> NamedPar
     # A range may run over columns that have another part.
     if any(":" in name for name in options.variables):
         not_variables |= {*parts, label, *source.unusable}
-    chosen = dict.fromkeys([*several(options.variables, "--variables"), *kept])
+    without_part = [] if options.variables else [name for name in qualitative if name not in {*parts, label}]
+    chosen = dict.fromkeys([*several(options.variables, "--variables"), *kept, *without_part])
     variables = [name for name in chosen if name not in not_variables]
     for name, count in Counter([*parts, *variables]).items():
         if count > 1:
@@ -62,7 +65,10 @@ def name_parts(source: Source, options: DataOptions, wanted: Wanted) -> NamedPar
             "Give it one number or text for each individual."
         )
     dropped = [name for name in dropped if name not in used]
-    return NamedParts(groups, label, weights, supplementary, variables, kept, dropped, used.union(dropped))
+    everything = used.union(dropped)
+    return NamedParts(
+        groups, label, weights, supplementary, variables, kept, qualitative, dropped, everything
+    )
 
 
 def _group_columns(option: str | None, columns: list[str], origin: str) -> list[str]:

@@ -81,10 +81,10 @@ class Head:
         self._texts: dict[str, list[str]] = {}
         written = [name for name, cells in self._series.items() if not cells.dtype.is_numeric()]
         self._written = {name: j for j, name in enumerate(written)}
-        self._spelled = spell([self._series[name] for name in written], options) if written else None
         typed = [name for name in self._series if name not in self._written]
         values, texts, with_units = block.floats(typed), set[str](), set[str]()
-        if cells := self._spelled:
+        if written:
+            cells = spell([self._series[name] for name in written], options)
             values = np.vstack([values, cells.likeliest(options.decimal)])
             has_words = (~cells.is_number & ~cells.missing).any(1)
             texts = {written[j] for j in np.flatnonzero(has_words) if self._is_text(written[j], cells)}
@@ -101,12 +101,6 @@ class Head:
                 name, Kind.TEXT if name in texts else numeric, values[j], name in with_units
             )
         self.columns = {name: columns[name] for name in self._series}
-
-    def spelled(self, names: list[str]) -> Spelled | None:
-        """Those of these columns that hold text."""
-        return self._spelled and self._spelled.of_columns(
-            [self._written[n] for n in names if n in self._written]
-        )
 
     def text(self, name: str) -> list[str]:
         """Every row's cell, as a category."""

@@ -1,6 +1,6 @@
 """Columns to numbers. Each column has one decimal mark and one unit, and neither is ever guessed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..read.source import Block, Hint, Source
 from .doubts import Doubt
 from .spelling import Spelled, spell
 from .table import DecimalMark
+from .times import TimeFormat, is_gap, read_times
 
 _POINT, _COMMA, _UNKNOWN = 1, -1, 0
 _MARKS: dict[DecimalMark | None, int] = {"point": _POINT, "comma": _COMMA, None: _UNKNOWN}
@@ -34,10 +35,16 @@ class NumberReader:
     """Reads the numeric columns of one source, and remembers each column's conventions."""
 
     def __init__(
-        self, source: Source, columns: Sequence[str], options: DataOptions, usual: DecimalMark | None
+        self,
+        source: Source,
+        columns: Sequence[str],
+        times: Mapping[str, TimeFormat],
+        options: DataOptions,
+        usual: DecimalMark | None,
     ) -> None:
-        """usual is the mark to assume where the source gives no evidence."""
+        """times are among the columns. usual is the mark to assume where the source gives no evidence."""
         self._source, self._columns, self._options = source, list(columns), options
+        self._times = times
         self._marks = np.full(len(columns), _MARKS[options.decimal])
         self._file_mark = self._usual_mark = _MARKS[options.decimal or usual]
         self._whole = np.zeros(len(columns), dtype=bool)
@@ -52,20 +59,28 @@ class NumberReader:
     def hint(self, skip: frozenset[str]) -> Hint:
         """Valid once the head is read."""
         comma = self._file_mark == _COMMA
-        dressed = self.with_errors | {name for name, unit in self.units.items() if unit}
+        dressed = {*self.with_errors, *self._times, *(name for name, unit in self.units.items() if unit)}
         plain = frozenset(compress(self._columns, self._marks != (_POINT if comma else _COMMA))) - dressed
         return Hint(plain, plain & frozenset(compress(self._columns, self._whole)), comma, skip)
 
-    def read(self, block: Block, spelled: Spelled | None = None) -> ReadCells:
-        """spelled saves spelling the block's text columns again."""
+    def read(self, block: Block) -> ReadCells:
+        if not self._times:
+            return self._read_numbers(block)
+        times = [read_times(block.cells[name], format_) for name, format_ in self._times.items()]
+        numbers = self._read_numbers(Block(block.lines, block.cells.with_columns(times)))
+        stray = np.zeros(numbers.values.shape, dtype=bool) if numbers.stray is None else numbers.stray
+        for column in times:
+            is_stray = column.is_null() & ~is_gap(block.cells[column.name], self._options.missing)
+            stray[self._columns.index(column.name)] = is_stray.to_numpy()
+        return ReadCells(numbers.values, stray, numbers.below)
+
+    def _read_numbers(self, block: Block) -> ReadCells:
         schema = block.cells.schema
         is_typed = np.array([schema[name].is_numeric() for name in self._columns], dtype=bool)
         if is_typed.all():
             return ReadCells(block.floats(self._columns))
         written = np.flatnonzero(~is_typed).tolist()
-        spelled = spelled or spell(
-            block.cells[[self._columns[j] for j in written]].get_columns(), self._options
-        )
+        spelled = spell(block.cells[[self._columns[j] for j in written]].get_columns(), self._options)
         values = np.empty((len(self._columns), len(block.lines)))
         values[is_typed] = block.floats(list(compress(self._columns, is_typed)))
         values[written] = self._by_mark(spelled, written, block)

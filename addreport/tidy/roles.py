@@ -13,7 +13,9 @@ from .declared import name_parts
 from .doubts import Doubt
 from .groups import possible_groups
 from .head import Head, Kind
+from .scales import scale_of
 from .table import Wanted
+from .times import TimeFormat
 from .words import names_samples
 
 # A label stands on this share of the rows, and differs on this share, or this one if it names samples.
@@ -28,6 +30,10 @@ class Roles(Struct, frozen=True):
     variables: Sequence[str]
     # Variables and covariates that are read as categories.
     qualitative: frozenset[str]
+    # Those that are read as times of day or as dates.
+    times: Mapping[str, TimeFormat] = {}
+    # Those whose scale no option declares.
+    guessed: Sequence[str] = ()
     weights: str | None = None
     has_file_weight: bool = False
     counts: str | None = None
@@ -68,14 +74,21 @@ def assign_roles(head: Head, options: DataOptions, wanted: Wanted) -> Roles:
     aside |= dict.fromkeys(named.dropped, Guess("dropped"))
     analysed = by_default | set(named.variables)
     in_file_order = [name for name in head.columns if name in analysed]
-    qualitative = [
-        name for name in (*named.variables, *wanted.measured) if _is_qualitative(head, name, named.kept)
-    ]
+    scales = {
+        name: scale_of(head, name, named, is_covariate=name in wanted.measured)
+        for name in (*named.variables, *wanted.measured)
+    }
+    declared = {
+        *named.qualitative,
+        *(name for name in scales.keys() & named.kept if head.columns[name].kind is not Kind.TEXT),
+    }
     return Roles(
         groups=groups,
         label=label,
         variables=named.variables if options.variables else in_file_order,
-        qualitative=frozenset(qualitative),
+        qualitative=frozenset(name for name, scale in scales.items() if scale == "categories"),
+        times={name: scale for name, scale in scales.items() if scale != "numbers" and scale != "categories"},
+        guessed=[name for name in scales if name not in declared],
         weights=named.weights or file_weight,
         has_file_weight=file_weight is not None,
         counts=wanted.counts,
@@ -101,13 +114,6 @@ def set_aside(head: Head, free: list[str], groups: list[str]) -> dict[str, Guess
         elif guess := stated.get(name) or guess_column(column, head, codes):
             guesses[name] = guess
     return guesses
-
-
-def _is_qualitative(head: Head, name: str, kept: Sequence[str]) -> bool:
-    column = head.columns[name]
-    if name in head.source.value_labels and column.kind is not Kind.TEXT and name not in kept:
-        return guess_column(column, head, head.codes([])) is not None
-    return column.kind is Kind.TEXT
 
 
 def find_label(head: Head, free: Sequence[str], guesses: Mapping[str, Guess]) -> str | None:

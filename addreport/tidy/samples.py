@@ -37,7 +37,8 @@ def tidy_samples(
     label = first.label if first.label in head.columns else find_label(head, list(guesses), guesses)
     if options.group_from_label and label:
         groups = (label,)
-    roles = Roles(groups, label, columns, qualitative=frozenset(first.categories.keys() & columns))
+    times = {name: format_ for name, format_ in first.times.items() if name in columns}
+    roles = Roles(groups, label, columns, frozenset(first.categories.keys() & columns), times)
     numeric = [name for name in columns if name not in roles.qualitative]
     factors = tuple(name for name in factors if name in head.columns)
     scan = Scan(head, roles, options, numeric, factors, first.decimal, keeps_labelled=True)

@@ -19,7 +19,6 @@ from .head import Head, rows_of
 from .notes import NoteFinder
 from .numbers import NumberReader
 from .roles import Roles
-from .spelling import Spelled
 from .store import Kept, Store
 from .table import Chunk, DecimalMark, TidyTable, Wanted
 
@@ -65,7 +64,7 @@ class Scan:
         """The columns in numeric become numbers, and those in carried are kept as they are."""
         self.source, self.roles, self.numeric = head.source, roles, list(numeric)
         self._head, self._options, self._carried = head, options, list(dict.fromkeys(carried))
-        self.reader = NumberReader(self.source, numeric, options, usual_mark)
+        self.reader = NumberReader(self.source, numeric, roles.times, options, usual_mark)
         self._dropped = LineSet.parse(options.drop_rows, "--drop-rows")
         self.kept_lines = LineSet.parse(options.keep_rows, "--keep-rows")
         group_column = " × ".join(roles.groups)
@@ -93,7 +92,7 @@ class Scan:
 
     def run(self) -> None:
         self.skipped += np.setdiff1d(self.source.head.lines, self._head.block.lines).tolist()
-        self._add(self._head.block, self._head.spelled(self.numeric))
+        self._add(self._head.block)
         needed = {*self.position, *self._carried, *self.roles.groups, *self.title_cells, self.roles.label}
         last = int(self.source.head.lines[-1])
         for block in self.source.rest(self.reader.hint(frozenset(self._head.columns.keys() - needed))):
@@ -191,6 +190,7 @@ class Scan:
             groups=self.groups,
             group_columns=tuple(roles.groups),
             categories=self.categories,
+            times=roles.times,
             variables=tuple(roles.variables),
             supplementary=tuple(roles.supplementary),
             weights=roles.weights,
@@ -207,8 +207,8 @@ class Scan:
     def _keep(self, cells: pl.Series) -> Kept[pl.Series]:
         return self._store.keep(cells, 16 * len(cells))
 
-    def _add(self, block: Block, spelled: Spelled | None = None) -> None:
-        numbers = self.reader.read(block, spelled)
+    def _add(self, block: Block) -> None:
+        numbers = self.reader.read(block)
         blank_out(numbers.values, self.numeric, self._options.missing)
         if (unwanted := self._note_finder.not_individuals(block, numbers)).any():
             block, numbers = rows_of(block, ~unwanted), numbers.of_rows(~unwanted)
@@ -250,5 +250,5 @@ class Scan:
         for j in np.flatnonzero(stray.any(1)).tolist():
             cells = self.strays.setdefault(self.numeric[j], {})
             rows = np.flatnonzero(stray[j])[: _MOST_EXAMINED + 1 - len(cells)]
-            texts = block.cells[self.numeric[j]].gather(rows).str.strip_chars()
+            texts = as_text(block.cells[self.numeric[j]].gather(rows)).str.strip_chars()
             cells.update(zip(block.lines[rows].tolist(), texts, strict=True))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, Mask
 from ..options import DataOptions
@@ -43,12 +43,6 @@ class Spelled(Struct, frozen=True):
         by_point, by_comma = ~np.isnan(self.with_point), ~np.isnan(self.with_comma)
         prefers_comma = mark == "comma" if mark else by_comma.sum() > by_point.sum()
         return np.where(by_comma if prefers_comma else ~by_point, self.with_comma, self.with_point)
-
-    def of_columns(self, columns: Sequence[int]) -> "Spelled":
-        arrays = {
-            name: value[list(columns)] for name, value in structs.asdict(self).items() if name != "unit_names"
-        }
-        return structs.replace(self, **arrays)
 
 
 def spell(columns: Sequence[pl.Series], options: DataOptions) -> Spelled:

@@ -14,6 +14,7 @@ from ..read.cells import as_text
 from .categories import Categories
 from .decisions import ROWS_NAMED, Decision, Reason
 from .store import Kept
+from .times import TimeFormat
 
 DecimalMark = Literal["point", "comma"]
 
@@ -62,6 +63,7 @@ class TidyTable(Struct, frozen=True):
     groups: Categories | None
     group_columns: tuple[str, ...]
     categories: Mapping[str, Categories]
+    times: Mapping[str, TimeFormat]
     variables: tuple[str, ...]
     supplementary: tuple[str, ...]
     weights: str | None

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..options import DataOptions
 from ..read.source import Source
 from . import layouts
-from .account import doubt_columns, record_columns, record_reading, record_skipped_rows
+from .account import doubt_columns, doubt_scales, record_columns, record_reading, record_skipped_rows
 from .added_rows import doubt_second_table, remove_added_rows
 from .decisions import Guess
 from .doubts import ask
@@ -55,6 +55,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
             *layouts.doubt_side_by_side(head, roles),
             *layouts.doubt_added_columns(head, roles, settled.variables),
             *doubt_columns(scan, head, aside),
+            *doubt_scales(scan, head, wanted),
             *doubt_cells(scan, [name for name in measured if name not in aside], options),
             *doubt_blank_counts(scan, head, options),
             *doubt_categories(scan, options),

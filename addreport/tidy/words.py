@@ -249,6 +249,12 @@ def names_grid_axis(name: list[str]) -> bool:
     return bool(own) and own <= GRID_AXES
 
 
+def names_measurement(name: str) -> bool:
+    """True of "Plot area", "Age" and "Level (m)", but not of "Sex (1 = male)"."""
+    has_unit = re.search(r"[(\[/%]", name) is not None and "=" not in name
+    return has_unit or bool((QUANTITIES | ORDERED_MEASURES) & set(words_of(name.partition("(")[0])))
+
+
 def names_samples(name: list[str]) -> bool:
     """True of "Sample", "Specimen no." and "ID"."""
     return bool(name) and set(name) <= _SAMPLES | IDENTIFIERS | NUMBERINGS | LINKS
