@@ -5,10 +5,12 @@ import polars as pl
 from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints
+from ..common.text import words_of
 from ..errors import InputError
 from ..prepare.dataset import Batch
 from ..prepare.factors import Factor
-from ..tidy import BLANK, words
+from ..tidy import BLANK
+from ..tidy.columns import vocabulary as words
 from .design import Design, Units
 from .inference import LEVEL, rao_f
 from .regression import NO_VARIATION, Regression
@@ -29,7 +31,7 @@ _REGULAR, _COMPLETE = 2 / 3, 0.9
 _GROUPS_TO_A_VALUE = 1.5
 # Names of things that can be measured more than once. The words left out usually just number the rows.
 _UNIT_WORDS = (words.IDENTIFIERS | words.NUMBERED | words.MAYBE_NUMBERED) - set(
-    words.words_of(
+    words_of(
         "index indice unnamed item row fila record registro serial obs observation observacion observacao "
         "case caso sample muestra amostra echantillon code codigo cod"
     )
@@ -100,7 +102,7 @@ class _Finder:
         """
         numbers = factor.levels.str.replace(",", ".").cast(pl.Float64, strict=False)
         is_text = numbers.null_count() >= len(numbers) / 2
-        is_named = bool(_UNIT_WORDS & set(words.words_of(factor.column)))
+        is_named = bool(_UNIT_WORDS & set(words_of(factor.column)))
         if is_text or is_named or not self._was_left_out(factor.column, "unchosen", "dropped"):
             return False
         codes = _units_of(factor).codes
@@ -155,7 +157,7 @@ class _Finder:
         cells = self.within_groups(units)
         if cells.count < _GROUPS_TO_A_VALUE * units.count or not self._has_small_cells(units):
             return False
-        if _UNIT_WORDS & set(words.words_of(units.column)):
+        if _UNIT_WORDS & set(words_of(units.column)):
             return True
         if self._was_left_out(units.column, "counter"):
             return False

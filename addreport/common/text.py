@@ -76,3 +76,17 @@ def _range(name: str, columns: Sequence[str], option: str) -> Sequence[str]:
         return [name]
     first, last = sorted(columns.index(match_name(end, columns, option, "column")) for end in ends)
     return columns[first : last + 1]
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a name, in lower case and without accents: "NºMuestra_2" has no, muestra and 2."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\b[Nn]\.?[º°]|#", " no ", name))
+    return re.findall(r"[^\W_]+", unaccented(spaced))
+
+
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.casefold()))
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

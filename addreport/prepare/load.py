@@ -12,8 +12,8 @@ from ..common.text import match_columns, match_name
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, validate
 from ..read.formats import open_source
-from ..read.frames import read_object
-from ..read.layouts import rearrange
+from ..read.in_memory import read_object
+from ..read.reshape import rearrange
 from ..read.source import Source
 from ..tidy import Wanted, find_header, is_control
 from .conditions import parse_condition

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ..common.arrays import Ints, Mask
 from ..errors import InputError
-from ..tidy import BLANK, Decision, TidyTable, about
+from ..tidy import BLANK, Decision, TidyTable, about, find_totals
 from .accounting import account_for
 from .averaging import average
 from .batch import Piece, check_length, chunk_rows
@@ -20,13 +20,12 @@ from .grouping import arrange_groups
 from .load import Plan
 from .screening import Screening
 from .steps import Averaging, Steps
-from .totals import find_totals
 
 
 def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> Dataset:
     """unusable names the variables that an analysis of this table has found to be degenerate."""
     assert table.groups
-    options, unusable = plan.options, [*find_totals(table, plan), *unusable]
+    options, unusable = plan.options, [*find_totals(table, plan.reading, plan.options.transform), *unusable]
     wanted = wanted_rows(table, plan.where, options.exclude, plan.average, plan.reading.group_case)
     recipe = draft_recipe(table, plan, unusable)
     numeric = [variable.column for variable in recipe.needed if variable.column not in table.categories]

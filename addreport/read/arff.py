@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..errors import InputError
-from .cells import name_columns
+from .cell_text import name_columns
 from .decoding import read_text
 from .source import Source, split_rows
 from .typed import with_categories

@@ -15,10 +15,11 @@ from ..common.parallel import in_parallel
 from ..common.progress import track
 from ..errors import InputError
 from ..options import DataOptions
-from .cells import MOST_COLUMNS, ROWS_EXAMINED, HeaderFinder, looks_numeric
+from .cell_text import MOST_COLUMNS, looks_numeric
 from .decoding import Decoder
 from .dialects import ALIGNED, SEPARATORS, Record, choose_dialect, open_quote, records, single_separators
 from .source import Block, Hint, Source, head_rows
+from .top_rows import ROWS_EXAMINED, HeaderFinder
 
 _BLOCK_SIZE = 8 << 20
 # The separator and the header are sought in so many bytes, but in a wide table in no fewer lines than this.

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..errors import InputError
-from .cells import looks_numeric
+from .cell_text import looks_numeric
 
 # In order of preference. "columns" is text aligned with two spaces or more, whose cells may hold one.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "columns": "\t"}

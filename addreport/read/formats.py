@@ -11,11 +11,12 @@ from msgspec.structs import replace
 
 from ..errors import InputError
 from ..options import DataOptions
-from .cells import HeaderFinder, first_full_row, sheet_option
 from .delimited import read_delimited
+from .file_types import identify
 from .four_files import companions, read_four_files
-from .signatures import identify
+from .sheet_choice import sheet_option
 from .source import Source
+from .top_rows import HeaderFinder, first_full_row
 
 STANDARD_INPUT = "-"
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError
-from .cells import name_columns
+from .cell_text import name_columns
 from .decoding import read_text
 from .source import Block, Source
 

@@ -9,7 +9,7 @@ import pyreadstat
 from msgspec.structs import replace
 
 from ..errors import InputError
-from .cells import name_columns
+from .cell_text import name_columns
 from .source import Source
 from .typed import frame_source, with_labels
 

@@ -10,7 +10,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from ..errors import InputError
-from .cells import name_columns
+from .cell_text import name_columns
 from .source import Source
 from .typed import typed_source, with_categories
 

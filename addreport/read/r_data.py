@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from ..errors import InputError, listing
 from ..options import DataOptions
-from .cells import candidate_sheets, name_columns
-from .frames import read_columns
+from .cell_text import name_columns
+from .in_memory import read_columns
+from .sheet_choice import candidate_sheets
 from .source import Source
 from .typed import with_categories, with_labels
 

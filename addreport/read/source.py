@@ -11,7 +11,8 @@ from msgspec import Struct, field
 
 from ..common.arrays import Floats, Ints
 from ..common.progress import track
-from .cells import Header, as_text
+from .cell_text import as_text
+from .top_rows import Header
 
 _BLOCK_CELLS, _BLOCKS_IN_A_CUT = 1_000_000, 8
 

@@ -8,7 +8,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from ..common.text import clean
-from .cells import as_text, name_columns
+from .cell_text import as_text, name_columns
 from .source import Level, Source, UnusableType, split_rows
 
 

@@ -14,10 +14,12 @@ from msgspec import Struct
 
 from ..errors import InputError, listing
 from ..options import DataOptions
-from .cells import ROWS_EXAMINED, Header, HeaderFinder, as_digits, candidate_sheets, looks_numeric
+from .cell_text import as_digits, looks_numeric
+from .sheet_choice import candidate_sheets
+from .sheet_facts import SheetFacts, inspect_ods, inspect_xls
 from .source import Source, UnusableType, split_rows
-from .survey import SheetSurvey, survey_ods, survey_xls
-from .survey_xlsx import survey_xlsx
+from .top_rows import ROWS_EXAMINED, Header, HeaderFinder
+from .xlsx_facts import inspect_xlsx
 
 # A sheet with fewer rows of numbers than this holds notes.
 _FEWEST_ROWS = 3
@@ -45,14 +47,14 @@ def read_workbook(
     path: Path, name: str, format_: str, options: DataOptions, find_header: HeaderFinder
 ) -> Source:
     try:
-        content, surveys = _survey(path.read_bytes(), name, format_)
+        content, by_sheet = _inspect(path.read_bytes(), name, format_)
         # From bytes, so that the content decides the format and not the file's ending.
         book = fastexcel.read_excel(content)
-        sheets = [sheet for sheet in book.sheet_names if not (sheet in surveys and surveys[sheet].is_chart)]
+        sheets = [sheet for sheet in book.sheet_names if not (sheet in by_sheet and by_sheet[sheet].is_chart)]
         sheet = _choose_sheet(book, sheets, name, options, find_header)
         title = f"{name} ({sheet.name})" if len(book.sheet_names) > 1 else name
-        survey = surveys.get(sheet.name, SheetSurvey())
-        survey.refuse_far_cell(title)
+        facts = by_sheet.get(sheet.name, SheetFacts())
+        facts.refuse_far_cell(title)
         # As text a number keeps only nine decimals, so the sheet is read a second time.
         numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float").to_polars()
     except BaseException as error:
@@ -61,20 +63,20 @@ def read_workbook(
             raise
         reason = str(error).partition("\n")[0]
         raise InputError(f"{name} does not open as a workbook ({reason}). Save it again as xlsx.") from None
-    return _source(path, title, sheet, numbers, survey)
+    return _source(path, title, sheet, numbers, facts)
 
 
-def _survey(content: bytes, name: str, format_: str) -> tuple[bytes, dict[str, SheetSurvey]]:
+def _inspect(content: bytes, name: str, format_: str) -> tuple[bytes, dict[str, SheetFacts]]:
     if format_ == "xlsx":
-        return survey_xlsx(content)
-    surveys = survey_ods(content) if format_ == "ods" else survey_xls(content) if format_ == "xls" else {}
+        return inspect_xlsx(content)
+    by_sheet = inspect_ods(content) if format_ == "ods" else inspect_xls(content) if format_ == "xls" else {}
     # Fastexcel loads every sheet of these formats as it opens them.
-    for sheet, survey in surveys.items():
-        survey.refuse_far_cell(f"{name} ({sheet})")
-    return content, surveys
+    for sheet, facts in by_sheet.items():
+        facts.refuse_far_cell(f"{name} ({sheet})")
+    return content, by_sheet
 
 
-def _source(path: Path, title: str, sheet: _Sheet, numbers: pl.DataFrame, survey: SheetSurvey) -> Source:
+def _source(path: Path, title: str, sheet: _Sheet, numbers: pl.DataFrame, facts: SheetFacts) -> Source:
     header, start = sheet.header, sheet.header.first_data_row
     # The first row of a table to be transposed holds data too.
     top = start - 1 if header.cells else start
@@ -84,10 +86,10 @@ def _source(path: Path, title: str, sheet: _Sheet, numbers: pl.DataFrame, survey
     for name, number, text, value in zip(
         header.names, sheet.column_numbers, sheet.texts, numbers, strict=False
     ):
-        if lines := tuple(line for line in survey.uncomputed.get(number, ()) if line > start):
+        if lines := tuple(line for line in facts.uncomputed.get(number, ()) if line > start):
             uncomputed[name] = lines
         is_margin = name in header.unnamed and text[top:].count() == 0
-        if number in survey.durations and text[start:].count() == 0 and not header.cells:
+        if number in facts.durations and text[start:].count() == 0 and not header.cells:
             unusable[name] = "duration"
         elif not is_margin or lines:
             columns[number] = _merge(text[start:], value[start:]).alias(name)
@@ -101,9 +103,9 @@ def _source(path: Path, title: str, sheet: _Sheet, numbers: pl.DataFrame, survey
         sheet=sheet.name,
         line_word="row",
         unnamed=header.unnamed & set(cells.columns),
-        hidden_lines=tuple(np.intersect1d(rows, survey.hidden_rows).astype(int).tolist()),
+        hidden_lines=tuple(np.intersect1d(rows, facts.hidden_rows).astype(int).tolist()),
         hidden_columns=tuple(
-            columns[number].name for number in sorted(columns.keys() & survey.hidden_columns)
+            columns[number].name for number in sorted(columns.keys() & facts.hidden_columns)
         ),
         uncomputed=uncomputed,
         unusable=unusable,

@@ -1,15 +1,17 @@
 """Cells to a TidyTable: the header, numbers, rows and roles, with a record of each decision."""
 
-from .categories import BLANK
+from .cells.categories import BLANK
+from .cells.missing import MISSING_TEXT
+from .columns.group_names import doubt_spellings
+from .columns.totals import find_totals
 from .decisions import Decision, Reason, about
 from .doubts import ask, typed
-from .group_names import doubt_spellings
-from .header import find_header
-from .samples import tidy_samples
+from .layout.header import find_header
+from .new_samples import tidy_samples
+from .rows.titles import is_control
 from .store import Kept, Store
-from .table import Chunk, TidyTable, Wanted, about_rows
+from .tidy_table import Chunk, TidyTable, Wanted, about_rows
 from .tidying import tidy
-from .words import MISSING_TEXT, is_control
 
 __all__ = [
     "BLANK",
@@ -26,6 +28,7 @@ __all__ = [
     "ask",
     "doubt_spellings",
     "find_header",
+    "find_totals",
     "is_control",
     "tidy",
     "tidy_samples",

@@ -9,18 +9,20 @@ from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, Mask
 from ..options import DataOptions
-from ..read.cells import as_text
+from ..read.cell_text import as_text
 from ..read.source import Block
-from .categories import BLANK, Categories
+from .cells.categories import BLANK, Categories
+from .cells.missing import blank_out
+from .cells.number_forms import DecimalMark
+from .cells.number_reader import NumberReader
+from .columns.group_column import group_cells
+from .columns.roles import Roles
 from .decisions import Decision
-from .declared import LineSet, blank_out
-from .groups import group_cells
-from .head import Head, rows_of
-from .notes import NoteFinder
-from .numbers import NumberReader
-from .roles import Roles
+from .first_rows import Head, rows_of
+from .rows.lines import LineSet
+from .rows.notes import NoteFinder
 from .store import Kept, Store
-from .table import Chunk, DecimalMark, TidyTable, Wanted
+from .tidy_table import Chunk, TidyTable, Wanted
 
 # Longer tables were written by programs, which add no totals, and in them a code weighs nothing.
 HAND_MADE_ROWS = 100_000

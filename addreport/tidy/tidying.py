@@ -9,18 +9,21 @@ from ..common import limits
 from ..errors import InputError
 from ..options import DataOptions
 from ..read.source import Source
-from . import layouts
-from .account import doubt_columns, doubt_scales, record_columns, record_reading, record_skipped_rows
-from .added_rows import doubt_second_table, remove_added_rows
+from .cells.faults import doubt_blank_counts, doubt_cells
+from .columns.derived import doubt_added_columns
+from .columns.group_names import doubt_categories
+from .columns.review import doubt_columns, doubt_scales, guess_late_columns
+from .columns.roles import Roles, assign_roles, doubt_group
 from .decisions import Guess
 from .doubts import ask
-from .faults import doubt_blank_counts, doubt_cells
-from .group_names import doubt_categories
-from .head import Head, Kind
-from .review import guess_late_columns
-from .roles import Roles, assign_roles, doubt_group
+from .first_rows import Head, Kind
+from .layout.long_format import doubt_long
+from .layout.samples_in_columns import doubt_transposed
+from .layout.several_tables import doubt_second_table, doubt_sections, doubt_side_by_side
+from .records import record_columns, record_reading, record_skipped_rows
+from .rows.added_rows import remove_added_rows
 from .scan import Scan
-from .table import TidyTable, Wanted
+from .tidy_table import TidyTable, Wanted
 
 # Each possible cluster or block is kept for every row, so a wide table keeps only its first ones.
 _MOST_FACTORS = 20
@@ -29,10 +32,10 @@ _MOST_FACTORS = 20
 def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> TidyTable:  # noqa: B008 (frozen)
     head = Head(source, options)
     # In the wrong layout, every other question would be beside the point.
-    ask(layouts.doubt_transposed(head, options))
+    ask(doubt_transposed(head, options))
     roles = assign_roles(head, options, wanted)
     _check_width(source, len(roles.variables), wanted.reduced)
-    ask(() if options.long else layouts.doubt_long(head, roles, wanted))
+    ask(() if options.long else doubt_long(head, roles, wanted))
 
     factors = _possible_factors(head, roles, wanted)
     measured = _measured(roles, wanted)
@@ -49,11 +52,11 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
     settled = structs.replace(roles, variables=[name for name in roles.variables if name not in aside])
     ask(
         [
-            *(list(layouts.doubt_sections(scan, options)) or doubt_group(head, roles)),
+            *(list(doubt_sections(scan, options)) or doubt_group(head, roles)),
             *row_doubts,
             *doubt_second_table(scan),
-            *layouts.doubt_side_by_side(head, roles),
-            *layouts.doubt_added_columns(head, roles, settled.variables),
+            *doubt_side_by_side(head, roles),
+            *doubt_added_columns(head, roles, settled.variables),
             *doubt_columns(scan, head, aside),
             *doubt_scales(scan, head, wanted),
             *doubt_cells(scan, [name for name in measured if name not in aside], options),

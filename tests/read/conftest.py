@@ -5,7 +5,7 @@ import pytest
 
 from addreport.options import DataOptions
 from addreport.read.formats import open_source
-from addreport.read.layouts import rearrange
+from addreport.read.reshape import rearrange
 from addreport.tidy import find_header
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from addreport import InputError
 from addreport.options import DataOptions
-from addreport.read.frames import read_object
-from addreport.read.layouts import rearrange
+from addreport.read.in_memory import read_object
+from addreport.read.reshape import rearrange
 
 WIDE = {
     "name": ["s1", "s2", "s3"],

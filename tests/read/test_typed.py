@@ -13,7 +13,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from addreport import InputError
-from addreport.read.frames import read_object
+from addreport.read.in_memory import read_object
 from addreport.read.source import Hint
 
 R_DATA = Path(__file__).parent / "r"

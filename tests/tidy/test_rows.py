@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from addreport.tidy import added_rows
+from addreport.tidy.rows import added_rows
 from tests.tidy.sheets import (
     ROWS,
     UNLABELLED,

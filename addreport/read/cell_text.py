@@ -1,0 +1,45 @@
+"""Single cells and column names, as every reader needs to see them."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+from ..common import limits
+from ..common.text import clean
+
+# The most variables that can be analysed, and room for other columns.
+MOST_COLUMNS = limits.VARIABLES_WITH_COMPONENTS + 1000
+_NUMBER = re.compile(r"[<>≤≥$€£]?\s*[-+−–]?[.,]?\d+(?:[.,]\d+|[\s'’]\d{3})*\.?(?:[eE][-+−]?\d+)?\s*[%‰°€]?")
+
+
+def looks_numeric(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell.strip()) is not None
+
+
+def name_columns(cells: Sequence[str]) -> list[str]:
+    """Clean and distinct names: V3 for a blank third one, "x (2)" for a second x."""
+    given = [clean(cell) for cell in cells]
+    # A name that is made up never displaces one that the file gives, such as R's own V1.
+    taken = set(given)
+    names: dict[str, None] = {}
+    copies: dict[str, int] = {}
+    for position, own in enumerate(given, 1):
+        name = base = own or f"V{position}"
+        while name in names or (name != own and name in taken):
+            copies[base] = copies.get(base, 1) + 1
+            name = f"{base} ({copies[base]})"
+        names[name] = None
+    return list(names)
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """A column as labels: a group coded 1 is "1", not "1.0"."""
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cells.cast(pl.String)
+
+
+def as_digits(numbers: pl.Series) -> pl.Series:
+    """Stored numbers, to stand among text. A fourth decimal shows that 1.234 is not a thousand."""
+    return as_text(numbers).str.replace(r"^(-?[1-9][0-9]{0,2}\.[0-9]{3})$", "${1}0")

@@ -1,0 +1,1 @@
+"""What a cell says: a number, a time, a category, or nothing."""

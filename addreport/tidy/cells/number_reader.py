@@ -1,0 +1,134 @@
+"""Columns to numbers. Each column has one decimal mark and one unit, and neither is ever guessed."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+
+import numpy as np
+from msgspec import Struct
+
+from ...common.arrays import Floats, Mask
+from ...options import DataOptions
+from ...read.source import Block, Hint, Source
+from ..doubts import Doubt
+from .number_forms import DecimalMark, Spelled, spell
+from .times import TimeFormat, is_gap, read_times
+
+_POINT, _COMMA, _UNKNOWN = 1, -1, 0
+_MARKS: dict[DecimalMark | None, int] = {"point": _POINT, "comma": _COMMA, None: _UNKNOWN}
+
+
+class ReadCells(Struct, frozen=True):
+    """Arrays with a row for each column. A mask is None if it would be all False."""
+
+    values: Floats
+    # Cells that are neither numbers nor missing; their value is NaN.
+    stray: Mask | None = None
+    below: Mask | None = None
+
+    def of_rows(self, rows: Mask) -> "ReadCells":
+        stray, below = (None if mask is None else mask[:, rows] for mask in (self.stray, self.below))
+        return ReadCells(self.values[:, rows], stray, below)
+
+
+class NumberReader:
+    """Reads the numeric columns of one source, and remembers each column's conventions."""
+
+    def __init__(
+        self,
+        source: Source,
+        columns: Sequence[str],
+        times: Mapping[str, TimeFormat],
+        options: DataOptions,
+        usual: DecimalMark | None,
+    ) -> None:
+        """times are among the columns. usual is the mark to assume where the source gives no evidence."""
+        self._source, self._columns, self._options = source, list(columns), options
+        self._times = times
+        self._marks = np.full(len(columns), _MARKS[options.decimal])
+        self._file_mark = self._usual_mark = _MARKS[options.decimal or usual]
+        self._whole = np.zeros(len(columns), dtype=bool)
+        self.units: dict[str, str] = {}
+        self.with_errors: set[str] = set()
+        self.doubts: dict[str, Doubt] = {}
+
+    @property
+    def decimal(self) -> DecimalMark | None:
+        return next(name for name, mark in _MARKS.items() if mark == self._file_mark)
+
+    def hint(self, skip: frozenset[str]) -> Hint:
+        """Valid once the head is read."""
+        comma = self._file_mark == _COMMA
+        dressed = {*self.with_errors, *self._times, *(name for name, unit in self.units.items() if unit)}
+        plain = frozenset(compress(self._columns, self._marks != (_POINT if comma else _COMMA))) - dressed
+        return Hint(plain, plain & frozenset(compress(self._columns, self._whole)), comma, skip)
+
+    def read(self, block: Block) -> ReadCells:
+        if not self._times:
+            return self._read_numbers(block)
+        times = [read_times(block.cells[name], format_) for name, format_ in self._times.items()]
+        numbers = self._read_numbers(Block(block.lines, block.cells.with_columns(times)))
+        stray = np.zeros(numbers.values.shape, dtype=bool) if numbers.stray is None else numbers.stray
+        for column in times:
+            is_stray = column.is_null() & ~is_gap(block.cells[column.name], self._options.missing)
+            stray[self._columns.index(column.name)] = is_stray.to_numpy()
+        return ReadCells(numbers.values, stray, numbers.below)
+
+    def _read_numbers(self, block: Block) -> ReadCells:
+        schema = block.cells.schema
+        is_typed = np.array([schema[name].is_numeric() for name in self._columns], dtype=bool)
+        if is_typed.all():
+            return ReadCells(block.floats(self._columns))
+        written = np.flatnonzero(~is_typed).tolist()
+        spelled = spell(block.cells[[self._columns[j] for j in written]].get_columns(), self._options)
+        values = np.empty((len(self._columns), len(block.lines)))
+        values[is_typed] = block.floats(list(compress(self._columns, is_typed)))
+        values[written] = self._by_mark(spelled, written, block)
+        values[written] = np.where(self._is_unlike_others(spelled, written), np.nan, values[written])
+        stray, below = np.zeros((2, *values.shape), dtype=bool)
+        stray[written] = np.isnan(values[written]) & ~spelled.missing
+        below[written] = spelled.below & ~stray[written]
+        return ReadCells(values, stray if stray.any() else None, below if below.any() else None)
+
+    def _by_mark(self, cells: Spelled, columns: list[int], block: Block) -> Floats:
+        """A column's mark is the one that its cells prove, or else the one that all other columns do."""
+        by_point, by_comma = ~np.isnan(cells.with_point), ~np.isnan(cells.with_comma)
+        whole = cells.with_point == cells.with_comma
+        either = by_point & by_comma & ~whole
+        evidence = np.sign((by_point & ~by_comma).sum(1) - (by_comma & ~by_point).sum(1))
+        own = self._marks[columns] = np.where(self._marks[columns], self._marks[columns], evidence)
+        self._whole[columns] = (own == _UNKNOWN) & ~either.any(1)
+        proved = set(self._marks.tolist()) - {_UNKNOWN} or {self._usual_mark}
+        self._file_mark = proved.pop() if len(proved) == 1 else _UNKNOWN
+        marks = np.where(own, own, self._file_mark)[:, None]
+        values = np.where(marks == _COMMA, cells.with_comma, cells.with_point)
+        if self._options.decimal is None and either.any():
+            as_thousands = np.abs(values) > np.minimum(np.abs(cells.with_point), np.abs(cells.with_comma))
+            no_evidence = (marks == _UNKNOWN) & (as_thousands | (not self._source.point_is_decimal))
+            # Among 8.81 and 7.92, a lone 8,875 is as likely a slip as a thousand.
+            among_fractions = (by_point != by_comma).sum(1) > (either & as_thousands).sum(1)
+            # Beside 870, and with no fraction such as 8.81, 1.234 may well be a thousand.
+            among_hundreds = (own == _UNKNOWN) & (whole & (np.abs(values) >= 100)).any(1)
+            out_of_place = np.where(as_thousands, among_fractions[:, None], among_hundreds[:, None])
+            self._doubt_marks(either & (no_evidence | out_of_place), cells, columns, block)
+        return values
+
+    def _doubt_marks(self, unsettled: Mask, cells: Spelled, columns: list[int], block: Block) -> None:
+        for j in np.flatnonzero(unsettled.any(1)).tolist():
+            i, name = int(unsettled[j].argmax()), self._columns[columns[j]]
+            readings = f"{cells.with_point[j, i]:g} or {cells.with_comma[j, i]:g}"
+            cause = f'"{block.cells[i, name].strip()}" may be {readings}'
+            remedy = "Give --decimal point or --decimal comma"
+            self.doubts.setdefault(name, Doubt(self._source.place(block.lines[i], name), cause, remedy))
+
+    def _is_unlike_others(self, cells: Spelled, columns: list[int]) -> Mask:
+        """12% and 0.12, or 20 g and 0.3 kg, are not on one scale. Zero and "<L" need no unit."""
+        unlike = cells.bracketed & (self._options.brackets is None)
+        counted = cells.is_number & ((cells.units > 0) | ((cells.with_point != 0) & ~cells.below))
+        for j in np.flatnonzero(counted.any(1)).tolist():
+            name = self._columns[columns[j]]
+            if name not in self.units:
+                self.units[name] = cells.unit_names[int(np.bincount(cells.units[j, counted[j]]).argmax())]
+            is_other = np.array([unit != self.units[name] for unit in cells.unit_names])
+            unlike[j] |= counted[j] & is_other[cells.units[j]]
+        self.with_errors.update(self._columns[columns[j]] for j in np.flatnonzero(cells.has_error.any(1)))
+        return unlike

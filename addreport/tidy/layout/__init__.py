@@ -1,0 +1,1 @@
+"""Where the table stands in its file, and which way it runs."""

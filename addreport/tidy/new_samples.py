@@ -1,0 +1,92 @@
+"""A second table, read in the columns and conventions of the first."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from ..common.text import match_name
+from ..errors import InputError, listing
+from ..options import DataOptions
+from ..read.source import Block, Hint, Source
+from .cells.faults import doubt_cells
+from .columns.roles import Roles, find_label, set_aside
+from .decisions import about
+from .doubts import Doubt, ask
+from .first_rows import Head
+from .layout.several_tables import doubt_second_table
+from .records import record_skipped_rows
+from .rows.added_rows import remove_proved_rows
+from .scan import Scan
+from .tidy_table import TidyTable, Wanted
+
+
+def tidy_samples(
+    source: Source,
+    options: DataOptions,
+    first: TidyTable,
+    columns: Sequence[str],
+    factors: Sequence[str],
+    keeps_added_rows: bool,
+) -> TidyTable:
+    """New samples, with these columns of the first table and, if they have them, its groups and factors."""
+    options = replace(options, drop_rows=(), keep_rows=())
+    head = Head(_renamed(source, columns, first.columns), options)
+    groups = first.group_columns if set(first.group_columns) <= head.columns.keys() else ()
+    taken = {*columns, *groups}
+    free = [name for name in head.columns if name not in taken]
+    guesses = set_aside(head, free, [])
+    label = first.label if first.label in head.columns else find_label(head, list(guesses), guesses)
+    if options.group_from_label and label:
+        groups = (label,)
+    times = {name: format_ for name, format_ in first.times.items() if name in columns}
+    roles = Roles(groups, label, columns, frozenset(first.categories.keys() & columns), times)
+    numeric = [name for name in columns if name not in roles.qualitative]
+    factors = tuple(name for name in factors if name in head.columns)
+    scan = Scan(head, roles, options, numeric, factors, first.decimal, keeps_labelled=True)
+    scan.run()
+    added_rows = [] if keeps_added_rows else remove_proved_rows(scan, head)
+    ask([*doubt_second_table(scan), *doubt_cells(scan, numeric, options), *_doubt_units(scan, first)])
+    unused = [name for name in free if name != label and name not in factors]
+    # --keep-rows names the lines of the first table.
+    rows = [replace(decision, undo="") for decision in (*record_skipped_rows(scan), *added_rows)]
+    decisions = [*about("unchosen", unused), *rows]
+    return scan.as_table(roles, Wanted(factors=factors), list(head.columns), factors, decisions)
+
+
+def _doubt_units(scan: Scan, first: TidyTable) -> Iterator[Doubt]:
+    for name, unit in scan.reader.units.items():
+        if unit and first.units.get(name, unit) != unit:
+            cause = f"the values are in {unit}, and those of {first.name} in {first.units[name]}"
+            yield Doubt(f'{scan.source.name}, column "{name}"', cause, "Convert them")
+
+
+def _renamed(source: Source, needed: Sequence[str], first_columns: Sequence[str]) -> Source:
+    """The source, with the first table's spelling of the names that differ only in case."""
+    own = source.head.cells.columns
+    lacking = set(first_columns).difference(own)
+    by_case = {name.casefold(): name for name in set(own).difference(first_columns)}
+    old_names = {name: by_case[name.casefold()] for name in lacking if name.casefold() in by_case}
+    for name in needed:
+        if name in lacking and name not in old_names:
+            old_names[name] = match_name(name, own, source.name, "column")
+    new_names = {old: new for new, old in old_names.items()}
+    if len(new_names) < len(old_names) or not set(new_names).isdisjoint(needed):
+        raise InputError(
+            f"{source.name}: spell the columns {listing(sorted(old_names))} as in the first table."
+        )
+    if not new_names:
+        return source
+
+    def rename(block: Block) -> Block:
+        return Block(block.lines, block.cells.rename(new_names, strict=False))
+
+    def as_in_file(names: frozenset[str]) -> frozenset[str]:
+        return frozenset(old_names.get(name, name) for name in names)
+
+    def rest(hint: Hint) -> Iterator[Block]:
+        return map(
+            rename, source.rest(Hint(as_in_file(hint.numeric), as_in_file(hint.whole), hint.decimal_comma))
+        )
+
+    labels = {new_names.get(name, name): labels for name, labels in source.value_labels.items()}
+    return replace(source, head=rename(source.head), rest=rest, value_labels=labels)
