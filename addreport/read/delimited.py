@@ -114,7 +114,7 @@ def _pieces(file: BinaryIO) -> Iterator[bytes]:
 
 def _close_quotes(data: bytes, file: BinaryIO) -> bytes:
     """Extends data to the end of a quoted cell that runs over several lines."""
-    if b'"' in data and _count(data, '"') % 2:
+    if b'"' in data and data.count(b'"') % 2:
         more = []
         for line in islice(file, _LINES_IN_A_CELL):
             more.append(line)
@@ -122,11 +122,6 @@ def _close_quotes(data: bytes, file: BinaryIO) -> bytes:
                 break
         data += b"".join(more)
     return data
-
-
-def _count(data: bytes, sign: str) -> int:
-    """Faster than bytes.count, and lets other threads run."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(sign)))
 
 
 class _Parser(Struct, frozen=True):
@@ -155,8 +150,7 @@ class _Parser(Struct, frozen=True):
                     separator=SEPARATORS[self.dialect],
                     schema={name: types.get(name, pl.String) for name in self.names},
                     columns=kept if may_skip else None,
-                    # Looking for NA in every cell takes a tenth of the time.
-                    null_values=dict.fromkeys(numeric, "NA") if numeric and b"N" in data else None,
+                    null_values=dict.fromkeys(numeric, "NA") or None,
                     decimal_comma=hint.decimal_comma,
                 )
                 return cells if self._is_faithful(cells, data) else None
@@ -175,7 +169,7 @@ class _Parser(Struct, frozen=True):
         if b'"' not in data:
             return True
         padded_quotes = f'{separator} "'.encode() in data
-        return not padded_quotes and cells.height == _count(data, "\n") + (not data.endswith(b"\n"))
+        return not padded_quotes and cells.height == data.count(b"\n") + (not data.endswith(b"\n"))
 
     def parse_as_text(self, data: bytes, first_line: int) -> tuple[Block, int]:
         """The rows, and how many lines they took."""

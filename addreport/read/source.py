@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct, field
 
-from ..common.arrays import Floats, Ints
+from ..common.arrays import Floats, Ints, Mask
 from ..common.progress import track
 from .cell_text import as_text
 from .top_rows import Header
@@ -24,6 +24,9 @@ class Block(Struct, frozen=True):
     cells: pl.DataFrame
     # The memory behind the first columns of cells, a row for each, where the reader laid it out itself.
     matrix: Floats | None = None
+
+    def only(self, rows: Mask) -> "Block":
+        return Block(self.lines[rows], self.cells.filter(rows))
 
     def floats(self, columns: Sequence[str]) -> Floats:
         """Numeric columns as columns × rows, with NaN for gaps.

@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from ..common.arrays import Floats, Ints, Mask
+from ..common.arrays import Floats, Ints
 from ..common.text import words_of
 from ..errors import InputError
 from ..options import DataOptions
-from ..read.source import Block, Source
+from ..read.source import Source
 from .cells.missing import BELOW_DETECTION, MISSING_TEXT
 from .cells.number_forms import Spelled, spell
 from .rows.lines import LineSet
@@ -74,7 +74,7 @@ class Head:
                 f"--drop-rows leaves none of the first {dropped.size} rows of {source.name}, which decide "
                 "what each column is. Drop fewer, or give --header or --where."
             )
-        block = rows_of(source.head, ~dropped) if dropped.any() else source.head
+        block = source.head.only(~dropped) if dropped.any() else source.head
         self.source, self.block = source, block
         names = block.cells.columns
         self._series = dict(zip(names, block.cells, strict=True))
@@ -155,7 +155,3 @@ class Head:
         return np.where(
             titled & is_whole & ~is_ordinary & ~np.isnan(others).all(1, keepdims=True), np.nan, values
         )
-
-
-def rows_of(block: Block, rows: Mask) -> Block:
-    return Block(block.lines[rows], block.cells.filter(rows))

@@ -16,8 +16,8 @@ from .first_rows import Head
 from .layout.several_tables import doubt_second_table
 from .records import record_skipped_rows
 from .rows.added_rows import remove_proved_rows
-from .scan import Scan
-from .tidy_table import TidyTable, Wanted
+from .scan import Scan, Scanner
+from .tidy_table import TidyTable
 
 
 def tidy_samples(
@@ -39,23 +39,20 @@ def tidy_samples(
     if options.group_from_label and label:
         groups = (label,)
     times = {name: format_ for name, format_ in first.times.items() if name in columns}
-    roles = Roles(groups, label, columns, frozenset(first.categories.keys() & columns), times)
-    numeric = [name for name in columns if name not in roles.qualitative]
     factors = tuple(name for name in factors if name in head.columns)
-    scan = Scan(head, roles, options, numeric, factors, first.decimal, keeps_labelled=True)
-    scan.run()
-    added_rows = [] if keeps_added_rows else remove_proved_rows(scan, head)
-    ask([*doubt_second_table(scan), *doubt_cells(scan, numeric, options), *_doubt_units(scan, first)])
-    unused = [name for name in free if name != label and name not in factors]
+    roles = Roles(groups, label, columns, frozenset(first.categories.keys() & columns), times, units=factors)
+    scan = Scanner(head, roles, options, factors, usual_mark=first.decimal, keeps_labelled=True).run()
+    scan, added_rows = (scan, []) if keeps_added_rows else remove_proved_rows(scan, options)
+    ask([*doubt_second_table(scan), *doubt_cells(scan, roles.numeric, options), *_doubt_units(scan, first)])
+    unused = [name for name in scan.table.columns if name not in roles.used]
     # --keep-rows names the lines of the first table.
     rows = [replace(decision, undo="") for decision in (*record_skipped_rows(scan), *added_rows)]
-    decisions = [*about("unchosen", unused), *rows]
-    return scan.as_table(roles, Wanted(factors=factors), list(head.columns), factors, decisions)
+    return replace(scan.table, decisions=(*about("unchosen", unused), *rows))
 
 
 def _doubt_units(scan: Scan, first: TidyTable) -> Iterator[Doubt]:
-    for name, unit in scan.reader.units.items():
-        if unit and first.units.get(name, unit) != unit:
+    for name, unit in scan.table.units.items():
+        if first.units.get(name, unit) != unit:
             cause = f"the values are in {unit}, and those of {first.name} in {first.units[name]}"
             yield Doubt(f'{scan.source.name}, column "{name}"', cause, "Convert them")
 

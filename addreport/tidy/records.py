@@ -30,9 +30,9 @@ def record_skipped_rows(scan: Scan) -> list[Decision]:
     return about_lines("skipped", scan.skipped) + about_lines("note", list(scan.notes), "--keep-rows")
 
 
-def record_reading(scan: Scan, head: Head, roles: Roles, options: DataOptions) -> Iterator[Decision]:
+def record_reading(scan: Scan, roles: Roles, options: DataOptions) -> Iterator[Decision]:
     """What was reinterpreted, or included although the file hides it."""
-    source, reader = scan.source, scan.reader
+    head, source = scan.head, scan.source
     if source.header and options.header is None:
         yield from (
             replace(above, undo="--header LINE") for above in about_lines("above", source.header.above)
@@ -43,8 +43,8 @@ def record_reading(scan: Scan, head: Head, roles: Roles, options: DataOptions) -
         yield from about("label", [roles.label], "--id COLUMN")
     hidden, file_weight = set(source.hidden_columns), source.weight_column if roles.has_file_weight else None
     columns: dict[Reason, list[str]] = {
-        "unit": [name for name in roles.variables if reader.units.get(name)],
-        "error": [name for name in roles.variables if name in reader.with_errors],
+        "unit": [name for name in roles.variables if name in scan.table.units],
+        "error": [name for name in roles.variables if name in scan.with_errors],
         "hidden_columns": [name for name in roles.variables if name in hidden],
         "counted" if roles.counts else "weighted": [file_weight] if file_weight else [],
     }
@@ -53,7 +53,7 @@ def record_reading(scan: Scan, head: Head, roles: Roles, options: DataOptions) -
     yield from _record_scales(head, roles)
     if source.hidden_lines:
         yield from about_lines(
-            "hidden_rows", np.intersect1d(source.hidden_lines, scan.lines).tolist(), "--drop-rows"
+            "hidden_rows", np.intersect1d(source.hidden_lines, scan.table.lines).tolist(), "--drop-rows"
         )
     yield from _record_spellings(scan, options)
 
@@ -80,12 +80,12 @@ def _is_surprising_label(name: str, head: Head, roles: Roles) -> bool:
 
 
 def _record_spellings(scan: Scan, options: DataOptions) -> Iterator[Decision]:
-    if groups := scan.groups:
+    if groups := scan.table.groups:
         declared = {groups.key(name) for name in (*options.unknown, *options.missing)}
         blanks = sorted(
             name for name in groups.blanks.keys() & (MISSING_TEXT - GAPS) if groups.key(name) not in declared
         )
         yield from about("ungrouped", blanks, typed("--known", blanks))
-    columns = filter(None, [groups, *scan.categories.values()])
+    columns = filter(None, [groups, *scan.table.categories.values()])
     respelt = [" = ".join(sorted(seen)) for column in columns for seen in column.spellings if len(seen) > 1]
     yield from about("respelt", sorted(respelt), "--group-case keep")

@@ -1,256 +1,197 @@
-"""One pass over a source, which leaves its used columns as numbers."""
+"""One pass over a source, which leaves its used columns as numbers and notes what is amiss."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..common.arrays import Floats, Ints, Mask
+from ..common.arrays import Ints
 from ..options import DataOptions
-from ..read.cell_text import as_text
-from ..read.source import Block
+from ..read.source import Block, Source
 from .cells.categories import BLANK, Categories
 from .cells.missing import blank_out
 from .cells.number_forms import DecimalMark
-from .cells.number_reader import NumberReader
+from .cells.number_reader import MOST_FAULTS, NumberReader
 from .columns.group_column import group_cells
 from .columns.roles import Roles
-from .decisions import Decision
-from .first_rows import Head, rows_of
+from .doubts import Doubt
+from .first_rows import Head, Kind
 from .rows.lines import LineSet
-from .rows.notes import NoteFinder
-from .store import Kept, Store
-from .tidy_table import Chunk, TidyTable, Wanted
+from .rows.notes import NoteFinder, NoteKind
+from .store import Store
+from .tidy_table import Chunk, Extent, TidyTable
 
 # Longer tables were written by programs, which add no totals, and in them a code weighs nothing.
 HAND_MADE_ROWS = 100_000
-# The faults that are remembered in one column, since some may go with rows that are removed.
-_MOST_EXAMINED = 1000
 
 
-class Extent(Struct, frozen=True):
-    """For each column: its least and greatest value, and how many it lacks."""
+class Scan(Struct, frozen=True):
+    """The table under its first roles, and what the pass saw that the table does not show."""
 
-    lows: Floats
-    highs: Floats
-    gaps: Ints
+    head: Head
+    roles: Roles
+    table: TidyTable
+    # By line: the rows that --drop-rows names, and those without a number that are not individuals.
+    skipped: Sequence[int]
+    notes: Mapping[int, NoteKind]
+    # For each column, the lines and text of its first cells that are not numbers.
+    strays: Mapping[str, Mapping[int, str]]
+    unmatched_labels: Mapping[int, str]
+    doubtful_marks: Mapping[str, Doubt]
+    with_errors: Collection[str]
 
-    @classmethod
-    def of(cls, values: Floats) -> "Extent":
-        lows = values.min(1, initial=np.inf)
-        if not np.isnan(lows).any():
-            return cls(lows, values.max(1, initial=-np.inf), np.zeros(len(values), dtype=int))
-        lows, highs = np.fmin.reduce(values, 1, initial=np.inf), np.fmax.reduce(values, 1, initial=-np.inf)
-        return cls(lows, highs, np.isnan(values).sum(1, dtype=np.int32))
+    @property
+    def source(self) -> Source:
+        return self.head.source
 
-    @classmethod
-    def joined(cls, parts: Sequence["Extent"]) -> "Extent":
-        lows, highs = np.min([part.lows for part in parts], 0), np.max([part.highs for part in parts], 0)
-        return cls(lows, highs, np.sum([part.gaps for part in parts], 0))
+    def without(self, lines: Ints) -> "Scan":
+        """The faults of these rows go with them."""
+        gone = set(lines.tolist())
+
+        def remaining(faults: Mapping[int, str]) -> dict[int, str]:
+            return {line: text for line, text in faults.items() if line not in gone}
+
+        return replace(
+            self,
+            table=self.table.without(lines),
+            strays={name: remaining(cells) for name, cells in self.strays.items()},
+            unmatched_labels=remaining(self.unmatched_labels),
+        )
 
 
-class Scan:
+class Scanner:
     def __init__(
         self,
         head: Head,
         roles: Roles,
         options: DataOptions,
-        numeric: Sequence[str],
-        carried: Sequence[str],
-        usual_mark: DecimalMark | None = None,
+        factors: Sequence[str],
         *,
+        consulted: Sequence[str] = (),
+        usual_mark: DecimalMark | None = None,
         keeps_labelled: bool = False,
     ) -> None:
-        """The columns in numeric become numbers, and those in carried are kept as they are."""
-        self.source, self.roles, self.numeric = head.source, roles, list(numeric)
-        self._head, self._options, self._carried = head, options, list(dict.fromkeys(carried))
-        self.reader = NumberReader(self.source, numeric, roles.times, options, usual_mark)
+        """The cells of factors are kept as they are. Those that a filter consults are kept both ways."""
+        source = head.source
+        self._head, self._source, self._roles, self._options = head, source, roles, options
+        self._factors = tuple(factors)
+        compared = [name for name in consulted if head.columns[name].kind is not Kind.TEXT]
+        numeric = [
+            name for name in dict.fromkeys([*roles.numeric, *compared]) if name not in roles.qualitative
+        ]
+        self._numeric = numeric
+        self._carried = list(dict.fromkeys([*factors, *consulted, *title_columns(head, roles)]))
+        self._numbers = NumberReader(source, numeric, roles.times, options, usual_mark)
         self._dropped = LineSet.parse(options.drop_rows, "--drop-rows")
-        self.kept_lines = LineSet.parse(options.keep_rows, "--keep-rows")
+        self._kept = LineSet.parse(options.keep_rows, "--keep-rows")
         group_column = " × ".join(roles.groups)
-        self.groups = Categories(self.source, group_column, options, is_group=True) if roles.groups else None
-        self.categories = {
-            name: Categories(self.source, name, options, is_group=False) for name in sorted(roles.qualitative)
+        self._groups = Categories(source, group_column, options, is_group=True) if roles.groups else None
+        self._categories = {
+            name: Categories(source, name, options, is_group=False) for name in sorted(roles.qualitative)
         }
-        self.position = {name: j for j, name in enumerate([*numeric, *self.categories])}
-        self._store = Store(in_memory=self.source.in_memory)
-        self.chunks: list[Chunk] = []
-        self._extents: list[Extent] = []
-        self.rows_read = 0
-        self.skipped: list[int] = []
-        self._note_finder = NoteFinder(head, roles, self.numeric, self.kept_lines, keeps_labelled)
-        self.notes = self._note_finder.notes
-        # For each column, the lines and text of its first cells that are not numbers.
-        self.strays: dict[str, dict[int, str]] = {}
-        self.unmatched_labels: dict[int, str] = {}
-        # In a hand-made table, each chunk's cells of the columns where a summary would have its title.
-        self.title_cells: dict[str, list[pl.Series]] = {
-            name: []
-            for name in filter(None, [*head.title_columns, roles.label])
-            if head.block.cells[name].dtype == pl.String and (name not in roles.groups or name == roles.label)
-        }
+        self._note_finder = NoteFinder(head, roles, numeric, self._kept, keeps_labelled)
+        self._store = Store(in_memory=source.in_memory)
+        self._unmatched_labels: dict[int, str] = {}
 
-    def run(self) -> None:
-        self.skipped += np.setdiff1d(self.source.head.lines, self._head.block.lines).tolist()
-        self._add(self._head.block)
-        needed = {*self.position, *self._carried, *self.roles.groups, *self.title_cells, self.roles.label}
-        last = int(self.source.head.lines[-1])
-        for block in self.source.rest(self.reader.hint(frozenset(self._head.columns.keys() - needed))):
+    def run(self) -> Scan:
+        head, source, roles = self._head, self._source, self._roles
+        skipped = np.setdiff1d(source.head.lines, head.block.lines).tolist()
+        chunks, last = [self._chunk(head.block)], int(source.head.lines[-1])
+        needed = {*self._numeric, *self._categories, *self._carried, *roles.groups, roles.label}
+        for block in source.rest(self._numbers.hint(frozenset(head.columns.keys() - needed))):
             last = int(block.lines.max(initial=last))
             if (dropped := self._dropped.holds(block.lines)).any():
-                self.skipped += block.lines[dropped].tolist()
-                block = rows_of(block, ~dropped)
+                skipped += block.lines[dropped].tolist()
+                block = block.only(~dropped)
             if len(block.lines):
-                self._add(block)
+                chunks.append(self._chunk(block))
         if self._options.long:
-            self._dropped.refuse_unmatched(np.array(self.skipped, dtype=int), self.source)
-        for named in (self._dropped, self.kept_lines):
-            named.refuse_past(last, self.source)
-        self.extent = Extent.joined(self._extents)
-        self.rows_read = self.rows + len(self.skipped) + len(self.notes)
+            self._dropped.refuse_unmatched(np.array(skipped, dtype=int), source)
+        for named in (self._dropped, self._kept):
+            named.refuse_past(last, source)
+        notes = self._note_finder.notes
+        return Scan(
+            head,
+            roles,
+            self._table(chunks, passed_over=len(skipped) + len(notes)),
+            skipped=skipped,
+            notes=notes,
+            strays=self._numbers.strays,
+            unmatched_labels=self._unmatched_labels,
+            doubtful_marks=self._numbers.doubts,
+            with_errors=self._numbers.with_errors,
+        )
 
-    @property
-    def rows(self) -> int:
-        return sum(len(chunk.lines) for chunk in self.chunks)
+    def _chunk(self, block: Block) -> Chunk:
+        values, below = self._numbers.read(block)
+        blank_out(values, self._numeric, self._options.missing)
+        if (unwanted := self._note_finder.not_individuals(block, values, self._numbers.strays)).any():
+            self._numbers.forget(block.lines[unwanted])
+            block, values = block.only(~unwanted), values[:, ~unwanted]
+            below = None if below is None else below[:, ~unwanted]
+        if self._categories:
+            codes = np.array([column.encode(block.cells[name]) for name, column in self._categories.items()])
+            values = np.vstack([values, np.where(codes == BLANK, np.nan, codes)])
+            below = None if below is None else np.vstack([below, np.zeros(codes.shape, dtype=bool)])
+        store, label = self._store, self._roles.label
+        labels = store.keep_cells(self._source.categories(block.cells[label])) if label else None
+        return Chunk(
+            lines=block.lines,
+            groups=self._encode_groups(block),
+            values=store.keep_array(values),
+            extent=Extent.of(values),
+            labels=labels,
+            below=None if below is None else store.keep_array(below),
+            others={
+                name: labels if labels and name == label else store.keep_cells(block.cells[name])
+                for name in self._carried
+            },
+        )
 
-    @property
-    def lines(self) -> Ints:
-        return np.concatenate([chunk.lines for chunk in self.chunks])
+    def _encode_groups(self, block: Block) -> Ints:
+        if not self._groups:
+            return np.full(len(block.lines), BLANK, np.int16)
+        pattern, columns = self._options.group_from_label, self._roles.groups
+        cells = group_cells(self._source, block.cells, columns, pattern)
+        for i in cells.is_null().arg_true()[:MOST_FAULTS] if pattern else ():
+            self._unmatched_labels[int(block.lines[i])] = str(block.cells[i, columns[0]] or "")
+        return self._groups.encode(cells)
 
-    @property
-    def group_codes(self) -> Ints:
-        return np.concatenate([chunk.groups for chunk in self.chunks])
-
-    @property
-    def labels(self) -> pl.Series:
-        """Only if there is a column of labels."""
-        return pl.concat([chunk.labels.get() for chunk in self.chunks if chunk.labels]).fill_null("")
-
-    def values(self, columns: Sequence[str]) -> Floats:
-        """Some columns of the whole table."""
-        positions = [self.position[name] for name in columns]
-        return np.hstack([chunk.values.get()[positions] for chunk in self.chunks])
-
-    def remove(self, lines: Ints) -> None:
-        """Takes rows out of the chunks, and forgets their faults."""
-        for k, chunk in enumerate(self.chunks):
-            if (rows := np.isin(chunk.lines, lines)).any():
-                for faults in (*self.strays.values(), self.unmatched_labels):
-                    for line in chunk.lines[rows].tolist():
-                        faults.pop(line, None)
-                values = chunk.values.get()[:, ~rows]
-                self._extents[k] = Extent.of(values)
-                self.chunks[k] = Chunk(
-                    chunk.lines[~rows],
-                    chunk.groups[~rows],
-                    self._store.keep(values, values.nbytes),
-                    chunk.labels and self._keep(chunk.labels.get().filter(~rows)),
-                    chunk.below and self._store.keep(chunk.below.get()[:, ~rows], values.size),
-                    {name: self._keep(cells.get().filter(~rows)) for name, cells in chunk.others.items()},
-                )
-                for parts in self.title_cells.values():
-                    if k < len(parts):
-                        parts[k] = parts[k].filter(~rows)
-        self.extent = Extent.joined(self._extents)
-
-    def carry(self, name: str) -> None:
-        """Keeps a numeric column's cells too, as a possible factor."""
-        for k, chunk in enumerate(self.chunks):
-            cells = self._keep(pl.Series(name, chunk.values.get()[self.position[name]]))
-            self.chunks[k] = replace(chunk, others={name: cells, **chunk.others})
-
-    def as_table(
-        self,
-        roles: Roles,
-        wanted: Wanted,
-        columns: Sequence[str],
-        factors: Sequence[str],
-        decisions: Sequence[Decision],
-    ) -> TidyTable:
-        source = self.source
-        parts = [
-            *roles.groups,
-            roles.label,
-            roles.weights,
-            roles.counts,
-            *roles.variables,
-            *roles.supplementary,
-        ]
+    def _table(self, chunks: Sequence[Chunk], passed_over: int) -> TidyTable:
+        source, roles = self._source, self._roles
         return TidyTable(
             name=source.name,
             files=source.files,
             line_word=source.line_word,
             place=source.place,
-            columns=tuple(columns),
-            used=frozenset(filter(None, [*parts, *wanted.measured, *wanted.factors])),
-            rows_read=self.rows_read,
-            chunks=self.chunks,
-            position=self.position,
-            gaps=self.extent.gaps,
-            groups=self.groups,
+            columns=(*self._head.columns, *source.unusable),
+            used=roles.used,
+            rows_read=sum(len(chunk.lines) for chunk in chunks) + passed_over,
+            chunks=chunks,
+            position={name: j for j, name in enumerate([*self._numeric, *self._categories])},
+            groups=self._groups,
             group_columns=tuple(roles.groups),
-            categories=self.categories,
+            categories=self._categories,
             times=roles.times,
             variables=tuple(roles.variables),
             supplementary=tuple(roles.supplementary),
             weights=roles.weights,
             counts=roles.counts,
             label=roles.label,
-            factors=tuple(factors),
+            factors=self._factors,
             display_names=dict(source.variable_labels),
-            decimal=self.reader.decimal,
-            units={name: unit for name, unit in self.reader.units.items() if unit},
+            decimal=self._numbers.decimal,
+            units={name: unit for name, unit in self._numbers.units.items() if unit},
             value_labels=dict(source.value_labels),
-            decisions=tuple(decisions),
         )
 
-    def _keep(self, cells: pl.Series) -> Kept[pl.Series]:
-        return self._store.keep(cells, 16 * len(cells))
 
-    def _add(self, block: Block) -> None:
-        numbers = self.reader.read(block)
-        blank_out(numbers.values, self.numeric, self._options.missing)
-        if (unwanted := self._note_finder.not_individuals(block, numbers)).any():
-            block, numbers = rows_of(block, ~unwanted), numbers.of_rows(~unwanted)
-        values, below, roles = numbers.values, numbers.below, self.roles
-        if numbers.stray is not None:
-            self._note_strays(block, numbers.stray)
-        if self.categories:
-            codes = np.array([column.encode(block.cells[name]) for name, column in self.categories.items()])
-            values = np.vstack([values, np.where(codes == BLANK, np.nan, codes)])
-            below = None if below is None else np.vstack([below, np.zeros(codes.shape, dtype=bool)])
-        labels = self._keep(self.source.categories(block.cells[roles.label])) if roles.label else None
-        chunk = Chunk(
-            block.lines,
-            self._encode_groups(block),
-            self._store.keep(values, values.nbytes),
-            labels,
-            None if below is None else self._store.keep(below, below.size),
-            {
-                name: labels if labels and name == roles.label else self._keep(block.cells[name])
-                for name in self._carried
-            },
-        )
-        self.chunks.append(chunk)
-        self._extents.append(Extent.of(values))
-        if self.rows <= HAND_MADE_ROWS:
-            for name, parts in self.title_cells.items():
-                parts.append(as_text(block.cells[name]))
-
-    def _encode_groups(self, block: Block) -> Ints:
-        if not self.groups:
-            return np.full(len(block.lines), BLANK, np.int16)
-        pattern = self._options.group_from_label
-        cells = group_cells(self.source, block.cells, self.roles.groups, pattern)
-        for i in cells.is_null().arg_true()[:_MOST_EXAMINED] if pattern else ():
-            self.unmatched_labels[int(block.lines[i])] = str(block.cells[i, self.roles.groups[0]] or "")
-        return self.groups.encode(cells)
-
-    def _note_strays(self, block: Block, stray: Mask) -> None:
-        for j in np.flatnonzero(stray.any(1)).tolist():
-            cells = self.strays.setdefault(self.numeric[j], {})
-            rows = np.flatnonzero(stray[j])[: _MOST_EXAMINED + 1 - len(cells)]
-            texts = as_text(block.cells[self.numeric[j]].gather(rows)).str.strip_chars()
-            cells.update(zip(block.lines[rows].tolist(), texts, strict=True))
+def title_columns(head: Head, roles: Roles) -> list[str]:
+    """Where a row may have a title such as "Total", apart from the groups."""
+    return [
+        name
+        for name in dict.fromkeys(filter(None, [*head.title_columns, roles.label]))
+        if head.block.cells[name].dtype == pl.String and (name not in roles.groups or name == roles.label)
+    ]

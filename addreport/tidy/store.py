@@ -8,9 +8,13 @@ import weakref
 from typing import IO, Any, Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
 T = TypeVar("T")
 _MEMORY_BYTES = 32 << 20
+# What polars takes for a short text.
+_CELL_BYTES = 16
 # In bytes. numpy is slow on numbers that do not start at a multiple of their size.
 _ALIGNMENT = 64
 
@@ -26,6 +30,12 @@ class Store:
             return Kept(value, None)
         self._spill = self._spill or _Spill()
         return Kept(self._spill.write(value), self._spill)
+
+    def keep_array(self, array: NDArray[Any]) -> "Kept[NDArray[Any]]":
+        return self.keep(array, array.nbytes)
+
+    def keep_cells(self, cells: pl.Series) -> "Kept[pl.Series]":
+        return self.keep(cells, _CELL_BYTES * len(cells))
 
 
 class _Place(NamedTuple):

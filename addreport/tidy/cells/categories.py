@@ -46,11 +46,7 @@ class Categories:
             raise self._too_many()
         if not codes:
             return np.full(len(cells), BLANK, dtype=np.int16)
-        if cells.dtype != pl.String:
-            return cells.replace_strict(codes, default=BLANK, return_dtype=pl.Int16).to_numpy()
-        # For text, this takes a third of the time.
-        places = cells.cast(pl.Enum(list(codes)), strict=False).to_physical().fill_null(len(codes))
-        return np.array([*codes.values(), BLANK], dtype=np.int16).take(places.to_numpy())
+        return cells.replace_strict(codes, default=BLANK, return_dtype=pl.Int16).to_numpy()
 
     def key(self, text: str) -> str:
         """What two spellings of one category share: 1 and 1.0, or North and north with a full stop."""

@@ -9,7 +9,7 @@ from ...common import limits
 from ...errors import listing
 from ...options import DataOptions
 from ..doubts import Doubt, typed
-from ..first_rows import Head, Kind
+from ..first_rows import Kind
 from ..scan import Scan
 from .missing import BELOW_DETECTION
 
@@ -22,13 +22,13 @@ _OFTEN_BLANK = 0.2
 
 
 def doubt_cells(scan: Scan, columns: Sequence[str], options: DataOptions) -> Iterator[Doubt]:
-    extent = scan.extent
+    extent = scan.table.extent
     is_huge = np.maximum(extent.highs, -extent.lows) > limits.MAGNITUDE
     is_coded = np.isin(extent.lows, _USUAL_CODES) | np.isin(extent.highs, _USUAL_CODES)
     trusts_codes = "NA" in options.missing or scan.source.origin == "array"
     for name in columns:
-        if name in scan.reader.doubts:
-            yield scan.reader.doubts[name]
+        if name in scan.doubtful_marks:
+            yield scan.doubtful_marks[name]
         if strays := scan.strays.get(name):
             yield _stray(scan, name, *next(iter(strays.items())))
         if lines := scan.source.uncomputed.get(name):
@@ -36,23 +36,24 @@ def doubt_cells(scan: Scan, columns: Sequence[str], options: DataOptions) -> Ite
             yield Doubt(
                 scan.source.place(lines[0], name), cause, "Open the file in a spreadsheet and save it"
             )
-        if is_huge[scan.position[name]]:
-            values = scan.values([name])[0]
+        if is_huge[scan.table.position[name]]:
+            values = scan.table.values([name])[0]
             row = int((np.abs(values) > limits.MAGNITUDE).argmax())
-            yield _stray(scan, name, int(scan.lines[row]), f"{values[row]:g}")
-        elif is_coded[scan.position[name]] and not trusts_codes:
+            yield _stray(scan, name, int(scan.table.lines[row]), f"{values[row]:g}")
+        elif is_coded[scan.table.position[name]] and not trusts_codes:
             yield from (_missing_code(scan, name, code) for code in _far_codes(scan, name))
     if not trusts_codes:
         yield from (_missing_code(scan, name, 9) for name in _items_with_nine(scan, columns))
 
 
-def doubt_blank_counts(scan: Scan, head: Head, options: DataOptions) -> Iterator[Doubt]:
+def doubt_blank_counts(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
     """A census is often kept with blanks for zeros. Read as gaps, they would cost the poorest samples."""
     if scan.source.header is None or "NA" in options.missing:
         return
+    head, table = scan.head, scan.table
     whole = [head.columns[name] for name in scan.roles.variables if head.columns[name].kind is Kind.WHOLE]
-    lows = {column.name: scan.extent.lows[scan.position[column.name]] for column in whole}
-    from_one = [name for name, low in lows.items() if low == 1 and scan.extent.gaps[scan.position[name]]]
+    lows = {column.name: table.extent.lows[table.position[column.name]] for column in whole}
+    from_one = [name for name, low in lows.items() if low == 1 and table.gaps[table.position[name]]]
     blank = [name for name in from_one if head.text(name).count("") >= _OFTEN_BLANK * len(head.text(name))]
     if len(blank) > 1 and 0 not in lows.values():
         yield Doubt(
@@ -63,7 +64,7 @@ def doubt_blank_counts(scan: Scan, head: Head, options: DataOptions) -> Iterator
 
 
 def _stray(scan: Scan, name: str, line: int, cell: str) -> Doubt:
-    cell, unit = cell[:80], scan.reader.units.get(name)
+    cell, unit = cell[:80], scan.table.units.get(name)
     cause, as_missing = f'"{cell}" is not a number like the others', typed("--missing", [cell])
     if re.fullmatch(r"\(.*[0-9]\).*", cell):
         cause = f'"{cell}" may be negative, or only an estimate'
@@ -86,10 +87,10 @@ def _stray(scan: Scan, name: str, line: int, cell: str) -> Doubt:
 
 def _far_codes(scan: Scan, name: str) -> list[float]:
     """Usual codes that lie further from the column's other values than those do from each other."""
-    j, extent = scan.position[name], scan.extent
+    j, extent = scan.table.position[name], scan.table.extent
     codes = [float(code) for code in (extent.lows[j], extent.highs[j]) if code in _USUAL_CODES]
     low, high, count = np.inf, -np.inf, 0
-    for chunk in scan.chunks:
+    for chunk in scan.table.chunks:
         values = chunk.values.get()[j]
         others = values[~np.isnan(values) & ~np.isin(values, [*_NINES, *codes])]
         low, high, count = others.min(initial=low), others.max(initial=high), count + len(others)
@@ -107,20 +108,20 @@ def _far_codes(scan: Scan, name: str) -> list[float]:
 
 def _items_with_nine(scan: Scan, columns: Sequence[str]) -> list[str]:
     """A count may jump from 5 to 9, but not all the items of a questionnaire."""
-    extent = scan.extent
+    extent = scan.table.extent
     ends_in_nine = (extent.lows >= 1) & (extent.highs == 9)
-    items = [name for name in columns if ends_in_nine[scan.position[name]]]
-    positions = [scan.position[name] for name in items]
-    values = (chunk.values.get()[positions] for chunk in scan.chunks)
+    items = [name for name in columns if ends_in_nine[scan.table.position[name]]]
+    positions = [scan.table.position[name] for name in items]
+    values = (chunk.values.get()[positions] for chunk in scan.table.chunks)
     return items if len(items) > 2 and not any(((part > 5) & (part < 9)).any() for part in values) else []
 
 
 def _missing_code(scan: Scan, name: str, code: float) -> Doubt:
-    extent = scan.extent
+    extent = scan.table.extent
     may_be_real_elsewhere = ((extent.lows < code) & (code < extent.highs)).any()
     declare = typed("--missing", [f"{name}={code:.10g}" if may_be_real_elsewhere else f"{code:.10g}"])
     return Doubt(
-        scan.source.place(scan.lines[(scan.values([name])[0] == code).argmax()], name),
+        scan.source.place(scan.table.lines[(scan.table.values([name])[0] == code).argmax()], name),
         f"{code:.10g} looks like a code for a missing value",
         f"Give {declare} if it is, or --missing NA if it is not",
     )

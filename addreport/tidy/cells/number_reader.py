@@ -1,33 +1,23 @@
 """Columns to numbers. Each column has one decimal mark and one unit, and neither is ever guessed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 
 import numpy as np
-from msgspec import Struct
+import polars as pl
 
-from ...common.arrays import Floats, Mask
+from ...common.arrays import Floats, Ints, Mask
 from ...options import DataOptions
+from ...read.cell_text import as_text
 from ...read.source import Block, Hint, Source
 from ..doubts import Doubt
 from .number_forms import DecimalMark, Spelled, spell
 from .times import TimeFormat, is_gap, read_times
 
+# The faults that are remembered in one column, since some may go with rows that are removed.
+MOST_FAULTS = 1000
 _POINT, _COMMA, _UNKNOWN = 1, -1, 0
 _MARKS: dict[DecimalMark | None, int] = {"point": _POINT, "comma": _COMMA, None: _UNKNOWN}
-
-
-class ReadCells(Struct, frozen=True):
-    """Arrays with a row for each column. A mask is None if it would be all False."""
-
-    values: Floats
-    # Cells that are neither numbers nor missing; their value is NaN.
-    stray: Mask | None = None
-    below: Mask | None = None
-
-    def of_rows(self, rows: Mask) -> "ReadCells":
-        stray, below = (None if mask is None else mask[:, rows] for mask in (self.stray, self.below))
-        return ReadCells(self.values[:, rows], stray, below)
 
 
 class NumberReader:
@@ -50,6 +40,8 @@ class NumberReader:
         self.units: dict[str, str] = {}
         self.with_errors: set[str] = set()
         self.doubts: dict[str, Doubt] = {}
+        # For each column, the lines and text of its first cells that are neither numbers nor missing.
+        self.strays: dict[str, dict[int, str]] = {}
 
     @property
     def decimal(self) -> DecimalMark | None:
@@ -62,32 +54,45 @@ class NumberReader:
         plain = frozenset(compress(self._columns, self._marks != (_POINT if comma else _COMMA))) - dressed
         return Hint(plain, plain & frozenset(compress(self._columns, self._whole)), comma, skip)
 
-    def read(self, block: Block) -> ReadCells:
-        if not self._times:
-            return self._read_numbers(block)
-        times = [read_times(block.cells[name], format_) for name, format_ in self._times.items()]
-        numbers = self._read_numbers(Block(block.lines, block.cells.with_columns(times)))
-        stray = np.zeros(numbers.values.shape, dtype=bool) if numbers.stray is None else numbers.stray
-        for column in times:
-            is_stray = column.is_null() & ~is_gap(block.cells[column.name], self._options.missing)
-            stray[self._columns.index(column.name)] = is_stray.to_numpy()
-        return ReadCells(numbers.values, stray, numbers.below)
-
-    def _read_numbers(self, block: Block) -> ReadCells:
+    def read(self, block: Block) -> tuple[Floats, Mask | None]:
+        """The values, with a row for each column, and which were written "<L", if any were."""
+        if self._times:
+            block = Block(block.lines, block.cells.with_columns(self._read_times(block)))
         schema = block.cells.schema
         is_typed = np.array([schema[name].is_numeric() for name in self._columns], dtype=bool)
         if is_typed.all():
-            return ReadCells(block.floats(self._columns))
+            return block.floats(self._columns), None
         written = np.flatnonzero(~is_typed).tolist()
         spelled = spell(block.cells[[self._columns[j] for j in written]].get_columns(), self._options)
+        numbers = self._by_mark(spelled, written, block)
+        numbers[self._is_unlike_others(spelled, written)] = np.nan
+        stray = np.isnan(numbers) & ~spelled.missing
+        for k in np.flatnonzero(stray.any(1)):
+            self._note_strays(block, self._columns[written[k]], stray[k])
         values = np.empty((len(self._columns), len(block.lines)))
-        values[is_typed] = block.floats(list(compress(self._columns, is_typed)))
-        values[written] = self._by_mark(spelled, written, block)
-        values[written] = np.where(self._is_unlike_others(spelled, written), np.nan, values[written])
-        stray, below = np.zeros((2, *values.shape), dtype=bool)
-        stray[written] = np.isnan(values[written]) & ~spelled.missing
-        below[written] = spelled.below & ~stray[written]
-        return ReadCells(values, stray if stray.any() else None, below if below.any() else None)
+        values[is_typed], values[written] = block.floats(list(compress(self._columns, is_typed))), numbers
+        below = np.zeros(values.shape, dtype=bool)
+        below[written] = spelled.below & ~stray
+        return values, below if below.any() else None
+
+    def forget(self, lines: Ints) -> None:
+        """The words of rows that are not individuals are no faults."""
+        for cells in self.strays.values():
+            for line in cells.keys() & lines.tolist():
+                del cells[line]
+
+    def _read_times(self, block: Block) -> Iterator[pl.Series]:
+        for name, format_ in self._times.items():
+            times = read_times(block.cells[name], format_)
+            is_stray = times.is_null() & ~is_gap(block.cells[name], self._options.missing)
+            self._note_strays(block, name, is_stray.to_numpy())
+            yield times
+
+    def _note_strays(self, block: Block, name: str, rows: Mask) -> None:
+        cells = self.strays.setdefault(name, {})
+        first = np.flatnonzero(rows)[: MOST_FAULTS + 1 - len(cells)]
+        texts = as_text(block.cells[name].gather(first)).str.strip_chars()
+        cells.update(zip(block.lines[first].tolist(), texts, strict=True))
 
     def _by_mark(self, cells: Spelled, columns: list[int], block: Block) -> Floats:
         """A column's mark is the one that its cells prove, or else the one that all other columns do."""

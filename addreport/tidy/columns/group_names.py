@@ -37,9 +37,9 @@ _DITTO = word_set("\" '' “ ” 〃 ditto idem ídem")
 def doubt_categories(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
     source = scan.source
     if options.group_case is None and source.origin != "array":
-        for column in filter(None, [scan.groups, *scan.categories.values()]):
+        for column in filter(None, [scan.table.groups, *scan.table.categories.values()]):
             yield from _doubt_case(column, f'{source.name}, column "{column.column}"')
-    if not (groups := scan.groups):
+    if not (groups := scan.table.groups):
         return
     yield from _doubt_misspelt_unknown(groups, options, source)
     for line, label in list(scan.unmatched_labels.items())[:1]:
@@ -47,12 +47,16 @@ def doubt_categories(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
         yield Doubt(source.place(line, groups.column), cause, "Correct the label or the pattern")
     if source.origin != "array":
         place, names = f'{source.name}, column "{groups.column}"', groups.names()
-        counts = np.sum([np.bincount(chunk.groups + 1, minlength=len(names) + 1) for chunk in scan.chunks], 0)
+        counts = np.sum(
+            [np.bincount(chunk.groups + 1, minlength=len(names) + 1) for chunk in scan.table.chunks], 0
+        )
         sizes = {name: size for name, size in zip(names, counts[1:].tolist(), strict=True) if size}
         yield from _doubt_names(groups, sizes, options, place)
         yield from _doubt_misspelt_groups(sizes, options, place)
     if source.origin == "file":
-        yield from _doubt_merged_cells(groups, scan.chunks[0].groups, scan.chunks[0].lines, source)
+        yield from _doubt_merged_cells(
+            groups, scan.table.chunks[0].groups, scan.table.chunks[0].lines, source
+        )
 
 
 def _doubt_case(categories: Categories, place: str) -> list[Doubt]:

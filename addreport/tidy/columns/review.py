@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from ..cells.categories import BLANK
 from ..decisions import ColumnReason, Guess
 from ..doubts import Doubt, typed
-from ..first_rows import Head, Kind
+from ..first_rows import Kind
 from ..scan import HAND_MADE_ROWS, Scan
-from ..tidy_table import Wanted
 from .bookkeeping import guess_design
+from .roles import Roles
 from .scales import may_be_codes
 
 # A column of notes may hold this many numbers.
@@ -29,13 +29,23 @@ _MAY_HOLD: dict[ColumnReason, str] = {
 _SHARE_VARIABLE, _SHARE_COVARIATE = 0.5, 0.75
 
 
-def guess_late_columns(scan: Scan, head: Head) -> dict[str, Guess]:
-    """Default variables that turn out to be text, empty, or a part of the design."""
-    rows, gaps, roles = scan.rows, scan.extent.gaps, scan.roles
+def review_roles(scan: Scan) -> Roles:
+    """Without the default variables that turn out to be text, empty, or a part of the design."""
+    roles = scan.roles
+    aside = {**roles.aside, **_unfilled_columns(scan), **_design_codes(scan), **_constant_columns(scan)}
+    roles = replace(roles, variables=[name for name in roles.variables if name not in aside], aside=aside)
+    # SPSS counts a row as often as its weight says, which whole numbers allow.
+    if roles.weights and roles.has_file_weight and not (scan.table.values([roles.weights]) % 1 > 0).any():
+        return replace(roles, weights=None, counts=roles.weights)
+    return roles
+
+
+def _unfilled_columns(scan: Scan) -> dict[str, Guess]:
+    rows, gaps, roles = scan.table.rows, scan.table.extent.gaps, scan.roles
     guesses = {}
     for name in roles.by_default:
-        present, strays = rows - gaps[scan.position[name]], len(scan.strays.get(name, ()))
-        if strays and head.columns[name].kind is Kind.EMPTY and present <= min(strays, _A_FEW):
+        present, strays = rows - gaps[scan.table.position[name]], len(scan.strays.get(name, ()))
+        if strays and scan.head.columns[name].kind is Kind.EMPTY and present <= min(strays, _A_FEW):
             guesses[name] = Guess("text")
         elif strays or name in scan.source.uncomputed:
             continue
@@ -44,25 +54,25 @@ def guess_late_columns(scan: Scan, head: Head) -> dict[str, Guess]:
         elif present < (1 - _ALMOST_EMPTY) * rows and scan.source.origin != "array":
             # In a text file, its few numbers may have been pushed there by a separator too many.
             guesses[name] = Guess("sparse", scan.source.line_word != "line")
-    return guesses | _design_codes(scan, head) | _constant_columns(scan, head)
+    return guesses
 
 
-def _constant_columns(scan: Scan, head: Head) -> dict[str, Guess]:
+def _constant_columns(scan: Scan) -> dict[str, Guess]:
     """One value throughout is a plainer reason than any guess, and --keep would not undo it."""
-    if scan.rows_read > len(scan.source.head.lines):
+    if scan.table.rows_read > len(scan.source.head.lines):
         return {}
     guessed = [
         name for name, guess in scan.roles.aside.items() if guess.reason in ("code", "date", "category")
     ]
-    return {name: Guess("constant") for name in guessed if len(head.counts(name)) == 1}
+    return {name: Guess("constant") for name in guessed if len(scan.head.counts(name)) == 1}
 
 
-def _design_codes(scan: Scan, head: Head) -> dict[str, Guess]:
-    roles, source = scan.roles, scan.source
+def _design_codes(scan: Scan) -> dict[str, Guess]:
+    head, roles, source = scan.head, scan.roles, scan.source
     # A table of counts lists every combination of its variables in every group.
-    if scan.rows > HAND_MADE_ROWS or roles.weights or roles.counts or source.is_all_measurements:
+    if scan.table.rows > HAND_MADE_ROWS or roles.weights or roles.counts or source.is_all_measurements:
         return {}
-    groups = scan.group_codes
+    groups = scan.table.group_codes
     sizes = np.unique_counts(groups[groups != BLANK]).counts
     if len(sizes) < 2 or np.ptp(sizes):
         return {}
@@ -73,18 +83,21 @@ def _design_codes(scan: Scan, head: Head) -> dict[str, Guess]:
     if not tried:
         return {}
     order = np.argsort(groups, kind="stable")[-sizes.sum() :]
-    runs = scan.values(tried)[:, order].reshape(len(tried), len(sizes), -1)
+    runs = scan.table.values(tried)[:, order].reshape(len(tried), len(sizes), -1)
     has_equal_sums = np.isclose(runs.sum(2), runs[:, :1].sum(2)).all(1)
     guesses = {tried[j]: guess_design(runs[j], len(tried)) for j in np.flatnonzero(has_equal_sums)}
     return {name: guess for name, guess in guesses.items() if guess}
 
 
-def doubt_columns(scan: Scan, head: Head, aside: Mapping[str, Guess]) -> Iterator[Doubt]:
+def doubt_columns(scan: Scan, aside: Mapping[str, Guess]) -> Iterator[Doubt]:
+    head = scan.head
     for name in [name for name in head.columns if name in aside and not aside[name].is_proved]:
         reason, place = aside[name].reason, f'{scan.source.name}, column "{name}"'
         drop, keep = typed("--drop", [name]), typed("--keep", [name])
         if reason == "sparse":
-            place = scan.source.place(scan.lines[np.isfinite(scan.values([name])[0]).argmax()], name)
+            place = scan.source.place(
+                scan.table.lines[np.isfinite(scan.table.values([name])[0]).argmax()], name
+            )
             cause = "this column is almost empty, but has a number here"
             remedy = f"Check that no cell has shifted, and give {drop} or {keep}"
         elif reason == "text":
@@ -97,24 +110,24 @@ def doubt_columns(scan: Scan, head: Head, aside: Mapping[str, Guess]) -> Iterato
         yield Doubt(place, cause, remedy)
 
 
-def doubt_scales(scan: Scan, head: Head, wanted: Wanted) -> Iterator[Doubt]:
+def doubt_scales(scan: Scan) -> Iterator[Doubt]:
     """A slope on codes means nothing, and a category for each row would separate any groups."""
     for name in () if scan.source.is_all_measurements else scan.roles.guessed:
-        place, column = f'{scan.source.name}, column "{name}"', head.columns[name]
+        place, column = f'{scan.source.name}, column "{name}"', scan.head.columns[name]
         keep, qualitative = typed("--keep", [name]), typed("--qualitative", [name])
-        if categories := scan.categories.get(name):
-            share = _SHARE_COVARIATE if name in wanted.measured else _SHARE_VARIABLE
-            if len(categories.spellings) > max(2, share * scan.rows) and not scan.roles.counts:
-                cause = f"its {len(categories.spellings)} values in {scan.rows} rows are too many categories"
+        if categories := scan.table.categories.get(name):
+            share = _SHARE_COVARIATE if name in scan.roles.covariates else _SHARE_VARIABLE
+            if len(categories.spellings) > max(2, share * scan.table.rows) and not scan.roles.counts:
+                cause = f"{len(categories.spellings)} categories are too many for {scan.table.rows} rows"
                 remedy = (
                     "Leave it out, write it as numbers, as times such as 09:30 or as dates such as "
                     f"2024-05-31, or give {qualitative} if they are categories all the same"
                 )
                 yield Doubt(place, cause, remedy)
         elif (
-            name in wanted.measured
+            name in scan.roles.covariates
             and name not in scan.source.value_labels
-            and may_be_codes(replace(column, values=scan.values([name])[0]))
+            and may_be_codes(replace(column, values=scan.table.values([name])[0]))
         ):
             remedy = f"Give {qualitative} if so, or {keep} if they are measurements"
             yield Doubt(place, "these numbers may be codes, on which --adjust would fit a slope", remedy)

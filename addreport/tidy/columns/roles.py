@@ -38,12 +38,26 @@ class Roles(Struct, frozen=True):
     has_file_weight: bool = False
     counts: str | None = None
     supplementary: Sequence[str] = ()
+    covariates: Sequence[str] = ()
+    # The clusters, blocks and units that the options name.
+    units: Sequence[str] = ()
     # The variables that no option asked for, which may still be set aside.
     by_default: frozenset[str] = frozenset()
     # The columns without a part, and why.
     aside: Mapping[str, Guess] = {}
     # Where there is no group yet, the columns that could be it.
     rivals: Sequence[str] = ()
+
+    @property
+    def numeric(self) -> list[str]:
+        """The columns in which every cell must be a number or missing."""
+        names = [*self.variables, *self.supplementary, *self.covariates, self.weights, self.counts]
+        return [name for name in dict.fromkeys(names) if name and name not in self.qualitative]
+
+    @property
+    def used(self) -> frozenset[str]:
+        names = [*self.groups, self.label, *self.numeric, *self.qualitative, *self.units]
+        return frozenset(filter(None, names))
 
 
 def assign_roles(head: Head, options: DataOptions, wanted: Wanted) -> Roles:
@@ -93,6 +107,8 @@ def assign_roles(head: Head, options: DataOptions, wanted: Wanted) -> Roles:
         has_file_weight=file_weight is not None,
         counts=wanted.counts,
         supplementary=named.supplementary,
+        covariates=wanted.measured,
+        units=wanted.factors,
         by_default=by_default,
         aside=aside,
         rivals=() if groups else rivals,

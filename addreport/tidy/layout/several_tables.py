@@ -28,7 +28,7 @@ def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Doubt]:
 
 
 def doubt_second_table(scan: Scan) -> Iterator[Doubt]:
-    last = max(chunk.lines.max(initial=0) for chunk in scan.chunks)
+    last = max(chunk.lines.max(initial=0) for chunk in scan.table.chunks)
     for line in [line for line, note in scan.notes.items() if note == "heading" and line < last][:1]:
         yield Doubt(
             f"{scan.source.name}, {scan.source.line_word} {line}",
@@ -43,7 +43,10 @@ def doubt_sections(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
     source, roles = scan.source, scan.roles
     if not (titles := [line for line, note in scan.notes.items() if note == "title"]):
         return
-    groups, starts = scan.group_codes, set(np.searchsorted(scan.lines, titles).tolist()) - {scan.rows}
+    groups, starts = (
+        scan.table.group_codes,
+        set(np.searchsorted(scan.table.lines, titles).tolist()) - {scan.table.rows},
+    )
     if roles.rivals or (np.bincount(groups[groups != BLANK]) > 1).any():
         is_said = (
             options.group or options.group_from_label or set(map(str.lower, roles.groups)) & vocabulary.GROUPS

@@ -6,10 +6,9 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from ...common.arrays import Mask
+from ...common.arrays import Floats, Mask
 from ...read.source import Block
 from ..cells.missing import BELOW_DETECTION
-from ..cells.number_reader import ReadCells
 from ..columns.roles import Roles
 from ..first_rows import Head
 from .lines import LineSet
@@ -28,9 +27,9 @@ class NoteFinder:
         self._label = roles.label if keeps_labelled else None
         self.notes: dict[int, NoteKind] = {}
 
-    def not_individuals(self, block: Block, numbers: ReadCells) -> Mask:
+    def not_individuals(self, block: Block, values: Floats, strays: Mapping[str, Mapping[int, str]]) -> Mask:
         """The lines of those that are not blank go into notes."""
-        if self._head.source.origin != "file" or not (bare := self._bare_rows(block, numbers)).any():
+        if self._head.source.origin != "file" or not (bare := self._bare_rows(block, values)).any():
             return np.zeros(len(block.lines), dtype=bool)
         is_filled = pl.all().cast(pl.String).str.strip_chars().fill_null("") != ""
         unwanted = bare.copy()
@@ -44,21 +43,22 @@ class NoteFinder:
             row = {name: cell for name, cell in row.items() if cell}
             if self._label and row.get(self._label, self._label) != self._label:
                 continue
-            strays = [] if numbers.stray is None else np.flatnonzero(numbers.stray[:, i]).tolist()
-            worded = (
-                [self._numeric[j] for j in strays] if self._numeric else self._roles.qualitative & row.keys()
-            )
+            line = int(block.lines[i])
+            if self._numeric:
+                worded = [name for name in row if line in strays.get(name, ())]
+            else:
+                worded = [name for name in row if name in self._roles.qualitative]
             is_on_top = block is self._head.block and bool(bare[: i + 1].all())
             if kind := self._guess(row, {name: row[name] for name in worded}, is_on_top):
-                unwanted[i], self.notes[int(block.lines[i])] = True, kind
+                unwanted[i], self.notes[line] = True, kind
         return unwanted
 
-    def _bare_rows(self, block: Block, numbers: ReadCells) -> Mask:
+    def _bare_rows(self, block: Block, values: Floats) -> Mask:
         if not self._numeric:
             first = next(iter(self._roles.variables), block.cells.columns[0])
             return block.cells[first].cast(pl.String).fill_null("").is_in(["", first]).to_numpy()
-        bare: Mask = np.isnan(numbers.values[0])
-        bare[bare] = np.isnan(numbers.values[:, bare]).all(0)
+        bare: Mask = np.isnan(values[0])
+        bare[bare] = np.isnan(values[:, bare]).all(0)
         return bare
 
     def _guess(self, row: Mapping[str, str], words: Mapping[str, str], is_on_top: bool) -> NoteKind | None:
