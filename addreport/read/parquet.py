@@ -24,28 +24,30 @@ def read_parquet(path: Path, name: str) -> Source:
 
     with _if_damaged(name), path.open("rb") as file:
         rows, schema = scan.select(pl.len()).collect().item(), scan.collect_schema()
-        pandas = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}"))
-        categorical = [column for column, dtype in schema.items() if dtype == pl.Categorical]
-        dictionaries = _dictionaries(path, categorical) if rows and categorical else {}
+        metadata = pl.read_parquet_metadata(file)
+        pandas = json.loads(metadata.get("pandas", "{}"))
     source = typed_source(name, rows, cut)
     renamed = dict(zip(schema, name_columns(list(schema)), strict=True))
-    for column, cells in dictionaries.items():
-        # Other writers than pandas list unordered categories as they meet them.
-        if cells.type.ordered or pandas:
-            categories = cells.dictionary.to_pylist()
-            source = with_categories(source, renamed[column], categories, ordered=cells.type.ordered)
+    categorical = [column for column, dtype in schema.items() if dtype == pl.Categorical]
+    # Writers other than pandas and R list the categories as they meet them.
+    if rows and categorical and metadata.keys() & {"pandas", "r"}:
+        for column, categories in _declared_categories(path, name, categorical).items():
+            source = with_categories(source, renamed[column], categories, ordered=False)
     indexed = frozenset(new for old, new in renamed.items() if old in pandas.get("index_columns", ()))
     return replace(source, files=(path,), indexed=indexed)
 
 
-def _dictionaries(path: Path, columns: list[str]) -> dict[str, Any]:
-    """Pyarrow keeps the declared order of categories, which polars replaces by that of the rows."""
-    from pyarrow.parquet import ParquetFile  # type: ignore[import-untyped]
+def _declared_categories(path: Path, name: str, columns: list[str]) -> dict[str, list[Any]]:
+    """Polars replaces their order by that of the rows."""
+    from arro3.core import DataType, dictionary_dictionary
+    from arro3.io import read_parquet as read_batches
 
-    with ParquetFile(path) as file:
-        first_rows = file.read_row_group(0, columns=columns)
-    arrays = {column: first_rows[column].combine_chunks() for column in columns}
-    return {column: cells for column, cells in arrays.items() if hasattr(cells, "dictionary")}
+    try:
+        first_rows = read_batches(path).read_next_batch()
+    except Exception as error:  # arro3 has no exception of its own
+        raise _damaged(name, error) from None
+    listed = [column for column in columns if DataType.is_dictionary(first_rows[column].type)]
+    return {column: list(dictionary_dictionary(first_rows[column]).to_pylist()) for column in listed}
 
 
 @contextmanager
@@ -53,5 +55,9 @@ def _if_damaged(name: str) -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError, OSError) as error:
-        reason = str(error).partition("\n")[0]
-        raise InputError(f"{name} does not open as Parquet ({reason}). Export it again.") from None
+        raise _damaged(name, error) from None
+
+
+def _damaged(name: str, error: BaseException) -> InputError:
+    reason = str(error).partition("\n")[0]
+    return InputError(f"{name} does not open as Parquet ({reason}). Export it again.")
