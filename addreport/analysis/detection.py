@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..prepare.dataset import Batch
 from ..prepare.factors import Factor
 from ..tidy import BLANK
-from ..tidy.columns import vocabulary as words
+from ..tidy.columns.vocabulary import UNITS as _UNIT_WORDS
 from .design import Design, Units
 from .inference import LEVEL, rao_f
 from .regression import NO_VARIATION, Regression
@@ -29,13 +29,6 @@ _FEWEST_BLOCKS, _MOST_IN_A_CELL = 5, 5
 _REGULAR, _COMPLETE = 2 / 3, 0.9
 # An identifier recurs if its values stand in so many groups on average.
 _GROUPS_TO_A_VALUE = 1.5
-# Names of things that can be measured more than once. The words left out usually just number the rows.
-_UNIT_WORDS = (words.IDENTIFIERS | words.NUMBERED | words.MAYBE_NUMBERED) - set(
-    words_of(
-        "index indice unnamed item row fila record registro serial obs observation observacion observacao "
-        "case caso sample muestra amostra echantillon code codigo cod"
-    )
-)
 
 
 def find_design(space: Space, *, search: bool) -> Design:

@@ -4,6 +4,7 @@ from .cells.categories import BLANK
 from .cells.missing import MISSING_TEXT
 from .columns.group_names import doubt_spellings
 from .columns.totals import find_totals
+from .columns.unanalysed import Content, content_of, times_of
 from .decisions import Decision, Reason, about
 from .doubts import ask, typed
 from .layout.header import find_header
@@ -17,6 +18,7 @@ __all__ = [
     "BLANK",
     "MISSING_TEXT",
     "Chunk",
+    "Content",
     "Decision",
     "Kept",
     "Reason",
@@ -26,11 +28,13 @@ __all__ = [
     "about",
     "about_rows",
     "ask",
+    "content_of",
     "doubt_spellings",
     "find_header",
     "find_totals",
     "is_control",
     "tidy",
     "tidy_samples",
+    "times_of",
     "typed",
 ]

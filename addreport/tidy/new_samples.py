@@ -41,7 +41,9 @@ def tidy_samples(
     times = {name: format_ for name, format_ in first.times.items() if name in columns}
     factors = tuple(name for name in factors if name in head.columns)
     roles = Roles(groups, label, columns, frozenset(first.categories.keys() & columns), times, units=factors)
-    scan = Scanner(head, roles, options, factors, usual_mark=first.decimal, keeps_labelled=True).run()
+    scan = Scanner(
+        head, roles, options, dict.fromkeys(factors), usual_mark=first.decimal, keeps_labelled=True
+    ).run()
     scan, added_rows = (scan, []) if keeps_added_rows else remove_proved_rows(scan, options)
     ask([*doubt_second_table(scan), *doubt_cells(scan, roles.numeric, options), *_doubt_units(scan, first)])
     unused = [name for name in scan.table.columns if name not in roles.used]

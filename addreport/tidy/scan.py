@@ -16,6 +16,7 @@ from .cells.number_forms import DecimalMark
 from .cells.number_reader import MOST_FAULTS, NumberReader
 from .columns.group_column import group_cells
 from .columns.roles import Roles
+from .decisions import Guess
 from .doubts import Doubt
 from .first_rows import Head, Kind
 from .rows.lines import LineSet
@@ -67,7 +68,7 @@ class Scanner:
         head: Head,
         roles: Roles,
         options: DataOptions,
-        factors: Sequence[str],
+        factors: Mapping[str, Guess | None],
         *,
         consulted: Sequence[str] = (),
         usual_mark: DecimalMark | None = None,
@@ -76,7 +77,7 @@ class Scanner:
         """The cells of factors are kept as they are. Those that a filter consults are kept both ways."""
         source = head.source
         self._head, self._source, self._roles, self._options = head, source, roles, options
-        self._factors = tuple(factors)
+        self._factors = factors
         compared = [name for name in consulted if head.columns[name].kind is not Kind.TEXT]
         numeric = [
             name for name in dict.fromkeys([*roles.numeric, *compared]) if name not in roles.qualitative

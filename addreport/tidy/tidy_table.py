@@ -15,7 +15,7 @@ from ..read.cell_text import as_text
 from .cells.categories import Categories
 from .cells.number_forms import DecimalMark
 from .cells.times import TimeFormat
-from .decisions import ROWS_NAMED, Decision, Reason
+from .decisions import ROWS_NAMED, Decision, Guess, Reason
 from .store import Kept, Store
 
 
@@ -105,8 +105,8 @@ class TidyTable(Struct, frozen=True, dict=True):
     weights: str | None
     counts: str | None
     label: str | None
-    # Unanalysed columns that could be clusters or blocks.
-    factors: tuple[str, ...]
+    # Unanalysed columns that could be clusters or blocks, each with any reason why it is no measurement.
+    factors: Mapping[str, Guess | None]
     display_names: Mapping[str, str]
     decimal: DecimalMark | None
     # The units that the cells of some columns carry.
@@ -154,13 +154,13 @@ class TidyTable(Struct, frozen=True, dict=True):
             chunks.append(chunk if stays.all() else chunk.only(stays, store))
         return replace(self, chunks=chunks)
 
-    def with_factor(self, column: str) -> "TidyTable":
+    def with_factor(self, column: str, guess: Guess) -> "TidyTable":
         """Also keeps the cells of a column that was read as numbers."""
         store, chunks = Store(in_memory=False), []
         for chunk in self.chunks:
             cells = store.keep_cells(pl.Series(column, chunk.values.get()[self.position[column]]))
             chunks.append(replace(chunk, others={column: cells, **chunk.others}))
-        return replace(self, chunks=chunks, factors=(*self.factors, column))
+        return replace(self, chunks=chunks, factors={**self.factors, column: guess})
 
     def cells(self, chunk: Chunk, column: str) -> pl.Series:
         """The text of a factor, or of a column that a filter consults."""

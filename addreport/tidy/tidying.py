@@ -13,7 +13,7 @@ from .cells.faults import doubt_blank_counts, doubt_cells
 from .columns.derived import doubt_added_columns
 from .columns.group_names import doubt_categories
 from .columns.review import doubt_columns, doubt_scales, review_roles
-from .columns.roles import Roles, assign_roles, doubt_group
+from .columns.roles import Roles, assign_roles, doubt_group, set_aside
 from .decisions import Guess
 from .doubts import ask
 from .first_rows import Head, Kind
@@ -72,13 +72,16 @@ def _check_width(source: Source, p: int, reduced: bool) -> None:
         raise InputError(f"{source.name} has {p} variables, and the limit is {limit}. {remedy}.")
 
 
-def _possible_factors(head: Head, roles: Roles) -> list[str]:
+def _possible_factors(head: Head, roles: Roles) -> dict[str, Guess | None]:
     unanalysed = (
         column for name, column in head.columns.items() if name in roles.aside or name == roles.label
     )
     possible = (c.name for c in unanalysed if c.kind in (Kind.TEXT, Kind.WHOLE) or head.repeats(c.name))
     found = {*islice(possible, _MOST_FACTORS), *roles.units}
-    return [name for name in head.columns if name in found]
+    names = [name for name in head.columns if name in found]
+    # An option that leaves a column out does not say what it holds.
+    guesses = set_aside(head, names, list(roles.groups))
+    return {name: guesses.get(name) for name in names}
 
 
 def _with_roles(scan: Scan, roles: Roles) -> TidyTable:
@@ -86,7 +89,7 @@ def _with_roles(scan: Scan, roles: Roles) -> TidyTable:
     table = scan.table
     for name in table.variables:
         if roles.aside.get(name) == Guess("design"):
-            table = table.with_factor(name)
+            table = table.with_factor(name, roles.aside[name])
     # A filter on codes such as 101 and 103b compares their text.
     unread = {name for name in table.position if scan.strays.get(name) or name in scan.doubtful_marks}
     margins = set(_margins(scan.head, roles.aside))

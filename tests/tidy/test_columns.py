@@ -294,7 +294,7 @@ def test_arrays_get_no_guesses_and_frames_none_about_rows():
 def test_columns_that_later_stages_name():
     rows = with_column("tank", whole(1, 4), with_column("size", REALS, with_column("n", whole(1, 9))))
     table = tidied(rows, Wanted(consulted=("a", "tank"), measured=("size",), counts="n"), group="zone")
-    assert (table.variables, table.counts, table.factors) == (("a", "b", "c"), "n", ("name", "tank"))
+    assert (table.variables, table.counts, list(table.factors)) == (("a", "b", "c"), "n", ["name", "tank"])
     assert_allclose(column(table, "size"), REALS)
     assert table.cells(table.chunks[0], "tank").to_list() == [str(row[-1]) for row in rows[1:]]
     assert_allclose(column(table, "tank"), [row[-1] for row in rows[1:]])

@@ -35,6 +35,11 @@ MAYBE_NUMBERED = word_set(
     "student school planta arbol arvore arbre plante pez peixe poisson ensayo ensaio essai unnamed "
     "pupil field"
 )
+# Things that can be measured more than once. The words left out usually just number the rows.
+UNITS = (IDENTIFIERS | NUMBERED | MAYBE_NUMBERED) - word_set(
+    "index indice unnamed item row fila record registro serial obs observation observacion observacao "
+    "case caso sample muestra amostra echantillon code codigo cod"
+)
 # Things that are numbered as often as not: a level is also a height, and net a weight.
 OFTEN_NUMBERED = ORDERS | word_set(
     "level nivel niveau net red filet rede trap trampa armadilha piege point punto ponto slice cluster "
