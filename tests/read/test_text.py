@@ -82,6 +82,12 @@ def test_na_is_a_gap_among_numbers_and_a_word_among_text(opened):
     assert (block.lines[-1], block.cells.row(-1)) == (1502, ("NA", None))
 
 
+def test_lines_are_counted_past_blank_ones_and_cells_of_several(opened, small_blocks):
+    labels = ["a", '"two\nlines"', *["b"] * 3000]
+    lines = opened("data.csv", table(labels).replace("a,0.5\n", "a,0.5\n\n")).whole().lines
+    assert lines.tolist() == [2, 4, *range(6, 3006)]
+
+
 def test_skipped_columns_do_not_hide_a_row_that_is_too_long(opened):
     rows = "a,b,c\n" + "1,2,3\n" * 1500
     hint = Hint(skip=frozenset("ac"))

@@ -111,6 +111,13 @@ def test_formulas_without_a_value_are_marked(stored, lines, cells, opened):
     assert (source.uncomputed.get("y"), source.head.cells["y"][1:3].to_list()) == (lines, cells)
 
 
+def test_codes_typed_as_text_keep_their_zeros(opened):
+    workbook = book("Data")
+    for i in range(6):
+        workbook["Data"].cell(i + 2, 1, f"0{i}")
+    assert opened(saved(workbook)).head.cells["zone"][:2].to_list() == ["00", "01"]
+
+
 def test_a_formula_may_give_empty_text(opened):
     workbook = book("Data")
     workbook["Data"]["C3"] = '=""'

@@ -14,8 +14,6 @@ import xlwt
 from numpy.testing import assert_allclose
 
 from addreport import InputError, analyse
-from addreport.read import delimited, source
-from addreport.tidy import store
 from tests.support import COMMAND, run, sample
 
 FRAME = sample().with_columns(
@@ -114,16 +112,6 @@ ORDINARY = {
     ),
     "identifier": text([[*row, 1000 + 7 * i if i else "SampleID"] for i, row in enumerate(ROWS)]),
 }
-
-
-@pytest.fixture(params=["whole", "streamed"])
-def in_pieces(request, monkeypatch):
-    """Makes small files take the path of very large ones."""
-    if request.param == "streamed":
-        for module in (delimited, source):
-            monkeypatch.setattr(module, "head_rows", lambda _: 12)
-        monkeypatch.setattr(delimited, "_BLOCK_SIZE", 90)
-        monkeypatch.setattr(store, "_MEMORY_BYTES", 400)
 
 
 @pytest.mark.parametrize("name", ORDINARY)

@@ -58,6 +58,12 @@ def test_a_total_is_found_among_more_columns_than_rows():
     assert dependent(result)[0][0] == ("total",)
 
 
+def test_a_total_may_count_a_value_below_its_limit_as_anything_up_to_it():
+    below = pl.when(pl.int_range(30) % 3 == 0).then(pl.lit("<40")).otherwise(pl.col("a").cast(pl.String))
+    data = PARTS.with_columns(below.alias("a"), Total=SUM)
+    assert dependent(run(data, below_limit="half"))[0][0] == ("Total",)
+
+
 def test_a_total_that_was_measured_stays():
     data = PARTS.with_columns((SUM + RANDOM.normal(0, 0.3, 30)).round(2).alias("Total length"))
     assert not dependent(run(data, transform="log"))
