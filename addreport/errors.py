@@ -2,10 +2,21 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .common.questions import Question
 
 
 class InputError(ValueError):
-    """A fault in the data or the options. The command exits with status 2."""
+    """A fault in the data or the options. The command exits with status 2.
+
+    questions has all that the run needs to be told, each with its answers. A plain fault has none.
+    """
+
+    def __init__(self, message: str, questions: Sequence["Question"] = ()) -> None:
+        super().__init__(message)
+        self.questions = tuple(questions)
 
 
 class TexError(RuntimeError):

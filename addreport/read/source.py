@@ -126,6 +126,12 @@ class Source(Struct, frozen=True):
         """Names the cell at a line and a column. It holds no rows, and so can outlive the source."""
         return self.locate or partial(_place, self.name, self.line_word)
 
+    def row_place(self, line: int) -> str:
+        return f"{self.name}, {self.line_word} {line}"
+
+    def column_place(self, column: str) -> str:
+        return f'{self.name}, column "{column}"'
+
     def categories(self, cells: pl.Series) -> pl.Series:
         """Cells of the column cells.name as text, with value labels in place of their codes."""
         labels = self.value_labels.get(cells.name)

@@ -1,12 +1,12 @@
 """Cells to a TidyTable: the header, numbers, rows and roles, with a record of each decision."""
 
+from ..common.questions import ask, typed
 from .cells.categories import BLANK
 from .cells.missing import MISSING_TEXT
 from .columns.group_names import doubt_spellings
 from .columns.totals import find_totals
 from .columns.unanalysed import Content, content_of, times_of
 from .decisions import Decision, Reason, about
-from .doubts import ask, typed
 from .layout.header import find_header
 from .new_samples import tidy_samples
 from .rows.titles import is_control

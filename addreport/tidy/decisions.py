@@ -5,7 +5,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from .doubts import typed_lines
+from ..common.questions import typed
+from .rows.lines import as_ranges
 
 ColumnReason = Literal[
     "dropped", "unchosen", "unusable", "text", "empty", "sparse", "counter", "code", "date", "coordinate",
@@ -30,6 +31,8 @@ _SUBJECTS: dict[Subject, tuple[str, ...]] = {
     "reading": get_args(ReadingReason),
 }
 ROWS_NAMED = 20
+# A longer list is left for the author to write.
+_MOST_TYPED = 50
 
 
 class Guess(Struct, frozen=True):
@@ -60,5 +63,10 @@ def about(reason: Reason, names: Sequence[str], undo: str = "") -> list[Decision
 
 def about_lines(reason: Reason, lines: Sequence[int], flag: str = "") -> list[Decision]:
     """flag is the option that undoes it, given those lines."""
-    named = tuple(lines[:ROWS_NAMED])
-    return [Decision(reason, (), len(lines), named, undo=flag and typed_lines(flag, lines))] if lines else []
+    ranges = as_ranges(lines) if flag else []
+    undo = flag and (typed(flag, ranges) if len(ranges) <= _MOST_TYPED else f"{flag} LINES")
+    return [Decision(reason, (), len(lines), tuple(lines[:ROWS_NAMED]), undo=undo)] if lines else []
+
+
+def typed_columns(flag: str, names: Sequence[str]) -> str:
+    return typed(flag, names) if len(names) <= _MOST_TYPED else f"{flag} COLUMNS"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from ..common.questions import Question, ask, by_hand, likewise
 from ..common.text import match_name
 from ..errors import InputError, listing
 from ..options import DataOptions
@@ -11,7 +12,6 @@ from ..read.source import Block, Hint, Source
 from .cells.faults import doubt_cells
 from .columns.roles import Roles, find_label, set_aside
 from .decisions import about
-from .doubts import Doubt, ask
 from .first_rows import Head
 from .layout.several_tables import doubt_second_table
 from .records import record_skipped_rows
@@ -45,18 +45,24 @@ def tidy_samples(
         head, roles, options, dict.fromkeys(factors), usual_mark=first.decimal, keeps_labelled=True
     ).run()
     scan, added_rows = (scan, []) if keeps_added_rows else remove_proved_rows(scan, options)
-    ask([*doubt_second_table(scan), *doubt_cells(scan, roles.numeric, options), *_doubt_units(scan, first)])
+    ask(
+        [
+            *doubt_second_table(scan, takes_lines=False),
+            *doubt_cells(scan, roles.numeric, options),
+            *_doubt_units(scan, first),
+        ]
+    )
     unused = [name for name in scan.table.columns if name not in roles.used]
     # --keep-rows names the lines of the first table.
     rows = [replace(decision, undo="") for decision in (*record_skipped_rows(scan), *added_rows)]
     return replace(scan.table, decisions=(*about("unchosen", unused), *rows))
 
 
-def _doubt_units(scan: Scan, first: TidyTable) -> Iterator[Doubt]:
-    for name, unit in scan.table.units.items():
-        if first.units.get(name, unit) != unit:
-            cause = f"the values are in {unit}, and those of {first.name} in {first.units[name]}"
-            yield Doubt(f'{scan.source.name}, column "{name}"', cause, "Convert them")
+def _doubt_units(scan: Scan, first: TidyTable) -> Iterator[Question]:
+    units = scan.table.units
+    if names := [name for name, unit in units.items() if first.units.get(name, unit) != unit]:
+        seen = f"the values are in {units[names[0]]}, and those of {first.name} in {first.units[names[0]]}"
+        yield Question(scan.source.column_place(names[0]), seen + likewise(names), [by_hand("convert them")])
 
 
 def _renamed(source: Source, needed: Sequence[str], first_columns: Sequence[str]) -> Source:

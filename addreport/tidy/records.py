@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from msgspec.structs import replace
 
+from ..common.questions import typed
 from ..options import DataOptions
 from .cells.missing import GAPS, MISSING_TEXT
 from .columns.roles import Roles
 from .columns.vocabulary import LABELS, NUMBERED
-from .decisions import ColumnReason, Decision, Guess, Reason, about, about_lines
-from .doubts import typed, typed_columns
+from .decisions import ColumnReason, Decision, Guess, Reason, about, about_lines, typed_columns
 from .first_rows import Head, Kind
 from .scan import Scan
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..common.arrays import Ints
+from ..common.questions import Question
 from ..options import DataOptions
 from ..read.source import Block, Source
 from .cells.categories import BLANK, Categories
@@ -17,7 +18,6 @@ from .cells.number_reader import MOST_FAULTS, NumberReader
 from .columns.group_column import group_cells
 from .columns.roles import Roles
 from .decisions import Guess
-from .doubts import Doubt
 from .first_rows import Head, Kind
 from .rows.lines import LineSet
 from .rows.notes import NoteFinder, NoteKind
@@ -40,7 +40,7 @@ class Scan(Struct, frozen=True):
     # For each column, the lines and text of its first cells that are not numbers.
     strays: Mapping[str, Mapping[int, str]]
     unmatched_labels: Mapping[int, str]
-    doubtful_marks: Mapping[str, Doubt]
+    doubtful_marks: Mapping[str, Question]
     with_errors: Collection[str]
 
     @property

@@ -6,16 +6,17 @@ from itertools import islice
 from msgspec.structs import replace
 
 from ..common import limits
+from ..common.questions import Question, ask
 from ..errors import InputError
 from ..options import DataOptions
 from ..read.source import Source
 from .cells.faults import doubt_blank_counts, doubt_cells
 from .columns.derived import doubt_added_columns
+from .columns.group_column import doubt_group
 from .columns.group_names import doubt_categories
 from .columns.review import doubt_columns, doubt_scales, review_roles
-from .columns.roles import Roles, assign_roles, doubt_group, set_aside
+from .columns.roles import Roles, assign_roles, set_aside
 from .decisions import Guess
-from .doubts import ask
 from .first_rows import Head, Kind
 from .layout.long_format import doubt_long
 from .layout.samples_in_columns import doubt_transposed
@@ -42,7 +43,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
     roles = review_roles(scan)
     ask(
         [
-            *(list(doubt_sections(scan, options)) or doubt_group(head, roles)),
+            *_doubt_groups(scan, options),
             *row_doubts,
             *doubt_second_table(scan),
             *doubt_side_by_side(head, scan.roles),
@@ -63,6 +64,12 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
         *record_reading(scan, roles, options),
     )
     return replace(table, decisions=decisions)
+
+
+def _doubt_groups(scan: Scan, options: DataOptions) -> list[Question]:
+    if headings := list(doubt_sections(scan, options)):
+        return headings
+    return [] if scan.roles.groups else [doubt_group(scan.head, scan.roles.rivals, scan.roles.label)]
 
 
 def _check_width(source: Source, p: int, reduced: bool) -> None:

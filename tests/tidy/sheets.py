@@ -41,6 +41,17 @@ def question(data, **given):
     return str(raised.value)
 
 
+def asked(data, **given):
+    with pytest.raises(InputError) as raised:
+        tidied(data, **given)
+    return raised.value.questions
+
+
+def offered(data, **given):
+    """For each question, the options of its answers."""
+    return [[answer.options for answer in question.answers] for question in asked(data, **given)]
+
+
 def with_column(name, cells, rows=ROWS):
     return [[*row, cell] for row, cell in zip(rows, [name, *cells], strict=True)]
 

@@ -230,7 +230,7 @@ def test_labels_and_classes_with_digits_are_text(cells):
 
 def test_brackets_are_asked_about():
     rows = with_column("m", ["(4.4)", *REALS[1:]])
-    assert "--brackets negative or --brackets plain" in question(rows)
+    assert "--brackets negative, or --brackets plain" in question(rows)
     assert [column(tidied(rows, brackets=way), "m")[0] for way in ("negative", "plain")] == [-4.4, 4.4]
 
 
@@ -260,7 +260,7 @@ def test_nine_is_a_code_across_the_items_of_a_scale():
     rows = ROWS
     for item in ("q1", "q2", "q3"):
         rows = with_column(item, [9, *whole(1, 5)[1:]], rows)
-    assert question(rows, group="zone").count("9 looks like a code") == 3
+    assert "Give --missing q1=9,q2=9,q3=9 if" in question(rows, group="zone")
 
 
 def test_all_doubts_come_in_one_message():
@@ -284,7 +284,7 @@ def test_arrays_get_no_guesses_and_frames_none_about_rows():
     values = np.column_stack([X, np.arange(24) + 2001, [999, *REALS[1:]]])
     result = analyse(values, ["AA", "Aa", "NA"] * 8, names=["a", "b", "c", "year", "m"])
     assert (len(result.variables), result.groups) == (5, ("AA", "Aa", "NA"))
-    with pytest.raises(InputError, match="Choose with --group"):
+    with pytest.raises(InputError, match="Give --group V4"):
         analyse(np.column_stack([X, [0, 1] * 12]))
     frame = pd.DataFrame([*ROWS[1:], ["Mean", "west", *X[16:].mean(0)]], columns=ROWS[0]).assign(year=2020)
     table = tidied(frame)
@@ -313,7 +313,7 @@ def test_ranges():
 
 def test_infinity_can_be_declared_missing():
     frame = {"zone": ZONES, "a": [np.inf, *REALS[1:]]}
-    assert "declare it with --missing inf" in question(frame)
+    assert "Give --missing inf" in question(frame)
     assert analyse(frame, missing=["inf"]).n == 23
 
 
@@ -343,7 +343,7 @@ def test_row_names_beside_groups_called_v1_are_no_second_table():
 )
 def test_a_bare_pair_is_asked_about_if_its_numbers_are_those_of_places(names, points):
     rows = with_column(names[1], points[1], with_column(names[0], points[0]))
-    assert question(rows, group="zone").count("may be map coordinates") == 2
+    assert f'may be map coordinates (likewise in "{names[1]}")' in question(rows, group="zone")
     assert len(tidied(rows, group="zone", keep=list(names)).variables) == 5
 
 

@@ -154,7 +154,7 @@ FAULTY = {
     'line 25, column "x1": "1,5"': text(with_cell(25, 1, "1,5")),
     'line 25, column "x1": "12%"': text(with_cell(25, 1, "12%")),
     'line 3, column "x1": "<1"': text([*ROWS[:2], *([r[0], "<1", *r[2:]] for r in ROWS[2:25]), *ROWS[25:]]),
-    '"8,875" may be 8875 or 8.875. Give --decimal': text(with_cell(5, 1, "8,875")),
+    '"8,875" may be 8875 or 8.875. Correct it if it is a slip': text(with_cell(5, 1, "8,875")),
     "may be 1.001 or 1001. Give --decimal": text(
         [["a", "g"], *([f"1.00{i}", "uv"[i % 2]] for i in range(1, 9))], ";"
     ),

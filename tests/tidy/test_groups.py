@@ -39,12 +39,12 @@ def test_a_likely_group_is_not_a_proved_one():
     assert '"operator", "dose"' in question(
         with_column("dose", DOSES, with_column("operator", OPERATORS, BARE))
     )
-    assert 'may be in "waist". Choose with --group' in question(with_column("waist", [31, 33, 38] * 8, BARE))
+    assert 'may be in "waist". Give --group waist' in question(with_column("waist", [31, 33, 38] * 8, BARE))
 
 
 def test_other_doubts_are_asked_with_that_of_the_group():
     message = question(with_column("m", ["lost", *X[1:, 0]], with_column("sex", ["F", "M"] * 12)))
-    assert "Choose with --group" in message and "--missing lost" in message
+    assert "Give --group zone, or --group sex" in message and "--missing lost" in message
 
 
 @pytest.mark.parametrize(
@@ -143,8 +143,8 @@ def test_a_small_group_with_a_like_name_is_no_slip(names):
         ("north?", "may be a misspelling"),
         ("north*", "may be a misspelling"),
         ("north (reworked)", "may be a misspelling"),
-        ("-", "--unknown=- if not"),
-        ("s/d", "--unknown s/d if not"),
+        ("-", "--unknown=- if it is no"),
+        ("s/d", "--unknown s/d if it is no"),
         ('"', "may stand for the group above"),
         ("Idem", "may stand for the group above"),
     ],

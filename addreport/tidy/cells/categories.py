@@ -26,7 +26,7 @@ class Categories:
         # For each code, how many rows spell it in each way; and the same for the rows without one.
         self.spellings: list[Counter[str]] = []
         self.blanks: Counter[str] = Counter()
-        self._place, self._is_group = f'{source.name}, column "{column}"', is_group
+        self._place, self._is_group = source.column_place(column), is_group
         self._labels = source.value_labels.get(column, {})
         self._declared = source.category_orders.get(column, [])
         is_array = source.origin == "array"

@@ -35,7 +35,8 @@ class Spelled(Struct, frozen=True):
     with_point: Floats
     with_comma: Floats
     missing: Mask
-    # Cells such as "<0.05", "20.1 ± 0.2" and "(4.4)".
+    # Cells such as "4,236,376", "<0.05", "20.1 ± 0.2" and "(4.4)".
+    grouped: Mask
     below: Mask
     has_error: Mask
     bracketed: Mask
@@ -62,9 +63,12 @@ def spell(columns: Sequence[pl.Series], options: DataOptions) -> Spelled:
     read = cells.select(
         *_both_ways(_CELL),
         missing=_CELL.str.to_lowercase().is_in(absent),
+        grouped=_CELL.str.contains("[0-9][.,][0-9]{3}[.,][0-9]"),
         may_be_dressed=_CELL.str.contains(r"^([<≤$€£(+.,0-9-]|R\$|US\$)"),
     )
-    with_point, with_comma, missing, may_be_dressed = (column.to_numpy(writable=True) for column in read)
+    with_point, with_comma, missing, grouped, may_be_dressed = (
+        column.to_numpy(writable=True) for column in read
+    )
     below, has_error, bracketed = np.zeros((3, len(missing)), dtype=bool)
     units, unit_names = np.zeros(len(missing), dtype=np.int32), [""]
     if (rows := np.flatnonzero(may_be_dressed & np.isnan(with_point) & np.isnan(with_comma))).size:
@@ -80,6 +84,7 @@ def spell(columns: Sequence[pl.Series], options: DataOptions) -> Spelled:
         with_point=with_point.reshape(shape),
         with_comma=with_comma.reshape(shape),
         missing=missing.reshape(shape),
+        grouped=grouped.reshape(shape),
         below=(below & ~missing).reshape(shape),
         has_error=has_error.reshape(shape),
         bracketed=bracketed.reshape(shape),

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from ...common.arrays import Floats, Ints, Mask
+from ...common.questions import Question, by_hand, give
 from ...options import DataOptions
 from ...read.cell_text import as_text
 from ...read.source import Block, Hint, Source
-from ..doubts import Doubt
 from .number_forms import DecimalMark, Spelled, spell
 from .times import TimeFormat, is_gap, read_times
 
@@ -37,9 +37,10 @@ class NumberReader:
         self._marks = np.full(len(columns), _MARKS[options.decimal])
         self._file_mark = self._usual_mark = _MARKS[options.decimal or usual]
         self._whole = np.zeros(len(columns), dtype=bool)
+        self._is_grouped = np.zeros(len(columns), dtype=bool)
         self.units: dict[str, str] = {}
         self.with_errors: set[str] = set()
-        self.doubts: dict[str, Doubt] = {}
+        self.doubts: dict[str, Question] = {}
         # For each column, the lines and text of its first cells that are neither numbers nor missing.
         self.strays: dict[str, dict[int, str]] = {}
 
@@ -106,24 +107,35 @@ class NumberReader:
         self._file_mark = proved.pop() if len(proved) == 1 else _UNKNOWN
         marks = np.where(own, own, self._file_mark)[:, None]
         values = np.where(marks == _COMMA, cells.with_comma, cells.with_point)
+        self._is_grouped[columns] |= (cells.grouped & ~np.isnan(values)).any(1)
         if self._options.decimal is None and either.any():
             as_thousands = np.abs(values) > np.minimum(np.abs(cells.with_point), np.abs(cells.with_comma))
             no_evidence = (marks == _UNKNOWN) & (as_thousands | (not self._source.point_is_decimal))
-            # Among 8.81 and 7.92, a lone 8,875 is as likely a slip as a thousand.
-            among_fractions = (by_point != by_comma).sum(1) > (either & as_thousands).sum(1)
+            # Among 8.81 and 7.92, a lone 8,875 is as likely a slip as a thousand, but not beside 4,236,376.
+            are_outnumbered = (by_point != by_comma).sum(1) > (either & as_thousands).sum(1)
+            among_fractions = are_outnumbered & ~self._is_grouped[columns]
             # Beside 870, and with no fraction such as 8.81, 1.234 may well be a thousand.
             among_hundreds = (own == _UNKNOWN) & (whole & (np.abs(values) >= 100)).any(1)
             out_of_place = np.where(as_thousands, among_fractions[:, None], among_hundreds[:, None])
-            self._doubt_marks(either & (no_evidence | out_of_place), cells, columns, block)
+            as_fraction = np.where((either & (cells.with_point > cells.with_comma)).any(1), _COMMA, _POINT)
+            likeliest = np.select([among_fractions, among_hundreds], [_UNKNOWN, -as_fraction], as_fraction)
+            self._doubt_marks(either & (no_evidence | out_of_place), likeliest, cells, columns, block)
         return values
 
-    def _doubt_marks(self, unsettled: Mask, cells: Spelled, columns: list[int], block: Block) -> None:
+    def _doubt_marks(
+        self, unsettled: Mask, likeliest: Ints, cells: Spelled, columns: list[int], block: Block
+    ) -> None:
+        """likeliest has a mark for each column. Where it is unknown, the cell is probably a slip."""
         for j in np.flatnonzero(unsettled.any(1)).tolist():
             i, name = int(unsettled[j].argmax()), self._columns[columns[j]]
             readings = f"{cells.with_point[j, i]:g} or {cells.with_comma[j, i]:g}"
-            cause = f'"{block.cells[i, name].strip()}" may be {readings}'
-            remedy = "Give --decimal point or --decimal comma"
-            self.doubts.setdefault(name, Doubt(self._source.place(block.lines[i], name), cause, remedy))
+            seen = f'"{block.cells[i, name].strip()}" may be {readings}'
+            answers = [give(decimal="point"), give(decimal="comma")]
+            if likeliest[j] == _COMMA:
+                answers.reverse()
+            elif likeliest[j] == _UNKNOWN:
+                answers.insert(0, by_hand("correct it", "it is a slip"))
+            self.doubts.setdefault(name, Question(self._source.place(block.lines[i], name), seen, answers))
 
     def _is_unlike_others(self, cells: Spelled, columns: list[int]) -> Mask:
         """12% and 0.12, or 20 g and 0.3 kg, are not on one scale. Zero and "<L" need no unit."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
+from ...common.questions import Question, give
 from ...errors import listing
-from ..doubts import Doubt, typed_columns
 from ..first_rows import Head, HeadColumn
 from . import vocabulary
 from .roles import Roles
 
 
-def doubt_added_columns(head: Head, roles: Roles, analysed: Sequence[str]) -> Iterator[Doubt]:
+def doubt_added_columns(head: Head, roles: Roles, analysed: Sequence[str]) -> Iterator[Question]:
     """People calculate beside a table, instruments write "Rb Error" after Rb, and programs their results."""
     margin = set(takewhile(head.source.unnamed.__contains__, reversed(head.columns)))
     unnamed = [name for name in analysed if name in margin and name in roles.by_default]
@@ -25,10 +25,8 @@ def doubt_added_columns(head: Head, roles: Roles, analysed: Sequence[str]) -> It
     }
     for what, columns in suspects.items():
         if names := [name for name in columns if name in roles.by_default]:
-            remedy = (
-                f"Give {typed_columns('--drop', names)} if so, or {typed_columns('--keep', names)} if not"
-            )
-            yield Doubt(head.source.name, f"{listing(names, 5)} may be {what}", remedy)
+            answers = [give("so", drop=names), give("not", keep=names)]
+            yield Question(head.source.name, f"{listing(names, 5)} may be {what}", answers)
 
 
 def _is_error_of(column: HeadColumn, before: HeadColumn) -> bool:

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from ...common import limits
-from ...errors import InputError
+from ...common.questions import Question, by_hand, give
+from ...errors import InputError, listing
 from ...read.source import Hint, Source
 from ..cells.missing import MISSING_TEXT
 from ..first_rows import Head, HeadColumn, Kind
@@ -16,8 +18,10 @@ from . import vocabulary
 
 # Groups are rarely numbered beyond this.
 _MOST_CODES = 20
-# A column of groups is filled on more than this share of the rows.
-_SHARE_GROUPED = 0.25
+# A column of groups is filled on more than this share of the rows, and usually on this one.
+_SHARE_GROUPED, _SHARE_COMPLETE = 0.25, 0.9
+# A label such as "A03" or "north_12" without its number.
+STEM = "^(.*?)[ _.-]*[0-9]+$"
 
 
 def possible_groups(head: Head, free: Sequence[str]) -> tuple[list[str], bool]:
@@ -113,3 +117,35 @@ def group_cells(
     # A combination that lacks a part is as unknown as that part.
     lacking = [pl.when(part.is_in(list(MISSING_TEXT))).then(part) for part in each]
     return parts.select(pl.coalesce(*lacking, pl.concat_str(each, separator=" / "))).to_series()
+
+
+def doubt_group(head: Head, rivals: Sequence[str], label: str | None) -> Question:
+    """For a table in which no column is surely the groups."""
+    answers = [give(group=name) for name in sorted(rivals, key=lambda name: _unlikeliness(head, name))]
+    if label and have_stems(head.text(label)):
+        answers.append(give(f'the labels in "{label}" start with them', group_from_label=STEM))
+    if rivals:
+        return Question(head.source.name, f"the groups may be in {listing(rivals)}", answers)
+    answers += [by_hand("name one with --group"), give("the individuals are in columns", transpose=True)]
+    return Question(
+        head.source.name, f"none of the columns {listing(list(head.columns))} looks like groups", answers
+    )
+
+
+def _unlikeliness(head: Head, name: str) -> tuple[bool, ...]:
+    """Groups are given for every row, are seldom the sexes or the plots, and are mostly sorted and named."""
+    column, cells, counts = head.columns[name], head.text(name), head.counts(name)
+    changes = sum(a != b for a, b in pairwise(cells))
+    return (
+        counts.total() < _SHARE_COMPLETE * len(cells),
+        bool((vocabulary.NUMBERED | vocabulary.SEXES) & set(column.words)),
+        changes >= len(counts),
+        not _is_named_as_category(column, head),
+        column.kind is not Kind.TEXT,
+    )
+
+
+def have_stems(labels: Sequence[str]) -> bool:
+    """Whether labels such as A01, A02, B01 and B02 fall into groups."""
+    stems = Counter(match[1] if (match := re.match(STEM, label)) else "" for label in labels)
+    return "" not in stems and 2 <= len(stems) <= len(labels) / 2

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 
 from ...common.arrays import Ints
+from ...common.questions import Question, by_hand, give
 from ...common.text import unaccented, word_set, words_of
 from ...errors import listing, suggestion
 from ...options import DataOptions
 from ...read.source import Source
 from ..cells.categories import BLANK, Categories
 from ..cells.missing import MISSING_TEXT
-from ..doubts import Doubt, typed
 from ..scan import Scan
 
 # The share of two names that is alike when a word of five letters or more has lost or gained one.
@@ -34,45 +34,44 @@ _UNKNOWN_GROUP = re.compile(
 _DITTO = word_set("\" '' “ ” 〃 ditto idem ídem")
 
 
-def doubt_categories(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
-    source = scan.source
+def doubt_categories(scan: Scan, options: DataOptions) -> Iterator[Question]:
+    source, table = scan.source, scan.table
     if options.group_case is None and source.origin != "array":
-        for column in filter(None, [scan.table.groups, *scan.table.categories.values()]):
-            yield from _doubt_case(column, f'{source.name}, column "{column.column}"')
-    if not (groups := scan.table.groups):
+        columns = filter(None, [table.groups, *table.categories.values()])
+        # One answer serves them all.
+        yield from islice((q for column in columns for q in _doubt_case(column, source)), 1)
+    if not (groups := table.groups):
         return
     yield from _doubt_misspelt_unknown(groups, options, source)
     for line, label in list(scan.unmatched_labels.items())[:1]:
-        cause = f'"{label}" does not match --group-from-label'
-        yield Doubt(source.place(line, groups.column), cause, "Correct the label or the pattern")
+        seen = f'"{label}" does not match --group-from-label'
+        yield Question(source.place(line, groups.column), seen, [by_hand("correct the label or the pattern")])
     if source.origin != "array":
-        place, names = f'{source.name}, column "{groups.column}"', groups.names()
+        place, names = source.column_place(groups.column), groups.names()
         counts = np.sum(
-            [np.bincount(chunk.groups + 1, minlength=len(names) + 1) for chunk in scan.table.chunks], 0
+            [np.bincount(chunk.groups + 1, minlength=len(names) + 1) for chunk in table.chunks], 0
         )
         sizes = {name: size for name, size in zip(names, counts[1:].tolist(), strict=True) if size}
         yield from _doubt_names(groups, sizes, options, place)
         yield from _doubt_misspelt_groups(sizes, options, place)
     if source.origin == "file":
-        yield from _doubt_merged_cells(
-            groups, scan.table.chunks[0].groups, scan.table.chunks[0].lines, source
+        yield from _doubt_merged_cells(groups, table.chunks[0].groups, table.chunks[0].lines, source)
+
+
+def _doubt_case(categories: Categories, source: Source) -> Iterator[Question]:
+    """A spelling that stands only once is a slip."""
+    for seen in categories.spellings:
+        yield from doubt_spellings(
+            [text for text in seen if seen[text] > 1], source.column_place(categories.column)
         )
 
 
-def _doubt_case(categories: Categories, place: str) -> list[Doubt]:
-    """A spelling that stands only once is a slip."""
-    for seen in categories.spellings:
-        if doubts := list(doubt_spellings([text for text in seen if seen[text] > 1], place)):
-            return doubts
-    return []
-
-
-def doubt_spellings(spellings: Iterable[str], place: str) -> Iterator[Doubt]:
+def doubt_spellings(spellings: Iterable[str], place: str) -> Iterator[Question]:
     """North and north are one word, but AA and Aa may be two genotypes."""
     distinct = sorted({text.removesuffix(".") for text in spellings})
     if len(distinct) > 1 and len(set(map(str.casefold, distinct))) == 1 and not all(map(_is_word, distinct)):
-        remedy = "Give --group-case keep if they are distinct, or --group-case merge if they are one"
-        yield Doubt(place, f"{listing(distinct)} differ only in case", remedy)
+        answers = [give("they are distinct", group_case="keep"), give("they are one", group_case="merge")]
+        yield Question(place, f"{listing(distinct)} differ only in case", answers)
 
 
 def _is_word(text: str) -> bool:
@@ -83,7 +82,7 @@ def _is_word(text: str) -> bool:
 
 def _doubt_names(
     groups: Categories, sizes: Mapping[str, int], options: DataOptions, place: str
-) -> Iterator[Doubt]:
+) -> Iterator[Question]:
     """A group may be called NA or null, and "unassigned" may be no group."""
     settled = {groups.key(name) for name in (*options.known, *options.unknown, *options.missing)}
     smallest = min(sizes.values(), default=0)
@@ -103,21 +102,20 @@ def _doubt_names(
         if groups.key(name) in settled:
             continue
         if name.casefold() in _DITTO:
-            remedy = f"Write each row's group, or give {typed('--known', [name])} if it is one"
-            yield Doubt(place, f"{name} may stand for the group above it", remedy)
+            answers = [by_hand("write each row's group"), give("it is one", known=[name])]
+            yield Question(place, f"{name} may stand for the group above it", answers)
         else:
             cause = f'"{name}" may be a group, or mark {size} {"row" if size == 1 else "rows"} without one'
-            remedy = (
-                f"Give {typed('--known', [name])} if it is a group, or {typed('--unknown', [name])} if not"
-            )
-            yield Doubt(place, cause, remedy)
+            known, unknown = give("it is a group", known=[name]), give("it is no group", unknown=[name])
+            yield Question(place, cause, [known, unknown] if name in least else [unknown, known])
 
 
-def _doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place: str) -> Iterator[Doubt]:
+def _doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place: str) -> Iterator[Question]:
     """A name that is written almost as a commoner one is. The rarer it is, the more it may differ."""
     plain = {name: " ".join(words_of(name)) for name in sizes}
     joined = {name: _SEPARATOR.sub("", name).casefold() for name in sizes}
     known = {name.casefold() for name in options.known}
+    slips: dict[str, str] = {}
     for rare, usual in combinations(sorted(sizes, key=sizes.__getitem__), 2):
         is_rare = sizes[rare] <= min(_MOST_SLIPS, sizes[usual] / _COMMONER)
         lacks_accents = (
@@ -130,8 +128,12 @@ def _doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place
         )
         is_slip = is_rare and _is_slip(plain[rare], plain[usual])
         if rare.casefold() not in known and any([lacks_accents, is_marked, is_respaced, has_remark, is_slip]):
-            remedy = f"Correct it, or give {typed('--known', [rare])} if it is a group of its own"
-            yield Doubt(place, f'"{rare}" may be a misspelling of "{usual}"', remedy)
+            slips.setdefault(rare, usual)
+    if slips:
+        seen = ", and ".join(f'"{rare}" may be a misspelling of "{usual}"' for rare, usual in slips.items())
+        yield Question(
+            place, seen, [by_hand("correct it"), give("it is a group of its own", known=list(slips))]
+        )
 
 
 def _is_slip(name: str, other: str) -> bool:
@@ -141,22 +143,22 @@ def _is_slip(name: str, other: str) -> bool:
     return are_worded and is_near and SequenceMatcher(None, name, other).ratio() >= _ALIKE
 
 
-def _doubt_misspelt_unknown(groups: Categories, options: DataOptions, source: Source) -> Iterator[Doubt]:
+def _doubt_misspelt_unknown(groups: Categories, options: DataOptions, source: Source) -> Iterator[Question]:
     codes = source.value_labels.get(groups.column, {})
     seen = {groups.key(name) for name in groups.blanks}
     for name in options.unknown:
         if groups.key(codes.get(name, name).strip()) not in seen and name not in MISSING_TEXT:
             remedy = suggestion(name, groups.names()).removesuffix(".")
-            yield Doubt(f"{source.name}, --unknown", f'there is no group "{name}"', remedy)
+            yield Question(f"{source.name}, --unknown", f'there is no group "{name}"', [by_hand(remedy)])
 
 
-def _doubt_merged_cells(groups: Categories, codes: Ints, lines: Ints, source: Source) -> Iterator[Doubt]:
+def _doubt_merged_cells(groups: Categories, codes: Ints, lines: Ints, source: Source) -> Iterator[Question]:
     """A group written once for each run of rows would leave the others to pass for new samples."""
     named = codes != BLANK
     once_a_run = named.sum() > 1 and named[0] and named.mean() <= 0.5 and not (named[1:] & named[:-1]).any()
     if once_a_run and not any(groups.blanks.keys() - {""}):
-        yield Doubt(
+        yield Question(
             source.place(lines[1], groups.column),
             "the group is written only on the first row of each run, as with merged cells",
-            "Fill it down, or write NA for the rows that have none",
+            [by_hand("fill it down"), by_hand("write NA for the rows that have none")],
         )

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from msgspec.structs import replace
 
+from ...common.questions import Question, by_hand, give, likewise
 from ..cells.categories import BLANK
 from ..decisions import ColumnReason, Guess
-from ..doubts import Doubt, typed
 from ..first_rows import Kind
 from ..scan import HAND_MADE_ROWS, Scan
 from .bookkeeping import guess_design
@@ -89,45 +89,57 @@ def _design_codes(scan: Scan) -> dict[str, Guess]:
     return {name: guess for name, guess in guesses.items() if guess}
 
 
-def doubt_columns(scan: Scan, aside: Mapping[str, Guess]) -> Iterator[Doubt]:
-    head = scan.head
-    for name in [name for name in head.columns if name in aside and not aside[name].is_proved]:
-        reason, place = aside[name].reason, f'{scan.source.name}, column "{name}"'
-        drop, keep = typed("--drop", [name]), typed("--keep", [name])
+def doubt_columns(scan: Scan, aside: Mapping[str, Guess]) -> Iterator[Question]:
+    """One question for all the columns that are in doubt for one reason."""
+    by_reason: dict[ColumnReason, list[str]] = {}
+    for name in scan.head.columns:
+        if name in aside and not aside[name].is_proved:
+            by_reason.setdefault(aside[name].reason, []).append(name)
+    for reason, names in by_reason.items():
+        first, place = names[0], scan.source.column_place(names[0])
         if reason == "sparse":
-            place = scan.source.place(
-                scan.table.lines[np.isfinite(scan.table.values([name])[0]).argmax()], name
-            )
-            cause = "this column is almost empty, but has a number here"
-            remedy = f"Check that no cell has shifted, and give {drop} or {keep}"
+            row = np.isfinite(scan.table.values([first])[0]).argmax()
+            place = scan.source.place(scan.table.lines[row], first)
+            seen = "this column is almost empty, but has a number here"
+            answers = [give("no cell has shifted", drop=names), give("it is wanted", keep=names)]
         elif reason == "text":
-            example = next(iter(head.counts(name)))
-            cause = f'cells such as "{example}" look like measurements, but are not numbers'
-            remedy = f"Leave only the number in each, or give {drop}, or {typed('--id', [name])}"
+            example = next(iter(scan.head.counts(first)))
+            seen = f'cells such as "{example}" look like measurements, but are not numbers'
+            answers = [by_hand("leave only the number in each"), give(drop=names)]
+            answers += [give("they are labels", id=first)] if len(names) == 1 else []
         else:
-            cause = f"these numbers may be {_MAY_HOLD[reason]}"
-            remedy = f"Give {drop} if so, or {keep} if they are measurements"
-        yield Doubt(place, cause, remedy)
+            seen = f"these numbers may be {_MAY_HOLD[reason]}"
+            answers = [give("so", drop=names), give("they are measurements", keep=names)]
+        yield Question(place, seen + likewise(names), answers)
 
 
-def doubt_scales(scan: Scan) -> Iterator[Doubt]:
+def doubt_scales(scan: Scan) -> Iterator[Question]:
     """A slope on codes means nothing, and a category for each row would separate any groups."""
-    for name in () if scan.source.is_all_measurements else scan.roles.guessed:
-        place, column = f'{scan.source.name}, column "{name}"', scan.head.columns[name]
-        keep, qualitative = typed("--keep", [name]), typed("--qualitative", [name])
-        if categories := scan.table.categories.get(name):
-            share = _SHARE_COVARIATE if name in scan.roles.covariates else _SHARE_VARIABLE
-            if len(categories.spellings) > max(2, share * scan.table.rows) and not scan.roles.counts:
-                cause = f"{len(categories.spellings)} categories are too many for {scan.table.rows} rows"
-                remedy = (
-                    "Leave it out, write it as numbers, as times such as 09:30 or as dates such as "
-                    f"2024-05-31, or give {qualitative} if they are categories all the same"
-                )
-                yield Doubt(place, cause, remedy)
-        elif (
-            name in scan.roles.covariates
-            and name not in scan.source.value_labels
-            and may_be_codes(replace(column, values=scan.table.values([name])[0]))
-        ):
-            remedy = f"Give {qualitative} if so, or {keep} if they are measurements"
-            yield Doubt(place, "these numbers may be codes, on which --adjust would fit a slope", remedy)
+    source, table = scan.source, scan.table
+    guessed = () if source.is_all_measurements else scan.roles.guessed
+    if names := [
+        name for name in guessed if name in table.categories and _has_too_many_categories(scan, name)
+    ]:
+        seen = f"{len(table.categories[names[0]].spellings)} categories are too many for {table.rows} rows"
+        answers = [
+            by_hand("take it out of --adjust") if names[0] in scan.roles.covariates else give(drop=names),
+            by_hand("write numbers, times such as 09:30 or dates such as 2024-05-31"),
+            give("they are categories all the same", qualitative=names),
+        ]
+        yield Question(source.column_place(names[0]), seen + likewise(names), answers)
+    sloped = set(scan.roles.covariates) - table.categories.keys() - source.value_labels.keys()
+    # A sorted file shows only its first code in its first rows.
+    whole = (
+        replace(scan.head.columns[name], values=table.values([name])[0]) for name in guessed if name in sloped
+    )
+    if names := [column.name for column in whole if may_be_codes(column)]:
+        seen = f"these numbers may be codes, on which --adjust would fit a slope{likewise(names)}"
+        answers = [give("so", qualitative=names), give("they are measurements", keep=names)]
+        yield Question(source.column_place(names[0]), seen, answers)
+
+
+def _has_too_many_categories(scan: Scan, name: str) -> bool:
+    share = _SHARE_COVARIATE if name in scan.roles.covariates else _SHARE_VARIABLE
+    return (
+        len(scan.table.categories[name].spellings) > max(2, share * scan.table.rows) and not scan.roles.counts
+    )

@@ -1,15 +1,14 @@
 """Which column is the group, which the label, and which are variables."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from ...errors import InputError, listing
+from ...errors import InputError
 from ...options import DataOptions
 from ..cells.times import TimeFormat
 from ..decisions import Guess
-from ..doubts import Doubt
 from ..first_rows import Head, Kind
 from ..tidy_table import Wanted
 from .bookkeeping import guess_column, guess_disguised
@@ -149,12 +148,3 @@ def find_label(head: Head, free: Sequence[str], guesses: Mapping[str, Guess]) ->
             if is_filled and (tells_apart or is_shared) and not (is_date or is_prose):
                 shares[name] = (is_text, round(len(counts) / rows, 1))
     return max(shares, key=shares.__getitem__, default=None)
-
-
-def doubt_group(head: Head, roles: Roles) -> Iterator[Doubt]:
-    if roles.rivals:
-        yield Doubt(head.source.name, f"the groups may be in {listing(roles.rivals)}", "Choose with --group")
-    elif not roles.groups:
-        cause = f"none of the columns {listing(list(head.columns))} looks like groups"
-        remedy = "Name one with --group, or give --transpose if the individuals are in columns"
-        yield Doubt(head.source.name, cause, remedy)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from ...common.arrays import Floats
+from ...common.questions import typed
 from ...options import DataOptions
 from ..decisions import Decision, about
-from ..doubts import typed
 from ..tidy_table import TidyTable
 
 # As for any other column, the first rows decide.

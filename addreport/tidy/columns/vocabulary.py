@@ -57,11 +57,12 @@ QUANTITIES = word_set(
     "nb nombre richesse diversite abondance densite taille surface longueur largeur hauteur profondeur "
     "poids masse temps duree note qualite"
 )
-CATEGORIES = word_set(
-    "sex gender treatment treat trt species variety cultivar breed race ethnicity religion occupation "
+SEXES = word_set("sex gender sexo genero sexe genre")
+CATEGORIES = SEXES | word_set(
+    "treatment treat trt species variety cultivar breed race ethnicity religion occupation "
     "habitat region zone country province season origin genotype strain diet location marital department "
-    "sexo genero tratamiento trat especie variedad raza zona pais provincia origen genotipo localidad "
-    "tratamento variedade raca regiao origem sexe genre traitement espece variete pays saison origine "
+    "tratamiento trat especie variedad raza zona pais provincia origen genotipo localidad "
+    "tratamento variedade raca regiao origem traitement espece variete pays saison origine "
     "departamento departement"
 )
 # "Soil type" and "tipo de suelo" are categories, but "group size" is not.

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from ...common.questions import Question, give, stop
 from ...common.text import clean, words_of
 from ...errors import InputError
 from ...options import DataOptions
@@ -31,10 +32,9 @@ def find_header(grid: Grid, lines: Sequence[int], options: DataOptions, name: st
     if options.header is None:
         index, is_header = top.first_row()
         if is_header is None:
-            raise InputError(
-                f"{name}, line {lines[index]}: these numbers may be the names of the columns. "
-                f"Give --header {lines[index]} if they are, or --header 0 if they are data."
-            )
+            answers = [give("they are", header=lines[index]), give("they are data", header=0)]
+            place = f"{name}, line {lines[index]}"
+            raise stop([Question(place, "these numbers may be the names of the columns", answers)])
     elif options.header == 0:
         index, is_header = top.with_sparse_rows_above(top.full[0]), False
     elif options.header in lines:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ...common.questions import Question, give
 from ..columns import vocabulary
 from ..columns.roles import Roles
-from ..doubts import Doubt, typed
 from ..first_rows import Head, HeadColumn, Kind
 from ..tidy_table import Wanted
 
@@ -20,7 +20,7 @@ _SHARE_MEASURED = 0.8
 _SIGNS, _SIGNS_AMONG_NUMBERS = 2, 4
 
 
-def doubt_long(head: Head, roles: Roles, wanted: Wanted) -> Iterator[Doubt]:
+def doubt_long(head: Head, roles: Roles, wanted: Wanted) -> Iterator[Question]:
     """One column of values, whose rows another column names. An option that names either settles it."""
     variables, groups = roles.variables, roles.groups
     texts = [name for name, guess in roles.aside.items() if guess.reason == "text"]
@@ -42,8 +42,8 @@ def doubt_long(head: Head, roles: Roles, wanted: Wanted) -> Iterator[Doubt]:
     is_plain = len(variables) == 1 or vocabulary.MEASURE_NAMES & set(head.columns[name].words)
     if signs[name] >= (_SIGNS if is_plain else _SIGNS_AMONG_NUMBERS):
         cause = f'each row seems to be one measurement, named in "{name}"'
-        long, keep = typed("--long", [name, value.name]), typed("--keep", [value.name])
-        yield Doubt(head.source.name, cause, f"Give {long}, or {keep} if that is one variable")
+        answers = [give(long=[name, value.name]), give("that is one variable", keep=[value.name])]
+        yield Question(head.source.name, cause, answers)
 
 
 def _signs_of_long(head: Head, name: str, value: HeadColumn, groups: Sequence[str], others: list[str]) -> int:

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from ...common.questions import Question, by_hand, give
 from ...options import DataOptions
 from ...read.cell_text import looks_numeric
-from ..doubts import Doubt
 from ..first_rows import Head, Kind
 
 # Rows of groups and other facts stand this near the top of a transposed table.
 _TOP_ROWS = 10
 
 
-def doubt_transposed(head: Head, options: DataOptions) -> Iterator[Doubt]:
+def doubt_transposed(head: Head, options: DataOptions) -> Iterator[Question]:
     """The first column names the variables, and the groups run along a row."""
     first, *others = head.columns
     is_text = {name: column.kind is Kind.TEXT for name, column in head.columns.items()}
@@ -34,8 +34,8 @@ def doubt_transposed(head: Head, options: DataOptions) -> Iterator[Doubt]:
             _are_groups(row) and not any(map(looks_numeric, row)) for row in rows
         )
     if has_row_of_groups and not head.repeats(first):
-        remedy = "Give --transpose, or name the groups' column with --group"
-        yield Doubt(head.source.name, "the individuals seem to be in columns", remedy)
+        answers = [give(transpose=True), by_hand("name the groups' column with --group")]
+        yield Question(head.source.name, "the individuals seem to be in columns", answers)
 
 
 def _are_groups(cells: list[str]) -> bool:

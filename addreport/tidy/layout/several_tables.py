@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...common.questions import Question, by_hand, give
 from ...options import DataOptions
 from ..cells.categories import BLANK
 from ..columns import vocabulary
 from ..columns.roles import Roles
-from ..doubts import Doubt, typed
 from ..first_rows import Head
 from ..scan import Scan
 
 
-def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Doubt]:
+def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Question]:
     """The groups' column comes again, with other groups in it."""
     for name in roles.groups:
         copy = f"{name} (2)"
@@ -21,24 +21,27 @@ def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Doubt]:
             continue
         is_left_out = copy in roles.aside and roles.aside[copy].reason in ("dropped", "unchosen")
         if not is_left_out and head.text(copy) != head.text(name):
-            columns = list(head.columns)
-            drop = typed("--drop", [f"{copy}:{columns[-1]}"])
-            remedy = f"Put it under the first, or leave it out, as with {drop}"
-            yield Doubt(f'{head.source.name}, column "{copy}"', "a second table seems to stand here", remedy)
+            its_columns = f"{copy}:{list(head.columns)[-1]}"
+            answers = [by_hand("put it under the first"), give("it is not wanted", drop=[its_columns])]
+            yield Question(head.source.column_place(copy), "a second table seems to stand here", answers)
 
 
-def doubt_second_table(scan: Scan) -> Iterator[Doubt]:
+def doubt_second_table(scan: Scan, *, takes_lines: bool = True) -> Iterator[Question]:
+    """No option names the lines of a table of new samples."""
     last = max(chunk.lines.max(initial=0) for chunk in scan.table.chunks)
     for line in [line for line, note in scan.notes.items() if note == "heading" and line < last][:1]:
-        yield Doubt(
-            f"{scan.source.name}, {scan.source.line_word} {line}",
-            "a second table seems to start here, under other names or in another order",
-            f"Give it the same header, or give --drop-rows {line}: to leave it out, --drop-rows {line} if "
-            f"its columns are the same, or --header {line} if the data start here",
-        )
+        answers = [by_hand("write it under the same header")]
+        if takes_lines:
+            answers += [
+                give("it is not wanted", drop_rows=[f"{line}:"]),
+                give("its columns are the same", drop_rows=[str(line)]),
+                give("the data start here", header=line),
+            ]
+        seen = "a second table seems to start here, under other names or in another order"
+        yield Question(scan.source.row_place(line), seen, answers)
 
 
-def doubt_sections(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
+def doubt_sections(scan: Scan, options: DataOptions) -> Iterator[Question]:
     """A name on a row of its own above each block of rows, and no column that is surely the groups."""
     source, roles = scan.source, scan.roles
     if not (titles := [line for line, note in scan.notes.items() if note == "title"]):
@@ -57,8 +60,10 @@ def doubt_sections(scan: Scan, options: DataOptions) -> Iterator[Doubt]:
         # The first title may stand above the names of the columns.
         starts.add(0)
     if 0 in starts and len(starts) > 1:
-        remedy = "Add a column that gives each row's group, and name it with --group"
-        if others := roles.rivals or (() if options.group else roles.groups):
-            remedy += f"; or give {' or '.join(typed('--group', [name]) for name in others)} if not"
-        cause = "the groups seem to be written as headings, each on a row above its individuals"
-        yield Doubt(f"{source.name}, {source.line_word} {titles[0]}", cause, remedy)
+        others = roles.rivals or (() if options.group else roles.groups)
+        answers = [
+            by_hand("add a column that gives each row's group, and name it with --group"),
+            *(give("not", group=name) for name in others),
+        ]
+        seen = "the groups seem to be written as headings, each on a row above its individuals"
+        yield Question(source.row_place(titles[0]), seen, answers)

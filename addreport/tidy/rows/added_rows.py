@@ -9,14 +9,14 @@ import polars as pl
 from msgspec.structs import replace
 
 from ...common import limits
+from ...common.questions import Question, give
 from ...common.text import clean
 from ...options import DataOptions
 from ..decisions import ROWS_NAMED, Decision, RowReason, about_lines
-from ..doubts import Doubt, typed_lines
 from ..first_rows import Kind
 from ..scan import HAND_MADE_ROWS, Scan, title_columns
 from ..tidy_table import TidyTable, Wanted
-from .lines import LineSet
+from .lines import LineSet, as_ranges
 from .summaries import WholeTable, guess_summaries, share_no_group
 from .titles import ANY_TITLE, CONTROL_TITLE, LIMIT_TITLE, is_surely_a_statistic, may_be_titles
 
@@ -33,7 +33,7 @@ class _Suspect(NamedTuple):
 
 def remove_added_rows(
     scan: Scan, options: DataOptions, wanted: Wanted
-) -> tuple[Scan, list[Decision], list[Doubt]]:
+) -> tuple[Scan, list[Decision], list[Question]]:
     """Rows of limits, controls and summaries, which people add to a table of individuals."""
     if scan.source.origin != "file" or scan.source.group or not scan.table.groups:
         return scan, [], []
@@ -66,7 +66,7 @@ class _Remover:
     def __init__(self, scan: Scan, options: DataOptions) -> None:
         self.scan, self._kept = scan, LineSet.parse(options.keep_rows, "--keep-rows")
         self.decisions: list[Decision] = []
-        self.doubts: list[Doubt] = []
+        self.doubts: list[Question] = []
 
     def remove(self, suspects: Mapping[int, _Suspect], reason: RowReason, suspicion: str = "") -> None:
         """Rows in doubt are removed too, so that they raise no other question."""
@@ -76,13 +76,11 @@ class _Remover:
         removed = [i for i in sorted(suspects) if not self._kept.holds(lines[[i]])[0]]
         self.scan = self.scan.without(lines[removed])
         if doubtful := [i for i in removed if not suspects[i].is_proved]:
-            place = f"{source.name}, {source.line_word} {lines[doubtful[0]]}"
             more = f" and {len(doubtful) - 1} more like it" if len(doubtful) > 1 else ""
-            drop, keep = (
-                typed_lines(flag, lines[doubtful].tolist()) for flag in ("--drop-rows", "--keep-rows")
-            )
-            cause = f'the row "{suspects[doubtful[0]].title}"{more} {suspicion}'
-            self.doubts.append(Doubt(place, cause, f"Give {drop} if so, or {keep} if not"))
+            seen = f'the row "{suspects[doubtful[0]].title}"{more} {suspicion}'
+            ranges = as_ranges(lines[doubtful].tolist())
+            answers = [give("so", drop_rows=ranges), give("not", keep_rows=ranges)]
+            self.doubts.append(Question(source.row_place(lines[doubtful[0]]), seen, answers))
         names = tuple(clean(suspects[i].title)[:40] for i in removed[:ROWS_NAMED])
         decisions = about_lines(reason, lines[removed].tolist(), "--keep-rows")
         self.decisions += [replace(decision, names=names) for decision in decisions]

@@ -53,3 +53,14 @@ class LineSet(Struct, frozen=True):
                 f"{self.flag} names {word} {past[0]:.0f}, but {source.name} has no individual after "
                 f"{word} {end}. Check the number, which changes when the file is edited."
             )
+
+
+def as_ranges(lines: Sequence[int]) -> list[str]:
+    """As LineSet.parse takes them."""
+    runs: list[list[int]] = []
+    for line in lines:
+        if runs and line == runs[-1][-1] + 1:
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    return [f"{run[0]}:{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
