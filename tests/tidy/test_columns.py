@@ -9,7 +9,18 @@ from numpy.testing import assert_allclose
 from addreport import InputError, analyse
 from addreport.common.text import match_columns
 from addreport.tidy import Wanted
-from tests.tidy.sheets import ROWS, ZONES, X, as_keywords, column, decided, question, tidied, with_column
+from tests.tidy.sheets import (
+    ROWS,
+    ZONES,
+    X,
+    as_keywords,
+    column,
+    decided,
+    offered,
+    question,
+    tidied,
+    with_column,
+)
 
 RANDOM = np.random.default_rng(2)
 REALS = RANDOM.uniform(3, 9, 24).round(2)
@@ -47,8 +58,6 @@ BOOKKEEPING = [
     ("design", "dose", np.tile([0.5, 1, 2, 4], 6)),
     ("design", "nitrogen", np.tile([0, 5, 10, 20], 6)),
     ("design", "who", np.concatenate([RANDOM.permutation(8) * 7 for _ in range(3)])),
-    ("code", "field plot", np.repeat([101, 102, 201, 202, 301, 302], 4)),
-    ("code", "Nivel", np.repeat([3, 4, 7, 9], 6)),
     ("code", "Photo", 4000 + np.arange(24) ** 2),
     ("date", "Hora", 700 + np.arange(24) % 5 * 100 + np.arange(24) * 2),
     ("category", "Sexe (1=M, 2=F)", np.arange(24) // 5 % 2 + 1),
@@ -59,9 +68,8 @@ BOOKKEEPING = [
 FEW = np.resize([2, 1, 3, 5, 1, 4, 2], 24)
 DOUBTFUL = [
     *((name, FEW) for name in ("pooled.stratum", "occupation_husb", "field plot", "parcela experimental")),
-    *((name, FEW) for name in ("Level", "Net", "Serving order", "schoolNR", "N° cuve")),
-    ("Nivel", FEW * 10),
-    ("Mes de captura", FEW + 3),
+    ("Nivel", np.repeat([3, 4, 7, 9], 6)),
+    ("Time", np.repeat([0, 15, 30, 60], 6)),
     ("Capture time", 600 + FEW * 110),
 ]
 MEASUREMENTS = [
@@ -98,6 +106,7 @@ MEASUREMENTS = [
     ("Photo", REALS),
     ("TAG", 80 + np.arange(24) ** 2),
     ("Reaction time", 400 + np.arange(24) ** 2),
+    *((name, 150 + np.arange(24) ** 3 % 61) for name in ("surco", "box", "Layer")),
 ]
 
 
@@ -120,6 +129,49 @@ def test_a_name_that_only_suggests_codes_is_asked_about(name, cells):
     rows = with_column(name, cells)
     assert f'column "{name}": these numbers may be' in question(rows, group="zone")
     assert tidied(rows, group="zone", keep=[name]).variables == ("a", "b", "c", name)
+
+
+def placed(name, cells, position, rows=ROWS):
+    return [[*row[:position], cell, *row[position:]] for row, cell in zip(rows, [name, *cells], strict=True)]
+
+
+SCATTERED = 1200 + np.arange(24) ** 3 % 401
+
+
+@pytest.mark.parametrize("name", ["loc", "band unique", "N° cuve", "Zuchtlinie"])
+@pytest.mark.parametrize(("cells", "position"), [(SCATTERED, 0), (FEW * 10, 1), (FEW, 2), (FEW - 1, 2)])
+def test_whole_numbers_to_the_left_are_asked_about_whatever_their_name(name, cells, position):
+    rows = placed(name, cells, position)
+    assert offered(rows, group="zone") == [[{"drop": [name]}, {"keep": [name]}]]
+    assert name in tidied(rows, group="zone", keep=[name]).variables
+    assert tidied(rows, group="zone", drop=[name]).variables == ("a", "b", "c")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "position"),
+    [
+        *((name, SCATTERED, 1) for name in ("Edad", "wing_mm", "SVL (mm)", "No. of eggs", "poids")),
+        ("pulse", SCATTERED, 2),
+        ("mites", np.resize([0, 0, 0, 1, 0, 2, 3, 0, 1, 4, 0], 24), 2),
+        ("loc", REALS, 1),
+        ("loc", FEW, 3),
+    ],
+)
+def test_measurements_may_stand_to_the_left(name, cells, position):
+    assert name in tidied(placed(name, cells, position), group="zone").variables
+
+
+def test_codes_to_the_left_make_one_question_whichever_is_answered_first():
+    rows = placed(
+        "qz", FEW, 2, placed("kv", FEW[::-1], 2, with_column("d", REALS, with_column("e", X[::-1, 0])))
+    )
+    assert offered(rows, group="zone")[0][0] == {"drop": ["qz", "kv"]}
+    assert offered(rows, group="zone", drop=["qz"])[0][0] == {"drop": ["kv"]}
+
+
+def test_a_factor_of_numbers_is_asked_about():
+    frame = pd.DataFrame(ROWS[1:], columns=ROWS[0]).assign(k=pd.Categorical(FEW * 7))
+    assert 'column "k": these numbers may be categories' in question(frame, group="zone")
 
 
 def test_a_count_of_species_is_no_rival_of_the_groups():
@@ -182,9 +234,7 @@ def test_a_length_is_a_longitude_only_beside_a_latitude():
     assert decided(tidied(rows))["coordinate"].names == ("Lat", "Longitud")
 
 
-@pytest.mark.parametrize(
-    ("name", "cells"), [("Tube ID", REALS), ("harvest", whole(2019, 2021)), ("Visit", whole(1, 3))]
-)
+@pytest.mark.parametrize(("name", "cells"), [("Tube ID", REALS), ("harvest", whole(2019, 2021))])
 def test_a_doubtful_column_is_asked_about(name, cells):
     rows, quoted = with_column(name, cells), f'"{name}"' if " " in name else name
     assert f"Give --drop {quoted} if so, or --keep {quoted} if" in question(rows, group="zone")

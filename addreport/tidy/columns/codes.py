@@ -1,11 +1,9 @@
 """Numbers that only tell things apart: counters, identifiers and the codes of categories."""
 
-import re
-
 import numpy as np
 
 from ...common.arrays import Ints
-from ..decisions import ColumnReason, Guess
+from ..decisions import Guess
 from ..first_rows import Head, HeadColumn, Kind
 from . import vocabulary
 
@@ -18,28 +16,26 @@ _SHARE_IN_STEP, _SHARE_REPEATED = 0.8, 0.02
 # The steps that prove an exact counter and a broken one. A run that starts from 0 or 1 needs fewer.
 _STEPS, _STEPS_FROM_ONE = (9, 18), (4, 9)
 # In this many rows, scores are not evenly used by chance.
-_EVEN_BY_DESIGN = 20
+EVEN_BY_DESIGN = 20
 # Fewer rows or different numbers than these are often evenly used.
 _FEWEST_ROWS, _FEWEST_LEVELS = 8, 4
 # Fewer different numbers than this show no pattern.
 _MANY = 10
-# A longer name is a sentence, such as an item of a questionnaire.
-_MOST_WORDS = 3
 
 
 def guess_code(column: HeadColumn, head: Head, groups: Ints) -> Guess | None:
     if column.kind is not Kind.WHOLE:
-        return _named_code(column)
+        return _named_label(column)
     may_count_rows = not vocabulary.ORDERED_MEASURES & set(column.words)
     if may_count_rows and _is_counter(column, groups):
         return Guess("counter")
-    if guess := _named_code(column) or _leading_code(column, head):
+    if guess := _named_code(column) or _row_names(column, head):
         return guess
     if may_count_rows and _numbers_units(column, groups):
         return Guess("code")
     if may_count_rows and _numbers_replicates(column, head):
         return Guess("counter")
-    return guess_category(column) or _possible_code(column)
+    return guess_category(column)
 
 
 # Rules that go by the numbers
@@ -91,56 +87,62 @@ def _numbers_replicates(column: HeadColumn, head: Head) -> bool:
     return False
 
 
-def _leading_code(column: HeadColumn, head: Head) -> Guess | None:
-    """A different number on each row, in the first column, without a name or before one of text."""
-    first, *others = head.columns.values()
-    # A nest or a tree may have several rows.
-    tells_apart = column.uses.max() == 1 or column.phrase in vocabulary.MAYBE_NUMBERED
-    if column is not first or column.levels[0] < 0 or not tells_apart:
-        return None
-    if column.name in head.source.unnamed:
-        return Guess("code")
-    is_apart = len(others) > 1 and others[0].kind is Kind.TEXT
-    is_measure = vocabulary.ORDERED_MEASURES & set(column.words) or "(" in column.name
-    return Guess("code", False) if is_apart and not is_measure and len(column.levels) >= _MANY else None
+def _row_names(column: HeadColumn, head: Head) -> Guess | None:
+    """A different number on each row, in a first column without a name."""
+    is_first = column.name == next(iter(head.columns)) and column.name in head.source.unnamed
+    return Guess("code") if is_first and column.uses.max() == 1 and column.levels[0] >= 0 else None
 
 
 # Rules that go by the name, if the numbers agree
 
 
 def guess_by_name(column: HeadColumn) -> Guess | None:
-    if column.kind is not Kind.WHOLE:
-        return None
-    return _named_code(column) or guess_category(column) or _possible_code(column)
+    return _named_code(column) or guess_category(column) if column.kind is Kind.WHOLE else None
+
+
+def _named_label(column: HeadColumn) -> Guess | None:
+    """Sample no. 1.2 is a label, but a Tube ID of 3.66 may be a measurement."""
+    if (
+        vocabulary.names_samples(column.words)
+        and set(column.words) - vocabulary.NUMBERINGS - vocabulary.LINKS
+    ):
+        return Guess("code", len(column.levels) == len(column.numbers) and len(column.words) > 1)
+    return Guess("code", False) if vocabulary.names_identifier(column.name) else None
 
 
 def _named_code(column: HeadColumn) -> Guess | None:
     """Numbers given to samples, subjects, judges, batches and the like."""
-    named = [word for word in column.words if word not in vocabulary.LINKS and not word.isdecimal()]
-    nouns = set(named) - vocabulary.NUMBERINGS - vocabulary.IDENTIFIERS
-    # "ID (mm)" is an inner diameter.
-    is_identifier = bool(vocabulary.IDENTIFIERS & {*named[:1], *named[-1:]}) and "(" not in column.name
-    is_numbered = bool(nouns) and nouns <= vocabulary.NUMBERED
-    if column.kind is Kind.REAL:
-        # Sample 1.2 is a label, but a Tube ID of 3.66 may be a measurement.
-        is_label = is_numbered and len(column.levels) == len(column.numbers) and len(named) > 1
-        return Guess("code", is_label) if is_identifier or (is_numbered and nouns != {"obs"}) else None
     if column.levels[0] < 0:
         return None
-    if is_identifier or is_numbered or (nouns and nouns <= vocabulary.SERIALS):
+    if vocabulary.names_identifier(column.name):
         return Guess("code")
+    nouns = {word for word in column.words if not word.isdecimal()} - vocabulary.LINKS - vocabulary.NUMBERINGS
+    if nouns and nouns <= vocabulary.NUMBERED:
+        # A surco is a furrow of a field, and also the groove that is measured on a beetle.
+        return Guess("code") if nouns <= vocabulary.INDIVIDUALS or _are_like_codes(column) else None
     # Plants may be numbered or counted, but counts do not use each value equally often.
     is_enough = len(column.numbers) >= _FEWEST_ROWS and len(column.levels) >= _FEWEST_LEVELS
-    is_even = np.ptp(column.uses) == 0
-    if (
-        nouns <= vocabulary.MAYBE_NUMBERED
-        and is_enough
-        and is_even
-        and column.levels[0] <= 1
-        and _is_dense(column)
-    ):
-        return Guess("code", bool(column.uses[0] == 1 or len(column.numbers) >= _EVEN_BY_DESIGN))
+    if nouns <= vocabulary.MAYBE_NUMBERED and is_enough and np.ptp(column.uses) == 0 and counts_up(column):
+        return Guess("code", bool(column.uses[0] == 1 or len(column.numbers) >= EVEN_BY_DESIGN))
     return None
+
+
+def _are_like_codes(column: HeadColumn) -> bool:
+    """Codes are few, or count up, or are evenly used, or stand in runs. Measurements scatter."""
+    steps = np.diff(column.numbers)
+    are_few = len(column.levels) <= MOST_CATEGORIES and column.uses.mean() >= 2
+    are_in_runs = (steps == 0).sum() >= len(steps) / 2 or (steps >= 0).sum() >= _SHARE_IN_STEP * len(steps)
+    return bool(are_few or counts_up(column) or are_evenly_used(column) or are_in_runs)
+
+
+def counts_up(column: HeadColumn) -> bool:
+    """From 0 or 1, skipping few whole numbers."""
+    is_dense = len(column.levels) >= _SHARE_IN_STEP * (np.ptp(column.levels) + 1)
+    return bool(column.levels[0] in (0, 1) and is_dense)
+
+
+def are_evenly_used(column: HeadColumn) -> bool:
+    return bool(column.uses.min() == column.uses.max() > 1)
 
 
 def guess_category(column: HeadColumn) -> Guess | None:
@@ -157,56 +159,7 @@ def guess_category(column: HeadColumn) -> Guess | None:
         column.words and set(column.words) <= vocabulary.CATEGORIES
     ):
         return Guess("category") if are_reused or column.lies_within(0, len(column.levels) + 1) else None
-    # A time may be that of a visit, or one that was measured.
-    return Guess("category", False) if column.phrase in vocabulary.OCCASIONS and are_reused else None
-
-
-def _possible_code(column: HeadColumn) -> Guess | None:
-    """Names that only suggest codes, such as "Level", "field plot" or "Nº cuve", unlike "plot area"."""
-    named = [word for word in column.words if word not in vocabulary.LINKS]
-    nouns = [word for word in named if word not in vocabulary.NUMBER_SIGNS]
-    if (
-        not nouns
-        or len(named) > _MOST_WORDS
-        or vocabulary.QUANTITIES & set(named)
-        or re.search("[(/%]", column.name)
-    ):
-        return None
-    # 0 and 1 mark a trait, which can be analysed as it is.
-    if column.levels[0] < 0 or len(column.levels) == 1 or column.lies_within(0, 1):
-        return None
-    has_sign = len(nouns) < len(named)
-    if has_sign and _says_which(named):
-        return Guess("code", False)
-    # The head of a name comes last in English, and first in the other languages and in occupation_husb.
-    ends = {nouns[0], nouns[-1]}
-    # "Day 3" is what was measured on that day.
-    if ends & vocabulary.DATE_PARTS and column.lies_within(1, 31) and all(map(str.isalpha, nouns)):
-        return Guess("date", False)
-    is_bare, are_few = set(nouns) <= vocabulary.OFTEN_NUMBERED, len(column.levels) <= MOST_CATEGORIES
-    if is_bare or ends & vocabulary.NUMBERED or nouns[-1] in vocabulary.ORDERS:
-        reason: ColumnReason = "code"
-    elif ends & vocabulary.CATEGORIES and are_few and not has_sign:
-        reason = "category"
-    else:
-        return None
-    if column.uses.min() == column.uses.max() > 1 and len(column.numbers) >= _EVEN_BY_DESIGN:
-        return Guess(reason, is_bare or nouns[-1] in vocabulary.NUMBERED)
-    is_numbering = column.levels[0] == 1 and _is_dense(column)
-    are_few_codes = is_bare and are_few and (_are_reused(column) or _is_dense(column))
-    return Guess(reason, False) if is_numbering or are_few_codes else None
-
-
-def _says_which(named: list[str]) -> bool:
-    """Which one is told by "Nº cuve" and perhaps "Tree no.", and how many by "Nº hojas" and "Leaf no."."""
-    if named[0] in vocabulary.NUMBER_SIGNS:
-        return len(named) == 2 and not named[1].endswith(("s", "x"))
-    return named[-2] in vocabulary.NUMBERED | vocabulary.MAYBE_NUMBERED | vocabulary.OFTEN_NUMBERED
-
-
-def _is_dense(column: HeadColumn) -> bool:
-    """Whether few whole numbers are skipped between the least and the greatest."""
-    return bool(len(column.levels) >= _SHARE_IN_STEP * (np.ptp(column.levels) + 1))
+    return None
 
 
 def _are_reused(column: HeadColumn) -> bool:

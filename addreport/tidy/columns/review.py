@@ -13,6 +13,7 @@ from ..scan import HAND_MADE_ROWS, Scan
 from .bookkeeping import guess_design
 from .roles import Roles
 from .scales import may_be_codes
+from .structure import guess_by_structure
 
 # A column of notes may hold this many numbers.
 _A_FEW = 20
@@ -30,9 +31,11 @@ _SHARE_VARIABLE, _SHARE_COVARIATE = 0.5, 0.75
 
 
 def review_roles(scan: Scan) -> Roles:
-    """Without the default variables that turn out to be text, empty, or a part of the design."""
+    """Without the default variables that turn out to be text or empty, or that may be codes."""
     roles = scan.roles
     aside = {**roles.aside, **_unfilled_columns(scan), **_design_codes(scan), **_constant_columns(scan)}
+    # Whatever has been proved needs no question.
+    aside |= guess_by_structure(scan.head, [name for name in roles.by_default if name not in aside])
     roles = replace(roles, variables=[name for name in roles.variables if name not in aside], aside=aside)
     # SPSS counts a row as often as its weight says, which whole numbers allow.
     if roles.weights and roles.has_file_weight and not (scan.table.values([roles.weights]) % 1 > 0).any():

@@ -2,13 +2,11 @@
 
 from typing import Literal
 
-import numpy as np
-
 from ..cells.times import TimeFormat, time_formats
 from ..first_rows import Head, HeadColumn, Kind
 from . import vocabulary
 from .bookkeeping import guess_column
-from .codes import MOST_CATEGORIES, guess_by_name
+from .codes import MOST_CATEGORIES, are_evenly_used, counts_up, guess_by_name
 from .declared import NamedParts
 
 Scale = Literal["numbers", "categories"] | TimeFormat
@@ -41,7 +39,7 @@ def _are_known_codes(column: HeadColumn, head: Head) -> bool:
     if column.name in head.source.category_orders:
         return True
     guess = guess_by_name(column)
-    return bool(guess and guess.is_proved and guess.reason != "date" and head.repeats(column.name))
+    return bool(guess and guess.is_proved and head.repeats(column.name))
 
 
 def may_be_codes(column: HeadColumn) -> bool:
@@ -50,6 +48,5 @@ def may_be_codes(column: HeadColumn) -> bool:
         return False
     if column.has_unit or vocabulary.CALENDAR & set(column.words) or vocabulary.ORDERS & set(column.words):
         return False
-    are_even = column.uses.min() == column.uses.max() > 1
-    count_up = column.levels[0] in (0, 1) and np.ptp(column.levels) == len(column.levels) - 1
-    return bool(guess_by_name(column) or are_even or (count_up and len(column.levels) <= MOST_CATEGORIES))
+    are_few = counts_up(column) and len(column.levels) <= MOST_CATEGORIES
+    return bool(guess_by_name(column) or are_evenly_used(column) or are_few)

@@ -9,25 +9,25 @@ IDENTIFIERS = word_set(
     "id identifier identificador identifiant identificacion code codigo cod barcode dni cpf nhc"
 )
 LABELS = IDENTIFIERS | word_set("name label nombre etiqueta nome rotulo nom etiquette")
-NUMBER_SIGNS = word_set("no nr nro num number numero")
 ORDERS = word_set("order orden ordem ordre")
-NUMBERINGS = NUMBER_SIGNS | ORDERS | {"ref"}
+NUMBERINGS = ORDERS | word_set("no nr nro num number numero ref")
 _SAMPLES = word_set("sample specimen muestra ejemplar especimen amostra echantillon")
-# Things that are numbered and, in the singular, never counted or scored.
-NUMBERED = _SAMPLES | word_set(
-    "subject subj individual participant respondent patient case obs observation record row "
-    "judge assessor panelist panellist taster rater observer operator batch lot block plot rep replicate "
-    "replication site station transect quadrat tank cage lab laboratory session accession serial "
-    "sujeto individuo participante paciente caso objeto observacion registro fila "
-    "juez catador evaluador observador operador lote bloque parcela replica repeticion sitio estacion "
-    "transecto cuadrante tanque laboratorio sesion "
-    "sujeito observacao juiz provador julgador avaliador bloco repeticao estacao sessao "
-    "sujet individu juge degustateur observateur operateur bloc parcelle placette repetition "
-    "laboratoire seance "
-    "campaign campana campanha campagne cruise stratum estrato strate vial injection inyeccion injecao "
-    "layer capa camada couche trench locus box caja caixa boite "
-    "consumer consumidor consommateur voucher catalog catalogue catalogo releve surco "
-    "unit unidad unidade unite spit coleta"
+# Their numbers may follow any pattern, or none.
+INDIVIDUALS = _SAMPLES | word_set(
+    "subject subj individual participant respondent patient judge assessor panelist panellist taster rater "
+    "sujeto individuo participante paciente juez catador evaluador sujeito juiz provador julgador avaliador "
+    "sujet individu juge degustateur accession serial voucher catalog catalogue catalogo anilla anilha bague"
+)
+# Things that are numbered and, in the singular, seldom counted or scored.
+NUMBERED = INDIVIDUALS | word_set(
+    "case obs observation record row observer operator batch lot block plot rep replicate replication site "
+    "station transect quadrat tank cage lab laboratory session caso objeto observacion registro fila "
+    "observador operador lote bloque parcela replica repeticion sitio estacion transecto cuadrante tanque "
+    "laboratorio sesion observacao bloco repeticao estacao sessao observateur operateur bloc parcelle "
+    "placette repetition laboratoire seance campaign campana campanha campagne cruise stratum estrato "
+    "strate vial injection inyeccion injecao layer capa camada couche trench locus box caja caixa boite "
+    "consumer consumidor consommateur releve surco unit unidad unidade unite spit coleta photo foto image "
+    "imagen imagem"
 )
 # Things that may be numbered, or counted, or scored.
 MAYBE_NUMBERED = word_set(
@@ -40,13 +40,6 @@ UNITS = (IDENTIFIERS | NUMBERED | MAYBE_NUMBERED) - word_set(
     "index indice unnamed item row fila record registro serial obs observation observacion observacao "
     "case caso sample muestra amostra echantillon code codigo cod"
 )
-# Things that are numbered as often as not: a level is also a height, and net a weight.
-OFTEN_NUMBERED = ORDERS | word_set(
-    "level nivel niveau net red filet rede trap trampa armadilha piege point punto ponto slice cluster "
-    "status estado etat statut context contexto square cuadro side lado tag"
-)
-# Their numbers follow no pattern. A photo with decimals is a rate of photosynthesis.
-SERIALS = word_set("photo foto image imagen imagem anilla anilha bague")
 # A name with one of these words is that of a measurement, whatever it was measured on.
 QUANTITIES = word_set(
     "n per por par count total mean sum richness diversity abundance density cover ratio rate percent pct "
@@ -80,13 +73,18 @@ ORDERED_MEASURES = word_set(
 YEARS = word_set("year yr ano anio annee vintage millesime")
 DATES = word_set("date fecha data dt timestamp datetime")
 RADIOCARBON = word_set("bp cal c14 14c radiocarbon radiocarbono radiocarbone")
-DATE_PARTS = YEARS | word_set("month mes mois day dia jour")
-CALENDAR = DATE_PARTS | word_set("date fecha week semana semaine quarter trimestre")
+CALENDAR = YEARS | word_set("month mes mois day dia jour date fecha week semana semaine quarter trimestre")
 CLOCK = word_set("time hour hhmm hora horario heure")
-OCCASIONS = word_set(
-    "time timepoint tiempo tempo temps visit visita visite period periodo periode phase fase occasion wave"
+DESIGN = (
+    CATEGORIES
+    | NUMBERED
+    | IDENTIFIERS
+    | CALENDAR
+    | word_set(
+        "stage side time timepoint tiempo tempo temps visit visita visite period periodo periode phase fase "
+        "occasion wave"
+    )
 )
-DESIGN = CATEGORIES | NUMBERED | IDENTIFIERS | CALENDAR | OCCASIONS | word_set("stage side")
 UNCERTAINTIES = word_set("error err erro erreur sd se sem stdev rsd unc uncertainty 1s 2s 1sd 2sd 2se 1σ 2σ")
 # SPSS saves predicted groups, scores and probabilities under these names, and R its scores.
 SAVED_RESULT = re.compile(r"Dis[0-9]*_[0-9]+|LD[1-9]")
@@ -105,6 +103,7 @@ MEASURE_NAMES = word_set(
     "feature metric item indicator indicador indicateur variavel caracter caractere key"
 )
 MEASURE_VALUES = word_set("value values val valor valeur result resultado resultat concentration conc")
+_UNITS_OF_MEASURE = word_set("mm cm km um g kg mg ml ppm ppb")
 
 
 def names_grid_axis(name: list[str]) -> bool:
@@ -114,9 +113,17 @@ def names_grid_axis(name: list[str]) -> bool:
 
 
 def names_measurement(name: str) -> bool:
-    """True of "Plot area", "Age" and "Level (m)", but not of "Sex (1 = male)"."""
-    has_unit = re.search(r"[(\[/%]", name) is not None and "=" not in name
-    return has_unit or bool((QUANTITIES | ORDERED_MEASURES) & set(words_of(name.partition("(")[0])))
+    """True of "Plot area", "Age", "wing_mm", "No. of eggs" and "Level (m)", but not of "Sex (1 = male)"."""
+    words = words_of(name.partition("(")[0])
+    has_unit = (re.search(r"[(\[/%]", name) and "=" not in name) or _UNITS_OF_MEASURE & set(words[1:][-1:])
+    is_count = len(words) > 1 and words[0] in NUMBERINGS and words[-1].endswith(("s", "x"))
+    return bool(has_unit or is_count or (QUANTITIES | ORDERED_MEASURES) & set(words))
+
+
+def names_identifier(name: str) -> bool:
+    """True of "PlantID" and "Código de muestra". "ID (mm)" is an inner diameter."""
+    words = [word for word in words_of(name) if word not in LINKS and not word.isdecimal()]
+    return bool(IDENTIFIERS & {*words[:1], *words[-1:]}) and "(" not in name
 
 
 def names_samples(name: list[str]) -> bool:
