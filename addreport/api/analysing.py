@@ -80,12 +80,13 @@ def _tables(
     }
     if set(needs.values()) - {(main.reading, main_wanted)}:
         source = read_once(source, variants.values())
-    table = tidy(source, main.reading, main_wanted)
+    table = tidy(source, main.reading, main_wanted, main.options)
     made, tables = {(main.reading, main_wanted): table}, {}
     for name, (reading, wanted) in needs.items():
         if (reading, wanted) not in made:
             with in_variant(name):
-                made[reading, wanted] = tidy(source, pinned(reading, main.reading, table), wanted)
+                steps = variants[name].options
+                made[reading, wanted] = tidy(source, pinned(reading, main.reading, table), wanted, steps)
         tables[name] = made[reading, wanted]
     return table, tables
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from ..common import limits
 from ..common.questions import Question, ask
 from ..errors import InputError
-from ..options import DataOptions
+from ..options import DataOptions, PreparingOptions
 from ..read.source import Source
-from .cells.faults import doubt_blank_counts, doubt_cells
+from .cells.faults import doubt_blank_counts, doubt_cells, doubt_limits
 from .columns.derived import doubt_added_columns
 from .columns.group_column import doubt_group
 from .columns.group_names import doubt_categories
@@ -30,7 +30,8 @@ from .tidy_table import TidyTable, Wanted
 _MOST_FACTORS = 20
 
 
-def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> TidyTable:  # noqa: B008 (frozen)
+def tidy(source: Source, options: DataOptions, wanted: Wanted, steps: PreparingOptions) -> TidyTable:
+    """The steps that will follow change nothing in the table, but they answer some questions."""
     head = Head(source, options)
     # In the wrong layout, every other question would be beside the point.
     ask(doubt_transposed(head, options))
@@ -41,20 +42,21 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted = Wanted()) -> Tid
     scan = Scanner(head, roles, options, _possible_factors(head, roles), consulted=wanted.consulted).run()
     scan, added_rows, row_doubts = remove_added_rows(scan, options, wanted)
     roles = review_roles(scan)
-    ask(
-        [
-            *_doubt_groups(scan, options),
-            *row_doubts,
-            *doubt_second_table(scan),
-            *doubt_side_by_side(head, scan.roles),
-            *doubt_added_columns(head, scan.roles, roles.variables),
-            *doubt_columns(scan, roles.aside),
-            *doubt_scales(scan),
-            *doubt_cells(scan, roles.numeric, options),
-            *doubt_blank_counts(scan, options),
-            *doubt_categories(scan, options),
-        ]
-    )
+    questions = [
+        *_doubt_groups(scan, options),
+        *row_doubts,
+        *doubt_second_table(scan),
+        *doubt_side_by_side(head, scan.roles),
+        *doubt_added_columns(head, scan.roles, roles.variables),
+        *doubt_columns(scan, roles.aside),
+        *doubt_scales(scan),
+        *doubt_cells(scan, roles.numeric, options),
+        *doubt_blank_counts(scan, options),
+        *doubt_categories(scan, options, wanted, steps),
+    ]
+    if questions:
+        # A filter may yet remove the cells below a limit, so they alone stop nothing here.
+        ask([*questions, *doubt_limits(scan, roles.numeric, steps)])
 
     table = _with_roles(scan, roles)
     decisions = (

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from addreport import InputError
-from addreport.options import DataOptions, validate
+from addreport.options import DataOptions, PreparingOptions, validate
 from addreport.prepare.load import opened
 from addreport.tidy import Wanted, tidy
 
@@ -28,7 +28,7 @@ def write(rows, name="data.csv"):
 def tidied(data, wanted=Wanted(), **given):  # noqa: B008
     options = validate(DataOptions, given)
     with opened(write(data) if isinstance(data, list) else data, options, (), {}) as source:
-        table = tidy(source, options, wanted)
+        table = tidy(source, options, wanted, validate(PreparingOptions, given))
     named = {name for decision in table.decisions if decision.subject == "columns" for name in decision.names}
     assert set(table.columns) == table.used | named
     assert table.rows_read == table.rows + sum(d.count for d in table.decisions if d.subject == "rows")

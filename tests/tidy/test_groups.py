@@ -13,6 +13,7 @@ from tests.tidy.sheets import (
     X,
     as_keywords,
     decided,
+    offered,
     question,
     sizes,
     tidied,
@@ -134,7 +135,29 @@ def test_a_misspelt_group_is_asked_about(usual, slip, rows):
     "names", [("TreatmentA", "TreatmentB"), ("transect1", "transect11"), ("treated", "untreated")]
 )
 def test_a_small_group_with_a_like_name_is_no_slip(names):
-    assert sizes(tidied(with_groups([names[0]] * 23 + [names[1]])))[names[1]] == 1
+    assert sizes(tidied(with_groups([names[0]] * 22 + [names[1]] * 2)))[names[1]] == 2
+
+
+LONE = with_groups([*ZONES[:22], "Mixture", "Sherd"])
+
+
+def test_groups_of_one_row_are_asked_about_together():
+    lone = ["Mixture", "Sherd"]
+    assert offered(LONE) == [[{"unknown": lone}, {"known": lone}]]
+    assert sizes(tidied(LONE, unknown=["Mixture"], known=["sherd"])).keys() == {None, "Sherd", *ZONES}
+    assert offered(with_groups(["north"] * 23 + ["Mixture"]))[0][0] == {"known": ["Mixture"]}
+
+
+@pytest.mark.parametrize(
+    "step",
+    [{"exclude": ["s23", "S24"]}, {"pool": {"odd": ["Mixture", "Sherd"]}}, {"where": ["zone = north,west"]}],
+)
+def test_a_step_that_does_away_with_a_lone_group_settles_it(step):
+    assert "Mixture" not in analyse(write(LONE), **step).groups
+
+
+def test_a_row_with_a_count_is_no_lone_individual():
+    assert analyse(write(with_column("n", [2, 3, 4, 6] * 6, LONE)), "zone", counts="n").groups[0] == "Mixture"
 
 
 @pytest.mark.parametrize(

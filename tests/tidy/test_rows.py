@@ -11,6 +11,7 @@ from tests.tidy.sheets import (
     X,
     as_keywords,
     decided,
+    offered,
     question,
     sizes,
     tidied,
@@ -194,8 +195,46 @@ def test_a_calculation_beside_the_table_is_asked_about():
 @pytest.mark.parametrize("group", [None, "zone"])
 def test_individuals_in_columns_are_recognised(rows, group):
     turned = [list(row) for row in zip(*rows, strict=True)]
-    assert "seem to be in columns. Give --transpose" in question(turned, group=group)
+    assert offered(turned, group=group)[0][0] == {"transpose": True}
     assert sizes(tidied(turned, group=group, transpose=True)) == dict.fromkeys(NAMES, 8)
+
+
+SAMPLES = [f"{group}{k:02}" for group in "AB" for k in range(1, 7)]
+RANDOM = np.random.default_rng(4)
+FEATURES = (RANDOM.lognormal(9, 2, (40, 1)) * RANDOM.lognormal(0, 0.3, (40, 12))).round(1)
+SPECTRA = (2 + np.sin(np.arange(40) / 4)[:, None] + RANDOM.normal(0, 0.05, (40, 12))).round(3)
+NOTES = [[f"m{i}", ["lipid", "sugar"][i % 2], round(RANDOM.uniform(90, 900), 3)] for i in range(40)]
+WAVELENGTHS = [[800 + 3.86 * i] for i in range(40)]
+
+
+def table_of(top, notes, values):
+    return [*top, *([*note, *row] for note, row in zip(notes, values, strict=True))]
+
+
+@pytest.mark.parametrize(
+    ("rows", "group"),
+    [
+        (table_of([["name", "class", "mz", *SAMPLES]], NOTES, FEATURES), None),
+        (table_of([["name", "class", "mz", *SAMPLES]], NOTES, RANDOM.poisson(FEATURES / 1000)), None),
+        (
+            table_of([["name", "class", "mz", *SAMPLES], ["zone", "", "", *"AAAAAABBBBBB"]], NOTES, FEATURES),
+            "zone",
+        ),
+        (table_of([["nm", *SAMPLES]], WAVELENGTHS, SPECTRA), None),
+        (table_of([["nm", *SAMPLES], ["zone", *"AAAAAABBBBBB"]], WAVELENGTHS, SPECTRA), None),
+        (table_of([["nm", *SAMPLES], ["zone", *"AAAAAABBBBBB"]], WAVELENGTHS, SPECTRA), "zone"),
+    ],
+)
+def test_the_likeliest_answer_turns_a_table_of_features_or_spectra(rows, group):
+    ((answer, *_),) = offered(rows, group=group)
+    table = tidied(rows, group=group, missing=["NA"], **answer)
+    assert (sizes(table), table.labels.to_list()) == ({"A": 6, "B": 6}, SAMPLES)
+
+
+def test_subjects_that_were_measured_many_times_stay_in_rows():
+    subjects = [[f"s{i}", "uv"[i % 2]] for i in range(40)]
+    assert tidied(table_of([["name", "arm", *SAMPLES]], subjects, SPECTRA)).rows == 40
+    assert tidied(table_of([["name", "arm", *SAMPLES]], subjects, FEATURES), group="arm").rows == 40
 
 
 def long_rows(name, value):

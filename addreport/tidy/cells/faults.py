@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ...common import limits
 from ...common.questions import Answer, Question, by_hand, give, likewise
 from ...errors import listing
-from ...options import DataOptions
+from ...options import DataOptions, PreparingOptions
 from ...read.source import Source
 from ..first_rows import Kind
 from ..scan import Scan
@@ -27,6 +27,7 @@ _OFTEN_BLANK = 0.2
 # More different words than this are no marks of a missing value.
 _MOST_MARKS = 12
 _LONGEST_SHOWN = 80
+_SUBSTITUTES = {"half": "half the limit", "sqrt2": "the limit over √2", "limit": "the limit"}
 # For each column, the lines and text of its cells that are not numbers.
 _Strays = Mapping[str, Mapping[int, str]]
 _StrayKind = Literal["misspelt", "limits", "marks", "remarks"]
@@ -184,3 +185,18 @@ def _items_with_nine(scan: Scan, columns: Sequence[str]) -> list[str]:
     positions = [scan.table.position[name] for name in items]
     values = (chunk.values.get()[positions] for chunk in scan.table.chunks)
     return items if len(items) > 2 and not any(((part > 5) & (part < 9)).any() for part in values) else []
+
+
+def doubt_limits(scan: Scan, columns: Sequence[str], steps: PreparingOptions) -> Iterator[Question]:
+    table = scan.table
+    positions = [table.position[name] for name in columns]
+    for chunk in () if steps.below_limit else table.chunks:
+        if chunk.below and (below := chunk.below.get()[positions]).any():
+            row, j = np.argwhere(below.T)[0]
+            seen = f'"<{chunk.values.get()[positions[j], row]:g}" is below a limit of detection'
+            answers = [
+                give(f"{what} is to replace such cells", below_limit=way)
+                for way, what in _SUBSTITUTES.items()
+            ]
+            yield Question(scan.source.place(chunk.lines[row], columns[j]), seen, answers)
+            return

@@ -1,21 +1,22 @@
 """Names of groups that may not mean what they seem to."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import combinations, islice
 
 import numpy as np
 
 from ...common.arrays import Ints
-from ...common.questions import Question, by_hand, give
-from ...common.text import unaccented, word_set, words_of
+from ...common.questions import Question, by_hand, give, with_answers
+from ...common.text import clean, unaccented, word_set, words_of
 from ...errors import listing, suggestion
-from ...options import DataOptions
+from ...options import DataOptions, PreparingOptions
 from ...read.source import Source
 from ..cells.categories import BLANK, Categories
 from ..cells.missing import MISSING_TEXT
 from ..scan import Scan
+from ..tidy_table import Wanted
 
 # The share of two names that is alike when a word of five letters or more has lost or gained one.
 _ALIKE = 0.85
@@ -34,7 +35,9 @@ _UNKNOWN_GROUP = re.compile(
 _DITTO = word_set("\" '' “ ” 〃 ditto idem ídem")
 
 
-def doubt_categories(scan: Scan, options: DataOptions) -> Iterator[Question]:
+def doubt_categories(
+    scan: Scan, options: DataOptions, wanted: Wanted, steps: PreparingOptions
+) -> Iterator[Question]:
     source, table = scan.source, scan.table
     if options.group_case is None and source.origin != "array":
         columns = filter(None, [table.groups, *table.categories.values()])
@@ -52,8 +55,14 @@ def doubt_categories(scan: Scan, options: DataOptions) -> Iterator[Question]:
             [np.bincount(chunk.groups + 1, minlength=len(names) + 1) for chunk in table.chunks], 0
         )
         sizes = {name: size for name, size in zip(names, counts[1:].tolist(), strict=True) if size}
-        yield from _doubt_names(groups, sizes, options, place)
-        yield from _doubt_misspelt_groups(sizes, options, place)
+        questions = [
+            *_doubt_names(groups, sizes, options, place),
+            *_doubt_misspelt_groups(sizes, options, place),
+        ]
+        yield from questions
+        offered = with_answers({}, (answer for question in questions for answer in question.answers))
+        settled = [*options.known, *offered.get("known", ())]
+        yield from _doubt_lone_groups(sizes, _lone_groups(scan, sizes, settled, wanted, steps), place)
     if source.origin == "file":
         yield from _doubt_merged_cells(groups, table.chunks[0].groups, table.chunks[0].lines, source)
 
@@ -134,6 +143,38 @@ def _doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place
         yield Question(
             place, seen, [by_hand("correct it"), give("it is a group of its own", known=list(slips))]
         )
+
+
+def _doubt_lone_groups(sizes: Mapping[str, int], lone: list[str], place: str) -> Iterator[Question]:
+    """A group of one row is usually a sample of unknown group, under a name of its own."""
+    others = sum(size > 1 for size in sizes.values())
+    # If no group has two rows, the column is not that of the groups, which is said later.
+    if not lone or not others:
+        return
+    if len(lone) == 1:
+        seen = f'the group "{lone[0]}" has one row'
+        answers = [give("it is a sample to allocate", unknown=lone), give("it is a group", known=lone)]
+    else:
+        seen = f"the groups {listing(lone)} have one row each"
+        answers = [give("they are samples to allocate", unknown=lone), give("they are groups", known=lone)]
+    yield Question(place, seen, answers if others > 1 else answers[::-1])
+
+
+def _lone_groups(
+    scan: Scan, sizes: Mapping[str, int], settled: Sequence[str], wanted: Wanted, steps: PreparingOptions
+) -> list[str]:
+    """Those of one individual that no option has seen to."""
+    source, table, groups = scan.source, scan.table, scan.table.groups
+    is_counted = scan.roles.counts or scan.roles.has_file_weight
+    is_filtered = set(table.group_columns) & set(wanted.consulted)
+    if not groups or source.origin != "file" or source.group or is_counted or is_filtered:
+        return []
+    named = [*settled, *(str(name) for members in steps.pool.values() for name in members)]
+    if table.label and steps.exclude and 1 in sizes.values():
+        is_excluded = table.labels.str.to_lowercase().is_in([label.lower() for label in steps.exclude])
+        named += [groups.names()[code] for code in set(table.group_codes[is_excluded.to_numpy()]) - {BLANK}]
+    keys = {groups.key(clean(name)) for name in named}
+    return [name for name, size in sizes.items() if size == 1 and groups.key(name) not in keys]
 
 
 def _is_slip(name: str, other: str) -> bool:
