@@ -34,6 +34,10 @@ _EXPORT = "Export the table as CSV or xlsx."
 _COPY = "Copy the table into a spreadsheet, and save that as CSV or xlsx."
 _UNPACK = "Unpack it, and give the file inside."
 _TO_PARQUET = "Write the table as Parquet or CSV."
+_ALIGN = (
+    "Landmarks must be aligned first, by a Procrustes fit as in geomorph or MorphoJ. Then export the "
+    "aligned coordinates, or their principal components, as CSV."
+)
 _REFUSED_SIGNATURES = {
     rb"%PDF-": ("a PDF document", _COPY),
     rb"\{\\rtf": ("an RTF document", _COPY),
@@ -53,6 +57,7 @@ _REFUSED_SIGNATURES = {
     rb"MATLAB \d\.\d MAT-file": ("a MATLAB file", _EXPORT),
     rb"ARROW1\x00|FEA1\x00": ("a Feather (Arrow) file", _TO_PARQUET),
     rb"\x93NUMPY": ("a NumPy array", "Load it, and pass the array to addreport.analyse."),
+    rb"(?i)(\xef\xbb\xbf)?\s*LM3? ?= ?\d+\s": ("a TPS file of landmarks", _ALIGN),
     rb"\x89PNG": ("a PNG image", _COPY),
     rb"\xff\xd8\xff": ("a JPEG image", _COPY),
     rb"II\*\x00|MM\x00\*": ("a TIFF image", _COPY),
@@ -109,7 +114,7 @@ def _identify_zip(path: Path, name: str) -> FileFormat:
 
     try:
         with ZipFile(path) as archive:
-            members = archive.namelist()
+            members = [member.replace("\\", "/") for member in archive.namelist()]
             media_type = archive.read("mimetype") if "mimetype" in members else b""
     except (BadZipFile, RuntimeError, ValueError):
         raise InputError(f"{name} does not open: it is damaged or incomplete. Save it again.") from None

@@ -120,8 +120,11 @@ def _merge(text: pl.Series, number: pl.Series) -> pl.Series:
     is_code = text.str.contains(r"^0[0-9]|[eE]").fill_null(False)
     if ((is_number & ~is_code) | text.is_null()).all():
         return number
-    # A date comes with a time of day, and a time of day with a date.
-    words = text.str.strip_prefix("1899-12-31 ").str.strip_suffix(" 00:00:00")
+    # A date comes with a time of day, and a time of day with the first day of the workbook's calendar.
+    words = text.str.strip_prefix("1899-12-31 ")
+    if (words.str.starts_with("1904-01-01 ") & ~words.str.ends_with(" 00:00:00")).any():
+        words = words.str.strip_prefix("1904-01-01 ")
+    words = words.str.strip_suffix(" 00:00:00")
     return as_digits(number).zip_with(is_number & ~is_code, words)
 
 

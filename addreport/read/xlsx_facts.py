@@ -39,6 +39,10 @@ def inspect_xlsx(content: bytes) -> tuple[bytes, dict[str, SheetFacts]]:
     """
     by_sheet, mended = {}, {}
     with ZipFile(io.BytesIO(content)) as archive:
+        # Some programs on Windows write their own separator into the names of the members.
+        if any("\\" in member for member in archive.namelist()):
+            content = _with_members(archive, {})
+    with ZipFile(io.BytesIO(content)) as archive:
         book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
         to_compute = any(item.get("fullCalcOnLoad") in ("1", "true") for item in book.iterfind("{*}calcPr"))
         for sheet, member in _sheet_members(archive, book):
@@ -54,7 +58,7 @@ def inspect_xlsx(content: bytes) -> tuple[bytes, dict[str, SheetFacts]]:
 
 def _sheet_members(archive: ZipFile, book: ElementTree.Element) -> Iterator[tuple[str, str]]:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    targets = {link.get("Id"): link.get("Target", "").replace("\\", "/") for link in links}
     members = {member.lower().removeprefix("xl/"): member for member in archive.namelist()}
     for sheet in book.iterfind("{*}sheets/{*}sheet"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
@@ -139,5 +143,5 @@ def _with_members(archive: ZipFile, replaced: dict[str, bytes]) -> bytes:
     copy = io.BytesIO()
     with ZipFile(copy, "w") as target:
         for member in archive.namelist():
-            target.writestr(member, replaced.get(member) or archive.read(member))
+            target.writestr(member.replace("\\", "/"), replaced.get(member) or archive.read(member))
     return copy.getvalue()

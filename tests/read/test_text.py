@@ -139,6 +139,7 @@ NOT_TABLES = {
     "a MATLAB file": lambda path: savemat(path, {"x": np.eye(3)}),
     "a Feather": pl.DataFrame({"x": [1]}).write_ipc,
     "an HDF5 file": lambda path: Path(path).write_bytes(b"\x89HDF\r\n\x1a\n" + bytes(90)),
+    "a TPS file of landmarks.*aligned": lambda path: Path(path).write_text("LM=2\n1.5 2\n3 4.5\nID=a\n"),
     "an HTML page": lambda path: Path(path).write_text("<html><table><tr><td>1</td></tr></table></html>"),
 }
 

@@ -12,7 +12,7 @@ import pyreadstat
 import pytest
 from numpy.testing import assert_array_equal
 
-from addreport import InputError
+from addreport import InputError, analyse
 from addreport.read.in_memory import read_object
 from addreport.read.source import Hint
 
@@ -106,6 +106,21 @@ def test_arff(opened):
     }
     assert source.category_orders == {"zone": ["west", "north, upper", "o'hara"]}
     assert source.head.lines.tolist() == [8, 10, 11]
+
+
+def test_arff_escapes(opened):
+    row = r"'a\tb\n', 'Ca\u00f1as 5\% \\ \351', 'C:\data'"
+    assert opened("data.arff", ARFF + row).head.cells.row(-1) == ("a\tb\n", "Cañas 5% \\ é", r"C:\data")
+
+
+def test_a_sparse_arff_is_filled_in_only_as_far_as_it_is_read():
+    header = "".join(f"@attribute w{j} numeric\n" for j in range(30_000))
+    rows = "".join(f"{{{i} 1, 30000 {'ab'[i % 2]}}}\n" for i in range(20_000))
+    Path("data.arff").write_text(f"@relation r\n{header}@attribute topic {{a,b}}\n@data\n{rows}")
+    with pytest.raises(InputError, match=r"\d+ variables, and the limit is 2000"):
+        analyse("data.arff")
+    with pytest.raises(InputError, match="limit is 100,000,000 cells"):
+        analyse("data.arff", "topic", components=3)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What a workbook holds beside its values."""
 
+import datetime
 import re
 import zipfile
 
@@ -7,6 +8,7 @@ import openpyxl
 import pytest
 import xlwt
 from odf import opendocument, table, text
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 from addreport import InputError
 
@@ -174,6 +176,30 @@ def test_a_short_sheet_does_not_stop_header(opened):
     workbook = book("Data", top=3)
     workbook.create_sheet("Notes", 0)["A1"] = "Read me"
     assert opened(saved(workbook), header=4).sheet == "Data"
+
+
+def test_members_may_be_named_with_backslashes(opened):
+    with zipfile.ZipFile(hidden_xlsx()) as plain, zipfile.ZipFile("windows.xlsx", "w") as changed:
+        for member in plain.namelist():
+            changed.writestr(member.replace("/", "\\"), plain.read(member))
+    source = opened("windows.xlsx")
+    assert (source.head.cells.shape, source.hidden_lines) == ((6, 3), (5,))
+
+
+@pytest.mark.parametrize("epoch", [CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900])
+def test_times_have_no_date_in_either_calendar(epoch, opened):
+    workbook = book("Data")
+    workbook.epoch = epoch
+    moments = [
+        datetime.time(9, 30),
+        datetime.time(0),
+        datetime.date(2020, 1, 2),
+        datetime.datetime(2020, 1, 2, 3),
+    ]
+    for i, moment in enumerate(moments):
+        workbook["Data"].cell(i + 2, 1, moment)
+    cells = opened(saved(workbook)).head.cells["zone"][:4].to_list()
+    assert cells == ["09:30:00", "00:00:00", "2020-01-02", "2020-01-02 03:00:00"]
 
 
 def test_broken_xml_gets_a_message(opened):
