@@ -13,7 +13,7 @@ from ..common.parallel import sharing_cores
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
 from ..prepare.dataset import UnusableVariables
-from ..prepare.load import Plan, make_plan, opened
+from ..prepare.load import Plan, make_plan, opened, paths_of
 from ..prepare.preparing import prepare
 from ..prepare.samples import with_second_table
 from ..read.source import Source
@@ -42,7 +42,7 @@ def analyse(
     columns = _columns_given_apart(data, options)
     reading, variants = validate(DataOptions, options), validate(PreparingOptions, options).variants
     if reading.supplementary_sheet and _is_same_file(data, data if second is None else second):
-        if reading.supplementary_sheet.casefold() == (reading.sheet or "").casefold():
+        if reading.supplementary_sheet.casefold() in map(str.casefold, reading.sheet or ()):
             raise InputError(
                 "--supplementary-sheet names the sheet of the data. Name that of the new samples."
             )
@@ -128,7 +128,8 @@ def _columns_given_apart(data: Any, options: dict[str, Any]) -> dict[str, Any]:
 def _are_column_names(group: Any, data: Any) -> bool:
     """Groups repeat a value, and a list of columns does not."""
     is_text = isinstance(group, list | tuple) and all(isinstance(name, str) for name in group)
-    return is_text and len(set(group)) == len(group) > 0 and not isinstance(data, np.ndarray | list | tuple)
+    is_array = isinstance(data, np.ndarray | list | tuple) and not paths_of(data)
+    return is_text and len(set(group)) == len(group) > 0 and not is_array
 
 
 def _is_column_of(frame: Any, series: Any) -> bool:

@@ -22,7 +22,9 @@ class AnalyseKeywords(TypedDict, total=False):
     supplementary: Any
     supplementary_sheet: str | None
     supplementary_variables: Sequence[str]
-    sheet: str | None
+    sheet: Sequence[str] | None
+    join: PathLike[str] | str | None
+    join_sheet: str | None
     transpose: bool
     long: Sequence[str]
     encoding: str | None

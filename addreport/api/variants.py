@@ -23,7 +23,7 @@ _STAGES = (DataOptions, PreparingOptions, AnalysisOptions)
 # The file is opened once, and the new samples take no part.
 _FIXED = (
     "sheet", "transpose", "long", "encoding", "header", "separator", "decimal",
-    "supplementary", "supplementary_sheet", "variants",
+    "supplementary", "supplementary_sheet", "join", "join_sheet", "variants",
 )  # fmt: skip
 # These change nothing that is compared.
 _NOT_INHERITED = ("variants", "flip", "bootstrap", "cross_validate")

@@ -76,11 +76,15 @@ def typed_options(options: Mapping[str, Any], most: int | None = None) -> str:
     """Options as they would be typed in a shell. A list longer than most is cut short."""
     words = []
     for name, value in options.items():
-        flag, values = "--" + name.replace("_", "-"), value if isinstance(value, list) else [value]
+        flag, values = flag_of(name), value if isinstance(value, list) else [value]
         if most is not None and len(values) > most:
             values = [*values[:3], "…"]
         words.append(flag if value is True else typed(flag, values))
     return " ".join(words)
+
+
+def flag_of(option: str) -> str:
+    return "--" + option.replace("_", "-")
 
 
 def typed(flag: str, values: Iterable[object]) -> str:

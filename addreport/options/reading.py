@@ -46,7 +46,19 @@ class DataOptions(Options, frozen=True):
         Names, option("A,B", "Columns to show on the circle only. They are numeric, and not analysed.")
     ] = ()
     sheet: Annotated[
-        str | None, option("NAME", "Sheet of a workbook.", heading="The file's layout and spellings")
+        Names | None,
+        option(
+            "A,B",
+            "Sheet of a workbook. Several are stacked, and named in a column sheet.",
+            heading="The file's layout and spellings",
+        ),
+    ] = None
+    join: Annotated[
+        str | None,
+        option("FILE", "Add the columns of this table. Rows match by those that both have.", path=True),
+    ] = None
+    join_sheet: Annotated[
+        str | None, option("NAME", "Sheet to join. It is in --join, or else in the data's file.")
     ] = None
     transpose: Annotated[
         bool, option("", "Individuals are in columns. The first column holds the names.")

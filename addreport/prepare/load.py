@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.text import match_columns, match_name
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, validate
-from ..read.formats import open_source
+from ..read.formats import open_source, open_sources
 from ..read.in_memory import read_object
 from ..read.reshape import rearrange
+from ..read.reshape.joining import join
 from ..read.source import Source
 from ..tidy import Wanted, find_header, is_control
 from .conditions import parse_condition
@@ -25,13 +27,46 @@ def opened(
     data: Any, options: DataOptions, names: Sequence[str], extra: Mapping[str, Any]
 ) -> Iterator[Source]:
     """names are those of an array's columns, and extra holds columns that were given apart."""
-    if not isinstance(data, str | os.PathLike):
-        yield rearrange(read_object(data, names, extra), options)
-    elif extra:
+    paths = paths_of(data)
+    if paths and extra:
         raise InputError(f"With a file, {next(iter(extra)).strip('()')} must be the name of a column.")
+    with ExitStack() as files:
+        if paths:
+            source = files.enter_context(open_sources(paths, options, find_header))
+        else:
+            source = rearrange(read_object(data, names, extra), options)
+        if options.join or options.join_sheet:
+            # How cells are spelt carries over from the data, and where they stand does not.
+            plain = replace(options, header=None, separator=None, transpose=False, long=())
+            other = open_source(_file_to_join(options, paths), plain, find_header, "join_sheet")
+            source = join(source, files.enter_context(other), options.drop)
+        yield source
+
+
+@contextmanager
+def opened_samples(data: Any, options: DataOptions, names: Sequence[str]) -> Iterator[Source]:
+    """New samples are one table, on --supplementary-sheet, and nothing is joined to them."""
+    if isinstance(data, str | os.PathLike):
+        with open_source(Path(data), options, find_header, "supplementary_sheet") as source:
+            yield source
     else:
-        with open_source(Path(data), options, find_header) as source:
-            yield rearrange(source, options)
+        yield rearrange(read_object(data, names, {}), options)
+
+
+def paths_of(data: Any) -> list[Path]:
+    """Empty for a table in memory."""
+    items = data if isinstance(data, list | tuple) else [data]
+    return (
+        [Path(item) for item in items] if all(isinstance(item, str | os.PathLike) for item in items) else []
+    )
+
+
+def _file_to_join(options: DataOptions, paths: Sequence[Path]) -> Path:
+    if options.join:
+        return Path(options.join)
+    if len(paths) != 1 or not paths[0].is_file():
+        raise InputError("--join-sheet needs a workbook. Name its file with --join.")
+    return paths[0]
 
 
 class Plan(Struct, frozen=True):

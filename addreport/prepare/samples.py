@@ -16,7 +16,7 @@ from .accounting import account_for
 from .averaging import average
 from .batch import Batch, Piece, chunk_rows, loaders
 from .dataset import Dataset
-from .load import opened
+from .load import opened_samples
 from .recipe import Recipe
 from .screening import Screening, unseen_category
 from .steps import SecondTable
@@ -46,11 +46,7 @@ def load_samples(data: Any, dataset: Dataset) -> list[Batch]:
 
 def with_second_table(dataset: Dataset, data: Any) -> Dataset:
     """A sample with a gap is named and skipped, unless gaps are imputed."""
-    try:
-        samples, steps = _read(data, dataset, dataset.plan.reading.supplementary_sheet), dataset.steps
-    except InputError as error:
-        # The reader takes every table for the main one.
-        raise InputError(str(error).replace("with --sheet", "with --supplementary-sheet")) from None
+    samples, steps = _read(data, dataset, dataset.plan.reading.supplementary_sheet), dataset.steps
     return replace(
         dataset,
         files=tuple(dict.fromkeys((*dataset.files, *samples.table.files))),
@@ -100,7 +96,6 @@ def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: boo
         drop=(),
         keep=(),
         supplementary_variables=(),
-        sheet=sheet,
         supplementary_sheet=sheet,
         header=None,
         separator=None,
@@ -109,7 +104,7 @@ def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: boo
     names = _array_columns(data, dataset, columns) if is_array else columns
 
     def read(layout: DataOptions) -> TidyTable:
-        with opened(data, layout, names, {}) as source:
+        with opened_samples(data, layout, names) as source:
             factors = [plan.average] if plan.average else []
             return tidy_samples(source, layout, dataset.table, columns, factors, keeps_added_rows)
 

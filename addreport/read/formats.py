@@ -3,69 +3,107 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from ..common.questions import flag_of
 from ..errors import InputError
 from ..options import DataOptions
 from .delimited import read_delimited
 from .file_types import identify
 from .four_files import companions, read_four_files
-from .sheet_choice import sheet_option
+from .reshape import rearrange
+from .reshape.stacking import stack
+from .sheet_choice import SheetChoice, SheetOption
 from .source import Source
 from .top_rows import HeaderFinder, first_full_row
 
 STANDARD_INPUT = "-"
+# The name of a stack lists so many of its tables.
+_MOST_NAMED = 4
 
 
 @contextmanager
-def open_source(path: Path, options: DataOptions, find_header: HeaderFinder) -> Iterator[Source]:
+def open_source(
+    path: Path, options: DataOptions, find_header: HeaderFinder, sheet_option: SheetOption = "sheet"
+) -> Iterator[Source]:
+    """The file's table with a row for each individual, or the stack of the sheets that were asked for."""
     if options.transpose:
         find_header = first_full_row
     piped = str(path) == STANDARD_INPUT
     if not piped and (path.is_dir() or not path.exists()):
         raise InputError(f"{path} is not a file. Check its name and the current folder.")
+    is_file, name = not piped and path.is_file(), path.name
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        if not piped and path.is_file():
-            yield _read(path, path.name, options, find_header, scratch)
+        if not is_file:
+            # A pipe can be read only once.
+            with (
+                (scratch / "data").open("wb") as copy,
+                sys.stdin.buffer if piped else path.open("rb") as stream,
+            ):
+                shutil.copyfileobj(stream, copy)
+            path, name = scratch / "data", "standard input"
+        tables = _read(path, name, options, find_header, SheetChoice.of(options, sheet_option), scratch)
+        tables = {sheet: rearrange(table, options) for sheet, table in tables.items()}
+        source, *others = tables.values()
+        if others:
+            source = stack(tables, "sheet", f"{name} ({_few_of(list(tables))})")
+        yield source if is_file else replace(source, files=())
+
+
+@contextmanager
+def open_sources(paths: Sequence[Path], options: DataOptions, find_header: HeaderFinder) -> Iterator[Source]:
+    """One file, or the stack of several."""
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("A file is given twice, which would double its rows. Give each once.")
+    with ExitStack() as files:
+        sources = [files.enter_context(open_source(path, options, find_header)) for path in paths]
+        if len(sources) == 1:
+            yield sources[0]
             return
-        # A pipe can be read only once.
-        with (scratch / "data").open("wb") as copy, sys.stdin.buffer if piped else path.open("rb") as stream:
-            shutil.copyfileobj(stream, copy)
-        yield replace(_read(scratch / "data", "standard input", options, find_header, scratch), files=())
+        titles = [path.stem for path in paths]
+        if len(set(titles)) < len(titles):
+            titles = [path.as_posix() for path in paths]
+        yield stack(dict(zip(titles, sources, strict=True)), "file", _few_of([path.name for path in paths]))
 
 
-def _read(path: Path, name: str, options: DataOptions, find_header: HeaderFinder, scratch: Path) -> Source:
-    """Each reader is imported only when it is needed, to keep the start of a run short."""
+def _few_of(names: list[str]) -> str:
+    return ", ".join(names) if len(names) <= _MOST_NAMED else f"{names[0]} … {names[-1]}"
+
+
+def _read(
+    path: Path, name: str, options: DataOptions, find_header: HeaderFinder, choice: SheetChoice, scratch: Path
+) -> dict[str, Source]:
+    """The tables by their sheet. A reader is imported only when needed, to keep a run's start short."""
     format_ = identify(path, name)
     match format_:
         case "xlsx" | "xlsb" | "xls" | "ods":
             from .workbook import read_workbook
 
-            return read_workbook(path, name, format_, options, find_header)
+            return read_workbook(path, name, format_, options, find_header, choice)
         case "r":
             from .r_data import read_r_data
 
-            return read_r_data(path, name, options)
-        case _ if options.sheet:
-            raise InputError(f"{sheet_option(options)}: {name} is not a workbook. Leave the option out.")
+            return read_r_data(path, name, options.encoding, choice)
+        case _ if choice.asked:
+            raise InputError(f"{flag_of(choice.option)}: {name} is not a workbook. Leave the option out.")
         case "parquet":
             from .parquet import read_parquet
 
-            return read_parquet(path, name)
+            return {"": read_parquet(path, name)}
         case "sav" | "por" | "dta" | "sas7bdat" | "xpt":
             from .labelled import read_labelled
 
-            return read_labelled(path, name, format_, options.encoding)
+            return {"": read_labelled(path, name, format_, options.encoding)}
         case "arff":
             from .arff import read_arff
 
-            return read_arff(path, name, options.encoding, scratch)
+            return {"": read_arff(path, name, options.encoding, scratch)}
         case _ if beside := companions(path):
-            return read_four_files(path, beside, options.encoding, scratch)
+            return {"": read_four_files(path, beside, options.encoding, scratch)}
         case _:
-            return read_delimited(path, name, options, find_header, scratch)
+            return {"": read_delimited(path, name, options, find_header, scratch)}

@@ -4,6 +4,7 @@ Its own conversion to pandas drops labels and turns dates into numbers, so the p
 """
 
 import dataclasses
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,11 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from ..errors import InputError, listing
-from ..options import DataOptions
+from ..common.questions import stop
+from ..errors import InputError
 from .cell_text import name_columns
 from .in_memory import read_columns
-from .sheet_choice import candidate_sheets
+from .sheet_choice import SheetChoice
 from .source import Source
 from .typed import with_categories, with_labels
 
@@ -23,7 +24,7 @@ from .typed import with_categories, with_labels
 RObject = Any
 
 
-def read_r_data(path: Path, name: str, options: DataOptions) -> Source:
+def read_r_data(path: Path, name: str, encoding: str | None, choice: SheetChoice) -> dict[str, Source]:
     try:
         import rdata
     except ImportError:
@@ -37,22 +38,37 @@ def read_r_data(path: Path, name: str, options: DataOptions) -> Source:
         raise InputError(
             f"{name} does not open as R data ({error}). Save the data frame alone, or use write.csv."
         ) from None
-    walker = _Walker(options.encoding or parsed.extra.encoding or "utf-8")
+    walker = _Walker(encoding or parsed.extra.encoding or "utf-8")
     # An .RData file holds named objects, and an .rds file a single one.
-    objects = walker.pairs(parsed.object) or {path.stem: parsed.object}
-    frames = [key for key, node in objects.items() if "data.frame" in walker.attribute(node, "class")]
+    objects = walker.pairs(parsed.object) or {"": parsed.object}
+    frames = {
+        key: frame for name_in_r, node in objects.items() for key, frame in walker.frames(name_in_r, node)
+    }
     if not frames:
         raise InputError(f"{name} holds no data frame. Convert the table with as.data.frame, and save it.")
-    chosen, *others = candidate_sheets(frames, options, "data frame")
-    if others:
-        raise InputError(f"{name} holds the data frames {listing([chosen, *others])}. Choose with --sheet.")
-    source = walker.source(f"{name} ({chosen})" if len(frames) > 1 else name, objects[chosen])
-    return replace(source, files=(path,), origin="file", sheet=chosen)
+    chosen = choice.candidates(list(frames), "data frame")
+    if len(chosen) > 1 and not choice.asked:
+        are_pieces = len({frozenset(walker.attribute(frames[key], "names")) for key in chosen}) == 1
+        raise stop([choice.question(name, chosen, "data frame", are_pieces=are_pieces)])
+    sources = {
+        key: walker.source(f"{name} ({key})" if len(frames) > 1 else name, frames[key]) for key in chosen
+    }
+    return {key: replace(source, files=(path,), origin="file") for key, source in sources.items()}
 
 
 class _Walker:
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding
+
+    def frames(self, name: str, node: RObject) -> Iterator[tuple[str, RObject]]:
+        """The object if it is a data frame, or else those in its lists, named as in study$plots."""
+        if "data.frame" in self.attribute(node, "class"):
+            yield name, node
+        elif node.info.type.name == "VEC":
+            names = self.attribute(node, "names")
+            for k, member in enumerate(node.value):
+                own = names[k] if names and names[k] and names.count(names[k]) == 1 else str(k + 1)
+                yield from self.frames(f"{name}${own}" if name else own, member)
 
     def source(self, name: str, frame: RObject) -> Source:
         row_names = self.attribute(frame, "row.names")

@@ -1,24 +1,61 @@
 """Which sheets of a workbook, or frames of an R file, are read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
-from ..common.text import match_name
-from ..errors import InputError
+from msgspec import Struct
+
+from ..common.questions import Answer, Question, flag_of, give
+from ..common.text import clean, match_names
+from ..errors import InputError, listing
 from ..options import DataOptions
 
-
-def sheet_option(options: DataOptions) -> str:
-    """The option that the sheet being opened came from."""
-    return "--supplementary-sheet" if options.sheet == options.supplementary_sheet else "--sheet"
+# The option that names the sheets of the table being opened.
+SheetOption = Literal["sheet", "supplementary_sheet", "join_sheet"]
 
 
-def candidate_sheets(sheets: Sequence[str], options: DataOptions, kind: str) -> list[str]:
-    """The one that was asked for, or else all but that of the new samples."""
-    if options.sheet:
-        return [match_name(options.sheet, sheets, sheet_option(options), kind)]
-    if options.supplementary_sheet and not options.supplementary:
-        held_out = match_name(options.supplementary_sheet, sheets, "--supplementary-sheet", kind)
-        if len(sheets) == 1:
-            raise InputError(f'--supplementary-sheet: "{held_out}" is the only {kind}. Leave the option out.')
-        return [sheet for sheet in sheets if sheet != held_out]
-    return list(sheets)
+class SheetChoice(Struct, frozen=True):
+    option: SheetOption
+    asked: Sequence[str]
+    # The sheets of the same file that hold other tables, by their options.
+    taken: Mapping[SheetOption, str]
+
+    @classmethod
+    def of(cls, options: DataOptions, option: SheetOption) -> "SheetChoice":
+        if option != "sheet":
+            name = getattr(options, option)
+            return cls(option, [name] if name else [], {})
+        taken: dict[SheetOption, str] = {}
+        if options.supplementary_sheet and not options.supplementary:
+            taken["supplementary_sheet"] = options.supplementary_sheet
+        if options.join_sheet and not options.join:
+            taken["join_sheet"] = options.join_sheet
+        return cls(option, options.sheet or (), taken)
+
+    def candidates(self, sheets: Sequence[str], kind: str) -> list[str]:
+        """Those that were asked for, or else all that hold no other table."""
+        if self.asked:
+            pieces = [piece for name in self.asked for piece in name.split(",")]
+            return _matched(pieces if self.option == "sheet" else self.asked, sheets, self.option, kind)
+        free = list(sheets)
+        for option, name in self.taken.items():
+            (taken,) = _matched([name], sheets, option, kind)
+            if free == [taken]:
+                raise InputError(f'{flag_of(option)}: "{taken}" is the only {kind}. Leave the option out.')
+            free = [sheet for sheet in free if sheet != taken]
+        return free
+
+    def question(self, name: str, sheets: Sequence[str], kind: str, *, are_pieces: bool) -> Question:
+        """sheets has the likeliest first. Pieces of one table are offered as a stack too."""
+        if self.option != "sheet":
+            answers = [Answer("", {self.option: sheet}) for sheet in sheets]
+        else:
+            answers = [give(sheet=[sheet]) for sheet in sheets]
+            if are_pieces:
+                answers.insert(0, give("they are to be stacked", sheet=list(sheets)))
+        return Question(name, f"the data may be in any of the {kind}s {listing(sheets)}", answers)
+
+
+def _matched(wanted: Sequence[str], sheets: Sequence[str], option: SheetOption, kind: str) -> list[str]:
+    by_clean_name = {clean(sheet): sheet for sheet in sheets}
+    return [by_clean_name[name] for name in match_names(wanted, list(by_clean_name), flag_of(option), kind)]

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import polars as pl
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, Mask
 from ..common.progress import track
@@ -52,8 +54,36 @@ class Hint(Struct, frozen=True):
     decimal_comma: bool = False
     # Columns that nobody will look at, which a reader may leave out of its blocks.
     skip: frozenset[str] = frozenset()
-    # The pass only looks for the groups' column, before the numbers' marks are known.
+    # The pass only looks at a few columns, before the numbers' marks are known.
     is_preview: bool = False
+
+    def under(self, names: Mapping[str, str]) -> "Hint":
+        """For a table that has only these of the columns, each under its own name."""
+        numeric, whole, skip = (
+            frozenset(names[name] for name in some if name in names)
+            for some in (self.numeric, self.whole, self.skip)
+        )
+        return replace(self, numeric=numeric, whole=whole, skip=skip)
+
+
+class Part(Struct, frozen=True):
+    """One of the tables of a stack. In the stack, its lines are numbered on from those of the one before."""
+
+    name: str
+    line_word: str
+    # What is added to its own lines; and, in the stack, the lines of its first row and of its last.
+    offset: int
+    first: int
+    last: int
+
+
+class Unmatched(Struct, frozen=True):
+    """What a join could not pair. Each row is given by its cells in the key columns."""
+
+    keys: tuple[str, ...]
+    # The rows of the data, by their line, and those of the joined table.
+    rows: Mapping[int, str]
+    joined_rows: Sequence[str]
 
 
 Origin = Literal["file", "frame", "array"]
@@ -68,7 +98,6 @@ class Source(Struct, frozen=True):
     head: Block
     rest: Callable[[Hint], Iterable[Block]]
     files: tuple[Path, ...] = ()
-    sheet: str | None = None
     # What Block.lines count: "line", "row" or, once transposed, "column".
     line_word: str = "line"
     unnamed: frozenset[str] = frozenset()
@@ -107,6 +136,12 @@ class Source(Struct, frozen=True):
     # Set where the table was rearranged, and a cell no longer stands at its row's line.
     locate: Callable[[int, str], str] | None = None
 
+    # For a stack: its tables, the columns that name them, and the tables that lack each of the others.
+    parts: Sequence[Part] = ()
+    naming_columns: tuple[str, ...] = ()
+    lacking: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    unmatched: Unmatched | None = None
+
     @property
     def in_memory(self) -> bool:
         return self.origin != "file"
@@ -116,10 +151,15 @@ class Source(Struct, frozen=True):
         """An array has no bookkeeping, and neither has a format that says which column is the group."""
         return self.origin == "array" or self.group is not None
 
-    def whole(self) -> Block:
-        blocks = [self.head, *self.rest(Hint())]
-        cells = pl.concat([block.cells for block in blocks])
-        return Block(np.concatenate([block.lines for block in blocks]), cells)
+    def whole(self, columns: Sequence[str] | None = None) -> Block:
+        """Every row, in memory."""
+        names = self.head.cells.columns
+        hint = Hint() if columns is None else Hint(skip=frozenset(names) - {*columns}, is_preview=True)
+        lines, cells = [], []
+        for block in chain([self.head], self.rest(hint)):
+            lines.append(block.lines)
+            cells.append(block.cells if columns is None else block.cells[list(columns)])
+        return Block(np.concatenate(lines), pl.concat(cells))
 
     @property
     def place(self) -> Callable[[int, str], str]:
@@ -127,6 +167,9 @@ class Source(Struct, frozen=True):
         return self.locate or partial(_place, self.name, self.line_word)
 
     def row_place(self, line: int) -> str:
+        for part in self.parts:
+            if line <= part.last:
+                return f"{part.name}, {part.line_word} {line - part.offset}"
         return f"{self.name}, {self.line_word} {line}"
 
     def column_place(self, column: str) -> str:

@@ -1,7 +1,7 @@
 """Workbooks: xlsx, xlsm, xlsb, xls and ods."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
@@ -12,10 +12,11 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from ..errors import InputError, listing
+from ..common.questions import stop
+from ..errors import InputError
 from ..options import DataOptions
 from .cell_text import as_digits, looks_numeric
-from .sheet_choice import candidate_sheets
+from .sheet_choice import SheetChoice
 from .sheet_facts import SheetFacts, inspect_ods, inspect_xls
 from .source import Source, UnusableType, split_rows
 from .top_rows import ROWS_EXAMINED, Header, HeaderFinder
@@ -41,29 +42,37 @@ class _Sheet(Struct, frozen=True):
     # The sheet's own numbers for the columns of texts, from 1.
     column_numbers: list[int]
     header: Header
+    # How many of the columns that the options name it has; whether it has numbers; whether it is visible.
+    merit: tuple[int, bool, bool]
 
 
 def read_workbook(
-    path: Path, name: str, format_: str, options: DataOptions, find_header: HeaderFinder
-) -> Source:
+    path: Path, name: str, format_: str, options: DataOptions, find_header: HeaderFinder, choice: SheetChoice
+) -> dict[str, Source]:
     try:
         content, by_sheet = _inspect(path.read_bytes(), name, format_)
         # From bytes, so that the content decides the format and not the file's ending.
         book = fastexcel.read_excel(content)
-        sheets = [sheet for sheet in book.sheet_names if not (sheet in by_sheet and by_sheet[sheet].is_chart)]
-        sheet = _choose_sheet(book, sheets, name, options, find_header)
-        title = f"{name} ({sheet.name})" if len(book.sheet_names) > 1 else name
-        facts = by_sheet.get(sheet.name, SheetFacts())
-        facts.refuse_far_cell(title)
-        # As text a number keeps only nine decimals, so the sheet is read a second time.
-        numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+        names = [sheet for sheet in book.sheet_names if not (sheet in by_sheet and by_sheet[sheet].is_chart)]
+        titles = {sheet: f"{name} ({sheet})" if len(book.sheet_names) > 1 else name for sheet in names}
+
+        def load(sheet: str) -> _Sheet:
+            return _load(book, sheet, titles[sheet], options, find_header)
+
+        candidates, sources = choice.candidates(names, "sheet"), {}
+        for sheet in map(load, candidates) if choice.asked else [_likeliest(candidates, load, name, choice)]:
+            facts = by_sheet.get(sheet.name, SheetFacts())
+            facts.refuse_far_cell(titles[sheet.name])
+            # As text a number keeps only nine decimals, so the sheet is read a second time.
+            numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+            sources[sheet.name] = _source(path, titles[sheet.name], sheet, numbers, facts)
     except BaseException as error:
         # A damaged xls can make fastexcel panic, with an exception that cannot be imported.
         if not isinstance(error, _DAMAGED) and type(error).__name__ != "PanicException":
             raise
         reason = str(error).partition("\n")[0]
         raise InputError(f"{name} does not open as a workbook ({reason}). Save it again as xlsx.") from None
-    return _source(path, title, sheet, numbers, facts)
+    return sources
 
 
 def _inspect(content: bytes, name: str, format_: str) -> tuple[bytes, dict[str, SheetFacts]]:
@@ -100,7 +109,6 @@ def _source(path: Path, title: str, sheet: _Sheet, numbers: pl.DataFrame, facts:
         title,
         *split_rows(cells.height, cells.width, cells.slice, rows),
         files=(path,),
-        sheet=sheet.name,
         line_word="row",
         unnamed=header.unnamed & set(cells.columns),
         hidden_lines=tuple(np.intersect1d(rows, facts.hidden_rows).astype(int).tolist()),
@@ -128,32 +136,36 @@ def _merge(text: pl.Series, number: pl.Series) -> pl.Series:
     return as_digits(number).zip_with(is_number & ~is_code, words)
 
 
-def _choose_sheet(
-    book: fastexcel.ExcelReader, sheets: list[str], name: str, options: DataOptions, find_header: HeaderFinder
+def _load(
+    book: fastexcel.ExcelReader, sheet: str, title: str, options: DataOptions, find_header: HeaderFinder
 ) -> _Sheet:
-    """The sheet with most of the columns that the options name; then one with numbers; then a visible one."""
-    found: dict[tuple[int, bool, bool], list[_Sheet]] = {}
-    faults = []
-    for sheet in candidate_sheets(sheets, options, "sheet"):
-        loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
-        texts = loaded.to_polars()
-        grid: Sequence[Sequence[str]] = texts.head(ROWS_EXAMINED + (options.header or 0)).fill_null("").rows()
+    loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
+    texts = loaded.to_polars()
+    grid: Sequence[Sequence[str]] = texts.head(ROWS_EXAMINED + (options.header or 0)).fill_null("").rows()
+    header = find_header(grid, range(1, len(grid) + 1), options, title)
+    has_numbers = sum(any(map(looks_numeric, row)) for row in grid) >= _FEWEST_ROWS
+    column_numbers = [column.absolute_index + 1 for column in loaded.selected_columns]
+    merit = (header.names_wanted, has_numbers, loaded.visible == "visible")
+    return _Sheet(sheet, texts, column_numbers, header, merit)
+
+
+def _likeliest(
+    candidates: list[str], load: Callable[[str], _Sheet], name: str, choice: SheetChoice
+) -> _Sheet:
+    sheets, faults = [], []
+    for sheet in candidates:
         try:
-            header = find_header(grid, range(1, len(grid) + 1), options, name)
+            sheets.append(load(sheet))
         except InputError as fault:
             # An empty sheet, or one too short for --header, is not the data's.
             faults.append(fault)
-            continue
-        has_numbers = sum(any(map(looks_numeric, row)) for row in grid) >= _FEWEST_ROWS
-        column_numbers = [column.absolute_index + 1 for column in loaded.selected_columns]
-        merit = (header.names_wanted, has_numbers, loaded.visible == "visible")
-        found.setdefault(merit, []).append(_Sheet(sheet, texts, column_numbers, header))
-    if not found:
+    if not sheets:
         raise faults[0] if faults else InputError(f"{name} has no sheet. Save it again as xlsx.")
-    best = found[max(found)]
-    if len(best) > 1:
-        raise InputError(
-            f"{name}: the data may be in any of the sheets {listing([sheet.name for sheet in best])}. "
-            "Choose one with --sheet."
-        )
-    return best[0]
+    most = max(sheet.merit for sheet in sheets)
+    best = [sheet for sheet in sheets if sheet.merit == most]
+    if len(best) == 1:
+        return best[0]
+    are_pieces = len({frozenset(map(str.casefold, sheet.header.names)) for sheet in best}) == 1
+    if not are_pieces:
+        best.sort(key=lambda sheet: -sum(column.count() for column in sheet.texts))
+    raise stop([choice.question(name, [sheet.name for sheet in best], "sheet", are_pieces=are_pieces)])

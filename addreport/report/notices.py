@@ -9,6 +9,7 @@ from .language import Language
 
 # results.json has every name.
 _MOST_NAMED = 50
+_NAME_NO_COLUMNS = ("ungrouped", "stacked", "unmatched", "unjoined")
 
 
 def decisions_to_tell(analysis: Analysis) -> list[Decision]:
@@ -25,11 +26,13 @@ def notice(say: Language, decision: Decision, line_word: str, shown: Callable[[s
         f"{line}\u00a0[{label}]" if label else str(line)
         for line, label in zip(decision.lines, labels, strict=False)
     ]
-    names_columns = decision.subject != "groups" and decision.reason != "ungrouped"
+    names_columns = decision.subject != "groups" and decision.reason not in _NAME_NO_COLUMNS
     return say(
         f"left_out.{decision.reason}",
         count=decision.count,
-        names=say.join(list(map(shown if names_columns else text, decision.names)), _MOST_NAMED),
+        names=say.join(
+            list(map(shown if names_columns else text, decision.names)), _MOST_NAMED, decision.count
+        ),
         rows=say(
             f"place.{line_word}", count=decision.count, numbers=say.join(places, len(places), decision.count)
         ),

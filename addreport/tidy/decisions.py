@@ -13,13 +13,14 @@ ColumnReason = Literal[
     "design", "category", "filter", "weight", "constant", "dependent", "restates", "unselected",
 ]  # fmt: skip
 RowReason = Literal[
-    "skipped", "note", "summary", "missing", "weightless", "filtered", "excluded", "incomplete"
+    "skipped", "note", "summary", "missing", "weightless", "filtered", "excluded", "incomplete",
+    "unseen",
 ]  # fmt: skip
 GroupReason = Literal["emptied", "respelt"]
 # These leave nothing out.
 ReadingReason = Literal[
     "above", "headless", "label", "unit", "error", "ungrouped", "weighted", "counted", "hidden_rows",
-    "hidden_columns", "qualitative", "hours", "days",
+    "hidden_columns", "qualitative", "hours", "days", "stacked", "unmatched", "unjoined",
 ]  # fmt: skip
 Reason = ColumnReason | RowReason | GroupReason | ReadingReason
 Subject = Literal["columns", "rows", "groups", "reading"]

@@ -92,6 +92,9 @@ class Head:
             texts = {written[j] for j in np.flatnonzero(has_words) if self._is_text(written[j], cells)}
             with_units = {written[j] for j in np.flatnonzero(cells.units.any(1))}
         left = [name for name in written if name in texts or name == names[0]]
+        left = [name for name in left if name not in source.naming_columns]
+        # A sheet or a file may be called 2023.
+        texts.update(source.naming_columns)
         self.title_columns = left[:_TITLE_COLUMNS] if source.origin == "file" else []
         values = self._without_statistics(values)
         is_empty = np.count_nonzero(~np.isnan(values), 1) == 0

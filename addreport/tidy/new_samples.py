@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from ..common.questions import Question, ask, by_hand, likewise
 from ..common.text import match_name
-from ..errors import InputError, listing
+from ..errors import InputError
 from ..options import DataOptions
-from ..read.source import Block, Hint, Source
+from ..read.reshape.renaming import renamed, spelt_like
+from ..read.source import Source
 from .cells.faults import doubt_cells
 from .columns.roles import Roles, find_label, set_aside
 from .decisions import about
@@ -68,30 +69,12 @@ def _doubt_units(scan: Scan, first: TidyTable) -> Iterator[Question]:
 def _renamed(source: Source, needed: Sequence[str], first_columns: Sequence[str]) -> Source:
     """The source, with the first table's spelling of the names that differ only in case."""
     own = source.head.cells.columns
-    lacking = set(first_columns).difference(own)
-    by_case = {name.casefold(): name for name in set(own).difference(first_columns)}
-    old_names = {name: by_case[name.casefold()] for name in lacking if name.casefold() in by_case}
+    new_names = spelt_like(own, first_columns)
+    present = {new_names.get(name, name) for name in own}
     for name in needed:
-        if name in lacking and name not in old_names:
-            old_names[name] = match_name(name, own, source.name, "column")
-    new_names = {old: new for new, old in old_names.items()}
-    if len(new_names) < len(old_names) or not set(new_names).isdisjoint(needed):
-        raise InputError(
-            f"{source.name}: spell the columns {listing(sorted(old_names))} as in the first table."
-        )
-    if not new_names:
-        return source
-
-    def rename(block: Block) -> Block:
-        return Block(block.lines, block.cells.rename(new_names, strict=False))
-
-    def as_in_file(names: frozenset[str]) -> frozenset[str]:
-        return frozenset(old_names.get(name, name) for name in names)
-
-    def rest(hint: Hint) -> Iterator[Block]:
-        return map(
-            rename, source.rest(Hint(as_in_file(hint.numeric), as_in_file(hint.whole), hint.decimal_comma))
-        )
-
-    labels = {new_names.get(name, name): labels for name, labels in source.value_labels.items()}
-    return replace(source, head=rename(source.head), rest=rest, value_labels=labels)
+        if name not in present:
+            other = match_name(name, own, source.name, "column")
+            if other in needed or other in new_names:
+                raise InputError(f'{source.name}: spell the column "{name}" as in the first table.')
+            new_names[other] = name
+    return renamed(source, new_names)

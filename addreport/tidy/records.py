@@ -10,7 +10,7 @@ from ..options import DataOptions
 from .cells.missing import GAPS, MISSING_TEXT
 from .columns.roles import Roles
 from .columns.vocabulary import LABELS, NUMBERED
-from .decisions import ColumnReason, Decision, Guess, Reason, about, about_lines, typed_columns
+from .decisions import ROWS_NAMED, ColumnReason, Decision, Guess, Reason, about, about_lines, typed_columns
 from .first_rows import Head, Kind
 from .scan import Scan
 
@@ -33,6 +33,7 @@ def record_skipped_rows(scan: Scan) -> list[Decision]:
 def record_reading(scan: Scan, roles: Roles, options: DataOptions) -> Iterator[Decision]:
     """What was reinterpreted, or included although the file hides it."""
     head, source = scan.head, scan.source
+    yield from _record_pieces(scan)
     if source.header and options.header is None:
         yield from (
             replace(above, undo="--header LINE") for above in about_lines("above", source.header.above)
@@ -56,6 +57,20 @@ def record_reading(scan: Scan, roles: Roles, options: DataOptions) -> Iterator[D
             "hidden_rows", np.intersect1d(source.hidden_lines, scan.table.lines).tolist(), "--drop-rows"
         )
     yield from _record_spellings(scan, options)
+
+
+def _record_pieces(scan: Scan) -> Iterator[Decision]:
+    source = scan.source
+    yield from about("stacked", [f"{part.name}: {part.offset + 1}–{part.last}" for part in source.parts])
+    if unmatched := source.unmatched:
+        # A total or a note has no match either, and is told as what it is.
+        lines = np.intersect1d(list(unmatched.rows), scan.table.lines).astype(int).tolist()
+        names = tuple(unmatched.rows[line] for line in lines[:ROWS_NAMED])
+        yield from (
+            replace(rows, names=names, columns=unmatched.keys) for rows in about_lines("unmatched", lines)
+        )
+        if unused := unmatched.joined_rows:
+            yield Decision("unjoined", tuple(unused[:ROWS_NAMED]), len(unused))
 
 
 def _record_scales(head: Head, roles: Roles) -> Iterator[Decision]:

@@ -20,7 +20,12 @@ from .decisions import Guess
 from .first_rows import Head, Kind
 from .layout.long_format import doubt_long
 from .layout.samples_in_columns import doubt_transposed
-from .layout.several_tables import doubt_second_table, doubt_sections, doubt_side_by_side
+from .layout.several_tables import (
+    doubt_lacking_columns,
+    doubt_second_table,
+    doubt_sections,
+    doubt_side_by_side,
+)
 from .records import record_columns, record_reading, record_skipped_rows
 from .rows.added_rows import remove_added_rows
 from .scan import Scan, Scanner
@@ -47,6 +52,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted, steps: PreparingO
         *row_doubts,
         *doubt_second_table(scan),
         *doubt_side_by_side(head, scan.roles),
+        *doubt_lacking_columns(source, roles),
         *doubt_added_columns(head, scan.roles, roles.variables),
         *doubt_columns(scan, roles.aside),
         *doubt_scales(scan),

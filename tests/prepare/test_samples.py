@@ -74,7 +74,7 @@ def test_a_sheet_of_samples_with_groups_is_a_test_set():
     np.add.at(expected, ([0, 0, 1, 1, 1, 1], result.predict(NEW).allocation[[0, 1, 2, 5, 6, 7]]), 1)
     np.testing.assert_array_equal(result.supplementary_confusion, expected)
     assert result.dataset.steps.second_table.other_groups == ("elsewhere",)
-    with pytest.raises(InputError, match="Choose one with --supplementary-sheet"):
+    with pytest.raises(InputError, match="Give --supplementary-sheet test"):
         run(supplementary="study.xlsx")
     with pytest.raises(InputError, match="names the sheet of the data"):
         run("study.xlsx", sheet="known", supplementary_sheet="Known")

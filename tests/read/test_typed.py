@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyreadstat
 import pytest
+import rdata
 from numpy.testing import assert_array_equal
 
 from addreport import InputError, analyse
@@ -158,6 +159,17 @@ def test_r_data_asks_which_frame_and_names_its_extra(opened, monkeypatch):
     monkeypatch.setitem(sys.modules, "rdata", None)
     with pytest.raises(InputError, match=r"addreport\[r\]"):
         opened(R_DATA / "plots.rds")
+
+
+def test_the_frames_inside_an_r_list_are_offered(opened):
+    rdata.write_rds("study.rds", {"n": [1, 2], "items": SURVEY, "more": {"sites": SURVEY[["arm"]][:2]}})
+    with pytest.raises(InputError) as raised:
+        opened("study.rds")
+    answers = [answer.options for answer in raised.value.questions[0].answers]
+    assert answers == [{"sheet": ["items"]}, {"sheet": ["more$sites"]}]
+    assert [opened("study.rds", **answer).head.cells.shape for answer in answers] == [(4, 3), (2, 1)]
+    rdata.write_rda("study.rda", {"study": {"title": "Pain", "items": SURVEY}})
+    assert opened("study.rda").head.cells.shape == (4, 3)
 
 
 DOSES = ["low", "medium", "high"]

@@ -162,20 +162,20 @@ def test_the_blanks_before_a_stray_cell_are_not_rows_or_columns(opened):
 
 def test_the_sheet_of_new_samples_is_not_taken_for_the_data(opened):
     name = saved(book("New", "Known"))
-    assert opened(name, supplementary_sheet="new").sheet == "Known"
-    assert opened(name, sheet="new", supplementary_sheet="new").sheet == "New"
+    assert opened(name, supplementary_sheet="new").name == "data.xlsx (Known)"
+    assert opened(name, None, "supplementary_sheet", supplementary_sheet="new").name == "data.xlsx (New)"
     with pytest.raises(InputError, match=r'--supplementary-sheet: there is no sheet "Nwe"'):
-        opened(name, sheet="Nwe", supplementary_sheet="Nwe")
+        opened(name, None, "supplementary_sheet", supplementary_sheet="Nwe")
     with pytest.raises(InputError, match="the only sheet"):
         opened(saved(book("Known")), supplementary_sheet="Known")
     with pytest.raises(InputError, match=r"--supplementary-sheet: a\.csv is not a workbook"):
-        opened("a.csv", "a,b\n1,2\n", sheet="New", supplementary_sheet="New")
+        opened("a.csv", "a,b\n1,2\n", "supplementary_sheet", supplementary_sheet="New")
 
 
 def test_a_short_sheet_does_not_stop_header(opened):
     workbook = book("Data", top=3)
     workbook.create_sheet("Notes", 0)["A1"] = "Read me"
-    assert opened(saved(workbook), header=4).sheet == "Data"
+    assert opened(saved(workbook), header=4).name == "data.xlsx (Data)"
 
 
 def test_members_may_be_named_with_backslashes(opened):

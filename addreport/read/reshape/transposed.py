@@ -54,7 +54,6 @@ def transpose(source: Source) -> Source:
     turned = Source(source.name, *split_rows(cells.height, cells.width, cells.slice, places), source.files)
     return replace(
         turned,
-        sheet=source.sheet,
         line_word="column",
         unnamed=frozenset(name for name, title in zip(names, titles, strict=True) if not clean(title)),
         origin=source.origin,

@@ -12,7 +12,8 @@ from .roles import Roles
 
 def doubt_added_columns(head: Head, roles: Roles, analysed: Sequence[str]) -> Iterator[Question]:
     """People calculate beside a table, instruments write "Rb Error" after Rb, and programs their results."""
-    margin = set(takewhile(head.source.unnamed.__contains__, reversed(head.columns)))
+    own = [name for name in head.columns if name not in head.source.naming_columns]
+    margin = set(takewhile(head.source.unnamed.__contains__, reversed(own)))
     unnamed = [name for name in analysed if name in margin and name in roles.by_default]
     are_few = head.source.origin == "file" and len(unnamed) < len(analysed) / 2
     variables = [head.columns[name] for name in roles.variables if name in head.examined]

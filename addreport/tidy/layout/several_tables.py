@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...common.questions import Question, by_hand, give
+from ...common.questions import Question, by_hand, give, likewise
 from ...options import DataOptions
+from ...read.source import Source
 from ..cells.categories import BLANK
 from ..columns import vocabulary
 from ..columns.roles import Roles
@@ -67,3 +68,15 @@ def doubt_sections(scan: Scan, options: DataOptions) -> Iterator[Question]:
         ]
         seen = "the groups seem to be written as headings, each on a row above its individuals"
         yield Question(source.row_place(titles[0]), seen, answers)
+
+
+def doubt_lacking_columns(source: Source, roles: Roles) -> Iterator[Question]:
+    """In a stack, a column that is called otherwise in one table would cost all the rows of that table."""
+    if names := [name for name in roles.variables if name in source.lacking and name in roles.by_default]:
+        seen = f"it is not in {', nor in '.join(source.lacking[names[0]])}{likewise(names)}"
+        answers = [
+            give("it is not wanted", drop=names),
+            by_hand("give it one name in every table"),
+            give("it was not measured there", keep=names),
+        ]
+        yield Question(source.column_place(names[0]), seen, answers)

@@ -88,7 +88,9 @@ class _Remover:
 
 def _controls(scan: Scan, filtered: Collection[str]) -> dict[int, _Suspect]:
     """Rows titled LOD, Blank or the like, with no group or with one to themselves."""
-    if not (rows := np.flatnonzero(share_no_group(scan.table.group_codes))).size:
+    # Being on a group's sheet does not put a row in that group.
+    is_by_sheet = set(scan.roles.groups) <= set(scan.source.naming_columns)
+    if not (rows := np.flatnonzero(share_no_group(scan.table.group_codes) | is_by_sheet)).size:
         return {}
     suspects = {}
     for cells in (column.gather(rows) for _, column in _title_cells(scan, CONTROL_TITLE)):

@@ -24,21 +24,23 @@ class NoteFinder:
         self, head: Head, roles: Roles, numeric: Sequence[str], kept: LineSet, keeps_labelled: bool
     ) -> None:
         self._head, self._roles, self._numeric, self._kept = head, roles, numeric, kept
+        self._width = len(head.columns) - len(head.source.naming_columns)
         self._label = roles.label if keeps_labelled else None
+        self._first_lines = {part.first for part in head.source.parts}
         self.notes: dict[int, NoteKind] = {}
 
     def not_individuals(self, block: Block, values: Floats, strays: Mapping[str, Mapping[int, str]]) -> Mask:
         """The lines of those that are not blank go into notes."""
         if self._head.source.origin != "file" or not (bare := self._bare_rows(block, values)).any():
             return np.zeros(len(block.lines), dtype=bool)
+        # A stack says on every row which table it is from.
+        cells = block.cells.drop(self._head.source.naming_columns, strict=False)
         is_filled = pl.all().cast(pl.String).str.strip_chars().fill_null("") != ""
         unwanted = bare.copy()
-        unwanted[bare] = ~block.cells.filter(bare).select(pl.any_horizontal(is_filled)).to_series()
+        unwanted[bare] = ~cells.filter(bare).select(pl.any_horizontal(is_filled)).to_series()
         for i in np.flatnonzero(bare & ~unwanted & ~self._kept.holds(block.lines))[:_MOST_EXAMINED].tolist():
             row = {
-                name: str(cell).strip()
-                for name, cell in block.cells.row(i, named=True).items()
-                if cell is not None
+                name: str(cell).strip() for name, cell in cells.row(i, named=True).items() if cell is not None
             }
             row = {name: cell for name, cell in row.items() if cell}
             if self._label and row.get(self._label, self._label) != self._label:
@@ -48,7 +50,7 @@ class NoteFinder:
                 worded = [name for name in row if line in strays.get(name, ())]
             else:
                 worded = [name for name in row if name in self._roles.qualitative]
-            is_on_top = block is self._head.block and bool(bare[: i + 1].all())
+            is_on_top = line in self._first_lines or (block is self._head.block and bool(bare[: i + 1].all()))
             if kind := self._guess(row, {name: row[name] for name in worded}, is_on_top):
                 unwanted[i], self.notes[line] = True, kind
         return unwanted
@@ -64,7 +66,7 @@ class NoteFinder:
     def _guess(self, row: Mapping[str, str], words: Mapping[str, str], is_on_top: bool) -> NoteKind | None:
         """row has the cells that are filled, and words those of them that stand where numbers should."""
         repeats_header = words and all(word.casefold() == name.casefold() for name, word in words.items())
-        if repeats_header or (len(row) == 1 and len(self._head.columns) > 2):
+        if repeats_header or (len(row) == 1 and self._width > 2):
             return "note" if len(row) > 1 else "title"
         if not words or self._has_group(row) or all(map(BELOW_DETECTION.fullmatch, words.values())):
             return None
