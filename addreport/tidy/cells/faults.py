@@ -27,7 +27,6 @@ _OFTEN_BLANK = 0.2
 # More different words than this are no marks of a missing value.
 _MOST_MARKS = 12
 _LONGEST_SHOWN = 80
-_SUBSTITUTES = {"half": "half the limit", "sqrt2": "the limit over √2", "limit": "the limit"}
 # For each column, the lines and text of its cells that are not numbers.
 _Strays = Mapping[str, Mapping[int, str]]
 _StrayKind = Literal["misspelt", "limits", "marks", "remarks"]
@@ -193,10 +192,7 @@ def doubt_limits(scan: Scan, columns: Sequence[str], steps: PreparingOptions) ->
     for chunk in () if steps.below_limit else table.chunks:
         if chunk.below and (below := chunk.below.get()[positions]).any():
             row, j = np.argwhere(below.T)[0]
-            seen = f'"<{chunk.values.get()[positions[j], row]:g}" is below a limit of detection'
-            answers = [
-                give(f"{what} is to replace such cells", below_limit=way)
-                for way, what in _SUBSTITUTES.items()
-            ]
+            seen = f'"<{chunk.values.get()[positions[j], row]:g}" is below a limit and needs a substitute'
+            answers = [give(below_limit=way) for way in ("half", "sqrt2", "limit")]
             yield Question(scan.source.place(chunk.lines[row], columns[j]), seen, answers)
             return

@@ -126,18 +126,21 @@ def doubt_group(head: Head, rivals: Sequence[str], label: str | None) -> Questio
         answers.append(give(f'the labels in "{label}" start with them', group_from_label=STEM))
     if rivals:
         return Question(head.source.name, f"the groups may be in {listing(rivals)}", answers)
-    answers += [by_hand("name one with --group"), give("the individuals are in columns", transpose=True)]
+    answers += [by_hand("name one with --group"), by_hand("add another file's columns with --join")]
+    if head.source.line_word != "column":
+        answers.append(give("the individuals are in columns", transpose=True))
     return Question(
         head.source.name, f"none of the columns {listing(list(head.columns))} looks like groups", answers
     )
 
 
 def _unlikeliness(head: Head, name: str) -> tuple[bool, ...]:
-    """Groups are given for every row, are seldom the sexes or the plots, and are mostly sorted and named."""
+    """Groups are given for every row, are few, are seldom the sexes or plots, and are mostly sorted."""
     column, cells, counts = head.columns[name], head.text(name), head.counts(name)
     changes = sum(a != b for a, b in pairwise(cells))
     return (
         counts.total() < _SHARE_COMPLETE * len(cells),
+        len(counts) > _MOST_CODES,
         bool((vocabulary.NUMBERED | vocabulary.SEXES) & set(column.words)),
         changes >= len(counts),
         not _is_named_as_category(column, head),
