@@ -114,6 +114,12 @@ def test_a_column_that_one_table_lacks_is_asked_about():
     assert tidied(paths, **offered(paths)[0][0]).variables == ("a", "b")
 
 
+def test_a_table_with_another_decimal_mark_is_not_taken_for_notes():
+    commas = [[str(cell).replace(".", ",") for cell in row] for row in PIECES["west"]]
+    message = question(files(PIECES | {"west": commas}))
+    assert message.startswith(f'west.csv, line 2, column "a": "{commas[1][1]}" is not a number like')
+
+
 def test_stacks_that_are_refused():
     assert "given twice" in question((write(ROWS), "./data.csv"))
     assert "empty.csv has no rows" in question((write(ROWS), write(ROWS[:1], "empty.csv")))

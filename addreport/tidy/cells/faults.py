@@ -100,7 +100,7 @@ def _doubt_words(scan: Scan, strays: _Strays) -> Iterator[Question]:
 
 
 def _kind_of(words: set[str]) -> _StrayKind:
-    if any(re.search("[0-9]", word) for word in words):
+    if any(re.search(r"\d", word) for word in words):
         return "misspelt"
     if any(map(BELOW_DETECTION.fullmatch, words)):
         return "limits"

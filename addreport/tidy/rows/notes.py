@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from ...common.arrays import Floats, Mask
+from ...read.cell_text import looks_numeric
 from ...read.source import Block
 from ..cells.missing import BELOW_DETECTION
 from ..columns.roles import Roles
@@ -69,6 +70,9 @@ class NoteFinder:
         if repeats_header or (len(row) == 1 and self._width > 2):
             return "note" if len(row) > 1 else "title"
         if not words or self._has_group(row) or all(map(BELOW_DETECTION.fullmatch, words.values())):
+            return None
+        # One table of a stack may write all its numbers in another way, which is a fault and no note.
+        if self._first_lines and any(map(looks_numeric, words.values())):
             return None
         # Units stand above the first numbers. Names do not start with a digit, as "12%" does.
         are_names = len(words) > 1 and not all(word[0].isdecimal() for word in words.values())
