@@ -20,6 +20,7 @@ from tests.tidy.sheets import (
     question,
     tidied,
     with_column,
+    write,
 )
 
 RANDOM = np.random.default_rng(2)
@@ -167,6 +168,12 @@ def test_codes_to_the_left_make_one_question_whichever_is_answered_first():
     )
     assert offered(rows, group="zone")[0][0] == {"drop": ["qz", "kv"]}
     assert offered(rows, group="zone", drop=["qz"])[0][0] == {"drop": ["kv"]}
+
+
+@pytest.mark.parametrize("position", [0, 2, 5])
+def test_numbers_that_restate_the_groups_need_no_question(position):
+    result = analyse(write(placed("k", np.repeat([1, 2, 3], 8), position)), "zone")
+    assert [(item.reason, item.names) for item in result.left_out] == [("restates", ("k",))]
 
 
 def test_a_factor_of_numbers_is_asked_about():

@@ -89,10 +89,11 @@ def _keys_and_added(source: Source, other: Source, dropped: set[str]) -> tuple[l
     own, theirs = source.head.cells.columns, other.head.cells.columns
     # Columns without a name share one only by chance, unless both are the row names.
     nameless = (source.unnamed | other.unnamed) - ({*own[:1]} & {*theirs[:1]})
+    shared = set(own) & set(theirs)
     keys = [
-        name for name in own if name in theirs and name not in nameless and name.casefold() not in dropped
+        name for name in own if name in shared and name not in nameless and name.casefold() not in dropped
     ]
-    added = [name for name in theirs if name not in own and name not in source.unusable]
+    added = [name for name in theirs if name not in shared and name not in source.unusable]
     if not keys:
         raise InputError(
             f"--join: {source.name} has {listing(own, 5)}, and {other.name} has {listing(theirs, 5)}. "

@@ -13,7 +13,8 @@ T = TypeVar("T")
 
 def spelt_like(own: Sequence[str], others: Collection[str]) -> dict[str, str]:
     """For each name that differs from one of the others only in case, that one."""
-    by_case = {name.casefold(): name for name in others if name not in own}
+    by_case = {name.casefold(): name for name in sorted(set(others).difference(own))}
+    others = set(others)
     found = {name: by_case.pop(name.casefold(), None) for name in own if name not in others}
     return {name: other for name, other in found.items() if other}
 

@@ -22,7 +22,8 @@ def stack(tables: Mapping[str, Source], naming_column: str, name: str) -> Source
     """A new column says which table each row is from, by its key. No table is held whole."""
     sources, columns = _under_one_spelling(tables.values())
     unusable = {column: kind for source in sources for column, kind in source.unusable.items()}
-    types = {column: _common_type(sources, column) for column in columns if column not in unusable}
+    schemas = [source.head.cells.schema for source in sources]
+    types = {column: _common_type(schemas, column) for column in columns if column not in unusable}
     naming = name_columns([*columns, naming_column])[-1]
     # The tables are read once for their length, so that a line can be told from its number alone.
     lasts = [int(source.whole(source.head.cells.columns[:1]).lines.max()) for source in sources]
@@ -67,7 +68,7 @@ def stack(tables: Mapping[str, Source], naming_column: str, name: str) -> Source
         locate=partial(_place, offsets, [source.place for source in sources]),
         parts=[part for layer, last in zip(layers, lasts, strict=True) for part in layer.parts(last)],
         naming_columns=(*sources[0].naming_columns, naming),
-        lacking={column: found for column in types if (found := _lacking(sources, column))},
+        lacking={column: found for column in types if (found := _lacking(sources, schemas, column))},
     )
 
 
@@ -112,18 +113,18 @@ def _under_one_spelling(tables: Iterable[Source]) -> tuple[list[Source], list[st
     return sources, list(columns)
 
 
-def _common_type(sources: Sequence[Source], column: str) -> pl.DataType:
-    types = {source.head.cells[column].dtype for source in sources if column in source.head.cells}
+def _common_type(schemas: Sequence[pl.Schema], column: str) -> pl.DataType:
+    types = {schema[column] for schema in schemas if column in schema}
     if len(types) == 1:
         return types.pop()
     return pl.Float64() if all(dtype.is_numeric() for dtype in types) else pl.String()
 
 
-def _lacking(sources: Sequence[Source], column: str) -> list[str]:
+def _lacking(sources: Sequence[Source], schemas: Sequence[pl.Schema], column: str) -> list[str]:
     return [
         name
-        for source in sources
-        for name in (source.lacking.get(column, ()) if column in source.head.cells else [source.name])
+        for source, schema in zip(sources, schemas, strict=True)
+        for name in (source.lacking.get(column, ()) if column in schema else [source.name])
     ]
 
 

@@ -35,7 +35,9 @@ def review_roles(scan: Scan) -> Roles:
     roles = scan.roles
     aside = {**roles.aside, **_unfilled_columns(scan), **_design_codes(scan), **_constant_columns(scan)}
     # Whatever has been proved needs no question.
-    aside |= guess_by_structure(scan.head, [name for name in roles.by_default if name not in aside])
+    aside |= guess_by_structure(
+        scan.head, [name for name in roles.by_default if name not in aside], roles.groups
+    )
     roles = replace(roles, variables=[name for name in roles.variables if name not in aside], aside=aside)
     # SPSS counts a row as often as its weight says, which whole numbers allow.
     if roles.weights and roles.has_file_weight and not (scan.table.values([roles.weights]) % 1 > 0).any():

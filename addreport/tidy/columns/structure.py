@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from itertools import groupby, takewhile
 
+import numpy as np
+
+from ...common.arrays import Ints
 from ..decisions import Guess
 from ..first_rows import Head, HeadColumn, Kind
 from . import vocabulary
@@ -16,17 +19,17 @@ _COMMONER = 1.5
 _MOST_WORDS = 3
 
 
-def guess_by_structure(head: Head, candidates: Sequence[str]) -> dict[str, Guess]:
+def guess_by_structure(head: Head, candidates: Sequence[str], groups: Sequence[str]) -> dict[str, Guess]:
     """In real sheets, bookkeeping stands to the left and the measurements in one run."""
     if head.source.is_all_measurements or not candidates:
         return {}
     before, leading = _left_of_measurements(head)
-    guesses = {}
+    group_codes, guesses = head.codes(list(groups)), {}
     for column in (head.columns[name] for name in candidates if name in head.examined):
         # Labelled numbers that were not set aside are the steps of a scale.
         if (
             column.kind is not Kind.WHOLE
-            or len(column.levels) == 1
+            or _follows_groups(column, group_codes)
             or column.name in head.source.value_labels
         ):
             continue
@@ -64,6 +67,12 @@ def _left_of_measurements(head: Head) -> tuple[set[str], set[str]]:
 def _is_declared_nominal(column: HeadColumn, head: Head) -> bool:
     """As a factor of R or pandas is. SPSS calls any few whole numbers nominal by itself."""
     return column.name in head.source.category_orders and head.source.levels.get(column.name) == "nominal"
+
+
+def _follows_groups(column: HeadColumn, groups: Ints) -> bool:
+    """One value in each group needs no question, since the analysis leaves such a column out."""
+    filled = groups[~np.isnan(column.values)]
+    return len(set(zip(filled, column.numbers, strict=True))) == len(set(filled))
 
 
 def _is_planned(column: HeadColumn) -> bool:

@@ -50,7 +50,8 @@ def doubt_transposed(head: Head, options: DataOptions) -> Iterator[Question]:
     if not is_turned:
         return
     turned: dict[str, Any] = {"transpose": True}
-    if notes := [column.name for column in others if column not in samples]:
+    are_samples = set(samples)
+    if notes := [column.name for column in others if column not in are_samples]:
         names = list(head.columns)
         numbers = dict(zip(names, head.source.column_numbers or range(1, len(names) + 1), strict=True))
         turned["drop_rows"] = as_ranges([numbers[name] for name in notes])
