@@ -14,7 +14,7 @@ from ..analysis.fitting import fit_dataset, models_of
 from ..common.parallel import sharing_cores
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
-from ..prepare.load import Plan, make_plan, opened
+from ..prepare.load import Plan, make_plan, opened, paths_of
 from ..prepare.preparing import prepare
 from ..prepare.samples import with_second_table
 from ..read.source import Source
@@ -43,7 +43,7 @@ def analyse(
     columns = _columns_given_apart(data, options)
     reading, variants = validate(DataOptions, options), validate(PreparingOptions, options).variants
     if reading.supplementary_sheet and _is_same_file(data, data if second is None else second):
-        if reading.supplementary_sheet.casefold() == (reading.sheet or "").casefold():
+        if reading.supplementary_sheet.casefold() in map(str.casefold, reading.sheet or ()):
             raise InputError(
                 "--supplementary-sheet names the sheet of the data. Name that of the new samples."
             )
@@ -81,12 +81,13 @@ def _tables(
     }
     if set(needs.values()) - {(main.reading, main_wanted)}:
         source = read_once(source, variants.values())
-    table = tidy(source, main.reading, main_wanted)
+    table = tidy(source, main.reading, main_wanted, main.options)
     made, tables = {(main.reading, main_wanted): table}, {}
     for name, (reading, wanted) in needs.items():
         if (reading, wanted) not in made:
             with in_variant(name):
-                made[reading, wanted] = tidy(source, pinned(reading, main.reading, table), wanted)
+                steps = variants[name].options
+                made[reading, wanted] = tidy(source, pinned(reading, main.reading, table), wanted, steps)
         tables[name] = made[reading, wanted]
     return table, tables
 
@@ -128,7 +129,8 @@ def _columns_given_apart(data: Any, options: dict[str, Any]) -> dict[str, Any]:
 def _are_column_names(group: Any, data: Any) -> bool:
     """Groups repeat a value, and a list of columns does not."""
     is_text = isinstance(group, list | tuple) and all(isinstance(name, str) for name in group)
-    return is_text and len(set(group)) == len(group) > 0 and not isinstance(data, np.ndarray | list | tuple)
+    is_array = isinstance(data, np.ndarray | list | tuple) and not paths_of(data)
+    return is_text and len(set(group)) == len(group) > 0 and not is_array
 
 
 def _is_column_of(frame: Any, series: Any) -> bool:

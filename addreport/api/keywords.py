@@ -12,6 +12,7 @@ class AnalyseKeywords(TypedDict, total=False):
     variables: Sequence[str]
     drop: Sequence[str]
     keep: Sequence[str]
+    qualitative: Sequence[str]
     drop_rows: Sequence[str]
     keep_rows: Sequence[str]
     unknown: Sequence[str]
@@ -21,7 +22,9 @@ class AnalyseKeywords(TypedDict, total=False):
     supplementary: Any
     supplementary_sheet: str | None
     supplementary_variables: Sequence[str]
-    sheet: str | None
+    sheet: Sequence[str] | None
+    join: PathLike[str] | str | None
+    join_sheet: str | None
     transpose: bool
     long: Sequence[str]
     encoding: str | None

@@ -24,6 +24,9 @@ class DataOptions(Options, frozen=True):
     ] = ()
     drop: Annotated[Names, option("A,B", "Columns to leave out.")] = ()
     keep: Annotated[Names, option("A,B", "Columns to analyse that look like bookkeeping.")] = ()
+    qualitative: Annotated[
+        Names, option("A,B", "Variables or covariates that hold categories, although they are numbers.")
+    ] = ()
     drop_rows: Annotated[Names, option("7,30:32", "Lines of the file that are not individuals.")] = ()
     keep_rows: Annotated[Names, option("7,30:32", "Lines to analyse although they look like totals.")] = ()
     unknown: Annotated[Names, option("A,B", "Groups whose rows are new samples.")] = ()
@@ -43,7 +46,19 @@ class DataOptions(Options, frozen=True):
         Names, option("A,B", "Columns to show on the circle only. They are numeric, and not analysed.")
     ] = ()
     sheet: Annotated[
-        str | None, option("NAME", "Sheet of a workbook.", heading="The file's layout and spellings")
+        Names | None,
+        option(
+            "A,B",
+            "Sheet of a workbook. Several are stacked, and named in a column sheet.",
+            heading="The file's layout and spellings",
+        ),
+    ] = None
+    join: Annotated[
+        str | None,
+        option("FILE", "Add the columns of this table. Rows match by those that both have.", path=True),
+    ] = None
+    join_sheet: Annotated[
+        str | None, option("NAME", "Sheet to join. It is in --join, or else in the data's file.")
     ] = None
     transpose: Annotated[
         bool, option("", "Individuals are in columns. The first column holds the names.")

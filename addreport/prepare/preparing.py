@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ..common.arrays import Ints, Mask
 from ..errors import InputError
-from ..tidy import BLANK, Decision, TidyTable, about
+from ..tidy import BLANK, Decision, TidyTable, about, find_totals
 from .accounting import account_for
 from .averaging import average
 from .common_limits import with_common_limits
@@ -22,13 +22,12 @@ from .pieces import Piece, chunk_rows
 from .record import Averaging, Steps
 from .rows import check_length
 from .screening import Screening
-from .totals import find_totals
 
 
 def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> Dataset:
     """unusable names the variables that an analysis of this table has found to be degenerate."""
     assert table.groups
-    options, unusable = plan.options, [*find_totals(table, plan), *unusable]
+    options, unusable = plan.options, [*find_totals(table, plan.reading, plan.options.transform), *unusable]
     wanted = wanted_rows(table, plan.where, options.exclude, plan.average, plan.reading.group_case)
     recipe = draft_recipe(table, plan, unusable)
     numeric = [variable.column for variable in recipe.needed if variable.column not in table.categories]

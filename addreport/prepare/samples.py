@@ -15,7 +15,7 @@ from ..tidy import BLANK, Decision, TidyTable, tidy_samples
 from .accounting import account_for
 from .averaging import average
 from .dataset import Dataset
-from .load import opened
+from .load import opened_samples
 from .pieces import Piece, chunk_rows, loaders
 from .recipe import Recipe
 from .record import SecondTable
@@ -47,11 +47,7 @@ def load_samples(data: Any, dataset: Dataset) -> list[Rows]:
 
 def with_second_table(dataset: Dataset, data: Any) -> Dataset:
     """A sample with a gap is named and skipped, unless gaps are imputed."""
-    try:
-        samples, steps = _read(data, dataset, dataset.plan.reading.supplementary_sheet), dataset.steps
-    except InputError as error:
-        # The reader takes every table for the main one.
-        raise InputError(str(error).replace("with --sheet", "with --supplementary-sheet")) from None
+    samples, steps = _read(data, dataset, dataset.plan.reading.supplementary_sheet), dataset.steps
     return replace(
         dataset,
         files=tuple(dict.fromkeys((*dataset.files, *samples.table.files))),
@@ -103,7 +99,6 @@ def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: boo
         drop=(),
         keep=(),
         supplementary_variables=(),
-        sheet=sheet,
         supplementary_sheet=sheet,
         header=None,
         separator=None,
@@ -112,7 +107,7 @@ def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: boo
     names = _array_columns(data, dataset, columns) if is_array else columns
 
     def read(layout: DataOptions) -> TidyTable:
-        with opened(data, layout, names, {}) as source:
+        with opened_samples(data, layout, names) as source:
             factors = [plan.average] if plan.average else []
             return tidy_samples(source, layout, dataset.table, columns, factors, keeps_added_rows)
 

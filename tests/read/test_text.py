@@ -82,6 +82,12 @@ def test_na_is_a_gap_among_numbers_and_a_word_among_text(opened):
     assert (block.lines[-1], block.cells.row(-1)) == (1502, ("NA", None))
 
 
+def test_lines_are_counted_past_blank_ones_and_cells_of_several(opened, small_blocks):
+    labels = ["a", '"two\nlines"', *["b"] * 3000]
+    lines = opened("data.csv", table(labels).replace("a,0.5\n", "a,0.5\n\n")).whole().lines
+    assert lines.tolist() == [2, 4, *range(6, 3006)]
+
+
 def test_skipped_columns_do_not_hide_a_row_that_is_too_long(opened):
     rows = "a,b,c\n" + "1,2,3\n" * 1500
     hint = Hint(skip=frozenset("ac"))
@@ -133,6 +139,7 @@ NOT_TABLES = {
     "a MATLAB file": lambda path: savemat(path, {"x": np.eye(3)}),
     "a Feather": pl.DataFrame({"x": [1]}).write_ipc,
     "an HDF5 file": lambda path: Path(path).write_bytes(b"\x89HDF\r\n\x1a\n" + bytes(90)),
+    "a TPS file of landmarks.*aligned": lambda path: Path(path).write_text("LM=2\n1.5 2\n3 4.5\nID=a\n"),
     "an HTML page": lambda path: Path(path).write_text("<html><table><tr><td>1</td></tr></table></html>"),
 }
 

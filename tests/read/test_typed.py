@@ -10,10 +10,11 @@ import pandas as pd
 import polars as pl
 import pyreadstat
 import pytest
+import rdata
 from numpy.testing import assert_array_equal
 
-from addreport import InputError
-from addreport.read.frames import read_object
+from addreport import InputError, analyse
+from addreport.read.in_memory import read_object
 from addreport.read.source import Hint
 
 R_DATA = Path(__file__).parent / "r"
@@ -108,6 +109,21 @@ def test_arff(opened):
     assert source.head.lines.tolist() == [8, 10, 11]
 
 
+def test_arff_escapes(opened):
+    row = r"'a\tb\n', 'Ca\u00f1as 5\% \\ \351', 'C:\data'"
+    assert opened("data.arff", ARFF + row).head.cells.row(-1) == ("a\tb\n", "Cañas 5% \\ é", r"C:\data")
+
+
+def test_a_sparse_arff_is_filled_in_only_as_far_as_it_is_read():
+    header = "".join(f"@attribute w{j} numeric\n" for j in range(30_000))
+    rows = "".join(f"{{{i} 1, 30000 {'ab'[i % 2]}}}\n" for i in range(20_000))
+    Path("data.arff").write_text(f"@relation r\n{header}@attribute topic {{a,b}}\n@data\n{rows}")
+    with pytest.raises(InputError, match=r"\d+ variables, and the limit is 2000"):
+        analyse("data.arff")
+    with pytest.raises(InputError, match="limit is 100,000,000 cells"):
+        analyse("data.arff", "topic", components=3)
+
+
 @pytest.mark.parametrize(
     ("row", "message"), [("1,west", "2 values"), ("1,west,?,{2}", "weight"), ("{7 1}", "sparse")]
 )
@@ -143,6 +159,17 @@ def test_r_data_asks_which_frame_and_names_its_extra(opened, monkeypatch):
     monkeypatch.setitem(sys.modules, "rdata", None)
     with pytest.raises(InputError, match=r"addreport\[r\]"):
         opened(R_DATA / "plots.rds")
+
+
+def test_the_frames_inside_an_r_list_are_offered(opened):
+    rdata.write_rds("study.rds", {"n": [1, 2], "items": SURVEY, "more": {"sites": SURVEY[["arm"]][:2]}})
+    with pytest.raises(InputError) as raised:
+        opened("study.rds")
+    answers = [answer.options for answer in raised.value.questions[0].answers]
+    assert answers == [{"sheet": ["items"]}, {"sheet": ["more$sites"]}]
+    assert [opened("study.rds", **answer).head.cells.shape for answer in answers] == [(4, 3), (2, 1)]
+    rdata.write_rda("study.rda", {"study": {"title": "Pain", "items": SURVEY}})
+    assert opened("study.rda").head.cells.shape == (4, 3)
 
 
 DOSES = ["low", "medium", "high"]

@@ -1,5 +1,6 @@
 """What a workbook holds beside its values."""
 
+import datetime
 import re
 import zipfile
 
@@ -7,6 +8,7 @@ import openpyxl
 import pytest
 import xlwt
 from odf import opendocument, table, text
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 from addreport import InputError
 
@@ -111,6 +113,13 @@ def test_formulas_without_a_value_are_marked(stored, lines, cells, opened):
     assert (source.uncomputed.get("y"), source.head.cells["y"][1:3].to_list()) == (lines, cells)
 
 
+def test_codes_typed_as_text_keep_their_zeros(opened):
+    workbook = book("Data")
+    for i in range(6):
+        workbook["Data"].cell(i + 2, 1, f"0{i}")
+    assert opened(saved(workbook)).head.cells["zone"][:2].to_list() == ["00", "01"]
+
+
 def test_a_formula_may_give_empty_text(opened):
     workbook = book("Data")
     workbook["Data"]["C3"] = '=""'
@@ -153,20 +162,44 @@ def test_the_blanks_before_a_stray_cell_are_not_rows_or_columns(opened):
 
 def test_the_sheet_of_new_samples_is_not_taken_for_the_data(opened):
     name = saved(book("New", "Known"))
-    assert opened(name, supplementary_sheet="new").sheet == "Known"
-    assert opened(name, sheet="new", supplementary_sheet="new").sheet == "New"
+    assert opened(name, supplementary_sheet="new").name == "data.xlsx (Known)"
+    assert opened(name, None, "supplementary_sheet", supplementary_sheet="new").name == "data.xlsx (New)"
     with pytest.raises(InputError, match=r'--supplementary-sheet: there is no sheet "Nwe"'):
-        opened(name, sheet="Nwe", supplementary_sheet="Nwe")
+        opened(name, None, "supplementary_sheet", supplementary_sheet="Nwe")
     with pytest.raises(InputError, match="the only sheet"):
         opened(saved(book("Known")), supplementary_sheet="Known")
     with pytest.raises(InputError, match=r"--supplementary-sheet: a\.csv is not a workbook"):
-        opened("a.csv", "a,b\n1,2\n", sheet="New", supplementary_sheet="New")
+        opened("a.csv", "a,b\n1,2\n", "supplementary_sheet", supplementary_sheet="New")
 
 
 def test_a_short_sheet_does_not_stop_header(opened):
     workbook = book("Data", top=3)
     workbook.create_sheet("Notes", 0)["A1"] = "Read me"
-    assert opened(saved(workbook), header=4).sheet == "Data"
+    assert opened(saved(workbook), header=4).name == "data.xlsx (Data)"
+
+
+def test_members_may_be_named_with_backslashes(opened):
+    with zipfile.ZipFile(hidden_xlsx()) as plain, zipfile.ZipFile("windows.xlsx", "w") as changed:
+        for member in plain.namelist():
+            changed.writestr(member.replace("/", "\\"), plain.read(member))
+    source = opened("windows.xlsx")
+    assert (source.head.cells.shape, source.hidden_lines) == ((6, 3), (5,))
+
+
+@pytest.mark.parametrize("epoch", [CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900])
+def test_times_have_no_date_in_either_calendar(epoch, opened):
+    workbook = book("Data")
+    workbook.epoch = epoch
+    moments = [
+        datetime.time(9, 30),
+        datetime.time(0),
+        datetime.date(2020, 1, 2),
+        datetime.datetime(2020, 1, 2, 3),
+    ]
+    for i, moment in enumerate(moments):
+        workbook["Data"].cell(i + 2, 1, moment)
+    cells = opened(saved(workbook)).head.cells["zone"][:4].to_list()
+    assert cells == ["09:30:00", "00:00:00", "2020-01-02", "2020-01-02 03:00:00"]
 
 
 def test_broken_xml_gets_a_message(opened):

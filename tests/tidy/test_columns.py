@@ -9,7 +9,19 @@ from numpy.testing import assert_allclose
 from addreport import InputError, analyse
 from addreport.common.text import match_columns
 from addreport.tidy import Wanted
-from tests.tidy.sheets import ROWS, ZONES, X, as_keywords, column, decided, question, tidied, with_column
+from tests.tidy.sheets import (
+    ROWS,
+    ZONES,
+    X,
+    as_keywords,
+    column,
+    decided,
+    offered,
+    question,
+    tidied,
+    with_column,
+    write,
+)
 
 RANDOM = np.random.default_rng(2)
 REALS = RANDOM.uniform(3, 9, 24).round(2)
@@ -47,8 +59,6 @@ BOOKKEEPING = [
     ("design", "dose", np.tile([0.5, 1, 2, 4], 6)),
     ("design", "nitrogen", np.tile([0, 5, 10, 20], 6)),
     ("design", "who", np.concatenate([RANDOM.permutation(8) * 7 for _ in range(3)])),
-    ("code", "field plot", np.repeat([101, 102, 201, 202, 301, 302], 4)),
-    ("code", "Nivel", np.repeat([3, 4, 7, 9], 6)),
     ("code", "Photo", 4000 + np.arange(24) ** 2),
     ("date", "Hora", 700 + np.arange(24) % 5 * 100 + np.arange(24) * 2),
     ("category", "Sexe (1=M, 2=F)", np.arange(24) // 5 % 2 + 1),
@@ -59,9 +69,8 @@ BOOKKEEPING = [
 FEW = np.resize([2, 1, 3, 5, 1, 4, 2], 24)
 DOUBTFUL = [
     *((name, FEW) for name in ("pooled.stratum", "occupation_husb", "field plot", "parcela experimental")),
-    *((name, FEW) for name in ("Level", "Net", "Serving order", "schoolNR", "N° cuve")),
-    ("Nivel", FEW * 10),
-    ("Mes de captura", FEW + 3),
+    ("Nivel", np.repeat([3, 4, 7, 9], 6)),
+    ("Time", np.repeat([0, 15, 30, 60], 6)),
     ("Capture time", 600 + FEW * 110),
 ]
 MEASUREMENTS = [
@@ -98,6 +107,7 @@ MEASUREMENTS = [
     ("Photo", REALS),
     ("TAG", 80 + np.arange(24) ** 2),
     ("Reaction time", 400 + np.arange(24) ** 2),
+    *((name, 150 + np.arange(24) ** 3 % 61) for name in ("surco", "box", "Layer")),
 ]
 
 
@@ -120,6 +130,55 @@ def test_a_name_that_only_suggests_codes_is_asked_about(name, cells):
     rows = with_column(name, cells)
     assert f'column "{name}": these numbers may be' in question(rows, group="zone")
     assert tidied(rows, group="zone", keep=[name]).variables == ("a", "b", "c", name)
+
+
+def placed(name, cells, position, rows=ROWS):
+    return [[*row[:position], cell, *row[position:]] for row, cell in zip(rows, [name, *cells], strict=True)]
+
+
+SCATTERED = 1200 + np.arange(24) ** 3 % 401
+
+
+@pytest.mark.parametrize("name", ["loc", "band unique", "N° cuve", "Zuchtlinie"])
+@pytest.mark.parametrize(("cells", "position"), [(SCATTERED, 0), (FEW * 10, 1), (FEW, 2), (FEW - 1, 2)])
+def test_whole_numbers_to_the_left_are_asked_about_whatever_their_name(name, cells, position):
+    rows = placed(name, cells, position)
+    assert offered(rows, group="zone") == [[{"drop": [name]}, {"keep": [name]}]]
+    assert name in tidied(rows, group="zone", keep=[name]).variables
+    assert tidied(rows, group="zone", drop=[name]).variables == ("a", "b", "c")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "position"),
+    [
+        *((name, SCATTERED, 1) for name in ("Edad", "wing_mm", "SVL (mm)", "No. of eggs", "poids")),
+        ("pulse", SCATTERED, 2),
+        ("mites", np.resize([0, 0, 0, 1, 0, 2, 3, 0, 1, 4, 0], 24), 2),
+        ("loc", REALS, 1),
+        ("loc", FEW, 3),
+    ],
+)
+def test_measurements_may_stand_to_the_left(name, cells, position):
+    assert name in tidied(placed(name, cells, position), group="zone").variables
+
+
+def test_codes_to_the_left_make_one_question_whichever_is_answered_first():
+    rows = placed(
+        "qz", FEW, 2, placed("kv", FEW[::-1], 2, with_column("d", REALS, with_column("e", X[::-1, 0])))
+    )
+    assert offered(rows, group="zone")[0][0] == {"drop": ["qz", "kv"]}
+    assert offered(rows, group="zone", drop=["qz"])[0][0] == {"drop": ["kv"]}
+
+
+@pytest.mark.parametrize("position", [0, 2, 5])
+def test_numbers_that_restate_the_groups_need_no_question(position):
+    result = analyse(write(placed("k", np.repeat([1, 2, 3], 8), position)), "zone")
+    assert [(item.reason, item.names) for item in result.left_out] == [("restates", ("k",))]
+
+
+def test_a_factor_of_numbers_is_asked_about():
+    frame = pd.DataFrame(ROWS[1:], columns=ROWS[0]).assign(k=pd.Categorical(FEW * 7))
+    assert 'column "k": these numbers may be categories' in question(frame, group="zone")
 
 
 def test_a_count_of_species_is_no_rival_of_the_groups():
@@ -182,9 +241,7 @@ def test_a_length_is_a_longitude_only_beside_a_latitude():
     assert decided(tidied(rows))["coordinate"].names == ("Lat", "Longitud")
 
 
-@pytest.mark.parametrize(
-    ("name", "cells"), [("Tube ID", REALS), ("harvest", whole(2019, 2021)), ("Visit", whole(1, 3))]
-)
+@pytest.mark.parametrize(("name", "cells"), [("Tube ID", REALS), ("harvest", whole(2019, 2021))])
 def test_a_doubtful_column_is_asked_about(name, cells):
     rows, quoted = with_column(name, cells), f'"{name}"' if " " in name else name
     assert f"Give --drop {quoted} if so, or --keep {quoted} if" in question(rows, group="zone")
@@ -230,7 +287,7 @@ def test_labels_and_classes_with_digits_are_text(cells):
 
 def test_brackets_are_asked_about():
     rows = with_column("m", ["(4.4)", *REALS[1:]])
-    assert "--brackets negative or --brackets plain" in question(rows)
+    assert "--brackets negative, or --brackets plain" in question(rows)
     assert [column(tidied(rows, brackets=way), "m")[0] for way in ("negative", "plain")] == [-4.4, 4.4]
 
 
@@ -260,7 +317,7 @@ def test_nine_is_a_code_across_the_items_of_a_scale():
     rows = ROWS
     for item in ("q1", "q2", "q3"):
         rows = with_column(item, [9, *whole(1, 5)[1:]], rows)
-    assert question(rows, group="zone").count("9 looks like a code") == 3
+    assert "Give --missing q1=9,q2=9,q3=9 if" in question(rows, group="zone")
 
 
 def test_all_doubts_come_in_one_message():
@@ -284,7 +341,7 @@ def test_arrays_get_no_guesses_and_frames_none_about_rows():
     values = np.column_stack([X, np.arange(24) + 2001, [999, *REALS[1:]]])
     result = analyse(values, ["AA", "Aa", "NA"] * 8, names=["a", "b", "c", "year", "m"])
     assert (len(result.variables), result.groups) == (5, ("AA", "Aa", "NA"))
-    with pytest.raises(InputError, match="Choose with --group"):
+    with pytest.raises(InputError, match="Give --group V4"):
         analyse(np.column_stack([X, [0, 1] * 12]))
     frame = pd.DataFrame([*ROWS[1:], ["Mean", "west", *X[16:].mean(0)]], columns=ROWS[0]).assign(year=2020)
     table = tidied(frame)
@@ -294,7 +351,7 @@ def test_arrays_get_no_guesses_and_frames_none_about_rows():
 def test_columns_that_later_stages_name():
     rows = with_column("tank", whole(1, 4), with_column("size", REALS, with_column("n", whole(1, 9))))
     table = tidied(rows, Wanted(consulted=("a", "tank"), measured=("size",), counts="n"), group="zone")
-    assert (table.variables, table.counts, table.factors) == (("a", "b", "c"), "n", ("name", "tank"))
+    assert (table.variables, table.counts, list(table.factors)) == (("a", "b", "c"), "n", ["name", "tank"])
     assert_allclose(column(table, "size"), REALS)
     assert table.cells(table.chunks[0], "tank").to_list() == [str(row[-1]) for row in rows[1:]]
     assert_allclose(column(table, "tank"), [row[-1] for row in rows[1:]])
@@ -313,7 +370,7 @@ def test_ranges():
 
 def test_infinity_can_be_declared_missing():
     frame = {"zone": ZONES, "a": [np.inf, *REALS[1:]]}
-    assert "declare it with --missing inf" in question(frame)
+    assert "Give --missing inf" in question(frame)
     assert analyse(frame, missing=["inf"]).n == 23
 
 
@@ -343,7 +400,7 @@ def test_row_names_beside_groups_called_v1_are_no_second_table():
 )
 def test_a_bare_pair_is_asked_about_if_its_numbers_are_those_of_places(names, points):
     rows = with_column(names[1], points[1], with_column(names[0], points[0]))
-    assert question(rows, group="zone").count("may be map coordinates") == 2
+    assert f'may be map coordinates (likewise in "{names[1]}")' in question(rows, group="zone")
     assert len(tidied(rows, group="zone", keep=list(names)).variables) == 5
 
 

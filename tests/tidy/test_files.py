@@ -14,8 +14,6 @@ import xlwt
 from numpy.testing import assert_allclose
 
 from addreport import InputError, analyse
-from addreport.read import delimited, source
-from addreport.tidy import store
 from tests.support import COMMAND, run, sample
 
 FRAME = sample().with_columns(
@@ -116,16 +114,6 @@ ORDINARY = {
 }
 
 
-@pytest.fixture(params=["whole", "streamed"])
-def in_pieces(request, monkeypatch):
-    """Makes small files take the path of very large ones."""
-    if request.param == "streamed":
-        for module in (delimited, source):
-            monkeypatch.setattr(module, "head_rows", lambda _: 12)
-        monkeypatch.setattr(delimited, "_BLOCK_SIZE", 90)
-        monkeypatch.setattr(store, "_MEMORY_BYTES", 400)
-
-
 @pytest.mark.parametrize("name", ORDINARY)
 def test_ordinary_files_need_no_options(name, in_pieces):
     assert_clean(read(ORDINARY[name]))
@@ -166,7 +154,7 @@ FAULTY = {
     'line 25, column "x1": "1,5"': text(with_cell(25, 1, "1,5")),
     'line 25, column "x1": "12%"': text(with_cell(25, 1, "12%")),
     'line 3, column "x1": "<1"': text([*ROWS[:2], *([r[0], "<1", *r[2:]] for r in ROWS[2:25]), *ROWS[25:]]),
-    '"8,875" may be 8875 or 8.875. Give --decimal': text(with_cell(5, 1, "8,875")),
+    '"8,875" may be 8875 or 8.875. Correct it if it is a slip': text(with_cell(5, 1, "8,875")),
     "may be 1.001 or 1001. Give --decimal": text(
         [["a", "g"], *([f"1.00{i}", "uv"[i % 2]] for i in range(1, 9))], ";"
     ),

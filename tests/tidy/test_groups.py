@@ -13,6 +13,7 @@ from tests.tidy.sheets import (
     X,
     as_keywords,
     decided,
+    offered,
     question,
     sizes,
     tidied,
@@ -39,12 +40,12 @@ def test_a_likely_group_is_not_a_proved_one():
     assert '"operator", "dose"' in question(
         with_column("dose", DOSES, with_column("operator", OPERATORS, BARE))
     )
-    assert 'may be in "waist". Choose with --group' in question(with_column("waist", [31, 33, 38] * 8, BARE))
+    assert 'may be in "waist". Give --group waist' in question(with_column("waist", [31, 33, 38] * 8, BARE))
 
 
 def test_other_doubts_are_asked_with_that_of_the_group():
     message = question(with_column("m", ["lost", *X[1:, 0]], with_column("sex", ["F", "M"] * 12)))
-    assert "Choose with --group" in message and "--missing lost" in message
+    assert "Give --group zone, or --group sex" in message and "--missing lost" in message
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,29 @@ def test_a_misspelt_group_is_asked_about(usual, slip, rows):
     "names", [("TreatmentA", "TreatmentB"), ("transect1", "transect11"), ("treated", "untreated")]
 )
 def test_a_small_group_with_a_like_name_is_no_slip(names):
-    assert sizes(tidied(with_groups([names[0]] * 23 + [names[1]])))[names[1]] == 1
+    assert sizes(tidied(with_groups([names[0]] * 22 + [names[1]] * 2)))[names[1]] == 2
+
+
+LONE = with_groups([*ZONES[:22], "Mixture", "Sherd"])
+
+
+def test_groups_of_one_row_are_asked_about_together():
+    lone = ["Mixture", "Sherd"]
+    assert offered(LONE) == [[{"unknown": lone}, {"known": lone}]]
+    assert sizes(tidied(LONE, unknown=["Mixture"], known=["sherd"])).keys() == {None, "Sherd", *ZONES}
+    assert offered(with_groups(["north"] * 23 + ["Mixture"]))[0][0] == {"known": ["Mixture"]}
+
+
+@pytest.mark.parametrize(
+    "step",
+    [{"exclude": ["s23", "S24"]}, {"pool": {"odd": ["Mixture", "Sherd"]}}, {"where": ["zone = north,west"]}],
+)
+def test_a_step_that_does_away_with_a_lone_group_settles_it(step):
+    assert "Mixture" not in analyse(write(LONE), **step).groups
+
+
+def test_a_row_with_a_count_is_no_lone_individual():
+    assert analyse(write(with_column("n", [2, 3, 4, 6] * 6, LONE)), "zone", counts="n").groups[0] == "Mixture"
 
 
 @pytest.mark.parametrize(
@@ -143,8 +166,8 @@ def test_a_small_group_with_a_like_name_is_no_slip(names):
         ("north?", "may be a misspelling"),
         ("north*", "may be a misspelling"),
         ("north (reworked)", "may be a misspelling"),
-        ("-", "--unknown=- if not"),
-        ("s/d", "--unknown s/d if not"),
+        ("-", "--unknown=- if it is no"),
+        ("s/d", "--unknown s/d if it is no"),
         ('"', "may stand for the group above"),
         ("Idem", "may stand for the group above"),
     ],
