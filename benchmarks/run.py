@@ -37,9 +37,7 @@ IN_MEMORY, REQUIRED_IN_MEMORY = (1_000_000, 50, 10), 2
 LEAST_SAVED = 0.1
 SHORTCUTS = [
     ("collector", "No garbage collection, nor tidying at exit", (36, 13, 4), "--no-pdf"),
-    ("distributions", "scipy's distributions without its array layer", (36, 13, 4), "--no-pdf"),
     ("cache", "Compiled templates kept between runs", (36, 13, 4), "--no-pdf"),
-    ("fork", "Exhibits shared with a second process", (2000, 20, 6), "--no-pdf"),
     ("early-start", "TeX loads its packages during the analysis", (36, 13, 4), "--pdf"),
 ]
 

@@ -4,7 +4,6 @@ import gc
 import sys
 
 from addreport.cli import commands, process
-from addreport.common import forking
 
 
 def nothing(*_):
@@ -14,10 +13,6 @@ def nothing(*_):
 shortcut = sys.argv.pop(1)
 if shortcut == "collector":
     gc.disable, process.leave = nothing, sys.exit
-elif shortcut == "distributions":
-    process.load_bare_distributions = nothing
-elif shortcut == "fork":
-    forking.enable = nothing
 elif shortcut == "cache":
     gc.disable()
     from addreport.render.latex.cache import TemplateCache

@@ -42,8 +42,6 @@ def write_files(
     folder = OutputFolder(Path(settings.out), inputs=[*result.files, *depends_on])
     document = compose(result, settings)
     renderer = Renderer(document, settings)
-    # TeX needs the report first, and then the second core, unless matplotlib has far more use for it.
-    renderer.lay_out_ahead(fragments=not tex or settings.figures == "matplotlib")
     report = renderer.report()
     if tex:
         tex.begin(report, renderer.engine)

@@ -56,7 +56,6 @@ def _build(given: dict[str, Any]) -> str:
     from ..output.tex import tex_session
 
     with tex_session(report) as tex:
-        process.load_bare_distributions()
         from ..api import analyse, write_files
         from .terminal import describe
 

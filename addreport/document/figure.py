@@ -166,12 +166,6 @@ class Illustration(Struct, frozen=True, eq=False):
     description: str
 
     @property
-    def crowd(self) -> Crowd | None:
-        """That of its first plane with individuals."""
-        scatters = (panel.plot.scatter for panel in self.panels if isinstance(panel.plot, Plane))
-        return next((scatter.crowd for scatter in scatters if scatter), None)
-
-    @property
     def letters(self) -> list[str]:
         """For each panel: "(a)", or nothing."""
         captioned = [i for i, panel in enumerate(self.panels) if panel.caption]

@@ -5,31 +5,17 @@ import shutil
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
-from msgspec import Struct
-
 from ... import __version__
-from ...common.forking import share_out
-from ...document.figure import Crowd
 from ...document.model import Document, Paragraph
 from ...errors import InputError, suggestion
 from ...options import ReportOptions
-from ..fonts import Font
 from .bibliography import bib_entry
 from .environment import Templates
 from .escape import Latex
 from .exhibits import Exhibits, Typeset
 from .pages import printed_sections
 from .prose import FragmentSpeller, ReportSpeller
-from .values import Quotable, quotables
-
-_LARGE_CROWD = 1000
-
-
-class _Wording(Struct, frozen=True):
-    """The paragraphs and values, none of which waits for a layout."""
-
-    texts: dict[str, Latex]
-    values: list[Quotable]
+from .values import quotables
 
 
 class Renderer:
@@ -41,7 +27,7 @@ class Renderer:
         self._settled = ReportSpeller(self.templates.escape, document)
         self._for_report: dict[str, Typeset] = {}
         self._for_fragments: dict[str, Typeset] = {}
-        self._values, self._wording = cache(self._render_values), cache(self._spell_wording)
+        self._values = cache(self._render_values)
 
     @property
     def foreign_labels(self) -> list[str]:
@@ -60,22 +46,6 @@ class Renderer:
         if chosen or not foreign:
             return chosen or "pdflatex"
         return "lualatex" if shutil.which("lualatex") and not shutil.which("xelatex") else "xelatex"
-
-    def lay_out_ahead(self, *, fragments: bool) -> None:
-        """Shares the report's exhibits between two processes, and the fragments too if they are wanted."""
-        document, fonts = self._document, self.templates.escape.fonts
-        printed = {exhibit.name for exhibit in document.printed}
-
-        def lay_out(names: Sequence[str]) -> tuple[dict[str, Typeset], dict[str, Typeset], dict[str, Font]]:
-            for_report = {name: self._in_report(name) for name in names if name in printed}
-            return for_report, {name: self._as_fragment(name) for name in names if fragments}, fonts
-
-        first = self._wording if fragments else None
-        jobs = [partial(lay_out, names) for names in _lots(document)]
-        for for_report, for_fragments, needed in share_out(jobs, first):
-            self._for_report |= for_report
-            self._for_fragments |= for_fragments
-            fonts |= needed
 
     def report(self) -> dict[str, bytes]:
         """report.tex and the images that it needs."""
@@ -105,10 +75,12 @@ class Renderer:
 
     def _writers(self) -> dict[str, Callable[[], Latex]]:
         document = self._document
+        paragraphs = {paragraph.name: [paragraph] for some in document.texts.values() for paragraph in some}
+        texts = {**paragraphs, **document.texts}
         return {
             **{f"tables/{name}.tex": partial(self._exhibit, name) for name in document.tables},
             **{f"figures/{name}.tex": partial(self._exhibit, name) for name in document.figures},
-            **{f"text/{name}.tex": partial(Latex, text) for name, text in self._wording().texts.items()},
+            **{f"text/{name}.tex": partial(self._text, some) for name, some in texts.items()},
             "values.tex": self._values,
             "preamble.tex": lambda: self._render("preamble.tex", values=self._values()),
             "references.bib": self._bibliography,
@@ -131,12 +103,6 @@ class Renderer:
     def _exhibit(self, name: str) -> Latex:
         return self._as_fragment(name).body
 
-    def _spell_wording(self) -> _Wording:
-        document = self._document
-        paragraphs = {paragraph.name: [paragraph] for some in document.texts.values() for paragraph in some}
-        texts = {name: self._text(some) for name, some in {**paragraphs, **document.texts}.items()}
-        return _Wording(texts, quotables(document.values, self.templates.spell))
-
     def _text(self, paragraphs: Sequence[Paragraph]) -> Latex:
         return self._render("text.tex", paragraphs=[self._live.sentences(item) for item in paragraphs])
 
@@ -151,19 +117,10 @@ class Renderer:
             for name in self._document.figures:
                 captions[f"caption.{name}.title"] = exhibits[name].title
                 captions[f"caption.{name}.note"] = exhibits[name].note
-        values = [*self._wording().values, *quotables(captions, self.templates.spell)]
+        values = quotables({**self._document.values, **captions}, self.templates.spell)
         # It tells two analyses of one name apart.
         fingerprint = hashlib.sha256("".join(value.printed for value in values).encode()).hexdigest()[:16]
         return self._render("values.tex", values=values, fingerprint=fingerprint)
-
-
-def _lots(document: Document) -> list[list[str]]:
-    """Exhibits by name, the slow ones first. Figures of a large crowd stay together, to draw it once."""
-    figures: dict[Crowd | str, list[str]] = {}
-    for name, figure in document.figures.items():
-        crowd = figure.crowd
-        figures.setdefault(crowd if crowd and len(crowd.groups) > _LARGE_CROWD else name, []).append(name)
-    return [*figures.values(), *([name] for name in document.tables)]
 
 
 def _images(exhibits: Iterable[Typeset]) -> dict[str, bytes]:

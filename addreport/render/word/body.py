@@ -5,14 +5,12 @@ import math
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import partial
 from itertools import count
 
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from ... import __version__
-from ...common.forking import share_out
 from ...document.figure import Illustration
 from ...document.inline import Emphasis, Reference, Text
 from ...document.model import Chapter, Document, Exhibit, Paragraph, Sentence, Work
@@ -41,28 +39,8 @@ class _Writer:
         self._speller = RunSpeller(document, document.printed)
         self._file = blank_file(options)
         self._is_apa = options.convention == "apa"
-        self._layouts = {
-            figure.name: lay_out(figure, min(options.width_of(figure.name) or math.inf, options.text_width))
-            for figure in document.printed
-            if isinstance(figure, Illustration)
-        }
-        # Where each figure's image is to go.
-        self._frames: list[tuple[Illustration, WordParagraph]] = []
 
     def written(self) -> bytes:
-        # The images take most of the time, so a second core starts on them while the text is written.
-        drawn = share_out([partial(self._image, name) for name in self._layouts], first=self._text)
-        images = dict(zip(self._layouts, drawn, strict=True))
-        for figure, paragraph in self._frames:
-            width = Pt(self._layouts[figure.name].width * POINTS_PER_TEX_POINT)
-            picture = paragraph.add_run().add_picture(io.BytesIO(images[figure.name]), width)
-            picture._inline.docPr.set("descr", figure.description)
-        return self._bytes()
-
-    def _image(self, name: str) -> bytes:
-        return image_files(self._layouts[name], ["png"], self._options.resolution)["png"]
-
-    def _text(self) -> None:
         document, spell = self._document, self._speller.runs
         self._add("Title", spell(document.title))
         if document.author:
@@ -79,6 +57,7 @@ class _Writer:
                 self._heading(str(next(numbers)), chapter.heading)
             self._blocks(chapter)
         self._references(works)
+        return self._bytes()
 
     def _add(self, style: str, runs: Iterable[Run] = ()) -> WordParagraph:
         paragraph = self._file.add_paragraph(style=style)
@@ -145,17 +124,20 @@ class _Writer:
         return self._speller.runs((*opening, *note))
 
     def _figure(self, illustration: Illustration) -> None:
-        caption = self._layouts[illustration.name].caption
-        title, note = title_and_note(caption)
+        asked = self._options.width_of(illustration.name) or math.inf
+        layout = lay_out(illustration, min(asked, self._options.text_width))
+        title, note = title_and_note(layout.caption)
         if self._is_apa:
             self._caption(illustration, title).paragraph_format.keep_with_next = True
         paragraph = self._add("Figure")
-        self._frames.append((illustration, paragraph))
+        image = image_files(layout, ["png"], self._options.resolution)["png"]
+        picture = paragraph.add_run().add_picture(io.BytesIO(image), Pt(layout.width * POINTS_PER_TEX_POINT))
+        picture._inline.docPr.set("descr", illustration.description)
         paragraph.paragraph_format.keep_with_next = True
         if self._is_apa:
             self._add("Table Note", self._note(note))
         else:
-            self._caption(illustration, caption).paragraph_format.space_after = Pt(12)
+            self._caption(illustration, layout.caption).paragraph_format.space_after = Pt(12)
 
     def _bytes(self) -> bytes:
         properties = self._file.core_properties
