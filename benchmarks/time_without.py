@@ -15,13 +15,13 @@ if shortcut == "collector":
     gc.disable, process.leave = nothing, sys.exit
 elif shortcut == "cache":
     gc.disable()
-    from addreport.render.latex.cache import TemplateCache
+    from addreport.render.latex.template_cache import TemplateCache
 
     TemplateCache.load_bytecode = TemplateCache.dump_bytecode = nothing
 elif shortcut == "early-start":
     gc.disable()
-    from addreport.output import tex
+    from addreport.output import report_pdf
 
     # TeX ends at once, so the report gets a run of its own.
-    tex._IN_TWO_PARTS = r"\stop"
+    report_pdf._IN_TWO_PARTS = r"\stop"
 commands.run()

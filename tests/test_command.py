@@ -15,7 +15,7 @@ from addreport import InputError, __version__, analyse, write_report
 from addreport.cli.commands import main
 from addreport.options import STAGES, declarations
 from addreport.options.settings import read_settings
-from addreport.output.installing import PACKAGES
+from addreport.output.install_advice import PACKAGES
 from tests.support import COMMAND, EXAMPLES, IRIS, ROOT, pdf_text, run
 
 

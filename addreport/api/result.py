@@ -51,7 +51,7 @@ class Result(Analysis, frozen=True, eq=False):
 
     def latex(self, name: str, /, **options: Unpack[ReportKeywords]) -> str:
         """The fragment of a table, figure or text, as write_report would write it with these options."""
-        from ..render.latex.files import Renderer
+        from ..render.latex.renderer import Renderer
 
         settings = report_options(options)
         return str(Renderer(self._document(settings), settings).fragment(name))
@@ -61,7 +61,7 @@ class Result(Analysis, frozen=True, eq=False):
 
         ax is the Axes to draw into, or one for each panel. The keywords are the report's options.
         """
-        from ..render.plotting import plot
+        from ..render.matplotlib_figure import plot
 
         settings = report_options(options)
         document = self._document(settings)

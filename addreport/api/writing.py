@@ -11,9 +11,9 @@ from ..options import ReportOptions
 from ..output.exports import scores_writer, step_files
 from ..output.folder import OutputFolder, Writer
 from ..output.make import DEPENDENCY_FILE, dependency_file
+from ..output.report_pdf import Tex, tex_session
 from ..output.results import results_json
-from ..output.tex import Tex, tex_session
-from ..render.latex.files import Renderer
+from ..render.latex.renderer import Renderer
 from ..report.compose import compose
 from .keywords import ReportKeywords
 from .result import Result, report_options
@@ -55,7 +55,7 @@ def write_files(
     if settings.docx:
         from ..render.word import word_file
 
-        contents["report.docx"] = word_file(document, settings)
+        contents["report.docx"] = word_file(document, settings, renderer.lay_out)
     if settings.steps:
         contents |= step_files(result)
     if settings.scores:

@@ -53,7 +53,7 @@ def _build(given: dict[str, Any]) -> str:
     if settings.data is None:
         raise InputError(f"No data. Give a file, as in addreport build data.csv, or set data in {FILE_NAME}.")
     report = validate(ReportOptions, settings.report)
-    from ..output.tex import tex_session
+    from ..output.report_pdf import tex_session
 
     with tex_session(report) as tex:
         from ..api import analyse, write_files
@@ -66,10 +66,10 @@ def _build(given: dict[str, Any]) -> str:
 def _init(given: dict[str, Any]) -> str:
     from ..api import analyse
     from ..api.choices import resolved_choices
-    from ..output.hosts import host_named
+    from ..output.document_classes import class_named
     from ..output.project import start_project
 
-    host = host_named(given.pop("class_", InitOptions().class_))
+    host = class_named(given.pop("class_", InitOptions().class_))
     file = given.pop("settings", None)
     # The new project has an output folder of its own, wherever those settings put theirs.
     own_folder = {"out": ReportOptions().out}

@@ -1,13 +1,13 @@
 """The whole report, in the order in which it is read."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from .figure import Illustration
-from .inline import Citation, Emphasis, Text, text
+from .inline import Citation, Emphasis, Reference, Text, text
 from .numbers import Notation, Number
 from .table import Table
 
@@ -19,14 +19,31 @@ class Sentence(Struct, frozen=True):
     # Whether it only introduces exhibits, and so is left out where none of them is printed.
     points: bool = False
 
+    @property
+    def exhibits(self) -> list[str]:
+        """The names of those that it refers to."""
+        return [name for part in self.text if isinstance(part, Reference) for name in part.names]
+
 
 class Paragraph(Struct, frozen=True):
     # Of its fragment, in text/.
     name: str
     sentences: Sequence[Sentence]
 
+    def beside(self, printed: Container[str]) -> list[Sentence]:
+        """Its sentences, where only these exhibits are printed."""
+        return [
+            sentence
+            for sentence in self.sentences
+            if not sentence.points or any(name in printed for name in sentence.exhibits)
+        ]
+
 
 Exhibit = Table | Illustration
+
+
+def kind_of(exhibit: Exhibit) -> str:
+    return "table" if isinstance(exhibit, Table) else "figure"
 
 
 class Chapter(Struct, frozen=True):

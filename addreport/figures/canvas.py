@@ -11,6 +11,8 @@ from ..common.arrays import Floats
 from ..document.figure import Look, Shortfall
 from ..document.inline import Text
 from ..document.metrics import text_width, wrap
+from .label_candidates import VARIABLES, LabelNeeds, Obstacles, Role
+from .label_placement import Position, place_labels
 from .model import (
     ASCENT,
     DESCENT,
@@ -31,9 +33,7 @@ from .model import (
     Points,
     Raster,
 )
-from .placement import Spot, place_labels
 from .raster import LANDMARK_PITCH, one_per_square
-from .spots import VARIABLES, Obstacles, Role, Wish
 from .style import GUIDE, Palette
 
 TIP_RADIUS = HEAD_WIDTH / 2
@@ -173,7 +173,7 @@ class Canvas:
         short, long = (
             min(max(share * side, low), high) for share, low, high in (_SHORT_LEADER, _LONG_LEADER)
         )
-        wishes = []
+        needs = []
         for i, (request, (x, y), (lines, width)) in enumerate(
             zip(requests, on_page.tolist(), texts, strict=True)
         ):
@@ -182,26 +182,28 @@ class Canvas:
             leader = long if is_arrow or request.stands_out else short
             sizes = (request.radius, width / 2, height / 2)
             heading = outward[i] if is_arrow else (0, 0)
-            wishes.append(Wish(x, y, *sizes, request.group, leader, request.stands_out, *heading, *rooms[i]))
-        spots = self._place(wishes)
-        missed = [request for i, request in enumerate(requests) if i not in spots]
-        is_cleared = self._is_panel and not any(requests[i].optional for i in spots)
+            needs.append(
+                LabelNeeds(x, y, *sizes, request.group, leader, request.stands_out, *heading, *rooms[i])
+            )
+        positions = self._place(needs)
+        missed = [request for i, request in enumerate(requests) if i not in positions]
+        is_cleared = self._is_panel and not any(requests[i].optional for i in positions)
         for request in missed:
             self._shortfalls["crowded" if is_cleared and request.kind == "individuals" else request.kind] += 1
-        named = [requests[i] for i in spots]
+        named = [requests[i] for i in positions]
         for ring in dict.fromkeys(request.ring for request in named if request.ring):
             self._points.append(Points(np.array([r.point for r in named if r.ring == ring]), ring))
-        return [_label(requests[i], texts[i][0], wishes[i], spot) for i, spot in spots.items()]
+        return [_label(requests[i], texts[i][0], needs[i], position) for i, position in positions.items()]
 
-    def _place(self, wishes: Sequence[Wish]) -> dict[int, Spot]:
+    def _place(self, needs: Sequence[LabelNeeds]) -> dict[int, Position]:
         obstacles = self._obstacles()
-        spots = place_labels(wishes, obstacles)
+        positions = place_labels(needs, obstacles)
         optional = {i for i, request in enumerate(self._requests) if request.optional}
-        if not self._is_panel or len(optional & spots.keys()) >= _ENOUGH_LABELS * len(optional):
-            return spots
-        needed = [i for i in range(len(wishes)) if i not in optional]
-        spots = place_labels([wishes[i] for i in needed], obstacles) if needed else {}
-        return {needed[i]: spot for i, spot in spots.items()}
+        if not self._is_panel or len(optional & positions.keys()) >= _ENOUGH_LABELS * len(optional):
+            return positions
+        needed = [i for i in range(len(needs)) if i not in optional]
+        positions = place_labels([needs[i] for i in needed], obstacles) if needed else {}
+        return {needed[i]: position for i, position in positions.items()}
 
     def _rooms(self, points: Floats) -> Floats:
         """A row for each label: the left, bottom, right and top of where it may lie on the page."""
@@ -228,14 +230,14 @@ class Canvas:
         return Obstacles(markers, radius, group, role, arrows, outlines, backdrop)
 
 
-def _label(request: Request, lines: tuple[Text, ...], wish: Wish, spot: Spot) -> Label:
+def _label(request: Request, lines: tuple[Text, ...], need: LabelNeeds, position: Position) -> Label:
     # Text hugs the side that faces its point, in case its font is narrower than measured.
-    align: Alignment = "left" if spot.side > 0.5 else "right" if spot.side < -0.5 else "center"
-    x = spot.x + {"left": -1, "center": 0, "right": 1}[align] * spot.half_width
-    offset = (x - wish.x, spot.y - spot.half_height + DESCENT * LABEL_SIZE - wish.y)
+    align: Alignment = "left" if position.side > 0.5 else "right" if position.side < -0.5 else "center"
+    x = position.x + {"left": -1, "center": 0, "right": 1}[align] * position.half_width
+    offset = (x - need.x, position.y - position.half_height + DESCENT * LABEL_SIZE - need.y)
     leader: tuple[Pair, Pair] | None = None
-    if spot.leader:
-        (x0, y0), (x1, y1) = spot.leader
-        leader = ((x0 - wish.x, y0 - wish.y), (x1 - wish.x, y1 - wish.y))
+    if position.leader:
+        (x0, y0), (x1, y1) = position.leader
+        leader = ((x0 - need.x, y0 - need.y), (x1 - need.x, y1 - need.y))
     point = (request.point.item(0), request.point.item(1))
-    return Label(lines, point, offset, align, 2 * spot.half_width, request.bold, leader, spot.on_ink)
+    return Label(lines, point, offset, align, 2 * position.half_width, request.bold, leader, position.on_ink)

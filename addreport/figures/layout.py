@@ -27,10 +27,10 @@ from .model import (
     Layout,
     Pair,
 )
-from .plane import PlaneSketch
-from .rows import BarSketch, BoxSketch, StripSketch
-from .scree import ScreeSketch
-from .sketch import Sketch
+from .plane import PlanePlotter
+from .plotter import Plotter
+from .row_plots import BarPlotter, BoxPlotter, StripPlotter
+from .scree import ScreePlotter
 
 # A figure and its caption must fit the page of any usual class.
 _TALLEST = 470.0
@@ -48,7 +48,7 @@ _NAMES_SHARE = 0.4
 class _Cell(Struct, frozen=True):
     """A panel with its axes, and the margins that they need."""
 
-    sketch: Sketch
+    plotter: Plotter
     letter: str
     heading: tuple[Text, ...]
     x: Axis
@@ -84,10 +84,10 @@ class _Grid:
     """Panels in rows, all with frames of one size. Boxes name their groups only at the start of a row."""
 
     def __init__(
-        self, sketches: Sequence[Sketch], letters: Sequence[str], columns: int, room: Pair, look: Look
+        self, plotters: Sequence[Plotter], letters: Sequence[str], columns: int, room: Pair, look: Look
     ) -> None:
-        self._sketches, self._letters, self._columns, self._look = sketches, letters, columns, look
-        self._width, rows = room[0], math.ceil(len(sketches) / columns)
+        self._plotters, self._letters, self._columns, self._look = plotters, letters, columns, look
+        self._width, rows = room[0], math.ceil(len(plotters) / columns)
         # Margins depend on the ticks, which depend a little on the size that the margins leave.
         self.fix(
             (max(self._width / columns - 36, _NARROWEST_BOX), min(room[1] / rows, self._width / columns))
@@ -95,34 +95,34 @@ class _Grid:
         for _ in range(3):
             width = max((self._width - self._margins_across) / columns, _NARROWEST_BOX / 2)
             height = min((room[1] - self._margins_down) / rows, self._tallest(width))
-            wanted = [sketch.size((width, max(height, 20))) for sketch in sketches]
+            wanted = [plotter.size((width, max(height, 20))) for plotter in plotters]
             self.fix((max(size[0] for size in wanted), max(size[1] for size in wanted)))
             if self._margins_across + columns * self.size[0] <= self._width + 1e-6:
                 break
 
     def _tallest(self, width: float) -> float:
         """Of a frame. Planes in panels are no taller than squares."""
-        planes = [sketch for sketch in self._sketches if isinstance(sketch, PlaneSketch)]
+        planes = [plotter for plotter in self._plotters if isinstance(plotter, PlanePlotter)]
         if not planes:
             return math.inf
         tallest = max(plane.tallest for plane in planes)
-        return min(tallest, width if len(self._sketches) > 1 else _MOST_UPRIGHT * width)
+        return min(tallest, width if len(self._plotters) > 1 else _MOST_UPRIGHT * width)
 
     def fix(self, size: Pair) -> None:
         """Gives every frame this size."""
         self.size, cells = size, []
-        for i, (sketch, letter) in enumerate(zip(self._sketches, self._letters, strict=True)):
-            x, y = sketch.axes(size)
-            if isinstance(sketch, BoxSketch) and i % self._columns:
+        for i, (plotter, letter) in enumerate(zip(self._plotters, self._letters, strict=True)):
+            x, y = plotter.axes(size)
+            if isinstance(plotter, BoxPlotter) and i % self._columns:
                 y = Axis(y.low, y.high)
-            title = joined(" ", [letter, sketch.heading])
-            heading = wrap(title, size[0], LABEL_SIZE, font=self._look.font) if sketch.heading else ()
-            cells.append(_Cell(sketch, "" if heading else letter, heading, x, y))
+            title = joined(" ", [letter, plotter.heading])
+            heading = wrap(title, size[0], LABEL_SIZE, font=self._look.font) if plotter.heading else ()
+            cells.append(_Cell(plotter, "" if heading else letter, heading, x, y))
         self._rows = [cells[start : start + self._columns] for start in range(0, len(cells), self._columns)]
         columns = [cells[column :: self._columns] for column in range(self._columns)]
         self._lefts = [max(cell.left(size[0]) for cell in column) for column in columns]
         self._rights = [max(cell.right(size[0]) for cell in column) for column in columns]
-        if isinstance(cells[0].sketch, BoxSketch):
+        if isinstance(cells[0].plotter, BoxPlotter):
             self._rights = [max(self._rights)] * self._columns
             self._lefts[1:] = [max(self._lefts[1:], default=0)] * (self._columns - 1)
         self._margins_across = sum(self._lefts) + sum(self._rights) + _GUTTER * (self._columns - 1)
@@ -140,8 +140,8 @@ class _Grid:
             top -= max(cell.above for cell in row) + height
             left = (self._width - self._margins_across - self._columns * width) / 2
             for cell, before, after in zip(row, self._lefts, self._rights, strict=False):
-                frame = Frame(left + before, top, width, height, cell.x, cell.y, cell.sketch.boxed)
-                cell.sketch.paint(canvas := Canvas(frame, self._look, has_legend, len(self._sketches) > 1))
+                frame = Frame(left + before, top, width, height, cell.x, cell.y, cell.plotter.boxed)
+                cell.plotter.paint(canvas := Canvas(frame, self._look, has_legend, len(self._plotters) > 1))
                 charts.append(canvas.finish(cell.letter, cell.heading))
                 left += before + width + after + _GUTTER
             top -= max(cell.below for cell in row) + _ROW_GAP
@@ -156,18 +156,18 @@ def lay_out(illustration: Illustration, width: float, frame_size: Pair | None = 
     for run in runs:
         plots = [panel.plot for panel, _ in run]
         columns = 1 if isinstance(plots[0], Boxes) else _columns(len(plots), int(width / _NARROWEST_PANEL))
-        sketches = [_sketch(plot, look, _NAMES_SHARE * width / columns) for plot in plots]
-        blocks.append((sketches, [letter for _, letter in run], columns))
+        plotters = [_plotter(plot, look, _NAMES_SHARE * width / columns) for plot in plots]
+        blocks.append((plotters, [letter for _, letter in run], columns))
     entries = dict.fromkeys(
-        entry for sketches, _, _ in blocks for sketch in sketches for entry in sketch.entries
+        entry for plotters, _, _ in blocks for plotter in plotters for entry in plotter.entries
     )
     legend = lay_out_legend(list(entries), width, look.font)
     room = (width, (_TALLEST - legend.height) / len(blocks))
     grids = []
-    for sketches, letters, columns in blocks:
-        if isinstance(sketches[0], BoxSketch):
-            columns = _box_columns(sketches, room)
-        grids.append(_Grid(sketches, letters, columns, room, look))
+    for plotters, letters, columns in blocks:
+        if isinstance(plotters[0], BoxPlotter):
+            columns = _box_columns(plotters, room)
+        grids.append(_Grid(plotters, letters, columns, room, look))
         if frame_size:
             grids[-1].fix(frame_size)
     height = top = legend.height + sum(grid.height + _ROW_GAP for grid in grids) - _ROW_GAP
@@ -182,18 +182,18 @@ def lay_out(illustration: Illustration, width: float, frame_size: Pair | None = 
     return Layout(illustration.name, width, height, look.font, look.notation, charts, legend, caption)
 
 
-def _sketch(plot: Plot, look: Look, widest_name: float) -> Sketch:
+def _plotter(plot: Plot, look: Look, widest_name: float) -> Plotter:
     match plot:
         case Plane():
-            return PlaneSketch(plot, look)
+            return PlanePlotter(plot, look)
         case Strips():
-            return StripSketch(plot, look, widest_name)
+            return StripPlotter(plot, look, widest_name)
         case Bars():
-            return BarSketch(plot, look, widest_name)
+            return BarPlotter(plot, look, widest_name)
         case Boxes():
-            return BoxSketch(plot, look, widest_name)
+            return BoxPlotter(plot, look, widest_name)
         case Scree():
-            return ScreeSketch(plot, look)
+            return ScreePlotter(plot, look)
 
 
 def _columns(count: int, most: int) -> int:
@@ -201,11 +201,11 @@ def _columns(count: int, most: int) -> int:
     return math.ceil(count / math.ceil(count / max(1, most)))
 
 
-def _box_columns(sketches: Sequence[Sketch], room: Pair) -> int:
+def _box_columns(plotters: Sequence[Plotter], room: Pair) -> int:
     """Frames of a comfortable width, or narrower ones if the figure would be too tall."""
-    size = sketches[0].size(room)
-    across = room[0] - sketches[0].axes(size)[1].tick_width
+    size = plotters[0].size(room)
+    across = room[0] - plotters[0].axes(size)[1].tick_width
     comfortable, most = (int(across / (width + _GUTTER)) for width in (_BOX_WIDTH, _NARROWEST_BOX))
     rows_that_fit = max(1, int(room[1] / (size[1] + 32)))
-    needed = math.ceil(len(sketches) / rows_that_fit)
-    return _columns(len(sketches), min(max(comfortable, needed), most))
+    needed = math.ceil(len(plotters) / rows_that_fit)
+    return _columns(len(plotters), min(max(comfortable, needed), most))

@@ -7,10 +7,11 @@ from ..common.arrays import Floats
 from ..document.figure import Look, Named, Plane
 from ..document.inline import text
 from ..document.metrics import text_width
-from .axes import Contents, horizontal_axis, numbered_axis, round_step
 from .canvas import TIP_RADIUS, Canvas, Request, label_lines
+from .label_candidates import VARIABLES, Role
 from .model import BLACK, LABEL_SIZE, LINE_HEIGHT, Axis, Marker, Pair, Path, Pen
-from .regions import region_outlines
+from .plotter import Plotter
+from .region_outlines import region_outlines
 from .scatter import (
     FEW,
     barycentre_markers,
@@ -20,9 +21,8 @@ from .scatter import (
     label_scatter,
     marker_radius,
 )
-from .sketch import Sketch
-from .spots import VARIABLES, Role
 from .style import COLOURS, DISTINCT_MARKERS, GUIDE, MUTED, SALTIRE, Palette, dot, tint
+from .ticks import Contents, horizontal_axis, numbered_axis, round_step
 
 # From the frame to the outermost marker, and to the outermost one that has a label.
 _MARGIN, _LABELLED_MARGIN = (8.0, 8.0), (15.0, 13.0)
@@ -36,7 +36,7 @@ _ROOM_ALONE, _ROOM_FOR_FAN, _ROOM_FOR_TWO_FANS = 0.13, 0.42, 0.25
 _FAN_DEGREES, _FEW_ARROWS = 15, 10
 
 
-class PlaneSketch(Sketch):
+class PlanePlotter(Plotter):
     def __init__(self, plot: Plane, look: Look) -> None:
         self._plot, self._look, scatter = plot, look, plot.scatter
         self.boxed = look.style != "paper"

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from ..common.arrays import Floats, Ints
 from ..document.figure import Crowd, Scatter, Shortfall
 from .canvas import Canvas, Request
+from .label_candidates import SUPPLEMENTARY, Role
 from .model import Marker
 from .raster import LANDMARK_PITCH, one_per_square, painting
-from .spots import SUPPLEMENTARY, Role
 from .style import DISTINCT_MARKERS, SALTIRE
 
 # Up to this many, every individual can be seen and labelled.

@@ -6,18 +6,18 @@ import numpy as np
 
 from ..document.figure import Look, Scree
 from ..document.metrics import text_width
-from .axes import numbered_axis, round_step
 from .canvas import Canvas
 from .model import BLACK, LABEL_SIZE, WHITE, Axis, Pair, Pen, Tick
-from .sketch import Sketch
+from .plotter import Plotter
 from .style import dot, tint
+from .ticks import numbered_axis, round_step
 
 # A few bars do not stretch across the page: each gets at most this width, and fills a share of it.
 _WIDEST_SLOT, _BAR_SHARE = 55.0, 0.6
 _HEIGHT, _TICK_PITCH = 110.0, 16.0
 
 
-class ScreeSketch(Sketch):
+class ScreePlotter(Plotter):
     def __init__(self, plot: Scree, look: Look) -> None:
         self._plot, self._look = plot, look
         radius = 1.6 if len(plot.axes) < 30 else 0.8

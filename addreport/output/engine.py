@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import TexError
-from .installing import missing_file, missing_program
+from .install_advice import missing_file, missing_program
 
 FLAGS = ("-no-shell-escape", "-interaction=batchmode", "-halt-on-error")
 _NOT_FOUND = re.compile(

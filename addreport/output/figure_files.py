@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..options import ReportOptions
-from ..render.latex.environment import Templates
+from ..render.latex.templates import Templates
 from .engine import scratch_folder
 from .pdf import convert, single_pages
 from .typesetting import compile_once

@@ -11,18 +11,18 @@ from ..errors import InputError
 from ..options import ReportOptions, validate
 from ..options.settings import FILE_NAME, Settings
 from ..render.captions import title_and_note
-from ..render.latex.environment import BUILT_IN, SUFFIX
-from ..render.latex.files import Renderer
+from ..render.latex.renderer import Renderer
+from ..render.latex.templates import BUILT_IN, SUFFIX
 from ..report.compose import compose
 from ..report.placing import LONGEST_IN_BODY
-from .hosts import Host
+from .document_classes import DocumentClass
 from .staging import Change, commit, stage_in
 
 # What such papers carry, in the order in which the results cite them.
 _USUAL_TABLES = ("descriptives", "eigenvalues", "correlations", "confusion")
 
 
-def start_project(analysis: Analysis, settings: Settings, host: Host) -> list[Path]:
+def start_project(analysis: Analysis, settings: Settings, host: DocumentClass) -> list[Path]:
     if not analysis.dataset.files:
         raise InputError("A project is rebuilt from a file. Save the data, and give its name.")
     asked = validate(ReportOptions, settings.report)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ..errors import TexError
 from .engine import FLAGS, environment, failure, read_log, require
-from .installing import missing_file
+from .install_advice import missing_file
 
 # A contents page, a bibliography and the citations to it settle in four.
 _MOST_PASSES = 6

@@ -8,8 +8,9 @@ from itertools import groupby
 from ..document.model import Document
 from ..document.table import Table, TextColumn
 from ..figures.layout import lay_out
-from .plotting import image_files
-from .runs import Run, RunSpeller
+from .matplotlib_figure import image_files
+from .runs import RunSpeller
+from .styled_text import Run
 
 _TABLES = ("eigenvalues", "barycentres", "correlations")
 _FIGURE_WIDTH, _PIXELS_PER_POINT = 440, 1.6

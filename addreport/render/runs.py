@@ -1,34 +1,15 @@
-"""Text as runs of styled characters, for the writers that have no TeX: Word and HTML."""
+"""A document's text as styled runs, for the writers that have no TeX: Word and HTML."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from ..document.figure import Illustration
 from ..document.inline import Citation, Emphasis, Inline, Maths, Reference, UserLatex, Value
-from ..document.model import Document, Exhibit
+from ..document.model import Document, Exhibit, kind_of
 from ..document.numbers import Number
 from ..document.table import Column, CompoundColumn, NumberColumn, TextColumn
-
-_RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿ", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎"
-_SCRIPTS = re.compile(f"([{_RAISED}]+|[{_LOWERED}]+)")
-# As in TeX, Latin letters and small Greek ones are italic in maths.
-_SYMBOLS = re.compile("([A-Za-zα-ω]+)")
-
-
-class Run(Struct, frozen=True):
-    text: str = ""
-    italic: bool = False
-    bold: bool = False
-    position: Literal["normal", "raised", "lowered"] = "normal"
-    # The exhibit whose number this is.
-    target: str = ""
-
+from .styled_text import Run, as_maths, with_scripts
 
 _UPRIGHT = Run()
 
@@ -65,6 +46,7 @@ class RunSpeller:
                     cited = self._words["semicolon"].join(names)
                     yield replace(style, text=f" ({cited})")
                 case UserLatex():
+                    # Few reports need the parser that this loads.
                     from .user_latex import latex_runs
 
                     yield from latex_runs(part.source, style)
@@ -108,23 +90,3 @@ class RunSpeller:
             opening = words["semicolon"]
         if printed and not reference.joined:
             yield replace(style, text=")")
-
-
-def kind_of(exhibit: Exhibit) -> str:
-    return "figure" if isinstance(exhibit, Illustration) else "table"
-
-
-def with_scripts(text: str, style: Run) -> Iterator[Run]:
-    """Unicode's raised and lowered characters become real ones, which every font has."""
-    for position, piece in enumerate(_SCRIPTS.split(text)):
-        if position % 2:
-            ordinary = unicodedata.normalize("NFKC", piece)
-            yield replace(style, text=ordinary, position="raised" if piece[0] in _RAISED else "lowered")
-        elif piece:
-            yield replace(style, text=piece)
-
-
-def as_maths(run: Run) -> Iterator[Run]:
-    for position, piece in enumerate(_SYMBOLS.split(run.text.replace(" ", "\u00a0"))):
-        if piece:
-            yield replace(run, text=piece, italic=position % 2 == 1)

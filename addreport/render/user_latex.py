@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pylatexenc import latex2text, latexwalker, macrospec
 
 from ..errors import InputError
-from .runs import Run, as_maths
+from .styled_text import Run, as_maths
 
 _STYLES: dict[str, dict[str, Any]] = {
     **{name: {"italic": True} for name in ("emph", "textit", "textsl", "mathit")},

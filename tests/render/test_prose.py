@@ -12,8 +12,8 @@ from addreport.document.inline import Citation, Maths, Reference, Value, plain, 
 from addreport.document.model import Paragraph, Sentence
 from addreport.document.numbers import Format, Notation, Number
 from addreport.options import ReportOptions
-from addreport.render.latex.environment import Templates
-from addreport.render.latex.files import Renderer
+from addreport.render.latex.renderer import Renderer
+from addreport.render.latex.templates import Templates
 from tests.render.pages import complaints, document_of, page_texts, study
 from tests.support import article, pdf_text, run, squeezed, typeset
 

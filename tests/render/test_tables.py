@@ -13,7 +13,7 @@ from addreport.document.inline import text
 from addreport.document.numbers import COUNT, Format, P
 from addreport.document.table import CompoundColumn, Field, NumberColumn, Table, TextColumn
 from addreport.options import ReportOptions
-from addreport.render.latex.files import Renderer
+from addreport.render.latex.renderer import Renderer
 from tests.render.pages import complaints, document_of, missing_cells, page_texts, study, words_and_rules
 from tests.support import article, pdf_text, squeezed, typeset
 

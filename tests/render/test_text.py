@@ -11,8 +11,8 @@ from addreport import InputError, analyse, write_report
 from addreport.common.text import clean
 from addreport.document.metrics import text_width
 from addreport.render.latex import symbols
-from addreport.render.latex.environment import Templates
 from addreport.render.latex.escape import Escaper
+from addreport.render.latex.templates import Templates
 from tests.support import article, pdf_text, sample, squeezed, typeset
 
 ENGINES = ["pdflatex", "lualatex", "xelatex"]

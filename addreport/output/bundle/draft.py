@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ...options.commands import BundleOptions
-from ...render.latex.environment import Templates
+from ...render.latex.templates import Templates
 from ..figure_files import figure_pages, in_formats
 from ..typesetting import Compiled
 from . import figures, files, macros, references, values

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ...errors import InputError, TexError, listing
 from ...options.commands import BundleOptions
-from ...render.latex.environment import Templates
+from ...render.latex.templates import Templates
 from ..engine import read_log, scratch_folder
 from ..typesetting import Compiled, compile_fully
 from . import archive, files

@@ -1,6 +1,7 @@
 """Tables and figures as LaTeX, for the report's page and for the author's."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 
 from msgspec import Struct, field
 
@@ -8,11 +9,12 @@ from ...document.figure import Illustration
 from ...document.inline import Text
 from ...document.model import Exhibit
 from ...document.table import Table
+from ...figures.layout import lay_out
 from ...options import ReportOptions
 from ..captions import as_title, title_and_note
-from ..drawing import Drawn, draw
 from .escape import Latex
-from .spelling import Speller
+from .figure_source import Drawn, draw
+from .inline_text import Speller
 from .tabular import SpeltTable
 
 # In points, of a page of about 700. A float that misses its page may leave its own height empty there,
@@ -34,6 +36,8 @@ class Exhibits:
     def __init__(self, options: ReportOptions, render: Callable[..., Latex], spell: Speller) -> None:
         self._options, self._render, self._spell = options, render, spell
         self._is_apa = options.convention == "apa"
+        # The report, the fragments and Word share a figure's layout wherever they give it one width.
+        self.lay_out = cache(lay_out)
         self._tables: dict[str, SpeltTable] = {}
 
     def for_report(self, exhibit: Exhibit, spell_note: Speller) -> Typeset:
@@ -42,14 +46,16 @@ class Exhibits:
             return self._table(exhibit, width, spell_note)
         # Nobody edits the report's figures, and picture costs TeX far less than pgfplots.
         back_end = self._options.figures or "picture"
-        return self._figure(draw(exhibit, width, back_end, self._render, suffix="-report"))
+        return self._figure(draw(self.lay_out(exhibit, width), back_end, self._render, suffix="-report"))
 
     def for_fragment(self, exhibit: Exhibit, spell_note: Speller) -> Typeset:
         options = self._options
         width = options.width_of(exhibit.name)
         if isinstance(exhibit, Illustration):
             back_end = options.figures or "pgfplots"
-            return self._figure(draw(exhibit, width or options.line_width, back_end, self._render))
+            return self._figure(
+                draw(self.lay_out(exhibit, width or options.line_width), back_end, self._render)
+            )
         return self._table(exhibit, width, spell_note)
 
     def _table(self, table: Table, width: float | None, spell_note: Speller) -> Typeset:

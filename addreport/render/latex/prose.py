@@ -3,24 +3,15 @@
 from collections.abc import Iterable, Mapping
 
 from ...document.inline import Citation, Reference, Value
-from ...document.model import Document, Exhibit, Paragraph, Sentence
-from ...document.table import Table
+from ...document.model import Document, Exhibit, Paragraph, Sentence, kind_of
 from . import symbols
 from .escape import Escaper, Latex
-from .spelling import Speller
-
-
-def kind_of(exhibit: Exhibit) -> str:
-    return "table" if isinstance(exhibit, Table) else "figure"
+from .inline_text import Speller
 
 
 def label_of(exhibit: Exhibit, analysis: str | None = None) -> str:
     """tab:eigenvalues, or tab:NAME:eigenvalues for an analysis that has a name."""
     return ":".join(filter(None, [kind_of(exhibit)[:3], analysis, exhibit.name]))
-
-
-def _cited(sentence: Sentence) -> list[str]:
-    return [name for part in sentence.text if isinstance(part, Reference) for name in part.names]
 
 
 class ReportSpeller(Speller):
@@ -30,11 +21,7 @@ class ReportSpeller(Speller):
         self._printed = {exhibit.name: exhibit for exhibit in document.printed}
 
     def sentences(self, paragraph: Paragraph) -> list[Latex]:
-        return [
-            self(sentence.text)
-            for sentence in paragraph.sentences
-            if not sentence.points or self._printed.keys() & _cited(sentence)
-        ]
+        return [self(sentence.text) for sentence in paragraph.beside(self._printed)]
 
     def _reference(self, reference: Reference) -> str:
         labels: dict[str, list[str]] = {}
@@ -69,7 +56,7 @@ class FragmentSpeller(Speller):
 
     def _sentence(self, sentence: Sentence) -> Latex:
         if sentence.points:
-            return Latex(symbols.IF_LABELLED % (self._labels(_cited(sentence)), self(sentence.text)))
+            return Latex(symbols.IF_LABELLED % (self._labels(sentence.exhibits), self(sentence.text)))
         return self(sentence.text)
 
     def _labels(self, names: Iterable[str]) -> str:

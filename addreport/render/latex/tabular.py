@@ -11,10 +11,10 @@ from ...document.inline import Text
 from ...document.metrics import text_width
 from ...document.table import Table, TextColumn
 from . import symbols
-from .cells import strips_of
 from .escape import Latex
-from .fitting import ColumnRun, FittedColumn, fit
-from .spelling import Speller
+from .inline_text import Speller
+from .table_cells import strips_of
+from .table_widths import ColumnRun, FittedColumn, fit
 
 # In points: the narrowest column of the usual classes, and the lines of a thesis and of article.
 _NARROW_COLUMN, _PAGE_WIDTHS = 229.0, (430.0, 345.0)

@@ -3,7 +3,7 @@
 import io
 import math
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import count
 
@@ -12,30 +12,33 @@ from docx.text.paragraph import Paragraph as WordParagraph
 
 from ... import __version__
 from ...document.figure import Illustration
-from ...document.inline import Emphasis, Reference, Text
-from ...document.model import Chapter, Document, Exhibit, Paragraph, Sentence, Work
+from ...document.inline import Emphasis, Text
+from ...document.model import Chapter, Document, Exhibit, Paragraph, Work, kind_of
 from ...document.table import Table
-from ...figures.layout import lay_out
+from ...figures.model import Layout
 from ...options import ReportOptions
 from ..captions import as_title, title_and_note
-from ..plotting import image_files
-from ..runs import Run, RunSpeller, kind_of
-from . import grid
+from ..matplotlib_figure import image_files
+from ..runs import RunSpeller
+from ..styled_text import Run
+from . import table_widths
 from .markup import add_bookmark, add_field, bookmark_name, write
 from .styles import POINTS_PER_TEX_POINT, blank_file
 from .tables import add_table
 
 # The earliest date that a zip archive can hold. With no true date, the same input gives the same bytes.
 _NO_DATE = datetime(1980, 1, 1, tzinfo=UTC)
+# A figure for a width in points.
+_LayOut = Callable[[Illustration, float], Layout]
 
 
-def word_file(document: Document, options: ReportOptions) -> bytes:
-    return _Writer(document, options).written()
+def word_file(document: Document, options: ReportOptions, lay_out: _LayOut) -> bytes:
+    return _Writer(document, options, lay_out).written()
 
 
 class _Writer:
-    def __init__(self, document: Document, options: ReportOptions) -> None:
-        self._document, self._options = document, options
+    def __init__(self, document: Document, options: ReportOptions, lay_out: _LayOut) -> None:
+        self._document, self._options, self._lay_out = document, options, lay_out
         self._speller = RunSpeller(document, document.printed)
         self._file = blank_file(options)
         self._is_apa = options.convention == "apa"
@@ -89,12 +92,8 @@ class _Writer:
                 self._add("Abstract" if is_summary else "Normal", runs)
 
     def _prose(self, paragraph: Paragraph) -> Iterator[Run]:
-        for position, sentence in enumerate(filter(self._has_a_point, paragraph.sentences)):
+        for position, sentence in enumerate(paragraph.beside(self._speller.numbers)):
             yield from self._speller.runs((" " if position else "", *sentence.text))
-
-    def _has_a_point(self, sentence: Sentence) -> bool:
-        names = (name for part in sentence.text if isinstance(part, Reference) for name in part.names)
-        return not sentence.points or any(name in self._speller.numbers for name in names)
 
     def _caption(self, exhibit: Exhibit, caption: Text) -> WordParagraph:
         """Numbered by a field, so that Word renumbers when a co-author adds an exhibit."""
@@ -110,7 +109,7 @@ class _Writer:
         caption = self._caption(table, as_title(table.caption) if self._is_apa else table.caption)
         caption.paragraph_format.keep_with_next = True
         room = self._options.text_width * POINTS_PER_TEX_POINT
-        grids = grid.lay_out(table, self._speller, room)
+        grids = table_widths.lay_out(table, self._speller, room)
         for panel in grids:
             add_table(self._file, table, panel, self._speller)
             # Word would join two tables with no paragraph between them.
@@ -125,7 +124,7 @@ class _Writer:
 
     def _figure(self, illustration: Illustration) -> None:
         asked = self._options.width_of(illustration.name) or math.inf
-        layout = lay_out(illustration, min(asked, self._options.text_width))
+        layout = self._lay_out(illustration, min(asked, self._options.text_width))
         title, note = title_and_note(layout.caption)
         if self._is_apa:
             self._caption(illustration, title).paragraph_format.keep_with_next = True

@@ -7,7 +7,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.text.paragraph import Paragraph
 
-from ..runs import Run
+from ..styled_text import Run
 
 
 def element(tag: str, **attributes: object) -> Any:
@@ -24,9 +24,7 @@ def write(paragraph: Paragraph, runs: Iterable[Run]) -> None:
         if run.target:
             add_field(paragraph, rf"REF {bookmark_name(run.target)} \h", run.text)
             continue
-        # Given the text at once, python-docx would first search the empty run for what to clear.
-        written = paragraph.add_run()
-        written.add_text(run.text)
+        written = paragraph.add_run(run.text)
         if run.italic:
             written.italic = True
         if run.bold:

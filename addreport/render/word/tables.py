@@ -12,9 +12,10 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Pt
 
 from ...document.table import CompoundColumn, Table, TextColumn
-from ..runs import Run, RunSpeller
-from .grid import TableGrid
+from ..runs import RunSpeller
+from ..styled_text import Run
 from .markup import borders, element, write
+from .table_widths import TableGrid
 
 # In eighths of a point.
 _HEAVY, _LIGHT, _HAIR = 8, 4, 2

@@ -1,6 +1,6 @@
 """Where each label could go if it were the only one, and how well it would sit there. Lengths are points.
 
-Arrays run over labels (L), the spots around each (S), directions (D), markers (K) and arrows (A).
+Arrays run over labels (L), the positions around each (S), directions (D), markers (K) and arrows (A).
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, Mask
 
-# The first ring of spots touches the point. The others need a leader, which is never too short to see.
+# The first ring of positions touches the point. The others need a leader, which is never too short to see.
 _LEADERS = (0, 4.5, 7.5, 11, 15, 19, 24, 31)
 _COARSE, _FINE = 16, 32
 _TOUCHING = 0.9
@@ -51,7 +51,7 @@ class Role(IntEnum):
     BYSTANDER = 2
 
 
-class Wish(NamedTuple):
+class LabelNeeds(NamedTuple):
     """What one label asks for."""
 
     x: float
@@ -88,20 +88,20 @@ class Obstacles(Struct, frozen=True):
     backdrop: Floats
 
 
-class Spots:
+class Candidates:
     """costs is L × S, and infinite where a label may not go.
 
-    Fine spots lie in twice as many directions, and a leader may also end at a corner of its label.
+    Fine candidates lie in twice as many directions, and a leader may also end at a corner of its label.
     """
 
-    def __init__(self, wishes: Sequence[Wish], obstacles: Obstacles, fine: bool) -> None:
+    def __init__(self, needs: Sequence[LabelNeeds], obstacles: Obstacles, fine: bool) -> None:
         # Single precision halves the time, and is still far finer than print.
-        self._wish = wish = Wish(*np.array(wishes, dtype=np.float32).T[:, :, None])
+        self._need = need = LabelNeeds(*np.array(needs, dtype=np.float32).T[:, :, None])
         angles = np.linspace(0, 2 * np.pi, _FINE if fine else _COARSE, endpoint=False, dtype=np.float32)
         self._directions = across, up = np.cos(angles), np.sin(angles)
         # Which point of the label's edge faces its point, from −1 to 1 each way.
         facing = np.array([across, up]) / np.maximum(np.abs(across), np.abs(up))
-        longest = np.max(wish.longest_leader)
+        longest = np.max(need.longest_leader)
         rings = [(length, facing) for length in _LEADERS if length <= longest]
         if fine:
             corner = np.array([np.copysign(1, across), np.sign(up.round(3))])
@@ -111,15 +111,15 @@ class Spots:
         self.side, vertical_side = np.hstack([sides for _, sides in rings]).astype(np.float32)
         self._rings, self._is_led = len(rings), self.leaders > 0
         # The foot is where a leader would end, on the edge of the label.
-        self._to_foot = wish.radius + _TOUCHING + self.leaders
-        self.x = wish.x + self.across * self._to_foot + self.side * wish.half_width
-        self.y = wish.y + self.up * self._to_foot + vertical_side * wish.half_height
+        self._to_foot = need.radius + _TOUCHING + self.leaders
+        self.x = need.x + self.across * self._to_foot + self.side * need.half_width
+        self.y = need.y + self.up * self._to_foot + vertical_side * need.half_height
 
         is_clear, to_rival = self._among_markers(obstacles)
         allowed = self._within_bounds() & is_clear
         on_outline, on_crowd = self._on_lines(obstacles.outlines), self._on_lines(obstacles.backdrop)
         self.on_ink = on_outline | on_crowd
-        onward = self.across * wish.outward_x + self.up * wish.outward_y
+        onward = self.across * need.outward_x + self.up * need.outward_y
         costs = self.leaders + _OFF_LINE_COST * np.abs(self.up) - _LEFTWARD_COST * self.across
         costs = costs + np.where(self._is_led, _LEADER_COST, 0) - _TURNING_COST * onward
         costs += np.where(on_outline, _OUTLINE_COST, 0) + np.where(on_crowd, _CROWD_COST, 0)
@@ -131,33 +131,33 @@ class Spots:
         self.costs = np.where(allowed, costs, np.inf)
 
     def _within_bounds(self) -> Mask:
-        wish = self._wish
+        need = self._need
         return np.asarray(
-            (self.x >= wish.left + wish.half_width)
-            & (self.x <= wish.right - wish.half_width)
-            & (self.y >= wish.bottom + wish.half_height)
-            & (self.y <= wish.top - wish.half_height)
-            & (self.leaders <= wish.longest_leader)
+            (self.x >= need.left + need.half_width)
+            & (self.x <= need.right - need.half_width)
+            & (self.y >= need.bottom + need.half_height)
+            & (self.y <= need.top - need.half_height)
+            & (self.leaders <= need.longest_leader)
         )
 
     def _among_markers(self, obstacles: Obstacles) -> tuple[Mask, Floats]:
         """Whether the label covers no marker, seems to name no other point and lies nearest to its own group;
         and how far it is from the nearest point that it could be taken to name.
         """
-        wish = self._wish
+        need = self._need
         near = self._markers_in_reach(obstacles)
         # K × L × 1, so that the least over the markers is taken along the first axis, which is fastest.
         x, y = obstacles.markers.astype(np.float32).T[:, near, None]
         radii = obstacles.radii.astype(np.float32)[near, None]
-        is_kin, roles = obstacles.groups[near, None] == wish.group, obstacles.roles[near, None]
-        apart = np.hypot(x - wish.x, y - wish.y)
-        is_own = is_kin & (apart < 0.3) & (radii < wish.radius + 0.01)
+        is_kin, roles = obstacles.groups[near, None] == need.group, obstacles.roles[near, None]
+        apart = np.hypot(x - need.x, y - need.y)
+        is_own = is_kin & (apart < 0.3) & (radii < need.radius + 0.01)
         # Nobody takes an arrow's name for a group's, or the reverse.
-        is_alike = (obstacles.groups[near, None] == VARIABLES) == (wish.group == VARIABLES)
+        is_alike = (obstacles.groups[near, None] == VARIABLES) == (need.group == VARIABLES)
         is_stranger = ~is_kin & is_alike & (roles != Role.BYSTANDER)
         # K × L × S: from the label's box to each marker's edge.
-        gaps = _beyond(self.x - x, wish.half_width) + _beyond(self.y - y, wish.half_height)
-        gaps = np.sqrt(gaps, out=gaps) - radii
+        gaps = np.sqrt(_beyond(self.x - x, need.half_width) ** 2 + _beyond(self.y - y, need.half_height) ** 2)
+        gaps -= radii
 
         def nearest(among: Mask) -> Floats:
             return np.asarray((gaps + np.where(among, np.float32(0), np.float32(np.inf))).min(0))
@@ -168,33 +168,33 @@ class Spots:
         if is_stranger.any():
             is_plain &= nearest(is_stranger) > nearest(is_kin)
 
-        lies_on_it = (roles == Role.BARYCENTRE) & (apart < radii + wish.radius)
-        may_pass = is_own | is_kin & (lies_on_it | (wish.stands_out > 0)) | (roles == Role.BYSTANDER)
+        lies_on_it = (roles == Role.BARYCENTRE) & (apart < radii + need.radius)
+        may_pass = is_own | is_kin & (lies_on_it | (need.stands_out > 0)) | (roles == Role.BYSTANDER)
         # K × L × D: each marker's place along and beside each direction.
         across, up = self._directions
-        along, beside = (x - wish.x) * across + (y - wish.y) * up, (x - wish.x) * up - (y - wish.y) * across
-        from_leader = np.hypot(beside, np.maximum(wish.radius + _GRAZING - along, 0))
+        along, beside = (x - need.x) * across + (y - need.y) * up, (x - need.x) * up - (y - need.y) * across
+        from_leader = np.hypot(beside, np.maximum(need.radius + _GRAZING - along, 0))
         in_the_way = (from_leader < radii + _GRAZING) & (along > 0) & ~may_pass
         free_run = np.where(in_the_way, along - radii, np.inf).min(0, initial=np.inf)
         return is_plain & (~self._is_led | (self._to_foot < np.tile(free_run, self._rings))), to_rival
 
     def _markers_in_reach(self, obstacles: Obstacles) -> Ints:
         """K × L: the markers nearest to each label's point, as many as any label could come near."""
-        wish, (x, y) = self._wish, obstacles.markers.T
-        reach = wish.radius + 1.5 * wish.longest_leader
+        need, (x, y) = self._need, obstacles.markers.T
+        reach = need.radius + 1.5 * need.longest_leader
         away = np.maximum(
-            np.abs(x - wish.x) / (reach + 2 * wish.half_width),
-            np.abs(y - wish.y) / (reach + 2 * wish.half_height),
+            np.abs(x - need.x) / (reach + 2 * need.half_width),
+            np.abs(y - need.y) / (reach + 2 * need.half_height),
         )
         count = max(1, (away < 1).sum(1).max())
         return np.argpartition(away, count - 1, axis=1)[:, :count].T
 
     def _on_arrow(self, arrows: Floats) -> Mask:
         """A box meets a segment unless x, y or the segment's normal separates them."""
-        wish = self._wish
+        need = self._need
         x, y = arrows.mean(1).T.astype(np.float32)[:, :, None, None]
         half_x, half_y = (arrows[:, 1] - arrows[:, 0]).T.astype(np.float32)[:, :, None, None] / 2
-        width, height = wish.half_width + _GRAZING, wish.half_height + _GRAZING
+        width, height = need.half_width + _GRAZING, need.half_height + _GRAZING
         right, above = self.x - x, self.y - y
         meets = (np.abs(right) < width + np.abs(half_x)) & (np.abs(above) < height + np.abs(half_y))
         meets &= np.abs(right * half_y - above * half_x) <= width * np.abs(half_y) + height * np.abs(half_x)
@@ -202,14 +202,14 @@ class Spots:
 
     def _arrows_crossed(self, arrows: Floats) -> Ints:
         """By each leader: point + run × direction = tail + share × arrow, solved by Cramer's rule."""
-        wish, (across, up) = self._wish, self._directions
+        need, (across, up) = self._need, self._directions
         tail_x, tail_y = arrows[:, 0].T[:, :, None, None]
         arrow_x, arrow_y = (arrows[:, 1] - arrows[:, 0]).T[:, :, None, None]
         with np.errstate(divide="ignore", invalid="ignore"):
             determinant = across * arrow_y - up * arrow_x
-            run = ((tail_x - wish.x) * arrow_y - (tail_y - wish.y) * arrow_x) / determinant
-            share = ((tail_x - wish.x) * up - (tail_y - wish.y) * across) / determinant
-        run = np.where((share >= 0) & (share <= 1) & (run > wish.radius), run, np.inf)
+            run = ((tail_x - need.x) * arrow_y - (tail_y - need.y) * arrow_x) / determinant
+            share = ((tail_x - need.x) * up - (tail_y - need.y) * across) / determinant
+        run = np.where((share >= 0) & (share <= 1) & (run > need.radius), run, np.inf)
         crosses = np.tile(run.astype(np.float32), self._rings) < self._to_foot
         return np.asarray(crosses.sum(0, dtype=np.int16))
 
@@ -232,14 +232,11 @@ class Spots:
             edges = (np.stack([middle - half, middle + half]) - corner[axis]) / _CELL
             return np.asarray(edges.astype(int).clip(0, table.shape[axis] - 1))
 
-        left, right = cells(self.x, self._wish.half_width, 0)
-        bottom, top = cells(self.y, self._wish.half_height, 1)
+        left, right = cells(self.x, self._need.half_width, 0)
+        bottom, top = cells(self.y, self._need.half_height, 1)
         return np.asarray(table[right, top] - table[left, top] > table[right, bottom] - table[left, bottom])
 
 
 def _beyond(offset: Floats, half: float) -> Floats:
-    """The square of what an offset exceeds half a side by. It overwrites the offset."""
-    np.abs(offset, out=offset)
-    offset -= half
-    np.maximum(offset, 0, out=offset)
-    return np.square(offset, out=offset)
+    """What an offset exceeds half a side by."""
+    return np.asarray(np.maximum(np.abs(offset) - half, 0))

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ..options import ReportOptions
-from ..render.latex.environment import Templates
+from ..render.latex.templates import Templates
 from .engine import FLAGS, environment, failure, read_log, require, scratch_folder
 
 _MOST_PASSES = 3

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError, suggestion
 
 
-class Host(NamedTuple):
+class DocumentClass(NamedTuple):
     """Each has a template in project/classes/. Widths are in points, as the class there reports them."""
 
     name: str
@@ -26,17 +26,17 @@ class Host(NamedTuple):
         return {name: value for name, value in options.items() if value}
 
 
-HOSTS = (
-    Host("article", 345),
-    Host("elsarticle", 390),
-    Host("IEEEtran", 252, page_width=516, font="times"),
-    Host("apa7", 452, letter_width=469, convention="apa", bibliography_program="biber --quiet"),
-    Host("thesis", 390),
+CLASSES = (
+    DocumentClass("article", 345),
+    DocumentClass("elsarticle", 390),
+    DocumentClass("IEEEtran", 252, page_width=516, font="times"),
+    DocumentClass("apa7", 452, letter_width=469, convention="apa", bibliography_program="biber --quiet"),
+    DocumentClass("thesis", 390),
 )
 
 
-def host_named(name: str) -> Host:
-    for host in HOSTS:
+def class_named(name: str) -> DocumentClass:
+    for host in CLASSES:
         if host.name.casefold() == name.casefold():
             return host
-    raise InputError(f'--class: "{name}" is not offered. {suggestion(name, (host.name for host in HOSTS))}')
+    raise InputError(f'--class: "{name}" is not offered. {suggestion(name, (host.name for host in CLASSES))}')

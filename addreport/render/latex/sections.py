@@ -7,10 +7,10 @@ from typing import Literal
 from msgspec import Struct
 
 from ...document.inline import Text
-from ...document.model import Document, Exhibit, Paragraph
+from ...document.model import Document, Exhibit, Paragraph, kind_of
 from .escape import Latex
 from .exhibits import Typeset
-from .prose import ReportSpeller, kind_of, label_of
+from .prose import ReportSpeller, label_of
 
 
 class Prose(Struct, frozen=True):

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from ...document.metrics import text_width
 from ...document.table import Column, Table, TextColumn
-from ..runs import Run, RunSpeller
+from ..runs import RunSpeller
+from ..styled_text import Run
 from .styles import TABLE_SIZE
 
 # Between columns, in points. A table that is too wide with it gets the tight one before it is split.

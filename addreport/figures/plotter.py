@@ -8,7 +8,7 @@ from .canvas import Canvas
 from .model import Axis, Marker, Pair
 
 
-class Sketch(ABC):
+class Plotter(ABC):
     boxed = True
     heading: Text = ()
     # What it adds to the legend.

@@ -8,26 +8,26 @@ from msgspec import Struct
 from ...document.inline import Text
 from ...document.numbers import Number
 from .escape import Latex
-from .spelling import Speller
+from .inline_text import Speller
 
 
-class Quotable(Struct, frozen=True):
+class LiveValue(Struct, frozen=True):
     key: Latex
     printed: Latex
     # On the printed scale, so a share is in per cent. Empty for text and for an undefined number.
     unrounded: Latex
 
 
-def quotables(contents: Mapping[str, Number | Text], spell: Speller) -> list[Quotable]:
-    return [_quotable(key, content, spell) for key, content in contents.items()]
+def live_values(contents: Mapping[str, Number | Text], spell: Speller) -> list[LiveValue]:
+    return [_live_value(key, content, spell) for key, content in contents.items()]
 
 
-def _quotable(key: str, content: Number | Text, spell: Speller) -> Quotable:
+def _live_value(key: str, content: Number | Text, spell: Speller) -> LiveValue:
     match content:
         case (Number() as number) | (Number() as number,):
-            return Quotable(Latex(key), spell.number(number), _unrounded(number))
+            return LiveValue(Latex(key), spell.number(number), _unrounded(number))
         case _:
-            return Quotable(Latex(key), spell(content), Latex())
+            return LiveValue(Latex(key), spell(content), Latex())
 
 
 def _unrounded(number: Number) -> Latex:

@@ -13,9 +13,9 @@ import jinja2
 from ...document.inline import Inline, Text, UserLatex, plain, text
 from ...document.numbers import Notation
 from ...errors import InputError
-from .cache import TemplateCache
 from .escape import Escaper, Latex, pdf_string
-from .spelling import Speller
+from .inline_text import Speller
+from .template_cache import TemplateCache
 
 BUILT_IN = Path(str(files("addreport.templates")))
 SUFFIX = ".j2"

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from ...document.inline import Text
 from ...document.metrics import text_width, wrap
 from ...document.table import Column, Table, TextColumn
-from .cells import Strip
 from .escape import unbreakable_pieces
+from .table_cells import Strip
 
 
 class Wrapping(NamedTuple):

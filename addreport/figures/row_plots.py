@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from ..common.arrays import Floats
 from ..document.figure import Bars, Boxes, Look, Strips
 from ..document.inline import Text
-from .axes import horizontal_axis, named_rows, rows_height
 from .canvas import Canvas
 from .model import BLACK, WHITE, Axis, Pair, Pen
+from .plotter import Plotter
 from .scatter import barycentre_markers, draw_barycentres, draw_crowd, group_markers, label_scatter
-from .sketch import Sketch
 from .style import MUTED, dot, tint
+from .ticks import horizontal_axis, named_rows, rows_height
 
 # Heights within a strip: the density's foot and peak, and the middle and half-height of the points' band.
 _FOOT, _PEAK, _BAND, _JITTER = 0.62, 0.95, 0.3, 0.16
@@ -25,7 +25,7 @@ _THICKEST_BAR, _THINNEST_STRIP, _USUAL_STRIP, _PER_LABEL = 14.0, 30.0, 58.0, 2.0
 _ALL_STRIPS = 230.0
 
 
-class _Rows(Sketch):
+class _Rows(Plotter):
     """widest is the room for the names of the rows."""
 
     def __init__(
@@ -49,7 +49,7 @@ def _padded(low: float, high: float, share: float) -> Pair:
     return low - margin, high + margin
 
 
-class StripSketch(_Rows):
+class StripPlotter(_Rows):
     """A row for each group: its density, its barycentre on the density's foot, and its points below."""
 
     def __init__(self, plot: Strips, look: Look, widest: float) -> None:
@@ -96,7 +96,7 @@ def _spread_out(positions: Floats, middles: Floats) -> Floats:
     return np.column_stack([positions[:, 0], middles + _JITTER * (2 * ((0.5 + ranks * 0.618034) % 1) - 1)])
 
 
-class BarSketch(_Rows):
+class BarPlotter(_Rows):
     def __init__(self, plot: Bars, look: Look, widest: float) -> None:
         self._plot = plot
         super().__init__(plot.names, (-1, 1), plot.title, max(13, 30 / len(plot.names)), widest, look)
@@ -114,7 +114,7 @@ class BarSketch(_Rows):
         canvas.lines(bars[plot.active :], Pen("supplementary bars", MUTED, 0.4, WHITE), plotted=True)
 
 
-class BoxSketch(_Rows):
+class BoxPlotter(_Rows):
     def __init__(self, plot: Boxes, look: Look, widest: float) -> None:
         self._plot, self.heading = plot, plot.title
         values = np.concatenate([plot.summaries.ravel(), *plot.beyond])

@@ -10,12 +10,12 @@ from ...document.model import Document, Paragraph
 from ...errors import InputError, suggestion
 from ...options import ReportOptions
 from .bibliography import bib_entry
-from .environment import Templates
 from .escape import Latex
 from .exhibits import Exhibits, Typeset
-from .pages import printed_sections
+from .live_values import live_values
 from .prose import FragmentSpeller, ReportSpeller
-from .values import quotables
+from .sections import printed_sections
+from .templates import Templates
 
 
 class Renderer:
@@ -23,6 +23,7 @@ class Renderer:
         self._document, self._options = document, options
         self.templates = Templates(options.templates, document.notation)
         self._exhibits = Exhibits(options, self._render, self.templates.spell)
+        self.lay_out = self._exhibits.lay_out
         self._live = FragmentSpeller(self.templates.escape, document, options.name)
         self._settled = ReportSpeller(self.templates.escape, document)
         self._for_report: dict[str, Typeset] = {}
@@ -117,7 +118,7 @@ class Renderer:
             for name in self._document.figures:
                 captions[f"caption.{name}.title"] = exhibits[name].title
                 captions[f"caption.{name}.note"] = exhibits[name].note
-        values = quotables({**self._document.values, **captions}, self.templates.spell)
+        values = live_values({**self._document.values, **captions}, self.templates.spell)
         # It tells two analyses of one name apart.
         fingerprint = hashlib.sha256("".join(value.printed for value in values).encode()).hexdigest()[:16]
         return self._render("values.tex", values=values, fingerprint=fingerprint)

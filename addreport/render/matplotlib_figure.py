@@ -15,7 +15,7 @@ from ..figures import model
 from ..figures.layout import lay_out
 from ..figures.model import LABEL_SIZE, TITLE_SIZE, Chart, Label, Layout, Marker, Path
 from ..figures.style import BOLD_LEADER, LEADER
-from .lettering import Lettering, matplotlib
+from .matplotlib_text import Lettering, matplotlib
 
 # isort: split
 from matplotlib.axes import Axes

@@ -1,4 +1,4 @@
-"""A layout as plain ink on the page, for a back end that has no axes, arrows or legend of its own."""
+"""A layout as lines, markers and text, for a back end that has no axes, arrows or legend of its own."""
 
 from typing import NamedTuple
 
@@ -52,7 +52,7 @@ class Line(NamedTuple):
     upright: bool = False
 
 
-class FlatPage(Struct):
+class Primitives(Struct):
     """In points from the lower left corner, and drawn in the order of the fields."""
 
     # The name of each crowd, with the lower and the upper corner of its image.
@@ -69,8 +69,8 @@ class FlatPage(Struct):
         return sorted(filter(None, used))
 
 
-def flatten(layout: Layout) -> FlatPage:
-    page = FlatPage()
+def as_primitives(layout: Layout) -> Primitives:
+    page = Primitives()
     for chart in layout.charts:
         _add_marks(page, chart)
         _add_labels(page, chart)
@@ -82,7 +82,7 @@ def flatten(layout: Layout) -> FlatPage:
     return page
 
 
-def _add_marks(page: FlatPage, chart: Chart) -> None:
+def _add_marks(page: Primitives, chart: Chart) -> None:
     frame = chart.frame
     if chart.raster:
         page.images.append((chart.raster.name, frame.to_page(chart.raster.extent)))
@@ -108,7 +108,7 @@ def _arrows(frame: Frame, arrows: Arrows) -> list[Path]:
     return [Path(list(shafts), arrows.pen), Path(list(heads), Pen("head", None, 0, arrows.pen.colour))]
 
 
-def _add_labels(page: FlatPage, chart: Chart) -> None:
+def _add_labels(page: Primitives, chart: Chart) -> None:
     points = chart.frame.to_page(np.array([label.point for label in chart.labels]).reshape(-1, 2))
     pieces: dict[Pen, list[Floats]] = {_CLEARING: [], LEADER: [], BOLD_LEADER: []}
     for label, point in zip(chart.labels, points, strict=True):
@@ -127,7 +127,7 @@ def _clearing(label: Label, x: float, y: float) -> Floats:
     return np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
 
 
-def _add_frame(page: FlatPage, chart: Chart) -> None:
+def _add_frame(page: Primitives, chart: Chart) -> None:
     frame = chart.frame
     left, bottom, right, top = frame.left, frame.bottom, frame.left + frame.width, frame.bottom + frame.height
     if chart.letter:

@@ -13,7 +13,7 @@ from ..document.numbers import Format
 from ..errors import InputError
 from ..figures.model import Layout
 from .fonts import font_with
-from .runs import Run
+from .styled_text import Run
 
 
 def _import_matplotlib() -> ModuleType:

@@ -14,7 +14,7 @@ from ...document.numbers import UNDEFINED, Format, Notation
 from ...document.table import Column, CompoundColumn, Field, NumberColumn, TextColumn
 from . import symbols
 from .escape import Latex
-from .spelling import Speller
+from .inline_text import Speller
 
 _AS_ZEROS = str.maketrans("123456789", "000000000")
 _IN_NUMBER_COLUMN = str.maketrans(symbols.IN_NUMBER_COLUMN)

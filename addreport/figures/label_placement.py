@@ -1,0 +1,209 @@
+"""Giving labels positions that keep them and their leaders apart: greedy, then mended, and deterministic."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from .label_candidates import Candidates, LabelNeeds, Obstacles
+from .model import Pair
+
+# Two labels on a line stand this far apart, or they would read as one.
+_WORD_GAP = 4.0
+# A leader keeps this far from other labels.
+_LEADER_GAP = 0.5
+# Mending stops after so many moves: few on coarse candidates, and many on fine ones, which may place all.
+_FEW_MOVES, _MANY_MOVES = 3, 16
+# With more left out than the first number, mending is not tried; and than the second, nor are fine ones.
+_MOST_TO_MEND, _MOST_TO_REFINE = 7, 3
+
+
+class Position(Struct, frozen=True):
+    """A label's box by its middle and half sides, with its leader."""
+
+    x: float
+    y: float
+    half_width: float
+    half_height: float
+    leader: tuple[Pair, Pair] | None
+    # From −1 where the label is to the left of its point, to 1 where it is to the right.
+    side: float
+    on_ink: bool
+    # A box around both, with the gap that they need.
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+def place_labels(needs: Sequence[LabelNeeds], obstacles: Obstacles) -> dict[int, Position]:
+    """The positions of those that found one. The most important come first."""
+    placed = _fill(_Placer(needs, Candidates(needs, obstacles, fine=False)))
+    if 0 < len(needs) - len(placed) <= min(_MOST_TO_REFINE, len(placed)):
+        placer = _Placer(needs, Candidates(needs, obstacles, fine=True))
+        placer.placed = dict(placed)
+        left_out = [label for label, choices in enumerate(placer.choices) if choices and label not in placed]
+        if left_out:
+            placer.mend(left_out, _MANY_MOVES if all(placer.choices) else _FEW_MOVES)
+        placed = placer.placed
+    return dict(sorted(placed.items()))
+
+
+def _fill(placer: "_Placer") -> dict[int, Position]:
+    possible = [label for label, choices in enumerate(placer.choices) if choices]
+    least_choice_first = sorted(possible, key=lambda label: placer.choices[label])
+    left_out = [label for label in least_choice_first if not placer.place(label)]
+    if len(left_out) > _MOST_TO_MEND:
+        # Where many must go without, the most important get the room.
+        placer.placed.clear()
+        for label in possible:
+            placer.place(label)
+    elif left_out:
+        placer.mend(left_out, _FEW_MOVES)
+    return placer.placed
+
+
+class _Placer:
+    def __init__(self, needs: Sequence[LabelNeeds], candidates: Candidates) -> None:
+        self._needs, self._candidates = needs, candidates
+        self.placed: dict[int, Position] = {}
+        self.choices: list[int] = np.isfinite(candidates.costs).sum(1).tolist()
+        self._best_first = np.argsort(candidates.costs.round(3), axis=1, kind="stable")
+        self._known: list[list[Position]] = [[] for _ in needs]
+        x, y, radius, half_width, half_height, _, leader = np.array(needs).T[:7]
+        wide, tall = (radius + leader + 2 * half + _WORD_GAP for half in (half_width, half_height))
+        could_meet = np.abs(x - x[:, None]) < wide + wide[:, None]
+        could_meet &= np.abs(y - y[:, None]) < tall + tall[:, None]
+        self._neighbours = [row.nonzero()[0].tolist() for row in could_meet]
+
+    def place(self, label: int) -> bool:
+        """At its best position that is still free."""
+        others = self._around(label)
+        for position in self._options(label):
+            if next(_in_the_way(position, others), None) is None:
+                self.placed[label] = position
+                return True
+        return False
+
+    def mend(self, left_out: Sequence[int], moves: int) -> None:
+        """A label that is left out pushes others off its position, and they do likewise.
+
+        Each push makes a label harder to push again, which breaks cycles. The fullest placement is kept.
+        """
+        waiting = deque([label for label in left_out if not self.place(label)])
+        firmness, best = [1] * len(self._needs), dict(self.placed)
+        for _ in range(moves):
+            if not waiting:
+                break
+            label = waiting.popleft()
+            position, pushed = self._easiest_push(label, firmness)
+            self.placed[label] = position
+            for other in pushed:
+                del self.placed[other]
+                firmness[other] += 1
+            waiting.extend([other for other in pushed if not self.place(other)])
+            if len(self.placed) > len(best):
+                best = dict(self.placed)
+        self.placed = best
+        # The moves may have freed better positions.
+        for label in [label for label, position in best.items() if position.leader]:
+            former = self.placed.pop(label)
+            if not self.place(label):
+                self.placed[label] = former
+
+    def _easiest_push(self, label: int, firmness: Sequence[int]) -> tuple[Position, list[int]]:
+        others, least = self._around(label), math.inf
+        for position in self._options(label):
+            pushed, effort = [], 0
+            for other in _in_the_way(position, others):
+                pushed.append(other)
+                if (effort := effort + firmness[other]) >= least:
+                    break
+            else:
+                easiest, least = (position, pushed), effort
+                if least <= 1:
+                    break
+        return easiest
+
+    def _around(self, label: int) -> list[tuple[int, Position]]:
+        return [(other, self.placed[other]) for other in self._neighbours[label] if other in self.placed]
+
+    def _options(self, label: int) -> Iterator[Position]:
+        """Best first. Most labels take one of the first, so the rest are made only when asked for."""
+        known = self._known[label]
+        for rank in range(self.choices[label]):
+            if rank == len(known):
+                known.append(self._position(label, self._best_first.item(label, rank)))
+            yield known[rank]
+
+    def _position(self, label: int, index: int) -> Position:
+        need, candidates = self._needs[label], self._candidates
+        x, y = candidates.x.item(label, index), candidates.y.item(label, index)
+        left, right = x - need.half_width - _WORD_GAP / 2, x + need.half_width + _WORD_GAP / 2
+        bottom, top = y - need.half_height - _LEADER_GAP, y + need.half_height + _LEADER_GAP
+        length, side = candidates.leaders.item(index), candidates.side.item(index)
+        across, up = candidates.across.item(index), candidates.up.item(index)
+        leader = None
+        if length:
+            start, end = need.radius, need.radius + length + _LEADER_GAP
+            x0, y0 = need.x + start * across, need.y + start * up
+            leader = ((x0, y0), (need.x + end * across, need.y + end * up))
+            left, bottom, right, top = min(left, x0), min(bottom, y0), max(right, x0), max(top, y0)
+        on_ink = candidates.on_ink.item(label, index)
+        return Position(
+            x, y, need.half_width, need.half_height, leader, side, on_ink, left, bottom, right, top
+        )
+
+
+def _in_the_way(position: Position, others: Sequence[tuple[int, Position]]) -> Iterator[int]:
+    return (label for label, other in others if _are_near(position, other) and _clash(position, other))
+
+
+def _are_near(one: Position, other: Position) -> bool:
+    return (
+        other.top > one.bottom
+        and other.bottom < one.top
+        and other.right > one.left
+        and other.left < one.right
+    )
+
+
+def _clash(one: Position, other: Position) -> bool:
+    if (
+        abs(one.y - other.y) < one.half_height + other.half_height
+        and abs(one.x - other.x) < one.half_width + other.half_width + _WORD_GAP
+    ):
+        return True
+    if one.leader and _meets(one.leader, other):
+        return True
+    if other.leader and _meets(other.leader, one):
+        return True
+    if one.leader and other.leader:
+        return _straddles(one.leader, other.leader) and _straddles(other.leader, one.leader)
+    return False
+
+
+def _meets(leader: tuple[Pair, Pair], box: Position) -> bool:
+    """They do unless x, y or the leader's normal separates them."""
+    (x0, y0), (x1, y1) = leader
+    half_y, height = (y1 - y0) / 2, box.half_height + _LEADER_GAP
+    if abs(above := box.y - y0 - half_y) > height + abs(half_y):
+        return False
+    half_x, width = (x1 - x0) / 2, box.half_width + _LEADER_GAP
+    if abs(right := box.x - x0 - half_x) > width + abs(half_x):
+        return False
+    return abs(right * half_y - above * half_x) <= width * abs(half_y) + height * abs(half_x)
+
+
+def _straddles(ends: tuple[Pair, Pair], line: tuple[Pair, Pair]) -> bool:
+    """Whether the ends lie on different sides of the line, or one all but touches it."""
+    (x0, y0), (x1, y1) = line
+    (xa, ya), (xb, yb) = ends
+    first, second = (
+        (x1 - x0) * (ya - y0) - (y1 - y0) * (xa - x0),
+        (x1 - x0) * (yb - y0) - (y1 - y0) * (xb - x0),
+    )
+    touching = _LEADER_GAP * (abs(x1 - x0) + abs(y1 - y0))
+    return min(first, second) < touching and max(first, second) > -touching

@@ -1,0 +1,60 @@
+"""A figure as LaTeX, with the image files that it needs."""
+
+import io
+import math
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from ...common.arrays import Floats
+from ...document.inline import Text
+from ...figures.model import Frame, Layout, Raster
+from ...figures.primitives import as_primitives
+from .escape import Latex
+from .templates import each_pair
+
+
+class Drawn(Struct, frozen=True):
+    latex: Latex
+    # By their paths in the output folder.
+    files: dict[str, bytes]
+    caption: Text
+
+
+def draw(layout: Layout, back_end: str, render: Callable[..., Latex], suffix: str = "") -> Drawn:
+    """render fills a template. The suffix tells matplotlib's files from those of another width."""
+    values: dict[str, object] = {"figure": layout, "listed": _listed}
+    if back_end == "matplotlib":
+        from ..matplotlib_figure import image_files
+
+        values["file"] = name = layout.name + suffix
+        images = image_files(layout, ("pdf",) if suffix else ("pdf", "svg", "png"))
+        files = {f"figures/{name}.{kind}": data for kind, data in images.items()}
+    else:
+        rasters = [chart.raster for chart in layout.charts if chart.raster]
+        files = {f"figures/{raster.name}-points.png": _png(raster) for raster in rasters}
+        values |= {"page": as_primitives(layout)} if back_end == "picture" else {"decimals": _decimals}
+    return Drawn(render(f"figures/{back_end}.tex", **values), files, layout.caption)
+
+
+def _listed(points: Floats, decimals: int, to_a_line: int) -> Latex:
+    pairs = each_pair(points, decimals)
+    return Latex(
+        "\n".join("".join(pairs[start : start + to_a_line]) for start in range(0, len(pairs), to_a_line))
+    )
+
+
+def _png(raster: Raster) -> bytes:
+    """With a palette and no transparency, so that TeX copies it into the PDF without decoding it."""
+    from PIL import Image
+
+    image = Image.fromarray(raster.pixels)
+    image.putpalette(bytes.fromhex("".join(raster.palette)))
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=1, bits=8)
+    return buffer.getvalue()
+
+
+def _decimals(frame: Frame) -> int:
+    """Enough of a data coordinate to fix a twentieth of a point, and never fewer than the tables show."""
+    return max(3, math.ceil(math.log10(20 * frame.scale.max())))
