@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from .convention import Convention
 from .figure import Illustration
 from .inline import Citation, Emphasis, Reference, Text, text
 from .numbers import Notation, Number
@@ -74,7 +75,7 @@ class Work(Struct, frozen=True):
     def entry(self, and_word: str) -> Text:
         """As the list of references prints it: authors, year, title and source."""
         *others, last = map(_with_initials, self.authors)
-        # APA style, which has the ampersand, keeps a comma before it.
+        # An ampersand keeps a comma before it.
         before_last = ", &" if and_word == "&" else f" {and_word}"
         start = f"{', '.join(others)}{before_last} {last}" if others else last
         start += f" ({self.year}). " if self.year else ". "
@@ -99,6 +100,7 @@ class Document(Struct, frozen=True):
     title: Text
     author: Text
     notation: Notation
+    convention: Convention
     # What writers need to say for themselves: the table [writer] of the language.
     words: Mapping[str, str]
     chapters: Sequence[Chapter]
@@ -127,6 +129,23 @@ class Document(Struct, frozen=True):
         )
         keys = {key for part in parts if isinstance(part, Citation) for key in part.keys}
         return [work for work in self.works if work.key in keys]
+
+    @property
+    def references(self) -> list[tuple[Work, Text]]:
+        """Each cited work, with its entry in the list."""
+        and_word = "&" if self.convention.ampersand else self.words["and"]
+        return [(work, work.entry(and_word)) for work in self.cited_works]
+
+    @property
+    def chapter_after_references(self) -> Chapter | None:
+        """None if the references come last."""
+        appendices = (chapter for chapter in self.chapters if chapter.name == "appendix")
+        return next(appendices, None) if self.convention.appendix_after_references else None
+
+    def as_note(self, note: Text) -> Text:
+        """As it stands under a table or a figure."""
+        is_labelled = note and self.convention.labelled_notes
+        return (Emphasis((self.words["note"],)), " ", *note) if is_labelled else note
 
     @property
     def figures(self) -> dict[str, Illustration]:

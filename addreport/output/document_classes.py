@@ -17,6 +17,8 @@ class DocumentClass(NamedTuple):
     font: str | None = None
     convention: str | None = None
     bibliography_program: str = "bibtex -terse"
+    # Whether it has \figurenote.
+    has_figure_notes: bool = False
 
     def options(self, paper: str, wide: list[str]) -> dict[str, Any]:
         """What makes the fragments match the class. Those named in wide go across the page."""
@@ -30,7 +32,14 @@ CLASSES = (
     DocumentClass("article", 345),
     DocumentClass("elsarticle", 390),
     DocumentClass("IEEEtran", 252, page_width=516, font="times"),
-    DocumentClass("apa7", 452, letter_width=469, convention="apa", bibliography_program="biber --quiet"),
+    DocumentClass(
+        "apa7",
+        452,
+        letter_width=469,
+        convention="apa",
+        bibliography_program="biber --quiet",
+        has_figure_notes=True,
+    ),
     DocumentClass("thesis", 390),
 )
 

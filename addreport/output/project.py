@@ -10,7 +10,7 @@ from ..document.model import Document
 from ..errors import InputError
 from ..options import ReportOptions, validate
 from ..options.settings import FILE_NAME, Settings
-from ..render.captions import title_and_note
+from ..render.captions import figure_title_and_note
 from ..render.latex.renderer import Renderer
 from ..render.latex.templates import BUILT_IN, SUFFIX
 from ..report.compose import compose
@@ -41,7 +41,9 @@ def start_project(analysis: Analysis, settings: Settings, host: DocumentClass) -
         templates["chapter.tex"] = "chapter.tex"
     context = {"document": document, "options": options, "host": host, "overview": overview}
     context["tables"] = _usual_tables(document)
-    context["has_note"] = bool(title_and_note(document.figures[overview].caption)[1])
+    context["has_note"] = bool(
+        figure_title_and_note(document.figures[overview].caption, document.convention)[1]
+    )
     contents = {FILE_NAME: settings.as_toml()} | {
         name: renderer.templates.render(f"project/{template}", engine=renderer.engine, **context)
         for name, template in templates.items()

@@ -1,25 +1,31 @@
-"""A caption as APA style divides it."""
+"""A caption as the convention divides it: a title, and for a figure perhaps a note."""
 
 import re
 
+from ..document.convention import Convention
 from ..document.inline import Text, joined, text
 
 _BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?![a-z0-9])")
 _PANEL_LETTER = re.compile(r"\([a-z]\)\s")
 
 
-def as_title(caption: Text) -> Text:
-    """A title has no final stop."""
-    *start, last = caption
-    return text(*start, last.removesuffix(".") if isinstance(last, str) else last)
+def table_title(caption: Text, convention: Convention) -> Text:
+    return _without_stop(caption) if convention.titles_above else caption
 
 
-def title_and_note(caption: Text) -> tuple[Text, Text]:
-    """Of a figure. The title is the first sentence on each panel, and the note is the rest."""
+def figure_title_and_note(caption: Text, convention: Convention) -> tuple[Text, Text]:
+    """A title above is the first sentence on each panel, and the note is the rest."""
+    if not convention.titles_above:
+        return caption, ()
     first, *others = _sentences(caption)
     openings = [sentence for sentence in others if _opens_a_panel(sentence)]
     rest = [sentence for sentence in others if not _opens_a_panel(sentence)]
-    return as_title(joined(" ", [first, *openings])), joined(" ", rest)
+    return _without_stop(joined(" ", [first, *openings])), joined(" ", rest)
+
+
+def _without_stop(title: Text) -> Text:
+    *start, last = title
+    return text(*start, last.removesuffix(".") if isinstance(last, str) else last)
 
 
 def _opens_a_panel(sentence: Text) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..analysis.result import Analysis
+from ..document.convention import CONVENTIONS
 from ..document.inline import Inline, values_in
 from ..document.model import Document, Exhibit, Paragraph
 from ..errors import InputError, suggestion
@@ -30,13 +31,15 @@ def compose(analysis: Analysis, options: ReportOptions) -> Document:
     _check_widths(options, exhibits)
     texts = fragments(drafts, exhibits)
     written, words = _parts(texts.values()), context.say.words("writer")
+    convention = CONVENTIONS[options.convention]
     return Document(
         title=display(options.title) if options.title else context.say("section.title"),
         author=display(options.author or ""),
         notation=context.say.notation,
+        convention=convention,
         words=words,
         chapters=chapters(context, drafts, exhibits),
-        works=cited_works(written, "&" if options.convention == "apa" else words["and"]),
+        works=cited_works(written, "&" if convention.ampersand else words["and"]),
         exhibits=exhibits,
         texts=texts,
         values=values | {value.key: value.content for value in values_in(written)},

@@ -7,11 +7,11 @@ from msgspec import Struct, field
 
 from ...document.figure import Illustration
 from ...document.inline import Text
-from ...document.model import Exhibit
+from ...document.model import Document, Exhibit
 from ...document.table import Table
 from ...figures.layout import lay_out
 from ...options import ReportOptions
-from ..captions import as_title, title_and_note
+from ..captions import figure_title_and_note, table_title
 from .escape import Latex
 from .figure_source import Drawn, draw
 from .inline_text import Speller
@@ -25,7 +25,7 @@ _TALLEST_FLOAT, _TALLEST_MATRIX = 240, 560
 class Typeset(Struct, frozen=True):
     body: Latex
     caption: Text
-    # The caption again, but for an APA figure, which has a title above it and a note below.
+    # The caption again, unless the convention makes a title and a note of it.
     title: Text
     note: Text = ()
     floats: bool = True
@@ -33,9 +33,11 @@ class Typeset(Struct, frozen=True):
 
 
 class Exhibits:
-    def __init__(self, options: ReportOptions, render: Callable[..., Latex], spell: Speller) -> None:
+    def __init__(
+        self, document: Document, options: ReportOptions, render: Callable[..., Latex], spell: Speller
+    ) -> None:
         self._options, self._render, self._spell = options, render, spell
-        self._is_apa = options.convention == "apa"
+        self._document = document
         # The report, the fragments and Word share a figure's layout wherever they give it one width.
         self.lay_out = cache(lay_out)
         self._tables: dict[str, SpeltTable] = {}
@@ -63,11 +65,12 @@ class Exhibits:
             self._tables[table.name] = SpeltTable(table, self._spell)
         spelt = self._tables[table.name]
         layout = spelt.for_width(width) if width else spelt.for_any_width()
-        body = self._render("table.tex", table=table, layout=layout, note=spell_note(table.note))
-        caption = as_title(table.caption) if self._is_apa else table.caption
+        note = spell_note(self._document.as_note(table.note))
+        body = self._render("table.tex", table=table, layout=layout, note=note)
+        caption = table_title(table.caption, self._document.convention)
         tallest = _TALLEST_MATRIX if table.shape == "matrix" else _TALLEST_FLOAT
         return Typeset(body, caption, caption, floats=sum(panel.height for panel in layout.panels) <= tallest)
 
     def _figure(self, drawn: Drawn) -> Typeset:
-        title, note = title_and_note(drawn.caption) if self._is_apa else (drawn.caption, ())
+        title, note = figure_title_and_note(drawn.caption, self._document.convention)
         return Typeset(drawn.latex, drawn.caption, title, note, images=drawn.files)

@@ -22,7 +22,7 @@ class Renderer:
     def __init__(self, document: Document, options: ReportOptions) -> None:
         self._document, self._options = document, options
         self.templates = Templates(options.templates, document.notation)
-        self._exhibits = Exhibits(options, self._render, self.templates.spell)
+        self._exhibits = Exhibits(document, options, self._render, self.templates.spell)
         self.lay_out = self._exhibits.lay_out
         self._live = FragmentSpeller(self.templates.escape, document, options.name)
         self._settled = ReportSpeller(self.templates.escape, document)
@@ -114,7 +114,7 @@ class Renderer:
     def _render_values(self) -> Latex:
         exhibits = {name: self._as_fragment(name) for name in self._document.exhibits}
         captions = {f"caption.{name}": item.caption for name, item in exhibits.items()}
-        if self._options.convention == "apa":
+        if self._document.convention.titles_above:
             for name in self._document.figures:
                 captions[f"caption.{name}.title"] = exhibits[name].title
                 captions[f"caption.{name}.note"] = exhibits[name].note

@@ -25,7 +25,7 @@ class Numbered(Struct, frozen=True):
     label: Latex
     number: int
     caption: Latex
-    # Under a figure in APA style, whose caption is only a title.
+    # Under a figure whose caption is only a title.
     note: Latex
     body: Latex
     floats: bool
@@ -35,6 +35,7 @@ class PrintedSection(Struct, frozen=True):
     name: str
     heading: Text
     blocks: Sequence[Prose | Numbered]
+    follows_references: bool
 
 
 def printed_sections(
@@ -47,10 +48,15 @@ def printed_sections(
             return Prose(spell.sentences(block))
         kind, item = kind_of(block), exhibits[block.name]
         counts[kind] += 1
-        caption, note = spell(item.title), spell(item.note)
+        caption, note = spell(item.title), spell(document.as_note(item.note))
         return Numbered(kind, Latex(label_of(block)), counts[kind], caption, note, item.body, item.floats)
 
     return [
-        PrintedSection(chapter.name, chapter.heading, [printed(block) for block in chapter.blocks])
+        PrintedSection(
+            chapter.name,
+            chapter.heading,
+            [printed(block) for block in chapter.blocks],
+            follows_references=chapter is document.chapter_after_references,
+        )
         for chapter in document.chapters
     ]

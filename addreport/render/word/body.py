@@ -3,7 +3,7 @@
 import io
 import math
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import count
 
@@ -12,12 +12,12 @@ from docx.text.paragraph import Paragraph as WordParagraph
 
 from ... import __version__
 from ...document.figure import Illustration
-from ...document.inline import Emphasis, Text
-from ...document.model import Chapter, Document, Exhibit, Paragraph, Work, kind_of
+from ...document.inline import Text
+from ...document.model import Chapter, Document, Exhibit, Paragraph, kind_of
 from ...document.table import Table
 from ...figures.model import Layout
 from ...options import ReportOptions
-from ..captions import as_title, title_and_note
+from ..captions import figure_title_and_note, table_title
 from ..matplotlib_figure import image_files
 from ..runs import RunSpeller
 from ..styled_text import Run
@@ -40,26 +40,23 @@ class _Writer:
     def __init__(self, document: Document, options: ReportOptions, lay_out: _LayOut) -> None:
         self._document, self._options, self._lay_out = document, options, lay_out
         self._speller = RunSpeller(document, document.printed)
-        self._file = blank_file(options)
-        self._is_apa = options.convention == "apa"
+        self._convention = document.convention
+        self._file = blank_file(options, document.convention)
 
     def written(self) -> bytes:
         document, spell = self._document, self._speller.runs
         self._add("Title", spell(document.title))
         if document.author:
             self._add("Subtitle", spell(document.author))
-        numbers, works = count(1), document.cited_works
+        numbers = count(1)
         for chapter in document.chapters:
-            if chapter.name == "appendix":
-                # APA style puts the appendix after the references, and others before them.
-                if self._is_apa:
-                    self._references(works)
-                    works = []
-                self._heading("A", chapter.heading)
-            elif chapter.name != "summary":
-                self._heading(str(next(numbers)), chapter.heading)
+            if chapter is document.chapter_after_references:
+                self._references()
+            if chapter.name != "summary":
+                self._heading("A" if chapter.name == "appendix" else str(next(numbers)), chapter.heading)
             self._blocks(chapter)
-        self._references(works)
+        if not document.chapter_after_references:
+            self._references()
         return self._bytes()
 
     def _add(self, style: str, runs: Iterable[Run] = ()) -> WordParagraph:
@@ -68,15 +65,14 @@ class _Writer:
         return paragraph
 
     def _heading(self, number: str, heading: Text) -> None:
-        prefix = f"{number}\u2003" if number and not self._is_apa else ""
+        prefix = f"{number}\u2003" if self._convention.numbered_headings else ""
         self._add("Heading 1", self._speller.runs((prefix, *heading)))
 
-    def _references(self, works: Sequence[Work]) -> None:
-        words = self._document.words
-        if works:
-            self._heading("", (words["references"],))
-        for work in works:
-            self._add("Bibliography", self._speller.runs(work.entry("&" if self._is_apa else words["and"])))
+    def _references(self) -> None:
+        if references := self._document.references:
+            self._add("Heading 1", self._speller.runs((self._document.words["references"],)))
+            for _, entry in references:
+                self._add("Bibliography", self._speller.runs(entry))
 
     def _blocks(self, chapter: Chapter) -> None:
         is_summary = chapter.name == "summary"
@@ -101,12 +97,12 @@ class _Writer:
         paragraph = self._add("Caption", [Run(f"{word}\u00a0", bold=True)])
         field = add_field(paragraph, rf"SEQ {word} \* ARABIC", str(number), bold=True)
         add_bookmark(field, bookmark_name(exhibit.name), self._document.printed.index(exhibit))
-        paragraph.add_run("\n" if self._is_apa else ". ").bold = True
-        write(paragraph, self._speller.runs(caption, Run(italic=self._is_apa)))
+        paragraph.add_run("\n" if self._convention.titles_above else ". ").bold = True
+        write(paragraph, self._speller.runs(caption, Run(italic=self._convention.titles_above)))
         return paragraph
 
     def _table(self, table: Table) -> None:
-        caption = self._caption(table, as_title(table.caption) if self._is_apa else table.caption)
+        caption = self._caption(table, table_title(table.caption, self._convention))
         caption.paragraph_format.keep_with_next = True
         room = self._options.text_width * POINTS_PER_TEX_POINT
         grids = table_widths.lay_out(table, self._speller, room)
@@ -119,24 +115,23 @@ class _Writer:
             as_wide.left_indent = as_wide.right_indent = Pt((room - sum(grids[0].widths)) / 2)
 
     def _note(self, note: Text) -> Iterator[Run]:
-        opening = (Emphasis((self._document.words["note"],)), " ") if note and self._is_apa else ()
-        return self._speller.runs((*opening, *note))
+        return self._speller.runs(self._document.as_note(note))
 
     def _figure(self, illustration: Illustration) -> None:
         asked = self._options.width_of(illustration.name) or math.inf
         layout = self._lay_out(illustration, min(asked, self._options.text_width))
-        title, note = title_and_note(layout.caption)
-        if self._is_apa:
+        title, note = figure_title_and_note(layout.caption, self._convention)
+        if self._convention.titles_above:
             self._caption(illustration, title).paragraph_format.keep_with_next = True
         paragraph = self._add("Figure")
         image = image_files(layout, ["png"], self._options.resolution)["png"]
         picture = paragraph.add_run().add_picture(io.BytesIO(image), Pt(layout.width * POINTS_PER_TEX_POINT))
         picture._inline.docPr.set("descr", illustration.description)
         paragraph.paragraph_format.keep_with_next = True
-        if self._is_apa:
+        if self._convention.titles_above:
             self._add("Table Note", self._note(note))
         else:
-            self._caption(illustration, layout.caption).paragraph_format.space_after = Pt(12)
+            self._caption(illustration, title).paragraph_format.space_after = Pt(12)
 
     def _bytes(self) -> bytes:
         properties = self._file.core_properties

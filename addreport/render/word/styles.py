@@ -9,6 +9,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
+from ...document.convention import Convention
 from ...options import ReportOptions
 from .markup import add_field
 
@@ -34,7 +35,7 @@ _PARAGRAPHS = {
 }
 
 
-def blank_file(options: ReportOptions) -> WordDocument:
+def blank_file(options: ReportOptions, convention: Convention) -> WordDocument:
     file = docx.Document()
     page = file.sections[0]
     page.page_width, page.page_height = map(Mm, _PAPER[options.paper])
@@ -52,7 +53,7 @@ def blank_file(options: ReportOptions) -> WordDocument:
     )
     styles["Bibliography"].paragraph_format.left_indent = Pt(18)
     styles["Bibliography"].paragraph_format.first_line_indent = Pt(-18)
-    is_american = options.convention == "apa" and options.language == "en"
+    is_american = convention.american_english and options.language == "en"
     for language in file.styles.element.iter(qn("w:lang")):
         language.set(qn("w:val"), "en-US" if is_american else _LOCALES[options.language])
     footer = page.footer.paragraphs[0]
