@@ -61,8 +61,8 @@ def test_every_table_fits_its_line_whole_and_readable(name, line, width):
         assert min(char["size"] for page in pdf.pages for char in page.chars if char["text"] == "0") > 6.9
 
 
-def test_a_row_is_one_line_and_each_number_stands_once(iris):
-    write_report(iris)
+def test_for_a_given_width_a_row_is_one_line_and_each_number_stands_once(iris):
+    write_report(iris, width="345pt")
     source = Path("out/tables/variable-tests.tex").read_text(encoding="utf-8")
     (row,) = [line for line in source.splitlines() if "Petal length" in line]
     assert [cell.strip() for cell in row.split("&")][:2] == ["Petal length (cm)", "0.941"]
@@ -122,9 +122,10 @@ def test_a_table_is_split_only_where_the_line_is_too_short():
         assert pdf_text("host.pdf").count("row0") == panels
 
 
-def test_a_table_whose_author_removed_a_column_keeps_the_others():
+def test_a_table_whose_author_deleted_its_panels_and_a_column_keeps_the_others():
     table = table_of([numbers([1000.5 + i] * 3, head=f"C{i}") for i in range(8)])
-    set_alone(table, 229, lambda source: re.sub(r" N\S+(?= @)| & (C7|1007\.50)", "", source))
+    unwanted = r"(?s)\\addreportotherwise.*\\end\{tabular\}| N\S+(?= @)| & (C7|1007\.50)"
+    set_alone(table, 229, lambda source: re.sub(unwanted, "", source))
     assert (
         missing_cells(
             replace(table, columns=table.columns[:7]),

@@ -64,12 +64,12 @@ class Exhibits:
         if table.name not in self._tables:
             self._tables[table.name] = SpeltTable(table, self._spell)
         spelt = self._tables[table.name]
-        layout = spelt.for_width(width) if width else spelt.for_any_width()
+        layouts = [spelt.for_width(width)] if width else spelt.for_any_width()
         note = spell_note(self._document.as_note(table.note))
-        body = self._render("table.tex", table=table, layout=layout, note=note)
+        body = self._render("table.tex", table=table, layouts=layouts, note=note)
         caption = table_title(table.caption, self._document.convention)
         tallest = _TALLEST_MATRIX if table.shape == "matrix" else _TALLEST_FLOAT
-        return Typeset(body, caption, caption, floats=sum(panel.height for panel in layout.panels) <= tallest)
+        return Typeset(body, caption, caption, floats=sum(panel.height for panel in layouts[0]) <= tallest)
 
     def _figure(self, drawn: Drawn) -> Typeset:
         title, note = figure_title_and_note(drawn.caption, self._document.convention)

@@ -1,8 +1,8 @@
-"""Fitting a table to a width: wrapping heads and long names, and then splitting its columns into panels."""
+"""A table's columns for a width: heads and long names wrap, and the type shrinks, before it is split."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import groupby, pairwise
+from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ...document.inline import Text
 from ...document.metrics import text_width, wrap
 from ...document.table import Column, Table, TextColumn
+from ..panels import split_into_panels
 from .escape import unbreakable_pieces
 from .table_cells import Strip
 
@@ -51,11 +52,9 @@ _WIDEST_COLUMN = 300
 _TALLEST_HEAD, _LINE_SPACING = 12.0, 1.2
 # A wrapped name needs room for its longest word in a wider face, after an indent of this many type sizes.
 _WIDER_FACE, _HANGING = 1.12, 1.0
-# What a split pays, in panels, for a panel that does not fit and for cutting through a spanner.
-_TOO_WIDE, _CUT_SPANNER = 100, 1.5
 
 
-class FittedColumn(Struct, frozen=True, eq=False):
+class FittedColumn(Struct, frozen=True):
     """A column with its lines broken. Widths are per point of type size."""
 
     column: Column
@@ -83,37 +82,42 @@ class ColumnRun(Struct, frozen=True):
 
 
 class Fit(Struct, frozen=True):
-    # Each starts with the stub.
-    panels: Sequence[Sequence[ColumnRun]]
-    whole: Sequence[ColumnRun]
-    # For each panel, how many of the table's columns, apart from the stub, have been dealt out by its end.
-    ends: Sequence[int]
+    fitter: "Fitter"
+    # Without the stub.
+    columns: Sequence[FittedColumn]
+    panels: tuple[slice, ...]
+
+    def runs(self, panel: slice) -> list[ColumnRun]:
+        """Of these columns, after the stub."""
+        return self.fitter.with_stub(self.columns[panel])
 
 
 def fit(table: Table, strips: Sequence[Sequence[Strip]], width: float) -> Fit:
     """strips has an item for each column, the stub included."""
     for setting in _IN_A_COLUMN if width < _WIDEST_COLUMN else _ON_A_PAGE:
-        fitter = _Fitter(table, strips, width, setting)
+        fitter = Fitter(table, strips, width, setting)
         if fitter.fits(fitter.columns):
-            return fitter.dealt(fitter.columns)
-    if table.shape == "list":
-        return fitter.dealt(fitter.columns, fitter.split())
-    if not fitter.fits(fitter.with_turned_heads()):
-        fitter = _Fitter(table, strips, width, _FOR_A_MATRIX)
-    return fitter.dealt(fitter.with_turned_heads())
+            break
+    columns = fitter.columns
+    if table.shape == "matrix" and not fitter.fits(columns):
+        if not fitter.fits(fitter.with_turned_heads()):
+            fitter = Fitter(table, strips, width, _FOR_A_MATRIX)
+        columns = fitter.with_turned_heads()
+    return Fit(
+        fitter, columns, split_into_panels(table, lambda panel: fitter.width(columns[panel]), fitter.line)
+    )
 
 
-class _Fitter:
+class Fitter:
     def __init__(
         self, table: Table, strips: Sequence[Sequence[Strip]], width: float, setting: Setting
     ) -> None:
-        self._line, self._gap = width / setting.size, setting.gap / setting.size
+        self.line, self._gap = width / setting.size, setting.gap / setting.size
         self._short_head = setting.wrapping.short_head
-        self._run = cache(self._measured)
         count = len(table.stub)
         # Several columns of row names share a little more room than one has.
-        stub_room = self._line * setting.wrapping.stub / count**0.7
-        name_room = self._line * setting.wrapping.other
+        stub_room = self.line * setting.wrapping.stub / count**0.7
+        name_room = self.line * setting.wrapping.other
         fitted = [
             self._fitted(column, own, stub_room if position < count else name_room)
             for position, (column, own) in enumerate(zip([*table.stub, *table.columns], strips, strict=True))
@@ -130,16 +134,11 @@ class _Fitter:
     def _wrapped(self, head: Text, below: float) -> Sequence[Text]:
         if text_width(head, 1) <= below:
             return [head] if head else []
-        room = max(below, min(_widest_piece(head), self._line / 4), self._short_head)
+        room = max(below, min(_widest_piece(head), self.line / 4), self._short_head)
         return wrap(head, room + 0.01, 1)
 
-    def dealt(self, columns: Sequence[FittedColumn], ends: Sequence[int] = ()) -> Fit:
-        ends = ends or [len(columns)]
-        panels = [self._with_stub(columns[start:end]) for start, end in pairwise([0, *ends])]
-        return Fit(panels, self._with_stub(columns), ends)
-
-    def _with_stub(self, columns: Sequence[FittedColumn]) -> list[ColumnRun]:
-        return [self._run(run) for run in _under_spanners([*self._stub, *columns])]
+    def with_stub(self, columns: Sequence[FittedColumn]) -> list[ColumnRun]:
+        return [self._measured(run) for run in _under_spanners([*self._stub, *columns])]
 
     def _measured(self, columns: tuple[FittedColumn, ...]) -> ColumnRun:
         below = sum(fitted.width + self._gap for fitted in columns) - self._gap
@@ -147,19 +146,11 @@ class _Fitter:
         excess = max(0, _widest(spanner) - below)
         return ColumnRun(columns, spanner, excess, below + excess)
 
-    def _width(self, columns: Sequence[FittedColumn]) -> float:
-        return sum(run.width + self._gap for run in self._with_stub(columns)) - self._gap
-
-    def _growing_widths(self, columns: Sequence[FittedColumn]) -> Iterator[float]:
-        """Of panels with the first of these columns, the first two, and so on."""
-        before = self._width([])
-        for run in _under_spanners(columns):
-            for count in range(1, len(run) + 1):
-                yield (width := before + self._gap + self._run(run[:count]).width)
-            before = width
+    def width(self, columns: Sequence[FittedColumn]) -> float:
+        return sum(run.width + self._gap for run in self.with_stub(columns)) - self._gap
 
     def fits(self, columns: Sequence[FittedColumn]) -> bool:
-        return self._width(columns) <= self._line
+        return self.width(columns) <= self.line
 
     def with_turned_heads(self) -> list[FittedColumn]:
         """Heads that are wider than their numbers read upwards."""
@@ -169,43 +160,6 @@ class _Fitter:
             else fitted
             for fitted in self.columns
         ]
-
-    def split(self) -> Sequence[int]:
-        """As few panels and cut spanners as can be, and then panels as even as can be."""
-        columns = self.columns
-
-        @cache
-        def best(start: int) -> _Split:
-            """For the columns from start on."""
-            if start == len(columns):
-                return _Split(0, 0, ())
-            candidates: list[_Split] = []
-            for end, width in enumerate(self._growing_widths(columns[start:]), start + 1):
-                if candidates and width > self._line:
-                    break
-                if end < len(columns) and columns[end].column.is_total:
-                    continue
-                rest = best(end)
-                cost = 1 + _cost_of_cut(columns, end) + (_TOO_WIDE if width > self._line else 0)
-                candidates.append(_Split(rest.cost + cost, rest.squares + width**2, (end, *rest.ends)))
-            return min(candidates)
-
-        return best(0).ends
-
-
-class _Split(NamedTuple):
-    # In panels.
-    cost: float
-    # The sum of the squared widths, which is least when they are equal.
-    squares: float
-    ends: tuple[int, ...]
-
-
-def _cost_of_cut(columns: Sequence[FittedColumn], place: int) -> float:
-    spanner = columns[place - 1].column.spanner
-    return (
-        _CUT_SPANNER if spanner and place < len(columns) and columns[place].column.spanner == spanner else 0
-    )
 
 
 def _under_spanners(columns: Sequence[FittedColumn]) -> Iterator[tuple[FittedColumn, ...]]:

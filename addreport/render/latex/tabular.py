@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
 from typing import Literal
 
 from msgspec import Struct
 
-from ...document.inline import Text
+from ...document.inline import Text, plain
 from ...document.metrics import text_width
+from ...document.numbers import Notation
 from ...document.table import Table, TextColumn
 from . import symbols
 from .escape import Latex
@@ -21,6 +21,9 @@ _NARROW_COLUMN, _PAGE_WIDTHS = 229.0, (430.0, 345.0)
 # Two digits make an em, in every usual face.
 _DIGIT = text_width("0", 1)
 _EM = 2 * _DIGIT
+# In ems: room to spare in a column that need not wrap, and the least indent that is worth writing.
+_SPARE, _LEAST_INDENT = 0.3, 0.1
+_NUMBER_STARTS = tuple("0123456789-.,(")
 # Cells are padded so that the ampersands line up in the source, but for those longer than this.
 _MOST_PADDING = 32
 # In the report, in points: a line, and the rules of a panel.
@@ -30,11 +33,12 @@ _LINE_HEIGHT, _RULES_HEIGHT = 11.6, 20
 class ColumnType(Struct, frozen=True):
     kind: Literal["left", "right", "decimal", "left-decimal", "wrapped"]
     model: Latex
-    # In ems: the width of a wrapped column, or the space before a right-aligned one.
-    width: float
-    separator: str
-    # In ems, the width at which a wrapped column would need no second line.
-    unwrapped: float = 0
+    separator: str = ""
+    # In ems: the space before a right-aligned column; and a wrapped one's width, with the most that a
+    # longer line may give it.
+    indent: float = 0
+    width: float = 0
+    widest: float = 0
 
 
 class Heading(Struct, frozen=True):
@@ -48,6 +52,15 @@ class Heading(Struct, frozen=True):
     # In ems, if it must be wider than its lines.
     width: float = 0
 
+    @property
+    def columns(self) -> int:
+        return self.last - self.first + 1
+
+    @property
+    def looks_like_number(self) -> bool:
+        """A column of numbers would align it with them, unless it stands in braces."""
+        return len(self.lines) == 1 and plain(self.lines[0], Notation()).startswith(_NUMBER_STARTS)
+
 
 class Tabular(Struct, frozen=True):
     types: Sequence[ColumnType]
@@ -60,11 +73,8 @@ class Tabular(Struct, frozen=True):
     height: float
 
 
-class TableLayout(Struct, frozen=True):
-    panels: Sequence[Tabular]
-    # For ever shorter lines: the first and last of the tabular's columns in each panel.
-    splits: Sequence[Sequence[tuple[int, int]]] = ()
-    suits_any_line: bool = False
+# The panels of a table.
+TableLayout = Sequence[Tabular]
 
 
 class SpeltTable:
@@ -73,22 +83,21 @@ class SpeltTable:
         self._strips = [strips_of(column, spell) for column in (*table.stub, *table.columns)]
 
     def for_width(self, width: float) -> TableLayout:
-        return TableLayout([_tabular(runs) for runs in fit(self._table, self._strips, width).panels])
+        fitted = fit(self._table, self._strips, width)
+        return [_tabular(fitted.runs(panel), may_widen=False) for panel in fitted.panels]
 
-    def for_any_width(self) -> TableLayout:
-        """One tabular, wrapped for a narrow column, with the splits that TeX may choose from."""
+    def for_any_width(self) -> list[TableLayout]:
+        """The whole table, and then its panels for ever shorter lines. TeX takes the first that fits."""
         narrow = fit(self._table, self._strips, _NARROW_COLUMN)
-        wider = (fit(self._table, self._strips, width) for width in _PAGE_WIDTHS)
-        fits = [*wider, narrow] if len(narrow.ends) > 1 else []
-        splits = dict.fromkeys(self._ranges(each.ends) for each in fits if len(each.ends) > 1)
-        return TableLayout([_tabular(narrow.whole)], list(splits), suits_any_line=True)
-
-    def _ranges(self, ends: Sequence[int]) -> tuple[tuple[int, int], ...]:
-        used = list(accumulate(map(len, self._strips)))[len(self._table.stub) - 1 :]
-        return tuple((used[start] + 1, used[end]) for start, end in pairwise([0, *ends]))
+        splits: list[tuple[slice, ...]] = [(slice(0, len(self._table.columns)),)]
+        if len(narrow.panels) > 1:
+            for fitted in (*(fit(self._table, self._strips, width) for width in _PAGE_WIDTHS), narrow):
+                if fitted.panels not in splits:
+                    splits.append(fitted.panels)
+        return [[_tabular(narrow.runs(panel), may_widen=True) for panel in split] for split in splits]
 
 
-def _tabular(runs: Sequence[ColumnRun]) -> Tabular:
+def _tabular(runs: Sequence[ColumnRun], may_widen: bool) -> Tabular:
     types: list[ColumnType] = []
     spanners: list[Heading] = []
     heads: list[Heading] = []
@@ -101,7 +110,7 @@ def _tabular(runs: Sequence[ColumnRun]) -> Tabular:
             first, last = len(types) + 1, len(types) + len(fitted.strips)
             forced = width / _EM if run.excess and len(run.columns) > 1 and not is_left else 0
             heads.append(Heading(fitted.head, first, last, is_left, fitted.is_turned, forced))
-            types += _types(fitted, width)
+            types += _types(fitted, width, may_widen)
         spanners.append(Heading(run.spanner, start, len(types)))
     columns = [fitted for run in runs for fitted in run.columns]
     rows = zip(*(_cells(fitted, fitted is columns[-1]) for fitted in columns), strict=True)
@@ -116,20 +125,25 @@ def _tabular(runs: Sequence[ColumnRun]) -> Tabular:
     )
 
 
-def _types(fitted: FittedColumn, width: float) -> Iterator[ColumnType]:
+def _types(fitted: FittedColumn, width: float, may_widen: bool) -> Iterator[ColumnType]:
     first, *others = fitted.strips
     if _wraps(fitted):
-        yield ColumnType("wrapped", first.model, fitted.body_width / _EM, "", first.width / _EM + 0.3)
+        ems = fitted.body_width / _EM
+        yield ColumnType(
+            "wrapped", first.model, width=ems, widest=first.width / _EM + _SPARE if may_widen else ems
+        )
         return
     # A compound column is centred under a wider head by room on its left.
     indent = (width - fitted.body_width) / 2 if others else 0
     sign = first.model.removesuffix(first.model.lstrip("[(-"))
     model = sign + "0" * round(indent / _DIGIT) + first.model.removeprefix(sign)
-    yield ColumnType(first.alignment, Latex(model), indent / _EM, "")
+    yield ColumnType(
+        first.alignment, Latex(model), indent=indent / _EM if indent / _EM > _LEAST_INDENT else 0
+    )
     for strip in others:
         kind: Literal["left", "right", "left-decimal"]
         kind = "left-decimal" if strip.alignment == "decimal" else strip.alignment
-        yield ColumnType(kind, strip.model, 0, strip.separator)
+        yield ColumnType(kind, strip.model, strip.separator)
 
 
 def _wraps(fitted: FittedColumn) -> bool:

@@ -1,14 +1,14 @@
 """A table as cells of runs with their widths, in panels that fit the page."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ...document.metrics import text_width
 from ...document.table import Column, Table, TextColumn
+from ..panels import split_into_panels
 from ..runs import RunSpeller
 from ..styled_text import Run
 from .styles import TABLE_SIZE
@@ -38,13 +38,9 @@ class TableGrid(Struct, frozen=True):
 def lay_out(table: Table, speller: RunSpeller, room: float) -> list[TableGrid]:
     """Panels of one width, each with the stub."""
     stub = [_column(column, speller) for column in table.stub]
-    panels: list[list[GridColumn]] = [[]]
-    for run in _kept_together(
-        table, [_column(column, speller) for column in table.columns], room - _width(stub, _TIGHT_GAP)
-    ):
-        if panels[-1] and _width(stub + panels[-1] + run, _TIGHT_GAP) > room:
-            panels.append([])
-        panels[-1] += run
+    columns = [_column(column, speller) for column in table.columns]
+    slices = split_into_panels(table, lambda panel: _width(stub + columns[panel], _TIGHT_GAP), room)
+    panels = [columns[panel] for panel in slices]
     width = min(room, max(0.6 * room, *(_width(stub + panel, GAP) for panel in panels)))
     return [_stretched(stub + panel, width) for panel in panels]
 
@@ -61,21 +57,6 @@ def _stretched(columns: Sequence[GridColumn], width: float) -> TableGrid:
     return TableGrid(
         columns, [column.width + _TIGHT_GAP + (width - needed) / len(columns) for column in columns]
     )
-
-
-def _kept_together(table: Table, columns: list[GridColumn], room: float) -> Iterator[list[GridColumn]]:
-    if table.shape == "matrix":
-        yield columns
-        return
-    runs: list[list[GridColumn]] = []
-    for spanner, same in groupby(columns, lambda column: column.source.spanner):
-        run = list(same)
-        for part in [run] if spanner and _width(run, _TIGHT_GAP) <= room else ([column] for column in run):
-            if runs and part[0].source.is_total:
-                runs[-1] += part
-            else:
-                runs.append(part)
-    yield from runs
 
 
 def _column(column: Column, speller: RunSpeller) -> GridColumn:
