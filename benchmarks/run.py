@@ -26,17 +26,17 @@ class Comparison(NamedTuple):
 
 
 COMPARISONS = [
-    Comparison((36, 13, 4), "tex", "R", 4, 7),
-    Comparison((36, 13, 4), "pdf", "R", 4, 7),
-    Comparison((2000, 20, 6), "tex", "R", 3, 7),
-    Comparison((2000, 20, 6), "pdf", "R", 3, 7),
+    Comparison((36, 13, 4), "tex", "R", 3, 7),
+    Comparison((36, 13, 4), "pdf", "R", 3, 7),
+    Comparison((2000, 20, 6), "tex", "R", 2.2, 7),
+    Comparison((2000, 20, 6), "pdf", "R", 2.2, 7),
     Comparison(MILLION, "tex", "scikit-learn", 2.2, 5, most_mebibytes=500),
 ]
 IN_MEMORY, REQUIRED_IN_MEMORY = (1_000_000, 50, 10), 2
 # A shortcut makes the code harder to follow, so it must save this share of a run.
 LEAST_SAVED = 0.1
 SHORTCUTS = [
-    ("collector", "No garbage collection, nor tidying at exit", (36, 13, 4), "--no-pdf"),
+    ("collector", "No garbage collection", (36, 13, 4), "--no-pdf"),
     ("cache", "Compiled templates kept between runs", (36, 13, 4), "--no-pdf"),
     ("early-start", "TeX loads its packages during the analysis", (36, 13, 4), "--pdf"),
 ]

@@ -16,7 +16,7 @@ from addreport.cli.commands import main
 from addreport.options import STAGES, declarations
 from addreport.options.settings import read_settings
 from addreport.output.install_advice import PACKAGES
-from tests.support import COMMAND, EXAMPLES, IRIS, ROOT, pdf_text, run
+from tests.support import COMMAND, EXAMPLES, IRIS, ROOT, pdf_text, run, sample, snapshot
 
 
 def test_the_terminal_gets_a_few_lines(capsys):
@@ -213,3 +213,33 @@ def test_settings_and_results_of_format_1_still_hold():
     confusion = np.array(expected["loo_confusion"])
     expected["chance_rate"] = float(confusion.sum(axis=0) @ confusion.sum(axis=1) / confusion.sum() ** 2)
     assert_still_holds(found, expected)
+
+
+def test_the_command_writes_what_the_library_does(tmp_path):
+    sample(n=400, p=6, r=5).write_csv("data.csv")
+    done = run(COMMAND, "build", "data.csv", "--out", "command")
+    assert done.returncode == 0, done.stderr
+    write_report(analyse("data.csv"), "library")
+    by_command, by_library = snapshot(tmp_path / "command"), snapshot(tmp_path / "library")
+    assert by_command.keys() == by_library.keys()
+    documents = [
+        name for name in by_command if name.suffix == ".tex" and name.stem not in ("values", "preamble")
+    ]
+    assert len(documents) > 30
+    assert [name for name in documents if by_command[name] != by_library[name]] == []
+
+
+def test_a_label_in_the_report_decides_its_engine(tmp_path):
+    frame = sample(n=90)
+    frame.with_columns(frame["site"].replace("s2", "水")).write_csv("data.csv")
+    assert run(COMMAND, "build", "data.csv").returncode == 0
+    report = (tmp_path / "out/report.tex").read_text(encoding="utf-8")
+    assert "水" in report and report.startswith("% !TeX program = xelatex")
+
+
+def test_a_label_that_only_the_fragments_hold_leaves_the_reports_engine_alone(tmp_path):
+    frame = sample()
+    frame.with_columns(frame["site"].replace("s1", "水")).write_csv("data.csv")
+    assert run(COMMAND, "build", "data.csv", "--sections", "summary", "--label", "none").returncode == 0
+    assert "水" in (tmp_path / "out/tables/individuals.tex").read_text(encoding="utf-8")
+    assert (tmp_path / "out/report.tex").read_text(encoding="utf-8").startswith("% !TeX program = pdflatex")

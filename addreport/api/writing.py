@@ -68,5 +68,5 @@ def write_files(
     )
     # Last, so that make takes an unfinished run for a stale one.
     contents["results.json"] = results_json(result)
-    folder.replace(contents)
+    folder.replace(contents, renewed=_MAKE_TARGETS)
     return [Path(os.path.normpath(folder.path / name)) for name in contents]

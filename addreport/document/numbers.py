@@ -38,7 +38,7 @@ class Format(Struct, frozen=True):
 
 
 COUNT, DF = Format("count"), Format("df", 1)
-PERCENT, HUNDREDTHS = Format("percent", 1), Format("hundredths", 1)
+PERCENT = Format("percent", 1)
 P, P_RELATION = Format("p", 3, bounded=True), Format("relation", 3, bounded=True)
 
 

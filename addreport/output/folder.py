@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -42,15 +42,24 @@ class OutputFolder:
         is_near = place.drive == self._root.drive
         return Path(os.path.relpath(place, self._root) if is_near else place).as_posix()
 
-    def replace(self, contents: Mapping[str, bytes | Writer]) -> None:
-        """Moves the files in, in the order given, and removes those that an earlier run left over."""
+    def replace(self, contents: Mapping[str, bytes | Writer], renewed: Collection[str] = ()) -> None:
+        """Moves the files in, in the order given, and removes those that an earlier run left over.
+
+        A file that would not change keeps its date, unless it is among the renewed, by whose dates make goes.
+        """
+        kept = {
+            name: [_checksum(self._target(name))]
+            for name, content in contents.items()
+            if name not in renewed and self._has_already(name, content)
+        }
+        contents = {name: content for name, content in contents.items() if name not in kept}
         root, targets = self._root, {name: self._target(name) for name in contents}
         with ExitStack() as stack:
             # Files are staged beside their targets, because a rename cannot cross file systems.
             folders = sorted({root, *(target.parent for target in targets.values())})
             stages = {folder: stack.enter_context(stage_in(folder)) for folder in folders}
             staged = {name: stages[target.parent] / target.name for name, target in targets.items()}
-            written: Manifest = {}
+            written: Manifest = kept
             for name, content in contents.items():
                 written[name] = [_write(content, staged[name])]
                 self._check_may_write(name, targets[name], written[name])
@@ -76,6 +85,12 @@ class OutputFolder:
 
     def _target(self, name: str) -> Path:
         return Path(os.path.normpath(self._root / name))
+
+    def _has_already(self, name: str, content: bytes | Writer) -> bool:
+        target = self._target(name)
+        if not target.is_file() or target.is_symlink() or self._is_input(target):
+            return False
+        return isinstance(content, bytes) and target.read_bytes() == content
 
     def _check_may_write(self, name: str, target: Path, checksums: list[str]) -> None:
         shown = os.path.normpath(self.path / name)

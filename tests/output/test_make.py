@@ -62,3 +62,20 @@ def test_awkward_names_are_dependencies(name):
 def test_a_windows_drive_keeps_its_bare_colon():
     text = dependency_file([PureWindowsPath("out/results.json")], [PureWindowsPath(r"C:\my data\a.csv")])
     assert text.decode().splitlines()[-2:] == [r"  C:/my\ data/a.csv", r"C:/my\ data/a.csv:"]
+
+
+def test_a_build_renews_only_what_changed_and_what_make_goes_by():
+    shutil.copy(IRIS, "iris.csv")
+    result = analyse("iris.csv")
+    written = write_report(result, sections=["summary"])
+    for path in written:
+        os.utime(path, (0, 0))
+    assert write_report(result, sections=["summary"], colours={"setosa": "123456"}) == written
+    renewed = {path.relative_to("out").as_posix() for path in written if path.stat().st_mtime}
+    assert {"figures/plane-1-2.tex", "results.json", "preamble.tex", "values.tex", "report.tex"} <= renewed
+    assert not any(name.startswith(("tables/", "text/", "figures/scree")) for name in renewed)
+    Path("Makefile").write_text("out/results.json out/values.tex:\n\ttouch $@\ninclude out/report.d\n")
+    assert is_up_to_date("out/results.json", "out/values.tex")
+    # What was left alone is still known for addreport's.
+    write_report(result, sections=["summary"], digits=5)
+    assert "0.96987" in Path("out/tables/eigenvalues.tex").read_text()
