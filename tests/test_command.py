@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import shutil
+import signal
 import subprocess
 import sys
 import termios
@@ -243,3 +244,29 @@ def test_a_label_that_only_the_fragments_hold_leaves_the_reports_engine_alone(tm
     assert run(COMMAND, "build", "data.csv", "--sections", "summary", "--label", "none").returncode == 0
     assert "水" in (tmp_path / "out/tables/individuals.tex").read_text(encoding="utf-8")
     assert (tmp_path / "out/report.tex").read_text(encoding="utf-8").startswith("% !TeX program = pdflatex")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="Only Linux has a disk that is always full.")
+def test_a_full_disk_behind_a_stream_gives_no_traceback():
+    done = run("sh", "-c", f"addreport build '{IRIS}' --sections summary > /dev/full")
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 0 and "No space left" in line and Path("out/results.json").exists()
+    assert run("sh", "-c", "addreport build absent.csv 2> /dev/full").returncode == 2
+
+
+def test_a_hang_up_leaves_no_scratch_folder(tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    os.mkfifo("data")
+    with (
+        subprocess.Popen(
+            ["sh", "-c", f"exec '{COMMAND}' build - --pdf < data"],
+            env=os.environ | {"TMPDIR": str(temporary)},
+            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+        ) as build,
+        Path("data").open("wb") as data,
+    ):
+        # More than a pipe holds, so the run is reading by the time that this returns.
+        data.write(b"1,2\n" * 100_000)
+        assert list(temporary.glob("addreport-*"))
+        build.send_signal(signal.SIGHUP)
+    assert build.returncode == 130 and not list(temporary.glob("addreport-*")) and not Path("out").exists()

@@ -30,17 +30,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         answer = _answer(sys.argv[1:] if arguments is None else arguments)
     except (InputError, TexError) as error:
-        print(f"addreport: {error}", file=sys.stderr)
+        process.complain(str(error))
         return _TEX_FAILED if isinstance(error, TexError) else _BAD_INPUT
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        print(f"addreport: {place}{error.strerror or error}. Nothing was changed.", file=sys.stderr)
+        process.complain(f"{place}{error.strerror or error}. Nothing was changed.")
+        return _BAD_INPUT
+    except MemoryError:
+        process.complain(
+            "the memory ran out. Close other programs, or give a lower --resolution or fewer variables. "
+            "Nothing was changed."
+        )
         return _BAD_INPUT
     except BaseException as error:
         # Polars may turn an interrupt into an error of its own.
         if not (isinstance(error, KeyboardInterrupt) or process.was_stopped()):
             raise
-        print("addreport: interrupted.", file=sys.stderr)
+        process.complain("interrupted.")
         return _INTERRUPTED
     process.show(answer)
     return 0

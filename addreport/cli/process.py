@@ -6,9 +6,10 @@ import os
 import signal
 import sys
 import time
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from ..common.parallel import BLAS_THREADS
+from ..common.signals import STOP_SIGNALS
 
 _stopped_at: list[float] = []
 
@@ -24,16 +25,31 @@ def prepare() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _stop)
+    for number in STOP_SIGNALS:
+        # One that is ignored, as a hang-up is under nohup, stays so.
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
 
 
 def show(text: str) -> None:
-    """A reader that has left, as head does, is no failure."""
+    """The work is done by now, so a failure to print undoes nothing. A reader may leave, as head does."""
+    error = _print(text, sys.stdout)
+    if error and not isinstance(error, BrokenPipeError):
+        complain(f"the work is done, but standard output cannot be written: {error.strerror or error}.")
+
+
+def complain(message: str) -> None:
+    _print(f"addreport: {message}", sys.stderr)
+
+
+def _print(text: str, stream: TextIO) -> OSError | None:
     try:
-        print(text, flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        print(text, file=stream, flush=True)
+    except OSError as error:
+        # Or Python would try again on its way out, and fail aloud.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return error
+    return None
 
 
 def leave(status: int) -> NoReturn:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..options import ReportOptions
 from ..render.latex.templates import Templates
+from ..render.resolution import check_resolution
 from .engine import scratch_folder
-from .pdf import convert, single_pages
+from .pdf import convert, page_size, single_pages
 from .typesetting import compile_once
 
 # Wider and taller than any figure, so that none is shrunk to fit.
@@ -23,6 +24,8 @@ def figure_pages(source: Path, engine: str, scratch: Path, templates: str | None
 
 
 def in_formats(pages: Mapping[str, bytes], kinds: Sequence[str], resolution: int) -> dict[str, bytes]:
+    if {"png", "tiff"} & set(kinds):
+        check_resolution(map(page_size, pages.values()), resolution)
     return {f"{name}.{kind}": convert(pages[name], kind, resolution) for name in pages for kind in kinds}
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from ..errors import InputError
-from .staging import Change, commit, stage_in
+from .staging import Change, alone_in, commit, stage_in
 
 Writer = Callable[[Path], None]
 MANIFEST = ".addreport-files.json"
@@ -29,12 +29,6 @@ class OutputFolder:
         self._inputs = [file for file in inputs if file.is_file()]
         self._manifest: Manifest = {}
         self._is_damaged = False
-        try:
-            self._manifest = msgspec.json.decode((path / MANIFEST).read_bytes(), type=Manifest)
-        except FileNotFoundError:
-            pass
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            self._is_damaged = True
 
     def name_of(self, target: Path) -> str:
         place = target.parent.resolve() / target.name
@@ -47,19 +41,31 @@ class OutputFolder:
 
         A file that would not change keeps its date, unless it is among the renewed, by whose dates make goes.
         """
-        kept = {
-            name: [_checksum(self._target(name))]
-            for name, content in contents.items()
-            if name not in renewed and self._has_already(name, content)
-        }
-        contents = {name: content for name, content in contents.items() if name not in kept}
+        with alone_in(self._root):
+            self._read_manifest()
+            unchanged = {
+                name: [_checksum(self._target(name))]
+                for name, content in contents.items()
+                if name not in renewed and self._has_already(name, content)
+            }
+            self._move_in({name: contents[name] for name in contents if name not in unchanged}, unchanged)
+
+    def _read_manifest(self) -> None:
+        try:
+            self._manifest = msgspec.json.decode((self.path / MANIFEST).read_bytes(), type=Manifest)
+        except FileNotFoundError:
+            pass
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            self._is_damaged = True
+
+    def _move_in(self, contents: Mapping[str, bytes | Writer], unchanged: Manifest) -> None:
         root, targets = self._root, {name: self._target(name) for name in contents}
         with ExitStack() as stack:
             # Files are staged beside their targets, because a rename cannot cross file systems.
             folders = sorted({root, *(target.parent for target in targets.values())})
             stages = {folder: stack.enter_context(stage_in(folder)) for folder in folders}
             staged = {name: stages[target.parent] / target.name for name, target in targets.items()}
-            written: Manifest = kept
+            written = dict(unchanged)
             for name, content in contents.items():
                 written[name] = [_write(content, staged[name])]
                 self._check_may_write(name, targets[name], written[name])

@@ -21,6 +21,11 @@ def page_texts(pdf: Path) -> list[str]:
         return [page.get_textpage().get_text_range() for page in document]
 
 
+def page_size(page: bytes) -> tuple[float, float]:
+    with closing(pypdfium2.PdfDocument(page)) as document:
+        return document[0].get_width(), document[0].get_height()
+
+
 def single_pages(pdf: Path) -> list[bytes]:
     with closing(pypdfium2.PdfDocument(pdf.read_bytes())) as document:
         return [_single_page(document, index) for index in range(len(document))]

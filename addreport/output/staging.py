@@ -4,18 +4,21 @@ import os
 import re
 import shutil
 import signal
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
+from filelock import FileLock, Timeout
+
+from ..common.signals import STOP_SIGNALS
 from ..errors import InputError
 
 _STAGE_NAME = re.compile(r"\.addreport-[a-z0-9_]{8}")
 # A run holds this file locked for as long as it uses the stage. The system unlocks it if the run dies.
 _LOCK = ".lock"
+_FOLDER_LOCK = ".addreport-lock"
 
 
 class Change(NamedTuple):
@@ -25,44 +28,61 @@ class Change(NamedTuple):
 
 
 @contextmanager
+def alone_in(folder: Path) -> Iterator[None]:
+    """Waits until no other run is writing in this folder."""
+    with _made(folder), _locked(folder / _FOLDER_LOCK):
+        yield
+
+
+@contextmanager
 def stage_in(folder: Path) -> Iterator[Path]:
-    """A scratch folder inside this one. Folders made for it go again if they end up empty."""
-    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    """A scratch folder inside this one."""
     stage = folder / f".addreport-{os.urandom(4).hex()}"
+    with _made(folder):
+        try:
+            # Not tempfile's: on Windows, the files would keep its owner-only permissions after the move.
+            stage.mkdir()
+            with _locked(stage / _LOCK):
+                _remove_abandoned_stages(beside=stage)
+                yield stage
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+
+
+@contextmanager
+def _made(folder: Path) -> Iterator[None]:
+    """Folders that had to be made go again if they end up empty."""
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
-        # Not tempfile's: on Windows, the files would keep its owner-only permissions after the move.
-        stage.mkdir(parents=True)
-        with (stage / _LOCK).open("ab") as lock:
-            with suppress(OSError):  # Some network drives have no locks.
-                _take(lock)
-            _remove_abandoned_stages(beside=stage)
-            yield stage
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
     finally:
-        shutil.rmtree(stage, ignore_errors=True)
         for path in made:
             with suppress(OSError):
                 path.rmdir()
 
 
+@contextmanager
+def _locked(file: Path) -> Iterator[None]:
+    lock = FileLock(file)
+    with suppress(OSError):  # Some network drives have no locks.
+        lock.acquire()
+    try:
+        yield
+    finally:
+        # Before the release, so that a run that is waiting takes a new file, and not one that then vanishes.
+        with suppress(OSError):
+            file.unlink()
+        lock.release()
+
+
 def _remove_abandoned_stages(beside: Path) -> None:
     for stage in beside.parent.glob(".addreport-*"):
         if stage != beside and _STAGE_NAME.fullmatch(stage.name) and not stage.is_symlink():
-            with suppress(OSError):
-                with (stage / _LOCK).open("ab") as lock:
-                    _take(lock)
+            with suppress(OSError, Timeout):
+                with FileLock(stage / _LOCK, blocking=False):
+                    pass
                 shutil.rmtree(stage)
-
-
-def _take(lock: IO[bytes]) -> None:
-    """Raises OSError if another run has the lock."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def commit(changes: Sequence[Change]) -> None:
@@ -111,8 +131,8 @@ def _undo(done: Sequence[Change]) -> bool:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Holds back Ctrl-C and a polite kill until the block ends."""
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    """Holds back Ctrl-C, a polite kill and a hang-up until the block ends."""
+    numbers = STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()
     caught: list[int] = []
     before = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
     try:

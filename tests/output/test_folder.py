@@ -4,6 +4,8 @@ import os
 import shutil
 import signal
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -200,7 +202,7 @@ def test_the_stage_of_a_killed_run_goes_and_that_of_a_live_one_stays():
         "OutputFolder(pathlib.Path('out')).replace({'a': b'', 'b': lambda _: os._exit(9)})"
     )
     assert run(sys.executable, "-c", script).returncode == 9
-    assert len(list(Path("out").iterdir())) == 1
+    assert len(list(Path("out").glob(".addreport-*/a"))) == 1
     Path("out/.addreport-notes").mkdir()
     with stage_in(Path("out")) as live:
         OutputFolder(Path("out")).replace({"a": b"1"})
@@ -250,3 +252,35 @@ def test_scores_of_many_batches_have_one_header_and_every_row(monkeypatch):
     assert len(result.dataset.known) > 10
     write_report(result, scores="out/scores.csv")
     assert_allclose(pl.read_csv("out/scores.csv")["axis_1"], result.individual_coordinates[:, 0])
+
+
+def test_a_second_build_waits_for_the_first():
+    first_is_writing, second_is_done = threading.Event(), threading.Event()
+
+    def slowly(path):
+        first_is_writing.set()
+        second_is_done.wait(0.5)
+        path.write_text("first")
+
+    OutputFolder(Path("out")).replace({"a": b"old"})
+    first, second = OutputFolder(Path("out")), OutputFolder(Path("out"))
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(first.replace, {"a": b"first", "b": b"first", "slow": slowly})
+        first_is_writing.wait()
+        second.replace({"a": b"second", "c": b"second"})
+        second_is_done.set()
+        running.result()
+    assert {path.name for path in Path("out").iterdir()} == {"a", "c", MANIFEST}
+    OutputFolder(Path("out")).replace({"a": b"third"})
+    assert Path("out/a").read_text() == "third"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"figure_files": ["tiff"], "width": "900pt", "figures": "picture"}, {"docx": True}],
+    ids=["tiff", "word"],
+)
+def test_an_outsized_resolution_is_refused_with_one_that_will_do(rivers, options):
+    with pytest.raises(InputError, match=r"--resolution: .* million pixels.* Give \d{4} or less"):
+        write_report(rivers, resolution=2400, **options)
+    assert not Path("out").exists()

@@ -19,6 +19,7 @@ from ...figures.model import Layout
 from ...options import ReportOptions
 from ..captions import figure_title_and_note, table_title
 from ..matplotlib_figure import image_files
+from ..resolution import check_resolution
 from ..runs import RunSpeller
 from ..styled_text import Run
 from . import table_widths
@@ -38,10 +39,16 @@ def word_file(document: Document, options: ReportOptions, lay_out: _LayOut) -> b
 
 class _Writer:
     def __init__(self, document: Document, options: ReportOptions, lay_out: _LayOut) -> None:
-        self._document, self._options, self._lay_out = document, options, lay_out
+        self._document, self._options = document, options
         self._speller = RunSpeller(document, document.printed)
         self._convention = document.convention
         self._file = blank_file(options, document.convention)
+        self._layouts = {
+            figure.name: lay_out(figure, min(options.width_of(figure.name) or math.inf, options.text_width))
+            for figure in document.printed
+            if isinstance(figure, Illustration)
+        }
+        check_resolution(((each.width, each.height) for each in self._layouts.values()), options.resolution)
 
     def written(self) -> bytes:
         document, spell = self._document, self._speller.runs
@@ -118,8 +125,7 @@ class _Writer:
         return self._speller.runs(self._document.as_note(note))
 
     def _figure(self, illustration: Illustration) -> None:
-        asked = self._options.width_of(illustration.name) or math.inf
-        layout = self._lay_out(illustration, min(asked, self._options.text_width))
+        layout = self._layouts[illustration.name]
         title, note = figure_title_and_note(layout.caption, self._convention)
         if self._convention.titles_above:
             self._caption(illustration, title).paragraph_format.keep_with_next = True
