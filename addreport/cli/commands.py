@@ -90,9 +90,15 @@ def _init(given: dict[str, Any]) -> str:
 def _bundle(given: dict[str, Any]) -> str:
     from ..output.bundle import bundle
 
-    made = bundle(Path(given["paper"]), validate(BundleOptions, given))
-    checked = f"It compiles by itself with {made.engine}, to the same text as the paper."
-    return "\n".join([f"Wrote {made.path}: {', '.join(made.names)}.", checked, *made.notes])
+    options = validate(BundleOptions, given)
+    (paper,) = bundle([Path(given["paper"])], options)
+    lines = [
+        f"Wrote {options.out}: {', '.join(paper.files)}.",
+        f"It compiles by itself with {paper.engine}, and its pages look the same as the paper's.",
+    ]
+    if paper.removed:
+        lines += ["Removed, since the pages do not need it:", *(f"  {line}" for line in paper.removed)]
+    return "\n".join([*lines, *paper.notes])
 
 
 def _templates(given: dict[str, Any]) -> str:

@@ -2,22 +2,20 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from ..options import ReportOptions
 from ..render.latex.templates import Templates
 from ..render.resolution import check_resolution
-from .engine import scratch_folder
+from .engine import scratch_folder, write_files
 from .pdf import convert, page_size, single_pages
-from .typesetting import compile_once
+from .typesetting import Compiled, Compiler
 
 # Wider and taller than any figure, so that none is shrunk to fit.
 _SHEET_SIZE = 4000
 
 
-def figure_pages(source: Path, engine: str, scratch: Path, templates: str | None = None) -> dict[str, bytes]:
+def figure_pages(compiled: Compiled) -> dict[str, bytes]:
     """A PDF for each name, from a source that starts with the template project/figure-pages.tex."""
-    compiled = compile_once(source, engine, scratch, templates=templates)
     names = re.findall(r"(?m)^addreport page: (.+)$", compiled.log)
     # LaTeX may add a page of its own at the end.
     return dict(zip(names, single_pages(compiled.pdf), strict=False))
@@ -41,8 +39,8 @@ def figure_files(
         return {}
     sheet = templates.render("project/figure-sheet.tex", names=names, size=_SHEET_SIZE)
     with scratch_folder() as scratch:
-        for name, content in {**fragments, "sheet.tex": sheet.encode()}.items():
-            (scratch / name).parent.mkdir(exist_ok=True)
-            (scratch / name).write_bytes(content)
-        pages = figure_pages(scratch / "sheet.tex", engine, scratch / "pages", options.templates)
+        write_files(scratch, {**fragments, "sheet.tex": sheet.encode()})
+        pages = figure_pages(
+            Compiler(engine, options.templates).once(scratch / "sheet.tex", scratch / "pages")
+        )
     return in_formats(pages, options.figure_files, options.resolution)

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Container
 from contextlib import closing
 from pathlib import Path
 
@@ -13,6 +14,8 @@ import pypdfium2
 from ..errors import TexError
 
 _POINTS_PER_INCH = 72
+# PDF 1.5, which every pdflatex includes without a warning.
+_FIGURE_VERSION = 15
 _GHOSTSCRIPT_NAMES = ("gs", "gswin64c", "mgs")
 
 
@@ -36,14 +39,26 @@ def _single_page(document: pypdfium2.PdfDocument, index: int) -> bytes:
         single.import_pages(document, [index])
         # A journal's class may have set the crop box of its own pages.
         single[0].set_cropbox(*single[0].get_mediabox())
-        buffer = io.BytesIO()
-        single.save(buffer, version=15)
-    return _without_date_and_identifier(buffer.getvalue())
+        return _saved(single, _FIGURE_VERSION)
 
 
-def _without_date_and_identifier(pdf: bytes) -> bytes:
-    """So that the same figure gives the same bytes. Blanks keep the file's offsets true."""
-    return re.sub(rb"/CreationDate\(D:[^)]*\)|/ID\[<\w*><\w*>\]", lambda entry: b" " * len(entry[0]), pdf)
+def only_pages(pdf: bytes, numbers: Container[int]) -> bytes:
+    """Without its title, author and other metadata, and with blank pages in place of all but these."""
+    with closing(pypdfium2.PdfDocument(pdf)) as document, closing(pypdfium2.PdfDocument.new()) as bare:
+        kept = [index for index in range(len(document)) if index + 1 in numbers]
+        bare.import_pages(document, kept)
+        for index in range(len(document)):
+            if index not in kept:
+                bare.new_page(*document.get_page_size(index), index=index)
+        return _saved(bare, document.get_version())
+
+
+def _saved(document: pypdfium2.PdfDocument, version: int | None) -> bytes:
+    """With no date or identifier, so the same pages give the same bytes. Blanks keep the offsets true."""
+    buffer = io.BytesIO()
+    document.save(buffer, version=version)
+    entries = rb"/CreationDate\(D:[^)]*\)|/ID\[<\w*><\w*>\]"
+    return re.sub(entries, lambda entry: b" " * len(entry[0]), buffer.getvalue())
 
 
 def convert(page: bytes, kind: str, resolution: int) -> bytes:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..options import ReportOptions
 from ..render.latex.templates import Templates
-from .engine import FLAGS, environment, failure, read_log, require, scratch_folder
+from .engine import FLAGS, environment, failure, read_log, require, scratch_folder, write_files
 
 _MOST_PASSES = 3
 _ASKS_FOR_A_PASS = re.compile(r"Rerun to get|Rerun LaTeX|No file report\.(toc|lof|lot)")
@@ -39,9 +39,7 @@ class Tex:
     def begin(self, files: Mapping[str, bytes], engine: str) -> None:
         """Hands over report.tex and its images, and returns while TeX works."""
         require(engine, otherwise="Or leave out --pdf.")
-        for name, content in files.items():
-            (self._scratch / name).parent.mkdir(exist_ok=True)
-            (self._scratch / name).write_bytes(content)
+        write_files(self._scratch, files)
         comments, head, rest = files["report.tex"].partition(self._head)
         if self._process and engine == self._engine and head and re.fullmatch(rb"(%.*\n)*", comments):
             (self._scratch / "rest.tex").write_bytes(rest)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,49 +16,61 @@ from .install_advice import missing_file
 # A contents page, a bibliography and the citations to it settle in four.
 _MOST_PASSES = 6
 # What one pass leaves for the next. Starting from the author's own copies saves passes.
-_NOTES = (".aux", ".bbl", ".toc", ".lof", ".lot", ".out")
+_NOTES = (".aux", ".bbl", ".toc", ".lof", ".lot", ".out", ".nav")
 
 
 class Compiled(Struct, frozen=True):
-    engine: str
     pdf: Path
     log: str
     # By TeX's own record, without what it wrote itself. Relative paths start from the source's folder.
     files_read: list[Path]
 
-
-def compile_once(
-    source: Path, engine: str, scratch: Path, *, templates: str | None = None, first: str = ""
-) -> Compiled:
-    """first is LaTeX to read before the source."""
-    require(engine)
-    scratch.mkdir(exist_ok=True)
-    pdf, log, record = (scratch / f"{source.stem}{ending}" for ending in (".pdf", ".log", ".fls"))
-    start = " ".join(first.split()) + f"\\input{{./{source.name}}}" if first else f"./{source.name}"
-    command = [engine, *FLAGS, "-recorder", f"-output-directory={scratch}", f"-jobname={source.stem}", start]
-    while (done := _run(command, source.parent, environment(templates))).returncode or not pdf.exists():
-        if not log.exists():
-            log.write_bytes(done.stdout)
-        if not _made_missing_folder(read_log(log), scratch):
-            raise failure(engine, log)
-    return Compiled(engine, pdf, read_log(log), _files_read(record, scratch))
+    @property
+    def notes(self) -> dict[str, bytes]:
+        """What it left for the next pass, by their paths in its scratch folder."""
+        return _notes(self.pdf.parent)
 
 
-def compile_fully(
-    source: Path, engine: str, scratch: Path, *, bibliography: bool = True, first: str = ""
-) -> Compiled:
-    scratch.mkdir(exist_ok=True)
-    for ending in _NOTES:
-        if source.with_suffix(ending).is_file():
-            shutil.copy(source.with_suffix(ending), scratch)
-    for number in range(_MOST_PASSES):
-        before = _notes(scratch)
-        compiled = compile_once(source, engine, scratch, first=first)
-        if bibliography and number == 0:
-            _make_bibliography(source, scratch)
-        if _notes(scratch) == before:
-            break
-    return compiled
+class Compiler(Struct, frozen=True):
+    engine: str
+    templates: str | None = None
+    # If given, TeX takes it to be noon of this day.
+    day: date | None = None
+
+    def once(self, source: Path, scratch: Path, first: str = "") -> Compiled:
+        """first is LaTeX to read before the source."""
+        require(self.engine)
+        scratch.mkdir(parents=True, exist_ok=True)
+        pdf, log, record = (scratch / f"{source.stem}{ending}" for ending in (".pdf", ".log", ".fls"))
+        start = " ".join(first.split()) + f"\\input{{./{source.name}}}" if first else f"./{source.name}"
+        places = [f"-output-directory={scratch}", f"-jobname={source.stem}"]
+        command = [self.engine, *FLAGS, "-recorder", "-synctex=1", *places, start]
+        while (done := _run(command, source.parent, self._environment())).returncode or not pdf.exists():
+            if not log.exists():
+                log.write_bytes(done.stdout)
+            if not _made_missing_folder(read_log(log), scratch):
+                raise failure(self.engine, log)
+        return Compiled(pdf, read_log(log), _files_read(record, scratch))
+
+    def fully(self, source: Path, scratch: Path, *, bibliography: bool = True, first: str = "") -> Compiled:
+        scratch.mkdir(parents=True, exist_ok=True)
+        for ending in _NOTES:
+            if source.with_suffix(ending).is_file():
+                shutil.copy(source.with_suffix(ending), scratch)
+        for number in range(_MOST_PASSES):
+            before = _notes(scratch)
+            compiled = self.once(source, scratch, first)
+            if bibliography and number == 0:
+                _make_bibliography(source, scratch)
+            if _notes(scratch) == before:
+                break
+        return compiled
+
+    def _environment(self) -> dict[str, str]:
+        if self.day is None:
+            return environment(self.templates)
+        noon = datetime.combine(self.day, time(12), UTC).timestamp()
+        return environment(self.templates) | {"SOURCE_DATE_EPOCH": f"{noon:.0f}", "FORCE_SOURCE_DATE": "1"}
 
 
 def _run(command: list[str], folder: Path, variables: dict[str, str]) -> "subprocess.CompletedProcess[bytes]":
@@ -71,8 +84,9 @@ def _run(command: list[str], folder: Path, variables: dict[str, str]) -> "subpro
     )
 
 
-def _notes(scratch: Path) -> dict[Path, bytes]:
-    return {path: path.read_bytes() for path in scratch.rglob("*") if path.suffix in _NOTES}
+def _notes(scratch: Path) -> dict[str, bytes]:
+    notes = (path for path in scratch.rglob("*") if path.suffix in _NOTES)
+    return {path.relative_to(scratch).as_posix(): path.read_bytes() for path in notes}
 
 
 def _made_missing_folder(log: str, scratch: Path) -> bool:

@@ -1,5 +1,10 @@
-"""A paper as a flat archive that a publisher can compile."""
+"""A paper as a flat archive that looks the same, and holds nothing that its pages do not need.
 
-from .steps import Bundle, bundle
+    compile the original → flatten it → measure its exhibits → simplify → trim → check the archive
 
-__all__ = ["Bundle", "bundle"]
+Every change is put to a trial, in which the draft is compiled as its receiver would: see trials.py.
+"""
+
+from .packing import bundle
+
+__all__ = ["bundle"]

@@ -1,88 +1,217 @@
-"""A paper made flat: one source, its figures as files, and the other files that it needs."""
+"""A paper made flat: its sources as tokens, its figures as files, and the other files that it needs."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Collection, Container, Mapping, Sequence
+from enum import Enum, auto
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ...options.commands import BundleOptions
-from ...render.latex.templates import Templates
-from ..figure_files import figure_pages, in_formats
-from ..typesetting import Compiled
-from . import figures, files, macros, references, values
-from .flatten import Flattener
-from .source import encode, read, substitute
-
-# Files that may name other files.
-_SOURCE_ENDINGS = (".tex", ".cls", ".sty", ".clo", ".cfg", ".def", ".tikz", ".pdf_tex")
-_BIBLIOGRAPHY = r"\\(?:bibliography|addbibresource)\s*(?:\[[^\]]*\])?\{(?P<names>[^{}]*)\}"
-
-
-class Manuscript(Struct, frozen=True):
-    name: str
-    engine: str
-    # Its values are still live, and it has all of addreport's definitions.
-    text: str
-    other_files: dict[str, bytes]
-
-    def contents(self, *, exact_values: bool) -> dict[str, bytes]:
-        apart = [data.decode(errors="replace") for name, data in self.other_files.items() if ".tex" in name]
-        text = values.write_in(self.text, exact=exact_values)
-        if not any(map(values.is_asked_for, [macros.outside_definitions(text), *apart])):
-            text = values.without_definitions(text)
-        text = f"% !TeX program = {self.engine}\n{macros.prune(text, apart)}"
-        return {self.name: encode(text), **self.other_files}
+from ...errors import TexError
+from . import bibliography, own_macros, text_files
+from .cuts import Removal
+from .figures import figure_names, with_figure_files
+from .file_names import Renamer, flat_names, fonts_named, safe_name
+from .flatten import Flattener, own_tokens
+from .measuring import Measurements, measure
+from .original import Original
+from .pictures import without_metadata
+from .references import defined_words, labels_in, with_references
+from .tables import with_plain_tables
+from .tokens import Token, Tokens, encode, read_text, source_of
+from .values import defined_values, with_values
 
 
-def make_draft(paper: Path, original: Compiled, options: BundleOptions, scratch: Path) -> Manuscript:
-    own = files.own_files(paper, original.files_read)
-    files.refuse_data(own, outputs={paper.parent / file.parent for file in own})
-    flattener = Flattener(paper, own)
-    text = re.sub(r"(?s)(.*\\end\{document\}).*", r"\1\n", flattener.flatten(Path(paper.name)), count=1)
-    text = references.write_in(text, references.labels_in(original.pdf.parent))
-    apart = [file for file in own if file not in flattener.written_in]
-    apart += files.fonts_named(text, paper.parent)
+class Simplification(Enum):
+    """What a bundle does unless the pages would change. Those that most often change them come first."""
 
-    carried, bibliography = {}, original.pdf.with_suffix(".bbl")
-    if bibliography.exists() and any(file.name == "biblatex.sty" for file in original.files_read):
-        # biblatex reads its list only from a file, and another version of it has to make that afresh.
-        carried[bibliography.name] = bibliography.read_bytes()
-        named = [name for found in re.finditer(_BIBLIOGRAPHY, text) for name in found["names"].split(",")]
-        apart += files.databases(named, paper.parent)
-    elif bibliography.exists():
-        text = substitute(_BIBLIOGRAPHY, lambda _: read(bibliography), text)
-
-    kinds = list(dict.fromkeys(["pdf", *options.figure_files]))
-    figure_files = [f"{name}.{kind}" for name in figures.figure_names(text) for kind in kinds]
-    names = files.flat_names(list(dict.fromkeys(apart)), taken=[paper.name, *figure_files])
-    text = files.with_flat_names(text, names)
-    carried |= {name: _flat_copy(file, paper, flattener, names) for file, name in names.items()}
-
-    pages = _typeset_figures(text, paper.name, carried, original.engine, scratch) if figure_files else {}
-    drawn, text = text, figures.as_files(text, pages)
-    # An image that only a figure named, such as a crowd of points, is now inside that figure's file.
-    absorbed = {name for name in carried if f"{{{name}}}" in drawn and f"{{{name}}}" not in text}
-    carried = {name: data for name, data in carried.items() if name not in absorbed}
-    return Manuscript(
-        paper.name, original.engine, text, in_formats(pages, kinds, options.resolution) | carried
-    )
+    NUMBERS_AS_MATHS = auto()
+    NO_GUARDS = auto()
+    PLAIN_LONG_TABLES = auto()
+    PLAIN_TABLES = auto()
+    NO_DRAWING_PACKAGES = auto()
+    BARE_PICTURES = auto()
+    FIGURE_FILES = auto()
+    VALUES = auto()
+    ONE_SOURCE = auto()
 
 
-def _flat_copy(file: Path, paper: Path, flattener: Flattener, names: Mapping[Path, str]) -> bytes:
-    if file.suffix not in _SOURCE_ENDINGS:
-        return (paper.parent / file).read_bytes()
-    text = flattener.flatten(file) if file.suffix == ".tex" else read(paper.parent / file)
-    return encode(files.with_flat_names(text, names))
+class Draft(Struct, frozen=True):
+    """Files go by their names in the archive. The main one is the first of the sources."""
+
+    sources: Mapping[str, Tokens]
+    databases: Mapping[str, Tokens]
+    text_files: Mapping[str, Tokens]
+    binary_files: Mapping[str, bytes]
+    # The author's file behind each name, and the names of addreport's figures without their endings.
+    origins: Mapping[str, Path]
+    figures: Sequence[str] = ()
+    # The author's files that are now part of the main one.
+    written_in: frozenset[Path] = frozenset()
+    # Tokens that stand for spaces which the joining of files would lose.
+    spaces: frozenset[Token] = frozenset()
+    removals: Sequence[Removal] = ()
+
+    @property
+    def main(self) -> str:
+        return next(iter(self.sources))
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        texts = {**self.sources, **self.databases, **self.text_files}
+        return {name: encode(source_of(tokens)) for name, tokens in texts.items()} | dict(self.binary_files)
+
+    def without(self, unwanted: Container[Token]) -> "Draft":
+        """A file goes when nothing is left of it."""
+
+        def cut(files: Mapping[str, Tokens]) -> dict[str, Tokens]:
+            left = {
+                name: [token for token in tokens if token not in unwanted] for name, tokens in files.items()
+            }
+            return {name: tokens for name, tokens in left.items() if tokens}
+
+        return replace(
+            self, sources=cut(self.sources), databases=cut(self.databases), text_files=cut(self.text_files)
+        )
+
+    def only(self, names: Container[str]) -> "Draft":
+        """With these files and its databases, which TeX does not read itself."""
+        return replace(
+            self,
+            sources={
+                name: tokens for name, tokens in self.sources.items() if name in names or name == self.main
+            },
+            text_files={name: tokens for name, tokens in self.text_files.items() if name in names},
+            binary_files={name: content for name, content in self.binary_files.items() if name in names},
+        )
 
 
-def _typeset_figures(
-    text: str, name: str, carried: Mapping[str, bytes], engine: str, scratch: Path
-) -> dict[str, bytes]:
-    """In their places in the paper, so that they have its line width, its macros and its changes of style."""
-    folder = scratch / "figures"
-    folder.mkdir()
-    marked = Templates(None).render("project/figure-pages.tex") + figures.as_pages(text)
-    for file, content in {**carried, name: encode(marked)}.items():
-        (folder / file).write_bytes(content)
-    return figure_pages(folder / name, engine, scratch / "pages")
+class _Measured(NamedTuple):
+    draft: Draft
+    # None if the draft does not compile.
+    measurements: Measurements | None
+
+
+class Drafter:
+    def __init__(self, original: Original, taken: Collection[str], scratch: Path) -> None:
+        """taken are the names that the archive already has."""
+        self._original, self._taken, self._scratch = original, taken, scratch
+        self.main = safe_name(original.main.name)
+        # What the paper's own passes left for the next, as the flat one will look for it.
+        stem = Path(self.main).stem
+        self.notes = {
+            stem + Path(name).suffix if Path(name).with_suffix(".tex") == original.main else name: content
+            for name, content in original.compiled.notes.items()
+        }
+        self._labels = labels_in(original.compiled.pdf.parent)
+        self._measured = cache(self._measure)
+
+    def draft(self, steps: Container[Simplification]) -> Draft:
+        draft, measurements = self._measured(Simplification.ONE_SOURCE in steps)
+        if measurements is None:
+            return draft
+        if Simplification.FIGURE_FILES in steps:
+            names = figure_names(measurements.figures, [*self._taken, *draft.origins])
+            drawn = {f"{name}.pdf": measurements.figures[token].pdf for token, name in names.items()}
+            sources = {name: with_figure_files(tokens, names) for name, tokens in draft.sources.items()}
+            draft = replace(
+                draft,
+                sources=sources,
+                binary_files={**drawn, **draft.binary_files},
+                figures=list(names.values()),
+            )
+        draft = replace(draft, sources=self._plain(draft.sources, measurements, steps))
+        return self._with_bare_pictures(draft) if Simplification.BARE_PICTURES in steps else draft
+
+    def _measure(self, as_one: bool) -> _Measured:
+        draft = self._flat(as_one)
+        others = {name: content for name, content in draft.files.items() if name not in draft.sources}
+        scratch = self._scratch / ("measured-as-one" if as_one else "measured")
+        try:
+            return _Measured(
+                draft, measure(draft.sources, others, self._original.compiler, self.notes, scratch)
+            )
+        except TexError:
+            # The draft's own trial will say why, with a line of the author's.
+            return _Measured(draft, None)
+
+    def _flat(self, as_one: bool) -> Draft:
+        """With flat names, and as yet with all of addreport's macros."""
+        original, flattener = self._original, Flattener(self._original)
+        if as_one:
+            flattener.flatten()
+        main, removals = flattener.tokens, flattener.removals
+        main = bibliography.without_embedded_databases(main, removals)
+        finished, binary_files = original.written(".bbl"), {}
+        databases = bibliography.Databases(original) if bibliography.uses_biblatex(original) else None
+        if finished.exists() and not databases:
+            if as_one:
+                main = bibliography.with_finished_list(main, finished)
+            else:
+                binary_files[str(Path(self.main).with_suffix(".bbl"))] = finished.read_bytes()
+
+        apart = [
+            file for file in original.files if file not in flattener.written_in and file.suffix != ".bib"
+        ]
+        sources = {file: own_tokens(original, file) for file in apart if file in original.sources}
+        fonts = fonts_named(
+            [token for tokens in (main, *sources.values()) for token in tokens], original.folder
+        )
+        listed = databases.files if databases else []
+        names = flat_names(list(dict.fromkeys([*apart, *fonts, *listed])), [*self._taken, self.main])
+        renamer, texts = Renamer(original, names), {}
+        for file in [file for file in names if file not in sources and file not in listed]:
+            content = (original.folder / file).read_bytes()
+            if (
+                b"\0" in content
+                or any(use.file == file for use in original.uses)
+                or file.suffix in (".pdf", ".eps")
+            ):
+                binary_files[names[file]] = content
+            else:
+                texts[names[file]] = text_files.as_tokens(read_text(original.folder / file), file)
+        return Draft(
+            sources={self.main: renamer.renamed(main)}
+            | {names[file]: renamer.renamed(tokens) for file, tokens in sources.items()},
+            databases={names[file]: databases.tokens_of(file) for file in listed} if databases else {},
+            text_files=texts,
+            binary_files=binary_files,
+            origins={self.main: original.main} | {name: file for file, name in names.items()},
+            written_in=frozenset(flattener.written_in),
+            spaces=frozenset(flattener.spaces),
+            removals=[*removals, *(databases.removals if databases else ())],
+        )
+
+    def _plain(
+        self, sources: Mapping[str, Tokens], measurements: Measurements, steps: Container[Simplification]
+    ) -> dict[str, Tokens]:
+        """With addreport's tables, values and references written out."""
+        is_ours, guarded = self._original.is_definitions, Simplification.NO_GUARDS not in steps
+        values, words = defined_values(sources.values()), defined_words(sources.values())
+        draws = any(own_macros.draws(tokens, is_ours) for tokens in sources.values())
+        plain = {}
+        for name, tokens in sources.items():
+            if Simplification.PLAIN_TABLES in steps:
+                long_ones = Simplification.PLAIN_LONG_TABLES in steps
+                tokens = with_plain_tables(tokens, measurements.tables, long_ones=long_ones, guarded=guarded)
+            if Simplification.VALUES in steps:
+                tokens = with_values(
+                    tokens, values, as_maths=Simplification.NUMBERS_AS_MATHS in steps, guarded=guarded
+                )
+                tokens = with_references(tokens, self._labels, words)
+            if Simplification.NO_DRAWING_PACKAGES in steps and not draws:
+                tokens = own_macros.without_drawing_packages(tokens, is_ours)
+            plain[name] = tokens
+        return plain
+
+    def _with_bare_pictures(self, draft: Draft) -> Draft:
+        binary_files, removals = dict(draft.binary_files), list(draft.removals)
+        for name, file in draft.origins.items():
+            if name in binary_files:
+                pages = {use.page for use in self._original.uses if use.file == file and use.page}
+                binary_files[name] = without_metadata(binary_files[name], pages)
+                if binary_files[name] != draft.binary_files[name]:
+                    removals.append(Removal("metadata, and pages that are not shown", file))
+        return replace(draft, binary_files=binary_files, removals=removals)

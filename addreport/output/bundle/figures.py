@@ -1,49 +1,48 @@
-"""Our figures in a flattened paper: naming them, and putting files in their place."""
+"""addreport's figures as files, numbered as the paper numbers them."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Container
-from string import ascii_lowercase
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
-from .source import substitute
+from .markup import markup
+from .syntax import Edit, edited, environments
+from .tokens import Token, Tokens, typed
 
-_FIGURE = r"\\begin\{addreportfigure\}[\s\S]*?\\end\{addreportfigure\}"
-_INCLUDE = r"\noindent\includegraphics{{{}.pdf}}"
-_FLOAT = r"\\(?P<edge>begin|end)\{(?:sideways|wrap|SC)?figure\*?\}"
+FIGURE = "addreportfigure"
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
-def figure_names(text: str) -> list[str]:
+class Drawing(NamedTuple):
+    pdf: bytes
+    # How many figure environments the paper had begun by then.
+    floats: int
+    in_float: bool
+
+
+def figure_names(drawings: Mapping[Token, Drawing], taken: Collection[str]) -> dict[Token, str]:
     """Fig2 for the paper's second figure, counting the author's too; Fig2a and Fig2b if it holds two."""
-    numbers: list[int] = []
-    count, in_float = 0, False
-
-    def note(found: re.Match[str]) -> str:
-        nonlocal count, in_float
-        if found["edge"] == "begin" or not (found["edge"] or in_float):
-            count += 1
-        if found["edge"]:
-            in_float = found["edge"] == "begin"
-        else:
-            numbers.append(count)
-        return found[0]
-
-    substitute(f"{_FLOAT}|{_FIGURE}", note, text[max(0, text.find("\\begin{document}")) :])
-    letters = {number: iter(ascii_lowercase) for number, parts in Counter(numbers).items() if parts > 1}
-    return [f"Fig{number}{next(letters[number]) if number in letters else ''}" for number in numbers]
-
-
-def as_pages(text: str) -> str:
-    """Each figure marked for the template project/figure-pages.tex."""
-    return _replace(
-        text, lambda name, figure: f"\\begin{{addreportpage}}{{{name}}}{figure}\\end{{addreportpage}}"
-    )
+    numbers, loose = {}, 0
+    for token, drawing in drawings.items():
+        loose += not drawing.in_float
+        numbers[token] = drawing.floats + loose
+    parts, used = Counter(numbers.values()), {name.casefold().rpartition(".")[0] for name in taken}
+    names = {}
+    for token, number in numbers.items():
+        name = f"Fig{number}"
+        while name.casefold() in used or (parts[number] > 1 and name == f"Fig{number}"):
+            name = next(
+                (name + letter for letter in _LETTERS if (name + letter).casefold() not in used), name + "z"
+            )
+        names[token] = name
+        used.add(name.casefold())
+    return names
 
 
-def as_files(text: str, typeset: Container[str]) -> str:
+def with_figure_files(tokens: Tokens, names: Mapping[Token, str]) -> Tokens:
     """A figure that TeX did not reach, as in a branch not taken, has no file and is left out."""
-    return _replace(text, lambda name, _: _INCLUDE.format(name) if name in typeset else "")
-
-
-def _replace(text: str, change: Callable[[str, str], str]) -> str:
-    names, start = iter(figure_names(text)), max(0, text.find("\\begin{document}"))
-    return text[:start] + substitute(_FIGURE, lambda found: change(next(names), found[0]), text[start:])
+    edits = []
+    for figure in environments(tokens, FIGURE):
+        place = figure.opening.token
+        source = markup("figure_file", names[place]) if place in names else markup("nothing")
+        edits.append(Edit(figure.start, figure.end, typed(source, place)))
+    return edited(tokens, edits)

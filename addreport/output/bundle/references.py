@@ -1,52 +1,74 @@
 """Turning the prose's references to whatever the paper has labelled into an ordinary \\ref for each."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
-from .source import GROUP, read, substitute
+from .markup import markup
+from .syntax import Call, Edit, after_blanks, calls, definitions, edited, with_its_line
+from .tokens import Tokens, read_text, source_of, tokenize, typed
 
-_SEE = r"\\addreportsee(?P<in_bracket>\*)?\{(?P<labels>[^{}]*)\}"
-_IF = rf"\\addreportif\{{(?P<labels>[^{{}}]*)\}}(?P<sentence>{GROUP})(?P<space>\s?)"
-# The words of the report's language, as templates/macros/prose.tex.j2 defines them.
-_NOUNS = r"\\addreport_list_labels:Nnn \\l_addreport_(tab|fig)_seq \{ (.*?) \} \{ (.*?) \}"
-_AND = r"\\seq_use:Nnnn #1 \{ ~ (.*?) \\nobreakspace"
-_SEMICOLON = r"\\def\\addreportsemicolon\{(.*)\}"
+_WORDS = ("table", "tables", "figure", "figures", "and", "semicolon")
+_KINDS = {"tab": "table", "fig": "figure"}
 
 
-def labels_in(scratch: Path) -> set[str]:
+def labels_in(notes: Path) -> set[str]:
+    """By the .aux files in this folder."""
+    files = (tokenize(read_text(file), file) for file in notes.rglob("*.aux"))
+    return {call.first for tokens in files for call in calls(tokens, ("newlabel",))}
+
+
+def defined_words(sources: Iterable[Tokens]) -> dict[str, str]:
+    """As templates/macros/prose.tex.j2 defines them. With several analyses, the last are in force."""
     return {
-        label for aux in scratch.rglob("*.aux") for label in re.findall(r"\\newlabel\{(.*?)\}", read(aux))
+        found.name.removeprefix("addreportword"): source_of(found.bodies[0].tokens)
+        for tokens in sources
+        for found in definitions(tokens)
+        if found.name.startswith("addreportword")
     }
 
 
-def write_in(text: str, labels: Collection[str]) -> str:
-    nouns = {kind: (one, many) for kind, one, many in re.findall(_NOUNS, text)}
-    conjunctions, semicolons = re.findall(_AND, text), re.findall(_SEMICOLON, text)
-    if not (nouns and conjunctions and semicolons):  # The author's own templates may define them otherwise.
-        return text
-    # With several analyses, the last definition is the one in force.
-    conjunction, semicolon = conjunctions[-1], semicolons[-1]
+def with_references(tokens: Tokens, labels: Container[str], words: Mapping[str, str]) -> Tokens:
+    if not words.keys() >= set(_WORDS):  # The author's own templates may define them otherwise.
+        return tokens
 
-    def present(found: re.Match[str]) -> list[str]:
-        return [label for label in map(str.strip, found["labels"].split(",")) if label in labels]
+    def present(call: Call) -> list[str]:
+        return [label for label in map(str.strip, call.first.split(",")) if label in labels]
 
-    def sentence(found: re.Match[str]) -> str:
-        if present(found):
-            return found["sentence"][1:-1] + found["space"]
-        # The line must not vanish into a blank one, which would end the paragraph.
-        return "" if found.string[found.start() - 1].isspace() else found["space"]
+    def sentence(call: Call) -> Edit:
+        if present(call):
+            return Edit(call.start, call.end, call.required[1].tokens)
+        start, end = with_its_line(tokens, call.start, call.end)
+        return Edit(start, end if end > call.end else after_blanks(tokens, end), [])
 
-    def see(found: re.Match[str]) -> str:
-        parts = []
-        for kind, (one, many) in nouns.items():
-            numbers = [f"\\ref{{{label}}}" for label in present(found) if label.startswith(kind)]
-            if len(numbers) > 1:
-                parts.append(f"{many}~{', '.join(numbers[:-1])} {conjunction}~{numbers[-1]}")
-            elif numbers:
-                parts.append(f"{one}~{numbers[0]}")
-        if not parts:
-            return ""
-        return semicolon + semicolon.join(parts) if found["in_bracket"] else f" ({semicolon.join(parts)})"
+    tokens = edited(tokens, map(sentence, _uses(tokens, "addreportif", 2)))
+    return edited(
+        tokens,
+        (
+            Edit(call.start, call.end, typed(_aside(present(call), call.is_starred, words), call.token))
+            for call in _uses(tokens, "addreportsee", 1)
+        ),
+    )
 
-    return substitute(_SEE, see, substitute(_IF, sentence, text))
+
+def _uses(tokens: Tokens, name: str, arguments: int) -> list[Call]:
+    """Its definition names it too."""
+    defined = {
+        index
+        for found in definitions(tokens)
+        if found.name == name
+        for index in range(found.start, found.end)
+    }
+    return [call for call in calls(tokens, (name,), arguments) if call.start not in defined]
+
+
+def _aside(labels: list[str], in_bracket: bool, words: Mapping[str, str]) -> str:
+    parts = []
+    for prefix, kind in _KINDS.items():
+        numbers = [markup("reference", label) for label in labels if label.startswith(prefix)]
+        if len(numbers) > 1:
+            listed = f"{', '.join(numbers[:-1])} {markup('tied', words['and'], numbers[-1])}"
+            parts.append(markup("tied", words[kind + "s"], listed))
+        elif numbers:
+            parts.append(markup("tied", words[kind], numbers[0]))
+    listed = words["semicolon"].join(parts)
+    return listed and (words["semicolon"] + listed if in_bracket else f" ({listed})")

@@ -1,90 +1,90 @@
-"""Writing the live numbers into a flattened paper."""
+"""Writing the live numbers into the paper."""
 
 import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from .source import GROUP, substitute
+from .markup import markup
+from .syntax import Call, Edit, call_at, calls, edited
+from .tokens import Tokens, typed
 
-_ANALYSIS = r"\\addreportanalysis\{(?P<name>[^{}]*)\}"
-_DEFINITION = r"\\addreportvalue\{(?P<key>[^{}]*)\}(?P<both>\{.*\})$"
-_USE = r"\\add(?P<raw>raw)?value\s*(?:\[(?P<name>[^\]]*)\]\s*)?\{(?P<key>[^{}]*)\}"
-_MATHS_EDGE = (
-    r"(?P<dollar>\$\$?)|(?P<opens>\\[(\[])|(?P<closes>\\[)\]])"
-    r"|\\(?P<edge>begin|end)\{(?:equation|align|alignat|gather|multline|eqnarray|displaymath|math)\*?\}"
-    r"|(?P<paragraph>\n[ \t]*\n)"
+VALUE_COMMANDS = ("addvalue", "addrawvalue")
+_MATHS_ENVIRONMENTS = re.compile(
+    r"(equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|math)\*?"
 )
-_RELATIONS = {"=~": "= ", "\\textless{}~": "< ", "\\textgreater{}~": "> "}
+_TEXT_IN_MATHS = re.compile(r"text(?!color|style)\w*|[mh]box|intertext")
 _NUMBER = re.compile(r"(?P<minus>\\ensuremath\{-\})?(?P<digits>\d*[.,]?\d+)")
 
 
-class _Value(NamedTuple):
+class Value(NamedTuple):
     printed: str
     unrounded: str
 
 
-def write_in(text: str, *, exact: bool) -> str:
-    """As an author would type them or, if exact, with the groups and spaces that \\addvalue puts around them.
-
-    A use whose key is not written out, as in a macro of the author's, stays as it is.
-    """
-    values = _defined(text)
-    in_maths = False
-
-    def change(found: re.Match[str]) -> str:
-        nonlocal in_maths
-        if found["key"] is None:
-            in_maths = not in_maths if found["dollar"] else bool(found["opens"] or found["edge"] == "begin")
-            return found[0]
-        value = values.get(((found["name"] or "").lower(), found["key"].lower()))
-        if value is None:
-            return found[0]
-        if found["raw"]:
-            return value.unrounded
-        if exact:
-            return _exactly(value.printed, found["key"], in_maths)
-        return _in_maths(value.printed) if in_maths else _in_text(value.printed, found)
-
-    return substitute(f"{_USE}|{_MATHS_EDGE}", change, text)
+# By the name of the analysis and the key, in lower case.
+Values = Mapping[tuple[str, str], Value]
 
 
-def _defined(text: str) -> dict[tuple[str, str], _Value]:
+def defined_values(sources: Iterable[Tokens]) -> Values:
     values, analysis = {}, ""
-    for found in re.finditer(f"(?m)^(?:{_ANALYSIS}|{_DEFINITION})", text):
-        if found["key"] is None:
-            analysis = found["name"].lower()
-        elif both := re.fullmatch(r"\{(.*)\}\{([^{}]*)\}", found["both"]):
-            values[analysis, found["key"].lower()] = _Value(*both.groups())
+    for tokens in sources:
+        for index, token in enumerate(tokens):
+            if token.name == "addreportanalysis" and tokens[index + 1].kind == "open":
+                analysis = call_at(tokens, index, 1).first.lower()
+            elif token.name == "addreportvalue" and tokens[index + 1].kind == "open":
+                key, printed, unrounded = call_at(tokens, index, 3).required
+                values[analysis, key.text.lower()] = Value(printed.text, unrounded.text)
     return values
 
 
-def without_definitions(text: str) -> str:
-    """The lists of values, once nothing asks for one."""
-    return re.sub(rf"(?m)^(?:{_ANALYSIS}{GROUP}|{_DEFINITION}).*\n", "", text)
+def with_values(tokens: Tokens, values: Values, *, as_maths: bool, guarded: bool) -> Tokens:
+    """A use whose key is not written out, as in a loop, stays as it is.
+
+    \\addvalue sets a number in the text's font and shields it from babel. Where that makes no difference,
+    a number in a formula can be written as maths, and none needs to be guarded.
+    """
+    in_maths = set(_in_maths(tokens))
+    edits = []
+    for call in calls(tokens, VALUE_COMMANDS):
+        value = values.get((call.option.lower(), call.first.lower()))
+        if value is None:
+            continue
+        if call.name == "addrawvalue":
+            source = value.unrounded
+        elif call.start not in in_maths:
+            source = markup("guarded", value.printed) if guarded else _in_text(value.printed, tokens, call)
+        elif as_maths and (number := _NUMBER.fullmatch(value.printed)):
+            source = markup("number_in_maths", bool(number["minus"]), number["digits"])
+        else:
+            source = markup("text_in_maths", value.printed, call.first.endswith(".relation"), guarded)
+        edits.append(Edit(call.start, call.end, typed(source, call.token)))
+    return edited(tokens, edits)
 
 
-def is_asked_for(text: str) -> bool:
-    return bool(re.search(r"\\add(raw)?value\b", text))
+def _in_text(printed: str, tokens: Tokens, call: Call) -> str:
+    """In braces where a command could take a part of it for an argument, or swallow the space after it."""
+    own = typed(printed, call.token)
+    touches_command = not own or tokens[call.start - 1].swallows_spaces or own[-1].swallows_spaces
+    return markup("group", printed) if touches_command else printed
 
 
-def _exactly(printed: str, key: str, in_maths: bool) -> str:
-    guarded = f"{{\\addreportsetup {printed}}}"
-    if not in_maths:
-        return guarded
-    return ("\\;" if key.endswith(".relation") else "") + f"\\textnormal{guarded}"
-
-
-def _in_maths(printed: str) -> str:
-    for spelt, relation in _RELATIONS.items():
-        if printed.startswith(spelt):
-            return relation + _in_maths(printed.removeprefix(spelt))
-    number = _NUMBER.fullmatch(printed)
-    if number is None:
-        return f"\\textnormal{{{printed}}}"
-    return ("-" if number["minus"] else "") + number["digits"].replace(",", "{,}")
-
-
-def _in_text(printed: str, place: re.Match[str]) -> str:
-    """In braces if a command's name would run into the value, or into what follows it."""
-    before = place.string[place.string.rfind("\n", 0, place.start()) + 1 : place.start()]
-    touches_command = any(re.search(r"\\[A-Za-z]+\Z", text) for text in (before, printed))
-    return f"{{{printed}}}" if touches_command else printed
+def _in_maths(tokens: Tokens) -> Iterator[int]:
+    # For each open brace, whether maths is being read inside it.
+    modes = [False]
+    for index, token in enumerate(tokens):
+        if token.kind == "open":
+            before = tokens[index - 1].name
+            modes.append(before == "ensuremath" or (modes[-1] and not _TEXT_IN_MATHS.fullmatch(before)))
+        elif token.kind == "close":
+            modes = modes[:-1] or modes
+        elif token.kind == "maths":
+            modes[-1] = not modes[-1] if token.text.startswith("$") else token.text[-1] in "(["
+        elif token.name in ("begin", "end") and _MATHS_ENVIRONMENTS.fullmatch(
+            call_at(tokens, index, 1).first
+        ):
+            modes[-1] = token.name == "begin"
+        elif token.kind == "newline" and tokens[index - 1].kind == "newline":
+            # No formula goes on past a paragraph, so a stray dollar sign misleads no further.
+            modes[-1] = False
+        elif token.name in VALUE_COMMANDS and modes[-1]:
+            yield index

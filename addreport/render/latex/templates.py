@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -98,6 +98,10 @@ class Templates:
     def render(self, name: str, /, **values: Any) -> Latex:
         with self._blaming_the_template():
             return Latex(self._environment.get_template(name + SUFFIX).render(values))
+
+    def macro(self, template: str, name: str) -> Callable[..., Latex]:
+        found: Callable[..., Latex] = getattr(self._environment.get_template(template + SUFFIX).module, name)
+        return found
 
     def sources(self) -> list[Path]:
         """What the output depends on. The user's folder is there so that a new override is noticed."""

@@ -1,0 +1,171 @@
+"""The list of references: written into the paper, or for biblatex a database of the cited works alone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from pathlib import Path
+
+from bibtexparser.entrypoint import parse_string
+from bibtexparser.model import Block, Entry, Preamble, String
+
+from .cuts import Cut, Printed, Removal, letters_of
+from .original import Original, ask, normalised
+from .syntax import Edit, calls, edited, environments, with_its_line
+from .tokens import Token, Tokens, read_text, tokenize, typed
+
+# Fields that name other entries.
+_LINKS = ("crossref", "xref", "xdata", "related", "entryset")
+# These identify a work, and a style seldom prints them as they are typed.
+_ALWAYS_NEEDED = {
+    *_LINKS, "author", "editor", "title", "booktitle", "journal", "journaltitle", "date", "year", "month",
+    "volume", "number", "pages", "edition", "chapter", "type", "ids",
+}  # fmt: skip
+_OFTEN_PRINTED = {
+    "publisher", "address", "location", "series", "school", "institution", "organization", "howpublished",
+    "subtitle", "note", "addendum", "url", "doi", "eprint",
+}  # fmt: skip
+_BRACE_QUOTE_OR_COMMENT = re.compile(r'\\.|[{}"%]')
+
+
+def uses_biblatex(original: Original) -> bool:
+    return original.written(".bcf").exists() and original.written(".bbl").exists()
+
+
+def without_embedded_databases(tokens: Tokens, removals: list[Removal]) -> Tokens:
+    """A database that the paper writes for itself has been read by now."""
+    edits = []
+    for embedded in (*environments(tokens, "filecontents"), *environments(tokens, "filecontents*")):
+        if tokens[embedded.opening.end].text.endswith(".bib}"):
+            removals.append(
+                Removal("a database of references", embedded.opening.token.file, embedded.opening.token.line)
+            )
+            edits.append(Edit(*with_its_line(tokens, embedded.start, embedded.end), []))
+    return edited(tokens, edits)
+
+
+def with_finished_list(tokens: Tokens, finished: Path) -> Tokens:
+    """What BibTeX wrote, in place of the command that reads it."""
+    edits = []
+    for call in calls(tokens, ("bibliography",)):
+        source = read_text(finished).removesuffix("\n") + "\n"
+        edits.append(
+            Edit(*with_its_line(tokens, call.start, call.end), tokenize(source, Path(finished.name)))
+        )
+    return edited(tokens, edits)
+
+
+def databases(original: Original) -> list[Path]:
+    """Those that biblatex asked biber to read."""
+    control = read_text(original.written(".bcf"))
+    places = []
+    for name in re.findall(r"<bcf:datasource[^>]*>(.*?)</bcf:datasource>", control):
+        # The paper may have written it.
+        found = [
+            place
+            for place in (original.compiled.pdf.parent / name, Path(name))
+            if (original.folder / place).is_file()
+        ]
+        places.append(found[0] if found else ask("kpsewhich", name))
+    return normalised(filter(None, places))
+
+
+class Databases:
+    """As tokens, of which each field of an entry is one."""
+
+    def __init__(self, original: Original) -> None:
+        self._blocks: dict[Path, Sequence[Block]] = {}
+        self.removals: list[Removal] = []
+        for file in databases(original):
+            source = read_text(original.folder / file)
+            bare = _without_comments(source)
+            self._blocks[file] = parse_string(bare, parse_stack=[]).blocks
+            if bare != source:
+                self.removals.append(Removal("comments", Path(file.name)))
+        finished = original.written(".bbl")
+        cited = {call.first for call in calls(tokenize(read_text(finished), finished), ("entry",))}
+        self._needed = self._with_linked(cited)
+
+    @property
+    def files(self) -> list[Path]:
+        return list(self._blocks)
+
+    def tokens_of(self, file: Path) -> Tokens:
+        blocks, name = self._blocks[file], Path(file.name)
+        entries = [block for block in blocks if isinstance(block, Entry) and block.key in self._needed]
+        values = {
+            word.lower()
+            for entry in entries
+            for field in entry.fields
+            for word in re.findall(r"[\w:.-]+", field.value)
+        }
+        strings = [block for block in blocks if isinstance(block, String)]
+        values |= {
+            word.lower()
+            for string in strings
+            for word in re.findall(r"#\s*([\w:.-]+)|([\w:.-]+)\s*#", string.value)
+            for word in word
+        }
+        tokens: Tokens = []
+        for block in blocks:
+            line = (block.start_line or 0) + 1
+            if isinstance(block, Preamble) or (isinstance(block, String) and block.key.lower() in values):
+                tokens.append(Token("setting", f"{block.raw}\n\n", name, line))
+            elif isinstance(block, Entry) and block in entries:
+                tokens.append(Token("open", f"@{block.entry_type}{{{block.key},\n", name, line))
+                tokens += [
+                    Token("word", f"  {field.key} = {field.value},\n", name, line) for field in block.fields
+                ]
+                tokens.append(Token("close", "}\n\n", name, line))
+            else:
+                self.removals.append(Removal("entries that are not cited", name))
+        return tokens or typed("\n", Token("newline", "", name, 1))
+
+    def _with_linked(self, keys: set[str]) -> set[str]:
+        entries = (block for blocks in self._blocks.values() for block in blocks if isinstance(block, Entry))
+        links = (
+            field
+            for entry in entries
+            if entry.key in keys
+            for field in entry.fields
+            if field.key.lower() in _LINKS
+        )
+        linked = {key.strip() for field in links for key in field.value.strip('{}"').split(",")}
+        return keys if linked <= keys else self._with_linked(keys | linked)
+
+
+def _without_comments(source: str) -> str:
+    """biber allows them between entries and between fields, where the parser would take them for text."""
+    lines, depth, is_quoted = [], 0, False
+    for line in source.split("\n"):
+        for mark in _BRACE_QUOTE_OR_COMMENT.finditer(line):
+            if mark[0] == "%" and depth <= 1 and not is_quoted:
+                line = line[: mark.start()]
+                break
+            depth = max(0, depth + (mark[0] == "{") - (mark[0] == "}"))
+            is_quoted = depth > 0 and is_quoted != (mark[0] == '"' and depth == 1)
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def field_cuts(tokens: Tokens, printed: Printed, tried: Container[Token]) -> Iterator[Cut]:
+    """A style treats a field alike in every entry, so they are tried together."""
+    fields: dict[str, list[Token]] = defaultdict(list)
+    for token in tokens:
+        name, _, value = token.text.partition("=")
+        name = name.strip().lower()
+        is_shown = name in _OFTEN_PRINTED and not _is_unprinted(value, printed)
+        if token.kind == "word" and token not in tried and name not in _ALWAYS_NEEDED and not is_shown:
+            fields[name].append(token)
+    for name, own in fields.items():
+        yield Cut(f"the field {name}", frozenset(own), own)
+
+
+def _is_unprinted(value: str, printed: Printed) -> bool:
+    words = (token.text for token in tokenize(value.replace("%", ""), Path()) if token.kind == "word")
+    return printed.lacks(letters_of("".join(words)))
+
+
+def format_of(finished: bytes) -> str | None:
+    """Of a list that biber wrote."""
+    found = re.search(rb"biblatex bbl format version (\S+)", finished)
+    return found[1].decode() if found else None
