@@ -8,22 +8,21 @@ from pathlib import Path
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import Block, Entry, Preamble, String
 
-from .cuts import Cut, Printed, Removal, letters_of
+from .cuts import Cut, Printed, Removal
 from .original import Original, ask, normalised
 from .syntax import Edit, calls, edited, environments, with_its_line
 from .tokens import Token, Tokens, read_text, tokenize, typed
 
 # Fields that name other entries.
 _LINKS = ("crossref", "xref", "xdata", "related", "entryset")
-# These identify a work, and a style seldom prints them as they are typed.
+# The public facts of a work, which the publisher's style may print though the paper's does not.
 _ALWAYS_NEEDED = {
-    *_LINKS, "author", "editor", "title", "booktitle", "journal", "journaltitle", "date", "year", "month",
-    "volume", "number", "pages", "edition", "chapter", "type", "ids",
+    *_LINKS, "ids", "author", "editor", "translator", "title", "subtitle", "booktitle", "journal",
+    "journaltitle", "date", "year", "month", "urldate", "volume", "number", "pages", "edition", "chapter",
+    "type", "series", "publisher", "address", "location", "school", "institution", "organization", "doi",
+    "eprint", "isbn", "issn", "language", "langid",
 }  # fmt: skip
-_OFTEN_PRINTED = {
-    "publisher", "address", "location", "series", "school", "institution", "organization", "howpublished",
-    "subtitle", "note", "addendum", "url", "doi", "eprint",
-}  # fmt: skip
+_OFTEN_PRINTED = {"howpublished", "note", "addendum", "url"}
 _BRACE_QUOTE_OR_COMMENT = re.compile(r'\\.|[{}"%]')
 
 
@@ -162,7 +161,7 @@ def field_cuts(tokens: Tokens, printed: Printed, tried: Container[Token]) -> Ite
 
 def _is_unprinted(value: str, printed: Printed) -> bool:
     words = (token.text for token in tokenize(value.replace("%", ""), Path()) if token.kind == "word")
-    return printed.lacks(letters_of("".join(words)))
+    return printed.lacks("".join(words))
 
 
 def format_of(finished: bytes) -> str | None:

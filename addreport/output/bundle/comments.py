@@ -1,26 +1,30 @@
 """What TeX does not read at all: comments, and whatever follows the end of a document or a file."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import groupby, takewhile
 from pathlib import Path
 
 from .cuts import Cut
 from .original import PACKAGE_ENDINGS
 from .syntax import calls, starts_line, with_its_line
-from .tokens import Tokens, source_of
+from .tokens import Token, Tokens, source_of
 
 _LICENCE = re.compile(r"(?i)\blicen[cs]e|\bLPPL\b")
 _COPYRIGHT = re.compile(r"(?i)copyright")
 
 
-def comment_cuts(tokens: Tokens, is_generated: Callable[[Path], bool]) -> Iterator[Cut]:
-    notice = set(licence_notice(tokens))
+def comment_cuts(
+    tokens: Tokens, is_generated: Callable[[Path], bool], tried: Container[Token]
+) -> Iterator[Cut]:
+    notice, end = set(licence_notice(tokens)), 0
     for index, token in enumerate(tokens):
-        if token.kind != "percent" or token in notice:
+        if token.kind != "percent" or index < end or token in notice or token in tried:
             continue
-        text = [after for after in tokens[index + 1 : index + 2] if after.kind == "comment"]
-        end = index + 1 + len(text)
+        end = index + 1
+        while end < len(tokens) and tokens[end].kind in ("percent", "comment"):
+            end += 1
+        text = tokens[index + 1 : end]
         if starts_line(tokens, index):
             unwanted = tokens[slice(*with_its_line(tokens, index, end))]
         else:

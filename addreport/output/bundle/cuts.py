@@ -1,15 +1,17 @@
 """What a bundle may do without, and what it did do without."""
 
+import re
 import unicodedata
-from bisect import bisect
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from .tokens import Token
 
-# So few letters say nothing. A line of so many may be interrupted by the end of a page.
-_FEWEST_LETTERS, _LONG_LINE = 3, 40
+# So few letters say nothing, and so many tell one end of a line from another.
+_FEWEST_LETTERS, _EDGE = 3, 6
+# U+FFFE and U+0002 are how PDFium marks a hyphen at the end of a line.
+_LINE_END = re.compile(r"[\n\ufffe\x02]")
 
 
 class Removal(NamedTuple):
@@ -43,18 +45,24 @@ class Printed:
     """The letters on the paper's pages. What is not among them is worth a trial."""
 
     def __init__(self, pages: Iterable[str]) -> None:
-        self._letters = letters_of("".join(pages))
+        lines = [letters_of(line) for page in pages for line in _LINE_END.split(page)]
+        self._letters, self._lines = "".join(lines), "\n".join(["", *lines, ""])
 
-    def lacks(self, line: str) -> bool:
-        letters = letters_of(line)
+    def lacks(self, text: str) -> bool:
+        letters = letters_of(text)
         if len(letters) < _FEWEST_LETTERS or letters in self._letters:
             return False
-        if len(letters) < _LONG_LINE:
-            return True
-        found = bisect(range(len(letters)), False, key=lambda count: letters[:count] not in self._letters)
-        return letters[found - 1 :] not in self._letters
+        # A float, a footnote or the end of a page may interrupt it, where one line ends and another starts.
+        return not any(
+            f"{before[-_EDGE:]}\n" in self._lines
+            and f"\n{after[:_EDGE]}" in self._lines
+            and before in self._letters
+            and after in self._letters
+            for before, after in ((letters[:place], letters[place:]) for place in range(1, len(letters)))
+        )
 
 
 def letters_of(text: str) -> str:
-    """Without accents or case, which depend on the font."""
-    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", text).casefold()))
+    """Without accents, case or the letters of ligatures, since not every font tells a PDF reader of those."""
+    bare = unicodedata.normalize("NFKD", text).casefold()
+    return "".join(char for char in bare if char.isalpha() and char not in "fiıl")

@@ -166,7 +166,7 @@ class Drafter:
             content = (original.folder / file).read_bytes()
             if (
                 b"\0" in content
-                or any(use.file == file for use in original.uses)
+                or any(use.file == file and use.page for use in original.uses)
                 or file.suffix in (".pdf", ".eps")
             ):
                 binary_files[names[file]] = content

@@ -110,8 +110,12 @@ class Flattener:
         file = self._finder.find(name, LATEX, tokens[end - 1])
         if file is None or file == tokens[index].file or file not in self._original.sources:
             return None
+        content = self._up_to_endinput(own_tokens(self._original, file))
+        if any(token.name == "endinput" for token in content):
+            # Under a condition, it would end the whole paper.
+            return None
         self.written_in.add(file)
-        content = self._body(self._up_to_endinput(own_tokens(self._original, file)), tokens[index])
+        content = self._body(content, tokens[index])
         if "include" in command:
             page_break = markup("page_break")
             content = [*typed(page_break, tokens[index]), *content, *typed(page_break, tokens[index])]
@@ -179,6 +183,8 @@ class Flattener:
         body = tokens[after_blanks(tokens, document.opening.end) : document.closing.start]
         if command.name.startswith("subfile"):
             return body
+        while body and body[-1].is_blank:
+            body.pop()
         return [*typed(markup("group_start"), command), *body, *typed(markup("group_end"), command)]
 
     def _joined(self, start: int, end: int, content: Tokens) -> Edit:
@@ -216,14 +222,12 @@ class Flattener:
         return None if None in pieces else "".join(filter(None, pieces)).strip()
 
     def _spelt_out(self, index: int) -> Edit | None:
-        """A file's name or a value's key, of which a macro holds a part."""
+        """A file's name, of which a macro holds a part."""
         argument = argument_at(self.tokens, index)
         if not (argument and any(token.name for token in argument.tokens)):
             return None
         name = self._literal(argument.tokens)
-        if name and (
-            self._finder.matches(name, (*PICTURE, ".tex")) or self.tokens[index - 1].name in VALUE_COMMANDS
-        ):
+        if name and self._finder.matches(name, (*PICTURE, ".tex")):
             return Edit(argument.start, argument.end, typed(name, self.tokens[index]))
         return None
 

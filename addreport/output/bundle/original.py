@@ -20,6 +20,18 @@ from .tokens import VERBATIM_ENVIRONMENTS, Tokens, read_text, tokenize
 
 CONVERTED = "-eps-converted-to.pdf"
 PACKAGE_ENDINGS = (".cls", ".sty", ".clo", ".cfg", ".def", ".fd", ".ldf", ".bbx", ".cbx", ".lbx", ".dbx")
+_LATEX_ENDINGS = (
+    ".tex",
+    ".tikz",
+    ".pgf",
+    ".pdf_tex",
+    ".aux",
+    ".ind",
+    ".gls",
+    ".acr",
+    ".nls",
+    *PACKAGE_ENDINGS,
+)
 _ENGINES = {"pdfTeX": "pdflatex", "XeTeX": "xelatex", "LuaTeX": "lualatex", "LuaHBTeX": "lualatex"}
 _DECLARE_VERBATIM = (
     "lstnewenvironment", "DefineVerbatimEnvironment", "newtcblisting", "NewTCBListing", "DeclareTCBListing",
@@ -75,9 +87,13 @@ def compile_original(paper: Path, engine: str | None, scratch: Path) -> Original
         raise InputError(f"{paper} has no \\documentclass. Give the paper's main .tex file.")
     compiler, compiled = _compiled(paper, engine or _engine_of(paper), scratch)
     main, files, uses = Path(paper.name), own_files(paper, compiled.files_read), list(_uses(compiled.log))
-    opened = {use.file for use in uses if use.page is None}
-    latex = [file for file in files if file in opened or file.suffix in (".tex", *PACKAGE_ENDINGS)]
-    sources = {file: read_text(paper.parent / file) for file in [main, *latex]}
+    sources = {main: read_text(paper)}
+    sources |= {file: read_text(paper.parent / file) for file in files if file.suffix in _LATEX_ENDINGS}
+    for use in uses:
+        # Listings are opened in the same way, and are no LaTeX.
+        line = "".join(sources.get(use.holder, "").split("\n")[use.line - 1 : use.line])
+        if use.file in files and use.page is None and re.search(r"\\(input|\w*import)\b", line):
+            sources[use.file] = read_text(paper.parent / use.file)
     verbatim = VERBATIM_ENVIRONMENTS.union(*map(_declared_verbatim, sources.values()))
     return Original(paper.parent, main, compiler, compiled, files, uses, sources, verbatim)
 

@@ -30,7 +30,7 @@ from .syntax import (
     opens_conditional,
     with_its_line,
 )
-from .tokens import Token, Tokens
+from .tokens import Token, Tokens, as_unicode, source_of
 
 # Commands whose arguments are names and settings, and those of which only the first is.
 _SETTINGS = re.compile(
@@ -39,9 +39,12 @@ _SETTINGS = re.compile(
     r"|[vh]space|rule|cmidrule|(this)?pagestyle|pagenumbering|(define|row|cell)color|colorlet|\w+set(up)?"
     r"|(new)?geometry|use\w*(library|theme)|setbeamer\w+|newtheorem|theoremstyle|newcolumntype|hyphenation"
     r"|select\w*language|babelprovide|setlocalecaption|[gG]ls\w*|ac[lsfp]?|font\w+|set\w+font|addcontentsline"
+    rf"|(new|set)?boolean|newtoggle|toggle(true|false)|\w*[iI]nput\w*|Define\w+|excludecomment"
     rf"|Description|DocumentMetadata|addreport\w+|add(raw)?value|begin|end|\W|{'|'.join(ENDINGS)}"
 )
-_FIRST_IS_A_SETTING = re.compile(r"(text)?color|colorbox|href|hyper(link|target)|foreignlanguage|bibitem")
+_FIRST_IS_A_SETTING = re.compile(
+    r"(text)?color|colorbox|href|hyper(link|target)|foreignlanguage|bibitem|if(thenelse|toggle|bool)"
+)
 _LENGTH = re.compile(r"(?<=\d)(pt|mm|cm|in|em|ex|bp|fil+)\b( +(plus|minus)\b)?")
 _DRAWINGS = re.compile(r"\w*picture|\w*axis|circuitikz|tikzcd|forest")
 _ALWAYS_SHOWN = re.compile(r"document|addreporttext")
@@ -62,7 +65,7 @@ class Part(Struct):
     may_be_dead: bool = False
     parts: list["Part"] = field(default_factory=list)
     # Its own lines that the pages lack, and the number of letters in those that they show.
-    lacking: list[str] = field(default_factory=list)
+    lacking: list[Tokens] = field(default_factory=list)
     shown: int = 0
 
     def with_inner(self) -> Iterator["Part"]:
@@ -108,28 +111,30 @@ class Outliner:
 
     def _filled(self, part: Part, start: int, end: int, is_text: bool) -> Part:
         """With what stands between start and end. The code of a package or a drawing is no text."""
-        index, line = start, ""
+        index = start
+        line: Tokens = []
         while index < end:
             token, index = self._tokens[index], index + 1
             if self._vocabulary.is_generated(token.file):
                 continue
             if token.kind in ("word", "space", "verbatim"):
-                line += token.text if is_text else ""
+                line += [token] if is_text else []
                 continue
             self._count(line, part)
-            line = ""
+            line = []
             if token.name:
                 inner, index = self._parts_at(index - 1, end, is_text)
                 part.parts += inner
         self._count(line, part)
         return part
 
-    def _count(self, text: str, part: Part) -> None:
-        for line in _LENGTH.sub("", text).splitlines():
-            if self._printed.lacks(line):
-                part.lacking.append(line)
-            else:
-                part.shown += len(letters_of(line))
+    def _count(self, line: Tokens, part: Part) -> None:
+        # Verbatim text has several.
+        texts = _LENGTH.sub("", as_unicode(source_of(line))).splitlines()
+        if any(map(self._printed.lacks, texts)):
+            part.lacking.append(line)
+        else:
+            part.shown += len(letters_of("".join(texts)))
 
     def _parts_at(self, index: int, limit: int, is_text: bool) -> tuple[list[Part], int]:
         """Those that a command opens, and where they end."""
@@ -154,8 +159,8 @@ class Outliner:
     def _after_settings(self, index: int) -> int:
         """A group that stands apart from the arguments before it is text."""
         call = call_at(self._tokens, index)
-        for before, argument in pairwise(call.arguments):
-            if argument.start > before.end + 2 and not before.is_optional:
+        for before in call.arguments[:-1]:
+            if self._tokens[before.end + 1].is_blank and not before.is_optional:
                 return before.end + 1
         return call.end
 
@@ -166,9 +171,7 @@ class Outliner:
         if self._ending == ".cls" and has_commands:
             return []
         bodies = [
-            self._filled(
-                Part(what, "definition", tokens[body.start - 1], body.tokens), body.start, body.end, True
-            )
+            self._filled(Part(what, what, tokens[body.start - 1], body.tokens), body.start, body.end, True)
             for body in definition.bodies
         ]
         if tokens[definition.start].name not in _MAKE_NEW or not self._vocabulary.is_unused(definition.name):
@@ -176,16 +179,9 @@ class Outliner:
         if self._ending == ".cls" and not any(body.lacking for body in bodies):
             return []
         whole = self._lines(definition.start, definition.end)
-        return [
-            Part(
-                "definitions that are not used",
-                "",
-                tokens[definition.start],
-                whole,
-                is_dead=True,
-                parts=bodies,
-            )
-        ]
+        unused = Part("definitions that are not used", f"unused {what}", tokens[definition.start], whole)
+        unused.is_dead, unused.parts = True, bodies
+        return [unused]
 
     def _branches(self, index: int, conditional: Conditional, is_text: bool) -> list[Part]:
         tokens, test = self._tokens, self._tokens[index]

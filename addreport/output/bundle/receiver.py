@@ -1,6 +1,5 @@
 """Compiling a draft as its receiver would, in an empty folder, and judging what comes out."""
 
-import os
 import re
 import shutil
 from collections.abc import Mapping
@@ -81,14 +80,14 @@ class Receiver:
         difference = first_difference(self._paper, proof.pdf)
         if difference is None:
             return
-        place = ""
-        if found := source_line(self._original.compiled.pdf, difference):
-            file = (
-                os.path.relpath(found[0], self._original.folder.resolve())
-                if found[0].is_absolute()
-                else found[0]
+        place, original = "", self._original
+        if found := source_line(original.compiled.pdf, difference):
+            own = (
+                file
+                for file in original.sources
+                if (original.folder / file).resolve() == (original.folder / found[0]).resolve()
             )
-            place = f"{file}, line {found[1]}: "
+            place = next((f"{file}, line {found[1]}: " for file in own), "")
         raise InputError(
             f"{place}page {difference.page} would not look the same in the bundle: {difference.what}. "
             "If a file is named there by a macro or a search path, write its whole path out."

@@ -159,10 +159,16 @@ def call_at(tokens: Tokens, start: int, required: int = _MOST_ARGUMENTS) -> Call
     """It takes the arguments that follow, up to so many in braces."""
     is_starred = start + 1 < len(tokens) and tokens[start + 1].text == "*"
     end, arguments = start + 1 + is_starred, []
-    while required and (argument := argument_at(tokens, after_blanks(tokens, end))):
+    while required and (argument := argument_at(tokens, after_blanks(tokens, _after_overlay(tokens, end)))):
         arguments.append(argument)
         end, required = argument.end + 1, required - (not argument.is_optional)
     return Call(tokens[start], start, end, is_starred, arguments)
+
+
+def _after_overlay(tokens: Tokens, index: int) -> int:
+    """beamer's <2-> may stand before any argument."""
+    text = tokens[index].text if index < len(tokens) else ""
+    return index + (text.startswith("<") and text.endswith(">"))
 
 
 def calls(tokens: Tokens, names: Container[str], required: int = 1) -> Iterator[Call]:

@@ -30,6 +30,8 @@ _INLINE_VERBATIM = re.compile(
 )
 _ADDRESS = re.compile(r"\\(?:url|href|path|doi|nolinkurl)\{(?P<text>[^{}\n]*%[^{}\n]*)\}")
 _OPENING = re.compile(r"\\begin\s*\{(?P<name>[^{}]+)\}(?P<setting>(?:\[[^\]]*\]|\{[^{}\n]*\})*)")
+# If the first per cent sign of a line turns out to be verbatim, a later one may start a comment.
+_COMMENT = re.compile(r"%(?P<text>(?:%+|\\.?|[^%\\])(?:\\.?|[^%\\])*)?")
 _BLANK = re.compile(r"(?P<newline>\n)|(?P<space>[ \t]+)|(?P<word>.)")
 _Span = tuple[Kind, int, int]
 
@@ -66,6 +68,11 @@ def read_text(path: Path) -> str:
 
 def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
+
+
+def as_unicode(text: str) -> str:
+    """What read_text could not decode is taken for Latin-1."""
+    return re.sub("[\udc80-\udcff]", lambda byte: encode(byte[0]).decode("latin-1"), text)
 
 
 def tokenize(source: str, file: Path, verbatim: Container[str] = VERBATIM_ENVIRONMENTS) -> Tokens:
@@ -109,9 +116,10 @@ def _spans(source: str, verbatim: Container[str]) -> Iterator[_Span]:
             position = spans[-1][2]
         elif found.tok == "comment":
             position = start + 1 + len(found.arg)
-            yield "percent", start, start + 1
-            if found.arg:
-                yield "comment", start + 1, position
+            for part in _COMMENT.finditer(source, start, position):
+                yield "percent", part.start(), part.start() + 1
+                if part["text"]:
+                    yield "comment", *part.span("text")
         elif found.arg == "\n\n":
             yield from _blanks(source, start, position)
         elif found.arg == "#":

@@ -11,10 +11,13 @@ from typing import NamedTuple
 from .comments import comment_cuts, ending_cuts, licence_notice
 from .cuts import Cut, Printed, letters_of, together
 from .outline import Outliner, Part, Vocabulary
-from .tokens import Token, Tokens
+from .tokens import Token, Tokens, source_of
 
 # So many words in a row are prose, and not a key or a setting.
 _PROSE = 3
+# More suspects of one kind stand or fall together, or a font that no reader can decode would cost a trial
+# for every line of the paper.
+_MOST_APART = 8
 
 
 class History(NamedTuple):
@@ -29,25 +32,28 @@ def latex_cuts(tokens: Tokens, printed: Printed, vocabulary: Vocabulary, history
     if ending:
         yield ending
         tokens = [token for token in tokens if token not in ending.tokens]
-    yield from (
-        cut for cut in comment_cuts(tokens, vocabulary.is_generated) if cut.anchors[0] not in history.tried
-    )
+    comments = list(comment_cuts(tokens, vocabulary.is_generated, history.tried))
+    yield from (cut for cut in comments if not vocabulary.is_generated(cut.anchors[0].file))
+    if generated := [cut for cut in comments if vocabulary.is_generated(cut.anchors[0].file)]:
+        yield together(generated)
     if licence_notice(tokens):  # It is published, so it has nothing to hide.
         return
     whole = Outliner(tokens, printed, vocabulary).outline()
     # What silenced one remark silences the others, though their words may happen to be printed elsewhere.
     silent = {part.kind for part in whole.with_inner() if part.anchor in history.held}
-    by_kind: dict[str, list[Cut]] = defaultdict(list)
+    alike: dict[tuple[str, bool], list[Cut]] = defaultdict(list)
     for kind, cut in _outermost(whole, silent, history):
-        if kind:
-            by_kind[kind].append(cut)
-        else:
-            yield cut
-    yield from map(together, by_kind.values())
+        alike[kind, cut.is_doubtful].append(cut)
+    for cuts in alike.values():
+        yield from cuts if len(cuts) <= _MOST_APART and not cuts[0].is_doubtful else [together(cuts)]
 
 
 def _outermost(outer: Part, silent: Container[str], history: History) -> Iterator[tuple[str, Cut]]:
-    """The suspects that have not been tried, each with the kind that it is tried with, if any."""
+    """The suspects that have not been tried, each with its kind."""
+    # Whatever hides these has no form that is known here, as when a macro reads up to a mark of its own.
+    for line in outer.lacking:
+        if line[0] not in history.tried and (_is_prose(line) or not outer.what):
+            yield "text", Cut("text that is not printed", frozenset(line), line[:1], not _is_prose(line))
     for part in outer.parts:
         if part.anchor in history.held and part.shell and part.shell[-1] not in history.tried:
             yield f"empty {part.kind}", Cut("", frozenset(part.shell), part.shell[-1:])
@@ -56,9 +62,10 @@ def _outermost(outer: Part, silent: Container[str], history: History) -> Iterato
             and part.anchor not in history.tried
             and (part.kind in silent or _is_suspect(part))
         ):
-            is_likely = part.is_dead or _holds_prose(part)
-            cut = Cut(part.what, frozenset(part.content), [part.anchor], is_doubtful=not is_likely)
-            yield "" if is_likely else part.kind, cut
+            is_likely = part.is_dead or any(
+                _is_prose(line) for each in part.with_inner() for line in each.lacking
+            )
+            yield part.kind, Cut(part.what, frozenset(part.content), [part.anchor], not is_likely)
         else:
             yield from _outermost(part, silent, history)
 
@@ -68,11 +75,10 @@ def _has_content(part: Part) -> bool:
 
 
 def _is_suspect(part: Part) -> bool:
-    lacking = sum(len(letters_of("".join(each.lacking))) for each in part.with_inner())
+    lacking = sum(len(letters_of(source_of(line))) for each in part.with_inner() for line in each.lacking)
     shown = sum(each.shown for each in part.with_inner())
     return part.is_dead or bool(part.lacking) or lacking > shown or (part.may_be_dead and not shown)
 
 
-def _holds_prose(part: Part) -> bool:
-    lines = (line for each in part.with_inner() for line in each.lacking)
-    return any(sum(word.rstrip(".,;:!?").isalpha() for word in line.split()) >= _PROSE for line in lines)
+def _is_prose(line: Tokens) -> bool:
+    return sum(word.rstrip(".,;:!?").isalpha() for word in source_of(line).split()) >= _PROSE
