@@ -6,63 +6,28 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pdfplumber
 import polars as pl
 import pytest
 from PIL import Image
 
 from addreport import analyse, write_report
 from addreport.cli.commands import main
-from addreport.output.bundle import values
-from addreport.output.bundle.files import flat_names
-from tests.support import EXAMPLES, ROOT, article, pdf_text, run, sample, snapshot
-
-CURRENT_LATEX = ROOT.parent / "shared/check/current-latex"
-RELEASES = {"installed": [], **({"current": [CURRENT_LATEX]} if CURRENT_LATEX.exists() else {})}
-each_release = pytest.mark.parametrize("release", RELEASES.values(), ids=list(RELEASES))
-PLANE = r"\begin{figure}\input{out/figures/plane-1-2}\caption{Plane}\end{figure}"
-BOOK = "@book{own, author={A. Writer}, title={Field Notes}, publisher={Press}, year={2001}}"
-
-
-def succeed(*command, **more):
-    done = run(*command, **more)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def write(files):
-    for name, text in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(text, encoding="utf-8")
-
-
-def picture(name, colour):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Image.new("RGB", (60, 40), colour).save(name)
-
-
-def compile_in(folder, name="paper", release=(), engine="pdflatex", passes=2):
-    for _ in range(passes):
-        succeed(*release, engine, "-no-shell-escape", "-interaction=batchmode", name, cwd=folder)
-    return Path(folder, f"{name}.pdf")
-
-
-def unpack():
-    with zipfile.ZipFile("submission.zip") as archive:
-        archive.extractall("alone")
-        return set(archive.namelist())
-
-
-def patches(pdf):
-    """The mean colour of each square inch of each page."""
-    succeed("pdftoppm", "-r", 40, "-png", pdf, pdf.with_name("page"))
-    files = sorted(pdf.parent.glob("page-*.png"))
-    return np.array([Image.open(file).convert("RGB").reduce(40) for file in files], int)
-
-
-def assert_looks_the_same(paper, bundled):
-    """Lines may break elsewhere, but no patch of a page may have another shade or colour."""
-    assert pdf_text(bundled).replace("-", "") == pdf_text(paper).replace("-", "")
-    assert np.abs(patches(bundled) - patches(paper)).max() < 25
+from addreport.options.commands import BundleOptions
+from addreport.output.bundle import bundle
+from tests.output.bundling import (
+    BOOK,
+    PLANE,
+    assert_looks_the_same,
+    compile_in,
+    each_release,
+    patches,
+    picture,
+    succeed,
+    unpack,
+    write,
+)
+from tests.support import EXAMPLES, article, pdf_text, run, sample, snapshot
 
 
 @each_release
@@ -80,8 +45,9 @@ def test_the_example_paper(release):
     assert unpack() == {"paper.tex", *(f"Fig{number + 1}.pdf" for number in range(count))}
     source = Path("alone/paper.tex").read_text()
     assert not re.search(
-        r"\\input|\\addvalue|addreport(value|figure|see|if)|pgfplots|\\bibliography\b", source
+        r"\\input|\\addvalue|addreport(value|figure|see|if|table)|pgfplots|\\bibliography\b", source
     )
+    assert source.partition(r"\begin{document}")[0].count("\n") < 60
     assert_looks_the_same(Path("paper.pdf"), compile_in("alone", release=release))
 
 
@@ -185,13 +151,13 @@ def test_the_images_of_a_figure_go_inside_its_file(back_end):
 
 
 @pytest.mark.parametrize("name", ["figures/map", "figures/map.eps"])
-def test_an_eps_figure_goes_with_the_conversion_that_the_author_made(name, capsys):
+def test_an_eps_figure_goes_as_the_conversion_that_the_author_made(name, capsys):
     picture("figures/map.eps", "red")
     write({"paper.tex": article(rf"Map \includegraphics{{{name}}}", r"\usepackage{graphicx}")})
     assert main(["bundle", "paper.tex"]) == 1 and "converts its EPS" in capsys.readouterr().err
     picture("figures/map-eps-converted-to.pdf", "red")
     assert main(["bundle", "paper.tex"]) == 0
-    assert unpack() == {"paper.tex", "map.eps", "map-eps-converted-to.pdf"}
+    assert unpack() == {"paper.tex", "map.pdf"}
     colours = patches(compile_in("alone"))
     assert (colours[..., 0] - colours[..., 2]).max() > 20
 
@@ -203,10 +169,23 @@ def test_a_list_of_references_that_ends_in_a_comment():
     assert "FieldNotes" in pdf_text(compile_in("alone"))
 
 
-def test_biblatex_gets_its_list_and_its_database():
+LIBRARY = """% A private header
+@string{press = "Field Press"}
+@string{other = "A Private Press"}
+@inbook{own, author={A. Writer}, title={Notes}, crossref={whole}, % private, really
+  annote={Private doubts}, file={/home/private/a.pdf}, file={twice private}}
+@book{whole, title={The Field}, publisher=press, year=2001, keywords={private}}
+@book{uncited, title={A private book}, publisher=other, year=2002}
+"""
+
+
+def test_biblatex_gets_its_list_and_the_cited_part_of_its_database(capsys):
     preamble = r"\usepackage[style=authoryear]{biblatex}\addbibresource{sources/own.bib}"
-    write({"paper.tex": article(r"\parencite{own}\printbibliography", preamble), "sources/own.bib": BOOK})
+    write({"paper.tex": article(r"\parencite{own}\printbibliography", preamble), "sources/own.bib": LIBRARY})
     assert main(["bundle", "paper.tex"]) == 0 and unpack() == {"paper.tex", "paper.bbl", "own.bib"}
+    assert "rivate" not in Path("alone/own.bib").read_text() + Path("alone/paper.bbl").read_text()
+    is_old = "format version 3.3" not in Path("alone/paper.bbl").read_text()
+    assert ("arXiv cannot read paper.bbl" in capsys.readouterr().out) == is_old
     assert "(Writer2001)" in pdf_text(compile_in("alone"))
 
 
@@ -233,9 +212,9 @@ def test_the_authors_macros_and_drawings_keep_what_they_need(iris, capsys):
     write({"paper.tex": article(body, preamble), "series/tide.dat": "1 2\n3 4\n"})
     picture("photos/lake.png", "blue")
     assert main(["bundle", "paper.tex"]) == 0
-    assert unpack() == {"paper.tex", "eigenvalues.tex", "lake.png", "tide.dat"}
+    assert unpack() == {"paper.tex", "lake.png", "tide.dat"}
     said = capsys.readouterr().out
-    assert "more than one .tex" in said and '"nowhere"' in said
+    assert "tide.dat" in said and '"nowhere"' in said
     assert_looks_the_same(compile_in("."), compile_in("alone"))
 
 
@@ -255,8 +234,8 @@ def test_a_paper_in_latin_1_with_chapters_by_import():
     write({"my paper.tex": article(r"\subimport{part/}{one}", preamble), "part/two.tex": "Deux"})
     Path("part/one.tex").write_bytes("Été \\input{two} \\includegraphics{lake}".encode("latin-1"))
     picture("part/lake.png", "blue")
-    assert main(["bundle", "my paper"]) == 0 and unpack() == {"my paper.tex", "lake.png"}
-    assert "ÉtéDeux" in pdf_text(compile_in("alone", "my paper"))
+    assert main(["bundle", "my paper"]) == 0 and unpack() == {"my-paper.tex", "lake.png"}
+    assert "ÉtéDeux" in pdf_text(compile_in("alone", "my-paper"))
 
 
 def test_a_package_from_the_authors_own_tex_tree_is_carried(monkeypatch):
@@ -275,16 +254,26 @@ def test_a_package_from_the_authors_own_tex_tree_is_carried(monkeypatch):
     [
         (r"\nonsense", 1, "Undefined control sequence"),
         (r"\cite{a}\bibliographystyle{plain}\bibliography{absent}", 1, "absent.bib"),
-        (r"\verbatiminput{data.csv}", 2, "a bundle takes no data"),
-        (r"It is \input{part}", 1, 'the paper has "Itispart.tex1" and the bundle "Itis'),
-        (r"\def\place{deep/}\input{\place part}", 1, "does not compile by itself"),
+        (r"\verbatiminput{data.csv}", 2, "paper.tex, line 1: the paper reads data.csv, which is the data"),
+        ("A\n\n\\input{deep/path}\n\nB", 2, 'the paper has "AItisindeep.B1" and the bundle "AItisin'),
+        (
+            "A\n\\edef\\place{deep}\n\\input{\\place/part}",
+            2,
+            "paper.tex, line 3: the bundle would not compile",
+        ),
     ],
 )
 def test_a_paper_that_cannot_be_bundled_says_why_and_writes_nothing(body, status, words, capsys):
     sample().write_csv("data.csv")
     write_report(analyse("data.csv"), figures="picture", sections=["summary"])
     preamble = r"\usepackage{verbatim}\input{out/preamble}"
-    write({"paper.tex": article(body, preamble), "part.tex": r"\CurrentFile", "deep/part.tex": "Deep"})
+    write(
+        {
+            "paper.tex": article(body, preamble),
+            "deep/path.tex": r"It is in \CurrentFilePath.",
+            "deep/part.tex": "Deep",
+        }
+    )
     before = snapshot(Path())
     assert main(["bundle", "paper.tex"]) == status
     assert words in capsys.readouterr().err and snapshot(Path()) == before
@@ -299,11 +288,45 @@ def test_an_archive_that_the_author_added_to_is_not_overwritten(capsys):
     assert "would be overwritten" in capsys.readouterr().err and "letter.txt" in unpack()
 
 
-def test_flat_names_never_collide():
-    files = [Path(name) for name in ("a/x.png", "b/X.png", "a-x.png", "Fig1.pdf", "../c/a/x.png", "y.png")]
-    names = flat_names(files, taken=["fig1.pdf"])
-    assert len({name.casefold() for name in [*names.values(), "fig1.pdf"]}) == len(files) + 1
-    assert names[Path("y.png")] == "y.png" and names[Path("a-x.png")] == "a-x.png"
+def test_two_main_files_share_an_archive(iris):
+    write_report(iris, figures="picture")
+    picture("map.png", "red")
+    write({name: article(PLANE + r"\includegraphics{map}") for name in ("paper.tex", "supplement.tex")})
+    bundle([Path("paper.tex"), Path("supplement.tex")], BundleOptions())
+    assert unpack() == {
+        "paper.tex",
+        "Fig1.pdf",
+        "map.png",
+        "supplement.tex",
+        "supplement-Fig1.pdf",
+        "own-map.png",
+    }
+    assert_looks_the_same(compile_in(".", "supplement"), compile_in("alone", "supplement"))
+
+
+@each_release
+def test_tables_of_every_shape_become_plain_and_stay_in_place(release, iris):
+    write_report(iris, figures="picture", variable_names={"Petal width (cm)": "A name that has to wrap " * 3})
+    table = r"\input{out/tables/%s}"
+    body = [
+        table % "individuals",
+        r"\begin{table}[h]\caption{Panels}%s\end{table}" % (table % "variable-tests"),
+        r"\resizebox{4cm}{!}{%s}" % (table % "confusion"),
+        r"\begin{itemize}\item A %s\end{itemize}" % (table % "eigenvalues"),
+        r"\twocolumn " + table % "individuals",
+    ]
+    preamble = r"\usepackage[T1]{fontenc}\usepackage{lmodern}\textwidth300pt\input{out/preamble}"
+    write({"paper.tex": article("\n".join(body), preamble)})
+    succeed(*release, "addreport", "bundle", "paper.tex")
+    assert unpack() == {"paper.tex"}
+    source = Path("alone/paper.tex").read_text()
+    assert (
+        not re.search(r"addreport(table|note|lines|otherwise)|ExplSyntax", source) and "{longtable}" in source
+    )
+    pages = [compile_in(folder, release=release) for folder in (".", "alone")]
+    for paper, bundled in zip(*(pdfplumber.open(pdf).pages for pdf in pages), strict=True):
+        places = [[(char["x0"], char["top"]) for char in page.chars] for page in (paper, bundled)]
+        assert np.abs(np.subtract(*places)).max() < 0.1
 
 
 def test_numbers_that_babel_would_change_keep_their_guard(iris):
@@ -330,23 +353,3 @@ Last."""
     assert not re.search("Never|addreportsee|tab:x", Path("alone/paper.tex").read_text())
     laid_out = [succeed("pdftotext", "-layout", compile_in(folder), "-") for folder in (".", "alone")]
     assert laid_out[0] == laid_out[1] and "Tableaux" in laid_out[0]
-
-
-@pytest.mark.parametrize(
-    ("use", "expected"),
-    [
-        (r"\addvalue{R} and $r = \addvalue{r}$", r"\ensuremath{-}0,5 and $r = -0{,}5$"),
-        (r"\[ \addvalue{share} \] \$ \addvalue{share}", r"\[ \textnormal{5\,\%} \] \$ 5\,\%"),
-        (r"\(p \addvalue{p.relation}\)", r"\(p < 0.001\)"),
-        (r"\num{\addrawvalue{r}} \bfseries\addvalue[B]{r}", r"\num{-0.512} \bfseries{two}"),
-    ],
-)
-def test_values_are_written_as_an_author_would_type_them(use, expected):
-    defined = r"""\addreportanalysis{}{1}
-\addreportvalue{r}{\ensuremath{-}0,5}{-0.512}
-\addreportvalue{share}{5\,\%}{0.05}
-\addreportvalue{p.relation}{\textless{}~0.001}{0.0002}
-\addreportanalysis{b}{2}
-\addreportvalue{r}{two}{}
-"""
-    assert values.write_in(defined + use, exact=False) == defined + expected

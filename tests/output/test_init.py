@@ -54,7 +54,10 @@ def test_each_class_gets_fragments_of_its_width_and_a_bundle(name, paper):
     assert re.search(r"Tables?(1|I)", text) and "Castillo" in text and "5.0" in text
     mentioned = re.findall(r"Table(?:1\.)?([1-4]|IV|I+)\)", text)
     assert list(dict.fromkeys(mentioned)) in (["1", "2", "3", "4"], ["I", "II", "III", "IV"])
-    assert {"paper.tex", "Fig1.pdf"} <= set(zipfile.ZipFile("submission.zip").namelist())
+    with zipfile.ZipFile("submission.zip") as archive:
+        assert {"paper.tex", "Fig1.pdf"} <= set(archive.namelist())
+        preamble, _, body = archive.read("paper.tex").decode().partition(r"\begin{document}")
+    assert preamble.count("\n") < 60 and "addreporttable" not in body
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from bibtexparser.entrypoint import parse_string
-from bibtexparser.model import Block, Entry, Preamble, String
+from bibtexparser.model import Block, DuplicateFieldKeyBlock, Entry, Field, Preamble, String
 
 from .cuts import Cut, Printed, Removal
 from .original import Original, ask, normalised
 from .syntax import Edit, calls, edited, environments, with_its_line
-from .tokens import Token, Tokens, read_text, tokenize, typed
+from .tokens import Token, Tokens, read_text, tokenize
 
 # Fields that name other entries.
 _LINKS = ("crossref", "xref", "xdata", "related", "entryset")
@@ -77,39 +78,30 @@ class Databases:
         for file in databases(original):
             source = read_text(original.folder / file)
             bare = _without_comments(source)
-            self._blocks[file] = parse_string(bare, parse_stack=[]).blocks
+            self._blocks[file] = list(map(_tolerated, parse_string(bare, parse_stack=[]).blocks))
             if bare != source:
                 self.removals.append(Removal("comments", Path(file.name)))
         finished = original.written(".bbl")
         cited = {call.first for call in calls(tokenize(read_text(finished), finished), ("entry",))}
-        self._needed = self._with_linked(cited)
+        self._keys = self._with_linked(cited)
+        self._strings = self._with_inner(
+            {name for field in self._fields_of(self._keys) for name in _strings_in(field.value)}
+        )
 
     @property
     def files(self) -> list[Path]:
         return list(self._blocks)
 
     def tokens_of(self, file: Path) -> Tokens:
-        blocks, name = self._blocks[file], Path(file.name)
-        entries = [block for block in blocks if isinstance(block, Entry) and block.key in self._needed]
-        values = {
-            word.lower()
-            for entry in entries
-            for field in entry.fields
-            for word in re.findall(r"[\w:.-]+", field.value)
-        }
-        strings = [block for block in blocks if isinstance(block, String)]
-        values |= {
-            word.lower()
-            for string in strings
-            for word in re.findall(r"#\s*([\w:.-]+)|([\w:.-]+)\s*#", string.value)
-            for word in word
-        }
-        tokens: Tokens = []
-        for block in blocks:
+        name = Path(file.name)
+        tokens = [Token("newline", "\n", name, 1)]
+        for block in self._blocks[file]:
             line = (block.start_line or 0) + 1
-            if isinstance(block, Preamble) or (isinstance(block, String) and block.key.lower() in values):
+            if isinstance(block, Preamble) or (
+                isinstance(block, String) and block.key.lower() in self._strings
+            ):
                 tokens.append(Token("setting", f"{block.raw}\n\n", name, line))
-            elif isinstance(block, Entry) and block in entries:
+            elif isinstance(block, Entry) and block.key in self._keys:
                 tokens.append(Token("open", f"@{block.entry_type}{{{block.key},\n", name, line))
                 tokens += [
                     Token("word", f"  {field.key} = {field.value},\n", name, line) for field in block.fields
@@ -117,19 +109,34 @@ class Databases:
                 tokens.append(Token("close", "}\n\n", name, line))
             else:
                 self.removals.append(Removal("entries that are not cited", name))
-        return tokens or typed("\n", Token("newline", "", name, 1))
+        return tokens
 
     def _with_linked(self, keys: set[str]) -> set[str]:
-        entries = (block for blocks in self._blocks.values() for block in blocks if isinstance(block, Entry))
-        links = (
-            field
-            for entry in entries
-            if entry.key in keys
-            for field in entry.fields
-            if field.key.lower() in _LINKS
-        )
-        linked = {key.strip() for field in links for key in field.value.strip('{}"').split(",")}
+        links = (field.value for field in self._fields_of(keys) if field.key.lower() in _LINKS)
+        linked = {key.strip() for value in links for key in value.strip('{}"').split(",")}
         return keys if linked <= keys else self._with_linked(keys | linked)
+
+    def _with_inner(self, names: set[str]) -> set[str]:
+        strings = (block for block in chain(*self._blocks.values()) if isinstance(block, String))
+        inner = {
+            name for string in strings if string.key.lower() in names for name in _strings_in(string.value)
+        }
+        return names if inner <= names else self._with_inner(names | inner)
+
+    def _fields_of(self, keys: Container[str]) -> Iterator[Field]:
+        for block in chain(*self._blocks.values()):
+            if isinstance(block, Entry) and block.key in keys:
+                yield from block.fields
+
+
+def _tolerated(block: Block) -> Block:
+    """biber reads an entry that has a field twice."""
+    return block.ignore_error_block or block if isinstance(block, DuplicateFieldKeyBlock) else block
+
+
+def _strings_in(value: str) -> set[str]:
+    """The names of abbreviations, which stand alone or are joined by #."""
+    return {part.strip().lower() for part in value.split("#")}
 
 
 def _without_comments(source: str) -> str:

@@ -13,7 +13,7 @@ from ...errors import TexError
 from . import bibliography, own_macros, text_files
 from .cuts import Removal
 from .figures import figure_names, with_figure_files
-from .file_names import Renamer, flat_names, fonts_named, safe_name
+from .file_names import Renamer, flat_names, fonts_named
 from .flatten import Flattener, own_tokens
 from .measuring import Measurements, measure
 from .original import Original
@@ -98,7 +98,7 @@ class Drafter:
     def __init__(self, original: Original, taken: Collection[str], scratch: Path) -> None:
         """taken are the names that the archive already has."""
         self._original, self._taken, self._scratch = original, taken, scratch
-        self.main = safe_name(original.main.name)
+        self.main = flat_names([original.main], taken)[original.main]
         # What the paper's own passes left for the next, as the flat one will look for it.
         stem = Path(self.main).stem
         self.notes = {
@@ -113,7 +113,7 @@ class Drafter:
         if measurements is None:
             return draft
         if Simplification.FIGURE_FILES in steps:
-            names = figure_names(measurements.figures, [*self._taken, *draft.origins])
+            names = figure_names(measurements.figures, Path(self.main).stem, [*self._taken, *draft.origins])
             drawn = {f"{name}.pdf": measurements.figures[token].pdf for token, name in names.items()}
             sources = {name: with_figure_files(tokens, names) for name, tokens in draft.sources.items()}
             draft = replace(

@@ -1,7 +1,9 @@
 """addreport's figures as files, numbered as the paper numbers them."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Mapping
+from pathlib import Path
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from .markup import markup
@@ -9,7 +11,6 @@ from .syntax import Edit, edited, environments
 from .tokens import Token, Tokens, typed
 
 FIGURE = "addreportfigure"
-_LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
 class Drawing(NamedTuple):
@@ -19,22 +20,23 @@ class Drawing(NamedTuple):
     in_float: bool
 
 
-def figure_names(drawings: Mapping[Token, Drawing], taken: Collection[str]) -> dict[Token, str]:
-    """Fig2 for the paper's second figure, counting the author's too; Fig2a and Fig2b if it holds two."""
-    numbers, loose = {}, 0
+def figure_names(drawings: Mapping[Token, Drawing], paper: str, taken: Collection[str]) -> dict[Token, str]:
+    """Fig2 for the paper's second figure, counting the author's too; Fig2a and Fig2b if it holds two.
+
+    If a file has the name already, the paper's goes before it.
+    """
+    parts: dict[int, list[Token]] = defaultdict(list)
+    loose = 0
     for token, drawing in drawings.items():
         loose += not drawing.in_float
-        numbers[token] = drawing.floats + loose
-    parts, used = Counter(numbers.values()), {name.casefold().rpartition(".")[0] for name in taken}
-    names = {}
-    for token, number in numbers.items():
-        name = f"Fig{number}"
-        while name.casefold() in used or (parts[number] > 1 and name == f"Fig{number}"):
-            name = next(
-                (name + letter for letter in _LETTERS if (name + letter).casefold() not in used), name + "z"
-            )
-        names[token] = name
-        used.add(name.casefold())
+        parts[drawing.floats + loose].append(token)
+    used, names = {Path(name).stem.casefold() for name in taken}, {}
+    for number, tokens in parts.items():
+        for place, token in enumerate(tokens):
+            letter = ascii_lowercase[place] if place < len(ascii_lowercase) else f"-{place + 1}"
+            names[token] = f"Fig{number}{letter if len(tokens) > 1 else ''}"
+            while names[token].casefold() in used:
+                names[token] = f"{paper}-{names[token]}"
     return names
 
 

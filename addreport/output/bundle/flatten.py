@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from ...errors import InputError
@@ -244,18 +245,17 @@ class Flattener:
         body = macro.bodies[0].tokens
         if any("@" in token.name or token.text == "#" for token in body):
             return False
-        return (
-            any(token.name in VALUE_COMMANDS for token in body)
-            or any(re.search(r"[#\\]", call.first) or call.name in _INPUTS for call in calls(body, ENDINGS))
-            or (
-                any(
-                    token.kind == "word" and self._finder.is_folder(token.text.rpartition("/")[0])
-                    for token in body
-                )
-                and any(token.kind == "parameter" for token in body)
-            )
-            or any(self._hides_a_name(token.name, [*within, name]) for token in body if token.name)
+        takes_value = any(token.name in VALUE_COMMANDS for token in body)
+        takes_file = any(
+            call.name in _INPUTS or re.search(r"[#\\]", call.first) for call in calls(body, ENDINGS)
         )
+        # As in table {data/#1.csv}, whose command is not known here.
+        completes_path = any(
+            after.kind == "parameter" and self._finder.is_folder(token.text.rpartition("/")[0])
+            for token, after in pairwise(body)
+        )
+        inner = (self._hides_a_name(token.name, [*within, name]) for token in body if token.name)
+        return takes_value or takes_file or completes_path or any(inner)
 
     def _expansion(self, index: int) -> Edit | None:
         macro, place = self._macros[self.tokens[index].name], self.tokens[index]

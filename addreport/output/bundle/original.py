@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -86,7 +86,8 @@ def compile_original(paper: Path, engine: str | None, scratch: Path) -> Original
     if not {"documentclass", "input"} & {token.name for token in tokenize(read_text(paper), paper)}:
         raise InputError(f"{paper} has no \\documentclass. Give the paper's main .tex file.")
     compiler, compiled = _compiled(paper, engine or _engine_of(paper), scratch)
-    main, files, uses = Path(paper.name), own_files(paper, compiled.files_read), list(_uses(compiled.log))
+    main, files = Path(paper.name), own_files(paper, compiled.files_read)
+    uses = list(_uses(compiled.log, main, files))
     sources = {main: read_text(paper)}
     sources |= {file: read_text(paper.parent / file) for file in files if file.suffix in _LATEX_ENDINGS}
     for use in uses:
@@ -123,10 +124,12 @@ def _engine_of(paper: Path) -> str | None:
     return _ENGINES.get(last[1]) if last else None
 
 
-def _uses(log: str) -> Iterator[Use]:
-    holders = [Path()]
+def _uses(log: str, main: Path, files: Container[Path]) -> Iterator[Use]:
+    holders = [main]
     for found in _EVENT.finditer(log):
         file = Path(os.path.normpath(found["name"].strip().replace('"', "")))
+        if found["event"] == "opens" and Path(f"{file}.tex") in files:
+            file = Path(f"{file}.tex")
         if found["event"] == "closes":
             holders = holders[:-1] or holders
         elif found["event"] == "shows":

@@ -66,10 +66,10 @@ class OwnMacros:
     def cuts(self, sources: Iterable[Tokens], tried: Container[Token]) -> Iterator[Cut]:
         paper = [token for tokens in sources for token in tokens if not self._is_ours(token.file)]
         needed = self._needed(paper)
-        unneeded = [each for each in self._paragraphs if each not in needed and each.tokens[0] not in tried]
+        unneeded = [each for each in self._paragraphs if each not in needed and each.tokens[-1] not in tried]
         if unneeded:
             tokens = frozenset(token for each in unneeded for token in each.tokens).union(self._blank_lines)
-            yield Cut("", tokens, [each.tokens[0] for each in unneeded])
+            yield Cut("", tokens, [each.tokens[-1] for each in unneeded])
 
     def _needed(self, paper: Tokens) -> list[_Paragraph]:
         used = _names(paper)

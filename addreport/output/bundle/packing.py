@@ -64,9 +64,8 @@ def _pack(paper: Path, options: BundleOptions, taken: Collection[str], scratch: 
     left_out = set(_left_out(original, draft, files))
     removals = [removal for removal in (*draft.removals, *trimmer.removals) if removal.file not in left_out]
     removals += [Removal("files that the pages do not show", file) for file in sorted(left_out)]
-    return PackedPaper(
-        files, engine, summary.removed(removals), list(summary.notes(original, draft, files, start.forgone))
-    )
+    notes = [*summary.notes(original, draft, files, start.forgone), *summary.undecided(trimmer.undecided)]
+    return PackedPaper(files, engine, summary.removed(removals), notes)
 
 
 def _left_out(original: Original, draft: Draft, files: Collection[str]) -> Iterator[Path]:

@@ -37,6 +37,13 @@ def removed(removals: Iterable[Removal]) -> list[str]:
     ]
 
 
+def undecided(kept: Iterable[Removal]) -> list[str]:
+    return [
+        f"Kept, since the pages need some of it, {line}. Check that the rest may be public."
+        for line in removed(kept)
+    ]
+
+
 def _lines(numbers: Sequence[int]) -> str:
     if not numbers:
         return ""

@@ -57,8 +57,10 @@ def simplest(drafter: Drafter, receiver: Receiver) -> Simplest:
                 simpler = outcome([other for other in best.forgone if other != step])
                 best = simpler if isinstance(simpler, Simplest) else best
             return best
-    assert isinstance(best, InputError)
-    raise best
+    # With its files apart a paper can fail in more ways, so the cause is that of the plainest single source.
+    refusal = outcome(ladder[:-1])
+    assert isinstance(refusal, InputError)
+    raise refusal
 
 
 class Trimmer:
@@ -68,6 +70,8 @@ class Trimmer:
         self._original, self._receiver = original, receiver
         self.draft, self.proof = start.draft, start.proof
         self.removals: list[Removal] = []
+        # Likely cuts that were tried as one, and failed. Some of their places may hide text.
+        self.undecided: list[Removal] = []
         self._printed = Printed(page_texts(original.compiled.pdf))
         self._own_macros = OwnMacros(self.draft.sources.values(), original.is_definitions)
         self._tried: set[Token] = set()
@@ -106,6 +110,8 @@ class Trimmer:
             half = len(cuts) // 2
             all_held = self._make_those_that_hold(cuts[:half])
             self._make_those_that_hold(cuts[half:], one_fails=all_held)
+        elif len(cuts[0].anchors) > 1 and not cuts[0].is_doubtful:
+            self.undecided += cuts[0].removals
         return False
 
     def _holds(self, cuts: Sequence[Cut]) -> bool:
