@@ -11,9 +11,9 @@ from ..options import ReportOptions
 from ..output.exports import scores_writer, step_files
 from ..output.folder import OutputFolder, Writer
 from ..output.make import DEPENDENCY_FILE, dependency_file
+from ..output.report_pdf import Tex, tex_session
 from ..output.results import results_json
-from ..output.tex import Tex, tex_session
-from ..render.latex.files import Renderer
+from ..render.latex.renderer import Renderer
 from ..report.compose import as_reported, compose
 from .keywords import ReportKeywords
 from .result import Result, report_options
@@ -42,8 +42,6 @@ def write_files(
     folder = OutputFolder(Path(settings.out), inputs=[*analysis.dataset.files, *depends_on])
     document = compose(analysis, settings)
     renderer = Renderer(document, settings)
-    # TeX needs the report first, and then the second core, unless matplotlib has far more use for it.
-    renderer.lay_out_ahead(fragments=not tex or settings.figures == "matplotlib")
     report = renderer.report()
     if tex:
         tex.begin(report, renderer.engine)
@@ -57,7 +55,7 @@ def write_files(
     if settings.docx:
         from ..render.word import word_file
 
-        contents["report.docx"] = word_file(document, settings)
+        contents["report.docx"] = word_file(document, settings, renderer.lay_out)
     if settings.steps:
         contents |= step_files(analysis)
     if settings.scores:
@@ -70,5 +68,5 @@ def write_files(
     )
     # Last, so that make takes an unfinished run for a stale one.
     contents["results.json"] = results_json(analysis)
-    folder.replace(contents)
+    folder.replace(contents, renewed=_MAKE_TARGETS)
     return [Path(os.path.normpath(folder.path / name)) for name in contents]

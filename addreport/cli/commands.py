@@ -30,17 +30,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         answer = _answer(sys.argv[1:] if arguments is None else arguments)
     except (InputError, TexError) as error:
-        print(f"addreport: {error}", file=sys.stderr)
+        process.complain(str(error))
         return _TEX_FAILED if isinstance(error, TexError) else _BAD_INPUT
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        print(f"addreport: {place}{error.strerror or error}. Nothing was changed.", file=sys.stderr)
+        process.complain(f"{place}{error.strerror or error}. Nothing was changed.")
+        return _BAD_INPUT
+    except MemoryError:
+        process.complain(
+            "the memory ran out. Close other programs, or give a lower --resolution or fewer variables. "
+            "Nothing was changed."
+        )
         return _BAD_INPUT
     except BaseException as error:
         # Polars may turn an interrupt into an error of its own.
         if not (isinstance(error, KeyboardInterrupt) or process.was_stopped()):
             raise
-        print("addreport: interrupted.", file=sys.stderr)
+        process.complain("interrupted.")
         return _INTERRUPTED
     process.show(answer)
     return 0
@@ -53,10 +59,9 @@ def _build(given: dict[str, Any]) -> str:
     if settings.data is None:
         raise InputError(f"No data. Give a file, as in addreport build data.csv, or set data in {FILE_NAME}.")
     report = validate(ReportOptions, settings.report)
-    from ..output.tex import tex_session
+    from ..output.report_pdf import tex_session
 
     with tex_session(report) as tex:
-        process.load_bare_distributions()
         from ..api import analyse, write_files
         from .terminal import describe
 
@@ -67,10 +72,10 @@ def _build(given: dict[str, Any]) -> str:
 def _init(given: dict[str, Any]) -> str:
     from ..api import analyse
     from ..api.choices import resolved_choices
-    from ..output.hosts import host_named
+    from ..output.document_classes import class_named
     from ..output.project import start_project
 
-    host = host_named(given.pop("class_", InitOptions().class_))
+    host = class_named(given.pop("class_", InitOptions().class_))
     file = given.pop("settings", None)
     # The new project has an output folder of its own, wherever those settings put theirs.
     own_folder = {"out": ReportOptions().out}
@@ -85,9 +90,15 @@ def _init(given: dict[str, Any]) -> str:
 def _bundle(given: dict[str, Any]) -> str:
     from ..output.bundle import bundle
 
-    made = bundle(Path(given["paper"]), validate(BundleOptions, given))
-    checked = f"It compiles by itself with {made.engine}, to the same text as the paper."
-    return "\n".join([f"Wrote {made.path}: {', '.join(made.names)}.", checked, *made.notes])
+    options = validate(BundleOptions, given)
+    (paper,) = bundle([Path(given["paper"])], options)
+    lines = [
+        f"Wrote {options.out}: {', '.join(paper.files)}.",
+        f"It compiles by itself with {paper.engine}, and its pages look the same as the paper's.",
+    ]
+    if paper.removed:
+        lines += ["Removed, since the pages do not need it:", *(f"  {line}" for line in paper.removed)]
+    return "\n".join([*lines, *paper.notes])
 
 
 def _templates(given: dict[str, Any]) -> str:

@@ -1,19 +1,16 @@
 """Settings that suit one short run of the command, and would not suit a program that imports us."""
 
-import atexit
 import gc
-import importlib.util
 import io
 import os
 import signal
 import sys
 import time
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
-from ..common import forking
 from ..common.parallel import BLAS_THREADS
+from ..common.signals import STOP_SIGNALS
 
-_COMPILED = "scipy.special._ufuncs"
 _stopped_at: list[float] = []
 
 
@@ -23,50 +20,42 @@ def prepare() -> None:
     # Batches have threads of their own. This also makes the last digits the same on any number of cores.
     for name in BLAS_THREADS:
         os.environ.setdefault(name, "1")
-    forking.enable()
     # Jupyter names its own back end to the commands that it starts, and matplotlib fails without it.
     os.environ.pop("MPLBACKEND", None)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _stop)
-
-
-def load_bare_distributions() -> None:
-    """Takes the compiled functions of scipy.special without the layer that adapts them to other array types.
-
-    That layer takes a fifth of a small run to load. It loads as usual if another name is asked for.
-    """
-    spec = None if "scipy.special" in sys.modules else importlib.util.find_spec("scipy.special")
-    if not (spec and (loader := spec.loader)):
-        return
-    package = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-
-    def from_whole_package(name: str) -> object:
-        del package.__getattr__
-        loader.exec_module(package)
-        return getattr(package, name)
-
-    if importlib.util.find_spec(_COMPILED):
-        compiled = importlib.import_module(_COMPILED)
-        vars(package).update({name: getattr(compiled, name) for name in compiled.__all__})
-    vars(package)["__getattr__"] = from_whole_package
+    for number in STOP_SIGNALS:
+        # One that is ignored, as a hang-up is under nohup, stays so.
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
 
 
 def show(text: str) -> None:
-    """A reader that has left, as head does, is no failure."""
+    """The work is done by now, so a failure to print undoes nothing. A reader may leave, as head does."""
+    error = _print(text, sys.stdout)
+    if error and not isinstance(error, BrokenPipeError):
+        complain(f"the work is done, but standard output cannot be written: {error.strerror or error}.")
+
+
+def complain(message: str) -> None:
+    _print(f"addreport: {message}", sys.stderr)
+
+
+def _print(text: str, stream: TextIO) -> OSError | None:
     try:
-        print(text, flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        print(text, file=stream, flush=True)
+    except OSError as error:
+        # Or Python would try again on its way out, and fail aloud.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return error
+    return None
 
 
 def leave(status: int) -> NoReturn:
-    """As sys.exit, but the system takes the memory back at once, and not object by object."""
-    atexit._run_exitfuncs()
-    sys.stderr.flush()
-    os._exit(status)
+    # Python would search every object for cycles on its way out.
+    gc.freeze()
+    sys.exit(status)
 
 
 def was_stopped() -> bool:

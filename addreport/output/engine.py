@@ -4,12 +4,12 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import TexError
-from .installing import missing_file, missing_program
+from .install_advice import missing_file, missing_program
 
 FLAGS = ("-no-shell-escape", "-interaction=batchmode", "-halt-on-error")
 _NOT_FOUND = re.compile(
@@ -39,6 +39,12 @@ def scratch_folder() -> Iterator[Path]:
     finally:
         if not has_failed:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
+    for name, content in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 def require(program: str, otherwise: str = "") -> None:

@@ -3,14 +3,14 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import msgspec
 
 from ..errors import InputError
-from .staging import Change, commit, stage_in
+from .staging import Change, alone_in, commit, stage_in
 
 Writer = Callable[[Path], None]
 MANIFEST = ".addreport-files.json"
@@ -29,12 +29,6 @@ class OutputFolder:
         self._inputs = [file for file in inputs if file.is_file()]
         self._manifest: Manifest = {}
         self._is_damaged = False
-        try:
-            self._manifest = msgspec.json.decode((path / MANIFEST).read_bytes(), type=Manifest)
-        except FileNotFoundError:
-            pass
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            self._is_damaged = True
 
     def name_of(self, target: Path) -> str:
         place = target.parent.resolve() / target.name
@@ -42,15 +36,36 @@ class OutputFolder:
         is_near = place.drive == self._root.drive
         return Path(os.path.relpath(place, self._root) if is_near else place).as_posix()
 
-    def replace(self, contents: Mapping[str, bytes | Writer]) -> None:
-        """Moves the files in, in the order given, and removes those that an earlier run left over."""
+    def replace(self, contents: Mapping[str, bytes | Writer], renewed: Collection[str] = ()) -> None:
+        """Moves the files in, in the order given, and removes those that an earlier run left over.
+
+        A file that would not change keeps its date, unless it is among the renewed, by whose dates make goes.
+        """
+        with alone_in(self._root):
+            self._read_manifest()
+            unchanged = {
+                name: [_checksum(self._target(name))]
+                for name, content in contents.items()
+                if name not in renewed and self._has_already(name, content)
+            }
+            self._move_in({name: contents[name] for name in contents if name not in unchanged}, unchanged)
+
+    def _read_manifest(self) -> None:
+        try:
+            self._manifest = msgspec.json.decode((self.path / MANIFEST).read_bytes(), type=Manifest)
+        except FileNotFoundError:
+            pass
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            self._is_damaged = True
+
+    def _move_in(self, contents: Mapping[str, bytes | Writer], unchanged: Manifest) -> None:
         root, targets = self._root, {name: self._target(name) for name in contents}
         with ExitStack() as stack:
             # Files are staged beside their targets, because a rename cannot cross file systems.
             folders = sorted({root, *(target.parent for target in targets.values())})
             stages = {folder: stack.enter_context(stage_in(folder)) for folder in folders}
             staged = {name: stages[target.parent] / target.name for name, target in targets.items()}
-            written: Manifest = {}
+            written = dict(unchanged)
             for name, content in contents.items():
                 written[name] = [_write(content, staged[name])]
                 self._check_may_write(name, targets[name], written[name])
@@ -76,6 +91,12 @@ class OutputFolder:
 
     def _target(self, name: str) -> Path:
         return Path(os.path.normpath(self._root / name))
+
+    def _has_already(self, name: str, content: bytes | Writer) -> bool:
+        target = self._target(name)
+        if not target.is_file() or target.is_symlink() or self._is_input(target):
+            return False
+        return isinstance(content, bytes) and target.read_bytes() == content
 
     def _check_may_write(self, name: str, target: Path, checksums: list[str]) -> None:
         shown = os.path.normpath(self.path / name)

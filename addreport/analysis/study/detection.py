@@ -5,11 +5,11 @@ import polars as pl
 from msgspec.structs import replace
 
 from ...common.arrays import Floats, Ints
+from ...common.text import words_of
 from ...errors import InputError
 from ...prepare.dataset import Dataset
 from ...prepare.factors import Factor
 from ...prepare.rows import Rows
-from ...common.text import words_of
 from ...tidy import BLANK
 from ...tidy.columns.vocabulary import UNITS as _UNIT_WORDS
 from ..f_tests import LEVEL, rao_f

@@ -3,82 +3,68 @@
 import io
 import math
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
-from functools import partial
 from itertools import count
 
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from ... import __version__
-from ...common.forking import share_out
 from ...document.figure import Illustration
-from ...document.inline import Emphasis, Reference, Text
-from ...document.model import Chapter, Document, Exhibit, Paragraph, Sentence, Work
+from ...document.inline import Text
+from ...document.model import Chapter, Document, Exhibit, Paragraph, kind_of
 from ...document.table import Table
-from ...figures.layout import lay_out
+from ...figures.model import Layout
 from ...options import ReportOptions
-from ..captions import as_title, title_and_note
-from ..plotting import image_files
-from ..runs import Run, RunSpeller, kind_of
-from . import grid
+from ..captions import figure_title_and_note, table_title
+from ..matplotlib_figure import image_files
+from ..resolution import check_resolution
+from ..runs import RunSpeller
+from ..styled_text import Run
+from . import table_widths
 from .markup import add_bookmark, add_field, bookmark_name, write
 from .styles import POINTS_PER_TEX_POINT, blank_file
 from .tables import add_table
 
 # The earliest date that a zip archive can hold. With no true date, the same input gives the same bytes.
 _NO_DATE = datetime(1980, 1, 1, tzinfo=UTC)
+# A figure for a width in points.
+_LayOut = Callable[[Illustration, float], Layout]
 
 
-def word_file(document: Document, options: ReportOptions) -> bytes:
-    return _Writer(document, options).written()
+def word_file(document: Document, options: ReportOptions, lay_out: _LayOut) -> bytes:
+    return _Writer(document, options, lay_out).written()
 
 
 class _Writer:
-    def __init__(self, document: Document, options: ReportOptions) -> None:
+    def __init__(self, document: Document, options: ReportOptions, lay_out: _LayOut) -> None:
         self._document, self._options = document, options
         self._speller = RunSpeller(document, document.printed)
-        self._file = blank_file(options)
-        self._is_apa = options.convention == "apa"
+        self._convention = document.convention
+        self._file = blank_file(options, document.convention)
         self._layouts = {
             figure.name: lay_out(figure, min(options.width_of(figure.name) or math.inf, options.text_width))
             for figure in document.printed
             if isinstance(figure, Illustration)
         }
-        # Where each figure's image is to go.
-        self._frames: list[tuple[Illustration, WordParagraph]] = []
+        check_resolution(((each.width, each.height) for each in self._layouts.values()), options.resolution)
 
     def written(self) -> bytes:
-        # The images take most of the time, so a second core starts on them while the text is written.
-        drawn = share_out([partial(self._image, name) for name in self._layouts], first=self._text)
-        images = dict(zip(self._layouts, drawn, strict=True))
-        for figure, paragraph in self._frames:
-            width = Pt(self._layouts[figure.name].width * POINTS_PER_TEX_POINT)
-            picture = paragraph.add_run().add_picture(io.BytesIO(images[figure.name]), width)
-            picture._inline.docPr.set("descr", figure.description)
-        return self._bytes()
-
-    def _image(self, name: str) -> bytes:
-        return image_files(self._layouts[name], ["png"], self._options.resolution)["png"]
-
-    def _text(self) -> None:
         document, spell = self._document, self._speller.runs
         self._add("Title", spell(document.title))
         if document.author:
             self._add("Subtitle", spell(document.author))
-        numbers, works = count(1), document.cited_works
+        numbers = count(1)
         for chapter in document.chapters:
-            if chapter.name == "appendix":
-                # APA style puts the appendix after the references, and others before them.
-                if self._is_apa:
-                    self._references(works)
-                    works = []
-                self._heading("A", chapter.heading)
-            elif chapter.name != "summary":
-                self._heading(str(next(numbers)), chapter.heading)
+            if chapter is document.chapter_after_references:
+                self._references()
+            if chapter.name != "summary":
+                self._heading("A" if chapter.name == "appendix" else str(next(numbers)), chapter.heading)
             self._blocks(chapter)
-        self._references(works)
+        if not document.chapter_after_references:
+            self._references()
+        return self._bytes()
 
     def _add(self, style: str, runs: Iterable[Run] = ()) -> WordParagraph:
         paragraph = self._file.add_paragraph(style=style)
@@ -86,15 +72,14 @@ class _Writer:
         return paragraph
 
     def _heading(self, number: str, heading: Text) -> None:
-        prefix = f"{number}\u2003" if number and not self._is_apa else ""
+        prefix = f"{number}\u2003" if self._convention.numbered_headings else ""
         self._add("Heading 1", self._speller.runs((prefix, *heading)))
 
-    def _references(self, works: Sequence[Work]) -> None:
-        words = self._document.words
-        if works:
-            self._heading("", (words["references"],))
-        for work in works:
-            self._add("Bibliography", self._speller.runs(work.entry("&" if self._is_apa else words["and"])))
+    def _references(self) -> None:
+        if references := self._document.references:
+            self._add("Heading 1", self._speller.runs((self._document.words["references"],)))
+            for _, entry in references:
+                self._add("Bibliography", self._speller.runs(entry))
 
     def _blocks(self, chapter: Chapter) -> None:
         is_summary = chapter.name == "summary"
@@ -110,12 +95,8 @@ class _Writer:
                 self._add("Abstract" if is_summary else "Normal", runs)
 
     def _prose(self, paragraph: Paragraph) -> Iterator[Run]:
-        for position, sentence in enumerate(filter(self._has_a_point, paragraph.sentences)):
+        for position, sentence in enumerate(paragraph.beside(self._speller.numbers)):
             yield from self._speller.runs((" " if position else "", *sentence.text))
-
-    def _has_a_point(self, sentence: Sentence) -> bool:
-        names = (name for part in sentence.text if isinstance(part, Reference) for name in part.names)
-        return not sentence.points or any(name in self._speller.numbers for name in names)
 
     def _caption(self, exhibit: Exhibit, caption: Text) -> WordParagraph:
         """Numbered by a field, so that Word renumbers when a co-author adds an exhibit."""
@@ -123,15 +104,15 @@ class _Writer:
         paragraph = self._add("Caption", [Run(f"{word}\u00a0", bold=True)])
         field = add_field(paragraph, rf"SEQ {word} \* ARABIC", str(number), bold=True)
         add_bookmark(field, bookmark_name(exhibit.name), self._document.printed.index(exhibit))
-        paragraph.add_run("\n" if self._is_apa else ". ").bold = True
-        write(paragraph, self._speller.runs(caption, Run(italic=self._is_apa)))
+        paragraph.add_run("\n" if self._convention.titles_above else ". ").bold = True
+        write(paragraph, self._speller.runs(caption, Run(italic=self._convention.titles_above)))
         return paragraph
 
     def _table(self, table: Table) -> None:
-        caption = self._caption(table, as_title(table.caption) if self._is_apa else table.caption)
+        caption = self._caption(table, table_title(table.caption, self._convention))
         caption.paragraph_format.keep_with_next = True
         room = self._options.text_width * POINTS_PER_TEX_POINT
-        grids = grid.lay_out(table, self._speller, room)
+        grids = table_widths.lay_out(table, self._speller, room)
         for panel in grids:
             add_table(self._file, table, panel, self._speller)
             # Word would join two tables with no paragraph between them.
@@ -141,21 +122,22 @@ class _Writer:
             as_wide.left_indent = as_wide.right_indent = Pt((room - sum(grids[0].widths)) / 2)
 
     def _note(self, note: Text) -> Iterator[Run]:
-        opening = (Emphasis((self._document.words["note"],)), " ") if note and self._is_apa else ()
-        return self._speller.runs((*opening, *note))
+        return self._speller.runs(self._document.as_note(note))
 
     def _figure(self, illustration: Illustration) -> None:
-        caption = self._layouts[illustration.name].caption
-        title, note = title_and_note(caption)
-        if self._is_apa:
+        layout = self._layouts[illustration.name]
+        title, note = figure_title_and_note(layout.caption, self._convention)
+        if self._convention.titles_above:
             self._caption(illustration, title).paragraph_format.keep_with_next = True
         paragraph = self._add("Figure")
-        self._frames.append((illustration, paragraph))
+        image = image_files(layout, ["png"], self._options.resolution)["png"]
+        picture = paragraph.add_run().add_picture(io.BytesIO(image), Pt(layout.width * POINTS_PER_TEX_POINT))
+        picture._inline.docPr.set("descr", illustration.description)
         paragraph.paragraph_format.keep_with_next = True
-        if self._is_apa:
+        if self._convention.titles_above:
             self._add("Table Note", self._note(note))
         else:
-            self._caption(illustration, caption).paragraph_format.space_after = Pt(12)
+            self._caption(illustration, title).paragraph_format.space_after = Pt(12)
 
     def _bytes(self) -> bytes:
         properties = self._file.core_properties
