@@ -1,7 +1,6 @@
 """What analyse returns."""
 
 from collections.abc import Mapping
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, Unpack
 
 import polars as pl
@@ -32,6 +31,7 @@ from ..output.exports import score_frames
 from ..prepare.samples import load_samples
 from ..render.frames import as_frame
 from ..report.compose import as_reported, compose
+from ..report.quantities import BY_NAME, Quantity
 from ..tidy import Decision
 from .keywords import ReportKeywords
 
@@ -42,11 +42,14 @@ T = TypeVar("T")
 
 
 class _Part(property, Generic[T]):
-    """A name of the manual, for what lies at this path of the analysis."""
+    """The quantity that has this name; or, for a record that results.json spreads out, the one at path."""
 
-    def __init__(self, path: str, meaning: str) -> None:
-        super().__init__(attrgetter(f"analysis.{path}"))
-        self.__doc__ = meaning
+    def __init__(self, meaning: str, path: str = "") -> None:
+        super().__init__(lambda result: self._quantity.of(result.analysis))
+        self.__doc__, self._path = meaning, path
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._quantity = Quantity(self._path) if self._path else BY_NAME[name]
 
     if TYPE_CHECKING:
 
@@ -61,62 +64,58 @@ class Result(Struct, frozen=True, eq=False):
 
     analysis: Analysis
 
-    n = _Part[int]("dataset.n", "The number of individuals.")
-    variables = _Part[tuple[str, ...]]("dataset.names", "The names of the p variables.")
-    groups = _Part[tuple[str, ...]]("dataset.groups", "The names of the r groups.")
-    group_sizes = _Part[tuple[int, ...]]("dataset.group_sizes", "The individuals in each group.")
-    group_means = _Part[Floats]("geometry.group_means", "r × p, after any transform or adjustment.")
-    labels = _Part[tuple[str, ...]]("geometry.labels", "The individuals' labels, in file order.")
-    left_out = _Part[tuple[Decision, ...]]("dataset.omissions", "What was not analysed, and why.")
+    n = _Part[int]("The number of individuals.")
+    variables = _Part[tuple[str, ...]]("The names of the p variables.")
+    groups = _Part[tuple[str, ...]]("The names of the r groups.")
+    group_sizes = _Part[tuple[int, ...]]("The individuals in each group.")
+    group_means = _Part[Floats]("r × p, after any transform or adjustment.")
+    labels = _Part[tuple[str, ...]]("The individuals' labels, in file order.")
+    left_out = _Part[tuple[Decision, ...]]("What was not analysed, and why.")
 
-    scaling = _Part[Scaling]("geometry.scaling", "The variance that is 1 on each axis.")
-    eigenvalues = _Part[Floats]("geometry.eigenvalues", "λ, the discriminant powers.")
-    eigenvalue_estimates = _Part[Floats]("inference.intervals.estimates", "λ, corrected for its bias.")
-    eigenvalue_intervals = _Part[Floats]("inference.intervals.ends", "t × 2, at 95%, around those.")
-    inertia_shares = _Part[Floats]("geometry.inertia_shares", "Each axis's share of Σλ.")
-    within_eigenvalues = _Part[Floats]("geometry.within_eigenvalues", "μ = λ/(1 − λ).")
-    canonical_correlations = _Part[Floats]("geometry.canonical_correlations", "√λ.")
-    significant_axes = _Part[int]("inference.claims.axes", "Axes up to the first whose test fails.")
+    scaling = _Part[Scaling]("The variance that is 1 on each axis.")
+    eigenvalues = _Part[Floats]("λ, the discriminant powers.")
+    eigenvalue_estimates = _Part[Floats]("λ, corrected for its bias.")
+    eigenvalue_intervals = _Part[Floats]("t × 2, at 95%, around those.")
+    inertia_shares = _Part[Floats]("Each axis's share of Σλ.")
+    within_eigenvalues = _Part[Floats]("μ = λ/(1 − λ).")
+    canonical_correlations = _Part[Floats]("√λ.")
+    significant_axes = _Part[int]("Axes up to the first whose test fails.")
 
-    correlations = _Part[Floats]("geometry.correlations", "p × t: of the variables with the axes.")
-    mean_variables = _Part[Floats]("geometry.mean_variables", "p × t: √λ times those.")
-    supplementary_correlations = _Part[Floats]("geometry.supplementary_correlations", "Of further variables.")
-    coefficients = _Part[Coefficients]("geometry.coefficients", "For scores of unit within-group variance.")
-    classification = _Part[Classification | None]("geometry.classification", "Fisher's functions.")
+    correlations = _Part[Floats]("p × t: of the variables with the axes.")
+    mean_variables = _Part[Floats]("p × t: √λ times those.")
+    supplementary_correlations = _Part[Floats]("Of further variables.")
+    coefficients = _Part[Coefficients]("For scores of unit within-group variance.", "geometry.coefficients")
+    classification = _Part[Classification | None]("Fisher's functions.")
 
-    barycentre_coordinates = _Part[Floats]("geometry.barycentre_coordinates", "r × t.")
-    barycentre_cos2 = _Part[Floats]("geometry.barycentre_cos2", "How well each axis shows each group.")
-    barycentre_contributions = _Part[Floats]("geometry.barycentre_contributions", "Shares of each λ.")
-    individual_coordinates = _Part[Floats]("geometry.individual_coordinates", "In file order.")
-    individual_cos2 = _Part[Floats]("geometry.individual_cos2", "Shares of the distance on the t axes.")
-    individual_cos2_full = _Part[Floats]("geometry.individual_cos2_full", "Shares of the whole distance.")
-    individual_contributions = _Part[Floats]("geometry.individual_contributions", "Shares of each variance.")
+    barycentre_coordinates = _Part[Floats]("r × t.")
+    barycentre_cos2 = _Part[Floats]("How well each axis shows each group.")
+    barycentre_contributions = _Part[Floats]("Shares of each λ.")
+    individual_coordinates = _Part[Floats]("In file order.")
+    individual_cos2 = _Part[Floats]("Shares of the distance on the t axes.")
+    individual_cos2_full = _Part[Floats]("Shares of the whole distance.")
+    individual_contributions = _Part[Floats]("Shares of each variance.")
 
-    claims = _Part[Claims]("inference.claims", "What the report says differs, with the tests behind it.")
-    spread = _Part[Literal["equal", "unequal"]]("inference.spread.verdict", "Which tests those are.")
-    tests = _Part[Manova]("inference.tests", "The classical tests.")
-    chance = _Part[Chance | None]("inference.chance", "The permutation test, and the eigenvalues by chance.")
-    letters = _Part[tuple[tuple[str, ...], ...]]("inference.letters", "For each variable and group.")
-    descriptives = _Part[Descriptives]("description.descriptives", "Means and SD, in the original units.")
-    quartiles = _Part[BoxSummaries]("description.quartiles", "Quartiles and whiskers, in the original units.")
+    claims = _Part[Claims]("What the report says differs, with the tests behind it.")
+    spread = _Part[Literal["equal", "unequal"]]("Which tests those are.")
+    tests = _Part[Manova]("The classical tests.", "inference.tests")
+    chance = _Part[Chance | None]("The permutation test, and the eigenvalues by chance.")
+    letters = _Part[tuple[tuple[str, ...], ...]]("For each variable and group.")
+    descriptives = _Part[Descriptives]("Means and SD, in the original units.")
+    quartiles = _Part[BoxSummaries]("Quartiles and whiskers, in the original units.", "description.quartiles")
 
-    design = _Part[Design]("design", "The clusters, blocks and counts that tests and validation respect.")
-    adjustment = _Part[Covariates | None]("geometry.adjustment", "The covariates' slopes.")
-    selection = _Part[Selection | None]("selection", "The steps of a forward selection.")
-    variants = _Part[tuple[Variant, ...]]("variants", "The further analyses that this one is compared with.")
+    design = _Part[Design]("The clusters, blocks and counts that tests and validation respect.")
+    adjustment = _Part[Covariates | None]("The covariates' slopes.")
+    selection = _Part[Selection | None]("The steps of a forward selection.")
+    variants = _Part[tuple[Variant, ...]]("The further analyses that this one is compared with.")
 
-    validation = _Part[Validation]("validation", "The cross-validated allocation, and the outliers.")
-    bootstrap = _Part[Bootstrap | None]("bootstrap", "Intervals for the correlations.")
-    cross_validation = _Part[CrossValidation | None]("cross_validation", "The cross-validated plane.")
-    normality = _Part[Mardia | None]("diagnostics.normality", "Mardia's tests.")
-    skewed = _Part[tuple[Skewed, ...]]("diagnostics.skewed", "The strongly skewed variables, worst first.")
-    influential = _Part[Influential | None]("diagnostics.influential", "One who changes a conclusion.")
-    supplementary = _Part[Prediction]("supplementary", "The new samples.")
-
-    @property
-    def supplementary_confusion(self) -> Ints | None:
-        """r × r: new samples of known group, with that group by row."""
-        return self.analysis.test_set.table if self.analysis.test_set else None
+    validation = _Part[Validation]("The cross-validated allocation, and the outliers.")
+    bootstrap = _Part[Bootstrap | None]("Intervals for the correlations.")
+    cross_validation = _Part[CrossValidation | None]("The cross-validated plane.", "cross_validation")
+    normality = _Part[Mardia | None]("Mardia's tests.", "diagnostics.normality")
+    skewed = _Part[tuple[Skewed, ...]]("The strongly skewed variables, worst first.")
+    influential = _Part[Influential | None]("One who changes a conclusion.")
+    supplementary = _Part[Prediction]("The new samples.", "supplementary")
+    supplementary_confusion = _Part[Ints | None]("r × r: those of known group, with that group by row.")
 
     def transform(self, data: Any) -> Floats:
         """The coordinates of new samples, given as a path, a frame or an array."""

@@ -12,6 +12,7 @@ from ..options import ReportOptions
 from ..report.compose import as_reported
 from ..report.language import Language
 from ..report.notices import decisions_to_tell, notice
+from ..report.quantities import BY_KEY
 from .steps import step_lines, variant_lines
 
 _MOST_EIGENVALUES, _MOST_OUTLIERS = 6, 5
@@ -76,11 +77,12 @@ def _new_samples(analysis: Analysis) -> Iterator[str]:
 
 
 def _found(say: Language, analysis: Analysis) -> Iterator[str]:
-    geometry = analysis.geometry
-    symbol, values = (
-        ("μ", geometry.within_eigenvalues) if geometry.scaling == "within" else ("λ", geometry.eigenvalues)
+    is_within = analysis.geometry.scaling == "within"
+    symbol, *keys = (
+        ("μ", "mu.AXIS", "mu.share.AXIS") if is_within else ("λ", "eigenvalue.AXIS", "inertia.AXIS")
     )
-    eigenvalues = [f"{value:.4f} ({share:.1%})" for value, share in zip(values, geometry.shares, strict=True)]
+    values, shares = (BY_KEY[key].of(analysis) for key in keys)
+    eigenvalues = [f"{value:.4f} ({share:.1%})" for value, share in zip(values, shares, strict=True)]
     yield f"Eigenvalues {symbol}: {_listed(say, eigenvalues, _MOST_EIGENVALUES)}."
     claims, validation = analysis.inference.claims, analysis.validation
     verdict = "The groups differ" if claims.differ else "The groups are not shown to differ"

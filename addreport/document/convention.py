@@ -1,4 +1,6 @@
-"""House styles, as data. A writer asks what a style does, and never what it is called."""
+"""House styles, as data. Code asks what a style does, and never what it is called."""
+
+from typing import Literal
 
 from msgspec import Struct
 
@@ -14,7 +16,21 @@ class Convention(Struct, frozen=True, kw_only=True):
     appendix_after_references: bool = False
     # In a Word file, which is the manuscript. The report's PDF always numbers them.
     numbered_headings: bool = True
+    # The language's table of words that this style replaces, such as "axis" by "function".
+    vocabulary: str | None = None
     american_english: bool = False
+    title_case: bool = False
+    serial_comma: bool = False
+    drops_leading_zero: bool = False
+    # Statistics follow a comma, and do not stand in brackets; an interval then has brackets of its own.
+    statistics_after_comma: bool = False
+    bracketed_intervals: bool = False
+    # Unless the user chooses one.
+    scaling: Literal["total", "within"] = "total"
+    # Means and standard deviations have a column each, and the barycentres only their coordinates.
+    means_apart: bool = False
+    coordinates_only: bool = False
+    correlation_columns: tuple[str, ...] = ("correlation", "mean-variable")
 
 
 CONVENTIONS = {
@@ -26,6 +42,17 @@ CONVENTIONS = {
         ampersand=True,
         appendix_after_references=True,
         numbered_headings=False,
+        vocabulary="apa",
         american_english=True,
+        title_case=True,
+        serial_comma=True,
+        drops_leading_zero=True,
+        statistics_after_comma=True,
+        bracketed_intervals=True,
+        scaling="within",
+        means_apart=True,
+        coordinates_only=True,
+        # What a psychologist expects to find side by side, before the correlations that the prose quotes.
+        correlation_columns=("standardized", "within", "correlation"),
     ),
 }

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from .. import __version__
 from ..analysis.analysis import Analysis
 from ..document.convention import CONVENTIONS
-from ..document.inline import Inline, values_in
+from ..document.inline import Inline, Text, values_in
 from ..document.model import Document, Exhibit, Paragraph
+from ..document.numbers import Number
 from ..errors import InputError, suggestion
 from ..options import ReportOptions
 from .context import Context
@@ -15,6 +17,7 @@ from .names import display
 from .placing import chapters, fragments
 from .sections import allocation, axes, data, groups, method, robustness, summary, supplementary, variables
 from .tables import all_tables
+from .values import MOST_SAMPLES
 from .works import cited_works
 
 _SECTIONS = (summary, data, axes, groups, variables, allocation, supplementary, robustness, method)
@@ -22,22 +25,22 @@ _SECTIONS = (summary, data, axes, groups, variables, allocation, supplementary, 
 
 def as_reported(analysis: Analysis, options: ReportOptions) -> Analysis:
     """In the scaling that the report's convention asks for, unless the user chose one."""
-    is_within = options.convention == "apa" and not analysis.options.scaling
-    return analysis.rescaled("within") if is_within else analysis
+    scaling = analysis.options.scaling or CONVENTIONS[options.convention].scaling
+    return analysis if scaling == analysis.geometry.scaling else analysis.rescaled(scaling)
 
 
 def compose(analysis: Analysis, options: ReportOptions, *, every_column: bool = False) -> Document:
     context = Context(analysis, options, every_column=every_column)
     drafts = [section.build(context) for section in _SECTIONS]
     exhibits: dict[str, Exhibit] = {**all_tables(context), **all_figures(context)}
-    values = context.live.catalogue()
+    values = _catalogue(context)
     for draft in drafts:
         exhibits |= {table.name: table for table in draft.tables}
         values |= draft.values
     _check_widths(options, exhibits)
     texts = fragments(drafts, exhibits)
     written, words = _parts(texts.values()), context.say.words("writer")
-    convention = CONVENTIONS[options.convention]
+    convention = context.convention
     return Document(
         title=display(options.title) if options.title else context.say("section.title"),
         author=display(options.author or ""),
@@ -50,6 +53,23 @@ def compose(analysis: Analysis, options: ReportOptions, *, every_column: bool = 
         texts=texts,
         values=values | {value.key: value.content for value in values_in(written)},
     )
+
+
+def _catalogue(context: Context) -> dict[str, Number | Text]:
+    """Counts come in words too, quoted or not, so that a copied paragraph outlives a change of data."""
+    live, say, claims = context.live, context.say, context.claims
+    spelt = [value for count in live.tallies() for value in values_in(say("phrase.spelt", count=count))]
+    numbers = [*live.every(context.table_axes, context.table_variables.tolist()), *spelt]
+    shown = dict(zip(context.dataset.names, context.names.variables, strict=True))
+    allocated = context.analysis.supplementary.allocation[:MOST_SAMPLES]
+    return {
+        "version": (__version__,),
+        "seed": (str(context.analysis.options.seed),),
+        "claim": say("phrase.claim_differ" if claims.differ else "phrase.claim_same"),
+        "claim.variables": say.join([shown[name].name for name in claims.variables]),
+        **{value.key: value.content for value in numbers},
+        **{live.spelt("new.SAMPLE.group", i): context.names.groups[g] for i, g in enumerate(allocated)},
+    }
 
 
 def _check_widths(options: ReportOptions, exhibits: Mapping[str, Exhibit]) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..common.arrays import Ints, Mask, largest
+from ..document.convention import CONVENTIONS
 from ..document.inline import Text
-from ..document.numbers import Format
 from ..errors import InputError
 from ..options import ReportOptions
 from ..prepare.rows import check_length, clean_labels
@@ -35,19 +35,13 @@ class Context:
             analysis.geometry,
             analysis.inference.claims,
         )
-        self.say = Language(options.language, options.convention, options.individual_noun, options.group_noun)
+        self.convention = CONVENTIONS[options.convention]
+        self.say = Language(options.language, self.convention, options.individual_noun, options.group_noun)
         self.names = DisplayNames(analysis, options, self.say)
         self.t = len(analysis.geometry.eigenvalues)
-        # For any estimate; for one that cannot pass 1, such as λ or a correlation; and for Wilks' Λ.
-        self.fixed = Format("fixed", options.decimals())
-        self.bounded = Format("fixed", options.decimals(), bounded=True)
-        self.small = Format("small", options.decimals(), bounded=True)
-        # For F, χ², z and D².
-        self.statistic = Format("fixed", options.decimals(2))
-
-    @cached_property
-    def live(self) -> LiveValues:
-        return LiveValues(self)
+        self.live = LiveValues(analysis, options)
+        formats = self.live.formats
+        self.fixed, self.bounded, self.small = formats["fixed"], formats["bounded"], formats["small"]
 
     @cached_property
     def leading_axes(self) -> int:
@@ -139,7 +133,7 @@ class Context:
         if isinstance(choice, str):
             return say(f"method.{choice}")
         listed = [
-            say("format.valued", name=self.live.of_group(g)["prior"], value=name)
+            say("format.valued", name=self.live["prior.GROUP", g], value=name)
             for g, name in enumerate(self.names.groups)
         ]
         return say("method.given", priors=say.join(listed, len(listed)))

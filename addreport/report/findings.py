@@ -66,13 +66,6 @@ class Tally(Struct, Generic[T], frozen=True):
         return "differing", self.differing
 
 
-def missing_share(analysis: Analysis) -> float:
-    """Of the rows that gaps alone decided on."""
-    rows = analysis.dataset.steps.rows
-    missing = rows.left_out.get("missing", 0)
-    return missing / (missing + rows.analysed)
-
-
 def is_weak(analysis: Analysis) -> bool:
     """By distance, because λ is small whenever one group is rare."""
     return bool(analysis.inference.tests.distances.statistic.max() < _WEAK_DISTANCE)

@@ -8,6 +8,7 @@ from typing import Any
 
 import tomli
 
+from ..document.convention import CONVENTIONS, Convention
 from ..document.inline import Emphasis, Inline, Maths, Reference, Text, Value, joined, plain, text
 from ..document.model import Sentence
 from ..document.numbers import COUNT, Notation, Number
@@ -38,13 +39,22 @@ def _texts(code: str) -> dict[str, Any]:
 
 class Language:
     def __init__(
-        self, code: str, convention: str = "plain", individual: Sequence[str] = (), group: Sequence[str] = ()
+        self,
+        code: str,
+        convention: Convention = CONVENTIONS["plain"],
+        individual: Sequence[str] = (),
+        group: Sequence[str] = (),
     ) -> None:
         self.code, self._texts = code, _texts(code)
         marks, nouns = self._texts["format"], self._texts["nouns"]
-        self.notation = Notation(marks["decimal"], marks["thousands"], marks["percent"], convention == "apa")
-        self._replacements: dict[str, str] = self._texts["apa"] if convention == "apa" else {}
-        self._minor_words = marks["minor_words"].split() if convention == "apa" else []
+        self.notation = Notation(
+            marks["decimal"], marks["thousands"], marks["percent"], convention.drops_leading_zero
+        )
+        self._replacements: dict[str, str] = (
+            self._texts[convention.vocabulary] if convention.vocabulary else {}
+        )
+        self._minor_words = marks["minor_words"].split() if convention.title_case else []
+        self._has_serial_comma = convention.serial_comma
         self._nouns: dict[str, Noun] = {
             "individual": choose_noun(individual or nouns["individual"], nouns, "--individual-noun"),
             "group": choose_noun(group or nouns["group"], nouns, "--group-noun"),
@@ -97,7 +107,7 @@ class Language:
             return text(*shown)
         before_i = _STARTS_WITH_I.match(plain(shown[-1], self.notation))
         key = "and_before_i" if before_i else "and"
-        is_serial = bool(self._replacements) and len(shown) > 2
+        is_serial = self._has_serial_comma and len(shown) > 2
         return self(
             f"format.{key}_serial" if is_serial else f"format.{key}",
             first=joined(", ", shown[:-1]),
@@ -125,7 +135,7 @@ class Language:
         return re.sub(rf"(?i)\{{[^}}]*\}}|\b(?:{longest_first})\b", replace, pattern)
 
     def _in_title_case(self, pattern: str) -> str:
-        """Only APA style has it, and only in a language that lists the words that stay small."""
+        """Only in a language that lists the words that stay small."""
         if not self._minor_words:
             return pattern
         title, stop, rest = pattern.partition(". ")

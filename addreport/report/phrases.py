@@ -1,6 +1,6 @@
 """Parts of sentences that several sections use."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from ..document.inline import Text, Value, joined, text
@@ -52,9 +52,9 @@ def individuals(context: Context, labels: Sequence[str]) -> Text:
 
 
 def aside(context: Context, *statistics: Text) -> Text:
-    """Statistics that end a sentence. APA style sets them off by a comma, since they hold brackets."""
+    """Statistics that end a sentence."""
     listed = series(context, *statistics)
-    return text(", ", listed) if context.options.convention == "apa" else text(" (", listed, ")")
+    return text(", ", listed) if context.convention.statistics_after_comma else text(" (", listed, ")")
 
 
 def series(context: Context, *statistics: Text) -> Text:
@@ -65,29 +65,26 @@ def p_value(context: Context, key: str) -> Text:
     return context.say("statistic.p", p=context.live[f"{key}.p.relation"])
 
 
-def f_test(context: Context, test: Mapping[str, Value], *, is_corrected: bool = False) -> Text:
+def f_test(context: Context, key: str, *positions: int, is_corrected: bool = False) -> Text:
     """F with its degrees of freedom, if the test has one, and p."""
-    p = context.say("statistic.p", p=test["p.relation"])
-    if "f" not in test:
+    live, say = context.live, context.say
+    p = say("statistic.p", p=live[f"{key}.p.relation", *positions])
+    if (f"{key}.f", *positions) not in live:
         return p
-    key = "statistic.corrected_f" if is_corrected else "statistic.f"
-    return series(context, context.say(key, f=test["f"], df1=test["df1"], df2=test["df2"]), p)
-
-
-def overall_test(context: Context, key: str) -> Text:
-    ends = (end for end in ("f", "df1", "df2", "p.relation") if f"{key}.{end}" in context.live)
-    return f_test(context, {end: context.live[f"{key}.{end}"] for end in ends})
+    parts = {part: live[f"{key}.{part}", *positions] for part in ("f", "df1", "df2")}
+    return series(context, say("statistic.corrected_f" if is_corrected else "statistic.f", **parts), p)
 
 
 def interval(context: Context, low: Value, high: Value) -> Text:
-    return context.say(f"statistic.interval_{context.options.convention}", low=low, high=high)
+    key = "interval_in_brackets" if context.convention.bracketed_intervals else "interval"
+    return context.say(f"statistic.{key}", low=low, high=high)
 
 
 def share(context: Context, axis: int, *, cumulative: bool = False, in_full: bool = False) -> Text:
     """An axis's share of the separation, on the scale in force, which it names."""
     scaling = context.geometry.scaling
     alone, so_far = ("mu.share", "mu.cumulative") if scaling == "within" else ("inertia", "cumulative")
-    value = context.live[f"{so_far if cumulative else alone}.{axis + 1}"]
+    value = context.live[f"{so_far if cumulative else alone}.AXIS", axis]
     return context.say(f"phrase.share_{scaling}" + ("_in_full" if in_full else ""), share=value)
 
 
@@ -99,7 +96,7 @@ def corrections(context: Context) -> Text:
         "weights": is_weighted,
         "spread": is_unequal,
         "sphericity": inference.lacks_sphericity,
-        "each": bool(claims.components) or claims.axis_tests.method == "candidates",
+        "each": claims.stand_in is not None,
     }
     return context.say.join([context.say(f"verdict.for_{key}") for key, holds in reasons.items() if holds])
 
@@ -109,4 +106,4 @@ def verdict_statistics(context: Context) -> Text:
     say, live = context.say, context.live
     key = "test.wilks" if "test.wilks" in live else "wilks"
     corrected = [say("statistic.corrected_p", p=live["test.p.relation"])] if corrections(context) else []
-    return aside(context, say("statistic.wilks", wilks=live[key]), overall_test(context, key), *corrected)
+    return aside(context, say("statistic.wilks", wilks=live[key]), f_test(context, key), *corrected)

@@ -4,6 +4,7 @@ import tomllib
 import pytest
 
 from addreport import InputError, analyse, write_report
+from addreport.document.convention import CONVENTIONS
 from addreport.document.inline import Maths, Reference, Value, plain
 from addreport.document.numbers import COUNT, DF, P_RELATION, Format, Number, P
 from addreport.report.language import Language, with_reference
@@ -41,7 +42,9 @@ def test_the_decimal_comma_is_everywhere(code):
 
 
 def test_numbers():
-    en, es, apa = (Language(*choice).notation.spell for choice in (["en"], ["es"], ["en", "apa"]))
+    en, es, apa = (
+        Language(*choice).notation.spell for choice in (["en"], ["es"], ["en", CONVENTIONS["apa"]])
+    )
     assert [en(x, Format("fixed", 3)) for x in (-0.0004, -1.5, float("nan"))] == ["0.000", "−1.500", "–"]
     assert [en(p, P) for p in (0.00099, 0.001, 0.04996, 0.0504)] == [
         "<\u00a00.001",
@@ -62,7 +65,7 @@ def test_lists():
 
     assert listed(Language("es"), ["V", "IV"]) == "V e IV"
     assert listed(Language("fr"), list("abcdefghijk"), most=2) == "a, b et 9 autres"
-    assert listed(Language("en", "apa"), list("abc")) == "a, b, and c"
+    assert listed(Language("en", CONVENTIONS["apa"]), list("abc")) == "a, b, and c"
 
 
 @pytest.mark.parametrize(
@@ -89,13 +92,13 @@ def test_french_elides_and_an_unknown_gender_is_asked_for():
 
 
 def test_apa_changes_our_words_and_not_the_authors():
-    say = Language("en", "apa")
+    say = Language("en", CONVENTIONS["apa"])
     assert say.plain("table.barycentres_line") == "Coordinates and Contributions of the Centroids."
     assert say.plain("table.confusion") == "Cross-Validated Allocation of the Individuals."
     assert say.plain("caption.biplot", first="a", second="b", factor="2").startswith(
         "Biplot of Functions\u00a0a and b. Arrows are the"
     )
-    assert Language("es", "apa").plain("table.centroids") == "Coordenadas de los centroides."
+    assert Language("es", CONVENTIONS["apa"]).plain("table.centroids") == "Coordenadas de los centroides."
     assert say.plain("format.axis", axis="axis") == "Function\u00a0axis"
 
 

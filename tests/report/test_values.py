@@ -11,7 +11,7 @@ from addreport import analyse
 from addreport.document.inline import Emphasis, Maths, Value, plain, values_in
 from addreport.document.numbers import Number
 from addreport.output.results import results_json
-from addreport.report.named_values import key_names
+from addreport.report.values import key_names
 from tests.report.studies import STUDIES, apart, document, study
 from tests.support import ROOT
 

@@ -65,10 +65,14 @@ class Geometry(ReadOnly, frozen=True, eq=False, dict=True):
         return self.eigenvalues / (1 - self.eigenvalues)
 
     @property
+    def within_shares(self) -> Floats:
+        """Each axis's share of Σμ."""
+        return self.within_eigenvalues / float(self.within_eigenvalues.sum())
+
+    @property
     def shares(self) -> Floats:
         """Each axis's share of the inertia in the scaling in force: of Σλ, or of Σμ."""
-        inertias = self.within_eigenvalues if self.scaling == "within" else self.eigenvalues
-        return inertias / float(inertias.sum())
+        return self.within_shares if self.scaling == "within" else self.inertia_shares
 
     @property
     def canonical_correlations(self) -> Floats:

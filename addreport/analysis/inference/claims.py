@@ -63,6 +63,11 @@ class Claims(Struct, frozen=True):
     def p(self) -> float:
         return float(self.axis_tests.p[0])
 
+    @property
+    def stand_in(self) -> FTests | None:
+        """That test, if it is not of the analysed variables."""
+        return self.wilks if self.components or self.axis_tests.method == "candidates" else None
+
 
 def leading_rejections(p: Floats) -> int:
     """An axis is significant only if all those before it are."""

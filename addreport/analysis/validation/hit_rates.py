@@ -28,8 +28,16 @@ class Confusion(ReadOnly, frozen=True):
         return int(self.table.sum())
 
     @property
+    def group_hits(self) -> Ints:
+        return self.table.diagonal()
+
+    @property
+    def hits(self) -> int:
+        return int(self.group_hits.sum())
+
+    @property
     def hit_rate(self) -> float:
-        return float(np.trace(self.table) / self.n)
+        return self.hits / self.n
 
     @property
     def chance_rate(self) -> float:
@@ -38,14 +46,14 @@ class Confusion(ReadOnly, frozen=True):
         return blind + self.leaked * (1 - blind)
 
     @property
-    def kappa(self) -> float | None:
+    def kappa(self) -> float:
         """Cohen's (1960) κ: the share of the way from chance to no errors at all."""
         chance = self.chance_rate
-        return (self.hit_rate - chance) / (1 - chance) if chance < 1 else None
+        return (self.hit_rate - chance) / (1 - chance) if chance < 1 else np.nan
 
     @property
     def group_rates(self) -> Floats:
-        return ratio(self.table.diagonal() * 1.0, self.table.sum(1))
+        return ratio(self.group_hits * 1.0, self.table.sum(1))
 
     @property
     def balanced_rate(self) -> float:

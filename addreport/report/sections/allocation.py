@@ -81,7 +81,8 @@ def _worst_group(context: Context, table: Ints) -> list[Sentence]:
     worst, _ = findings.lowest_rate(table)
     if not context.claims.differ or len(worst) == len(table):
         return []
-    values, named = live.of_group(worst[0]), phrases.groups(context, worst, "in")
+    values = {word: live[f"{word}.GROUP", worst[0]] for word in ("hits", "size", "rate")}
+    named = phrases.groups(context, worst, "in")
     if len(worst) > 1:
         return [say.sentence("allocation.worst_tied", groups=named, rate=values["rate"])]
     g = worst[0]
@@ -92,5 +93,5 @@ def _worst_group(context: Context, table: Ints) -> list[Sentence]:
         takes_all = errors.max() == errors.sum()
         key = "allocation.all_errors" if takes_all else "allocation.most_errors"
         other = phrases.groups(context, taken_for, "to" if takes_all else "the")
-        sentences.append(say.sentence(key, group=other, count=live.mistaken(g, taken_for[0])))
+        sentences.append(say.sentence(key, group=other, count=live["confusion.GROUP.GROUP", g, taken_for[0]]))
     return sentences

@@ -60,17 +60,17 @@ def _strength(context: Context) -> list[Sentence]:
 def _first_eigenvalue(context: Context) -> list[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
     key = f"axes.{'power' if context.t > 1 else 'single'}_{context.geometry.scaling}"
-    estimate = say("statistic.eigenvalue", eigenvalue=live["eigenvalue.1"])
-    others = {"mu": live["mu.1"], "canonical": live["canonical.1"]}
+    estimate = say("statistic.eigenvalue", eigenvalue=live["eigenvalue.AXIS", 0])
+    others = {"mu": live["mu.AXIS", 0], "canonical": live["canonical.AXIS", 0]}
     sentences = [say.sentence(key, "eigenvalues", estimate=estimate, **others)]
     if context.printed_intervals[0]:
-        ends = phrases.interval(context, live["eigenvalue.low.1"], live["eigenvalue.high.1"])
-        unbiased, interval = live["eigenvalue.estimate.1"], phrases.aside(context, ends)
+        ends = phrases.interval(context, live["eigenvalue.low.AXIS", 0], live["eigenvalue.high.AXIS", 0])
+        unbiased, interval = live["eigenvalue.estimate.AXIS", 0], phrases.aside(context, ends)
         sentences.append(say.sentence("axes.unbiased", estimate=unbiased, interval=interval))
     # The scree plot bears out the sentence on chance only when it shows λ.
     see = ["scree"] if analysis.inference.chance and analysis.geometry.scaling == "total" else []
     if analysis.inference.chance:
-        by_chance = {"mean": live["chance.1"], "upper": live["chance.upper.1"]}
+        by_chance = {"mean": live["chance.AXIS", 0], "upper": live["chance.upper.AXIS", 0]}
         sentences.append(say.sentence("axes.by_chance", *see, **by_chance))
     if not see:
         sentences.append(say.pointer("axes.scree", "scree"))
@@ -99,7 +99,7 @@ def _close_axes(context: Context) -> list[Sentence]:
     if axis is None:
         return []
     names = {"first": context.names.axis(axis), "second": context.names.axis(axis + 1)}
-    larger, smaller = context.live[f"mu.{axis + 1}"], context.live[f"mu.{axis + 2}"]
+    larger, smaller = context.live["mu.AXIS", axis], context.live["mu.AXIS", axis + 1]
     return [context.say.sentence("axes.close", larger=larger, smaller=smaller, **names)]
 
 

@@ -1,10 +1,12 @@
 """Checks of the data: equal spread, normality, skewed variables and outliers."""
 
 from ...analysis.f_tests import LEVEL
-from ...document.inline import Text, joined, text
+from ...document.inline import Text, Value, joined, text
 from ...document.model import Sentence
+from ...document.numbers import Format, Number
 from .. import phrases
 from ..context import Context
+from ..measures import as_measured
 
 
 def sentences(context: Context) -> list[Sentence]:
@@ -58,7 +60,10 @@ def _skewed(context: Context) -> list[Sentence]:
         j = analysis.dataset.names.index(skewed.variable)
         # Only the first figure says what it is.
         key = "format.valued" if named else "phrase.skewness"
-        skewness = context.live.skewness(j, skewed.skewness)
+        skewness = Value(
+            context.live.spelt("skewness.VARIABLE", j),
+            Number(skewed.skewness, context.live.formats["statistic"]),
+        )
         named.append(say(key, name=context.names.variables[j].name, value=skewness))
         if skewed.transform:
             helped.setdefault(skewed.transform, []).append(j)
@@ -92,7 +97,13 @@ def _outliers(context: Context) -> list[Sentence]:
 
 
 def _outlier(context: Context, i: int) -> Text:
-    outliers, values = context.analysis.validation.outliers, context.live.of_outlier(i)
+    outliers = context.analysis.validation.outliers
+    numbers = {
+        "value": Number(outliers.values[i], as_measured(outliers.values[i])),
+        "deviation": Number(abs(outliers.deviations[i]), Format("fixed", 1)),
+        "distance": Number(outliers.distances[i], context.live.formats["statistic"]),
+    }
+    values = {word: Value(f"outlier.{i + 1}.{word}", number) for word, number in numbers.items()}
     variable = context.names.measured[context.dataset.names.index(outliers.variables[i])]
     key = (
         "discordant"

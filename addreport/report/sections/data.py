@@ -4,7 +4,6 @@ from ...document.model import Paragraph, Sentence
 from ...document.numbers import Format, Number
 from .. import phrases
 from ..context import Context
-from ..named_values import key_names
 from ..tables import descriptives
 from ..tables.builder import Builder
 from .draft import Draft
@@ -32,8 +31,8 @@ def _sizes(context: Context) -> Sentence:
         groups=live["groups"],
         smallest=live["smallest"],
         largest=live["largest"],
-        first=live.of_group(0)["size"],
-        second=live.of_group(1)["size"],
+        first=live["size.GROUP", 0],
+        second=live["size.GROUP", 1],
         first_group=phrases.groups(context, [0], "in"),
         second_group=phrases.groups(context, [1], "in"),
     )
@@ -77,9 +76,9 @@ def _means(context: Context) -> dict[str, Number]:
     analysis, described = context.analysis, context.analysis.description.descriptives
     rows = [("", described.overall_means, described.overall_deviations)]
     if len(analysis.dataset.groups) * len(context.table_variables) <= _MOST_MEANS:
-        starts = (f"{name}." for name in key_names(analysis.dataset.groups))
+        starts = (f"{name}." for name in context.live.names["GROUP"])
         rows += zip(starts, described.means, described.deviations, strict=True)
-    values, names, build = {}, key_names(analysis.dataset.names), Builder(context)
+    values, names, build = {}, context.live.names["VARIABLE"], Builder(context)
     for j in context.table_variables.tolist():
         form = descriptives.measure_format(build, j)
         # A table can put a power of ten beside the unit, but a sentence cannot.

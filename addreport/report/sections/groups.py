@@ -93,10 +93,16 @@ def _describe(context: Context, axis: int, meaning: findings.Meaning, key: str, 
 
     def listed(variables: list[int]) -> Text:
         phrase = f"phrase.{meaning.basis}"
-        return say.join([say(phrase, name=names[j].name, **live.on_axis(j, axis)) for j in variables])
+        key = "correlation" if meaning.basis == "correlation" else "standardised"
+        return say.join(
+            [
+                say(phrase, name=names[j].name, **{key: live[f"{key}.VARIABLE.AXIS", j, axis]})
+                for j in variables
+            ]
+        )
 
     rising, falling = listed(meaning.sides.positive), listed(meaning.sides.negative)
-    strongest = live[f"strongest.{axis + 1}"]
+    strongest = live["strongest.AXIS", axis]
     return say.sentence(f"axes.{key}", *see, rising=rising, falling=falling, strongest=strongest)
 
 
@@ -139,6 +145,6 @@ def _extremes(context: Context) -> Sentence:
         "groups.extremes",
         closest=say.join([names[g] for g in closest]),
         farthest=say.join([names[g] for g in farthest]),
-        least=context.live.of_pair(*closest)["distance"],
-        most=context.live.of_pair(*farthest)["distance"],
+        least=context.live["distance.PAIR", *closest],
+        most=context.live["distance.PAIR", *farthest],
     )

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from ... import __version__
 from ...analysis.f_tests import LEVEL
+from ...document.inline import Value
 from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
@@ -13,7 +15,7 @@ from .draft import Draft
 
 def build(context: Context) -> Draft:
     software = context.say.sentence(
-        "method.software", version=context.live["version"], cite=cite("addreport")
+        "method.software", version=Value("version", (__version__,)), cite=cite("addreport")
     )
     paragraphs = [
         Paragraph("methods-preparation", [*preparation.sentences(context), *_fitted_steps(context)]),
@@ -130,7 +132,9 @@ def _chance(context: Context) -> Iterator[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
     if chance := analysis.inference.chance:
         key = analysis.design.kind if chance.method == "permutation" else "simulated"
-        yield say.sentence(f"method.chance_{key}", draws=live["permutations"], seed=live["seed"])
+        yield say.sentence(
+            f"method.chance_{key}", draws=live["permutations"], seed=Value("seed", (str(chance.seed),))
+        )
 
 
 def _intervals(context: Context) -> Iterator[Sentence]:

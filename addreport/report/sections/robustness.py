@@ -12,8 +12,8 @@ from ...document.model import Paragraph, Sentence
 from ...document.numbers import COUNT, P_RELATION, PERCENT, Format, Number, P
 from ...document.table import Table, TextColumn
 from ..context import Context
-from ..named_values import key_names
 from ..tables.builder import Builder
+from ..values import key_names
 from .draft import Draft
 
 # Each axis takes two columns of the table.

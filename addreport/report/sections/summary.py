@@ -42,7 +42,7 @@ def _heavy_loss(context: Context) -> list[Sentence]:
     say, live, gaps = context.say, context.live, context.dataset.steps.costly_gaps
     whole = say(f"summary.of_{context.row_kind}")
     if not gaps:
-        is_heavy = findings.missing_share(context.analysis) >= findings.HEAVY_LOSS
+        is_heavy = live.numbers("missing.share") >= findings.HEAVY_LOSS
         return (
             [say.sentence("summary.scattered_gaps", share=live["missing.share"], whole=whole)]
             if is_heavy
@@ -119,7 +119,7 @@ def _failing_groups(context: Context) -> list[Sentence]:
     worst, rate = findings.lowest_rate(validation.loo_confusion)
     if not rate < _MOSTLY < (validation.hit_rate or 0):
         return []
-    lowest, groups = context.live.of_group(worst[0])["rate"], phrases.groups(context, worst, "in")
+    lowest, groups = context.live["rate.GROUP", worst[0]], phrases.groups(context, worst, "in")
     return [context.say.sentence("summary.failing", rate=lowest, groups=groups)]
 
 

@@ -39,7 +39,7 @@ def _allocated(context: Context) -> list[Sentence]:
     shares = [
         say(
             "supplementary.share",
-            count=live.of_group(g)["allocated"],
+            count=live["allocated.GROUP", g],
             group=phrases.groups(context, [g], "to"),
         )
         for g in receiving
@@ -75,7 +75,7 @@ def _test_set(context: Context) -> list[Sentence]:
         return []
     against: Text = ()
     # If all belong to one group and go to it, chance does as well, and there is nothing to compare.
-    if test_set.kappa is not None:
+    if test_set.chance_rate < 1:
         against = say(
             "supplementary.against_chance", chance=live["testset.chance"], kappa=live["testset.kappa"]
         )

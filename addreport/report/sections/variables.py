@@ -85,7 +85,7 @@ def _strongest(context: Context) -> list[Sentence]:
         context.say.sentence(
             "variables.strongest",
             name=context.names.variables[best].name,
-            share=live.of_variable(best)["between"],
+            share=live["between.VARIABLE", best],
             statistics=_statistics(context, "alone", best),
         )
     ]
@@ -115,5 +115,5 @@ def _given_the_others(context: Context) -> list[Sentence]:
 
 def _statistics(context: Context, kind: str, j: int) -> Text:
     is_corrected = not context.analysis.inference.spread.is_equal
-    test = phrases.f_test(context, context.live.test_of_variable(kind, j), is_corrected=is_corrected)
+    test = phrases.f_test(context, f"{kind}.VARIABLE", j, is_corrected=is_corrected)
     return phrases.aside(context, test)

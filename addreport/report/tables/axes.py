@@ -28,31 +28,28 @@ def _has_classical_tests(build: Builder) -> bool:
 def _eigenvalues(build: Builder) -> Table:
     analysis, context, say = build.analysis, build.context, build.say
     total, within = build.head("total_scale"), build.head("within_scale")
-    ratios, percent = analysis.geometry.within_eigenvalues, build.head("percent")
+    percent = build.head("percent")
     # The shares accumulate on the scale that the prose and the figures use.
     is_within = analysis.geometry.scaling == "within"
-    cumulative = build.numbers(
-        "cumulative", analysis.geometry.shares.cumsum(), build.percent, spanner=within if is_within else total
-    )
     intervals, is_printed = analysis.inference.intervals, context.printed_intervals
     has_intervals = bool(is_printed.any())
     if context.offers_every_column("eigenvalues"):
         is_printed = np.isfinite(intervals.estimates)
     estimates = np.where(is_printed[:, None], np.column_stack([intervals.estimates, intervals.ends]), np.nan)
-    unbiased = build.head("unbiased")
+    unbiased, form = build.head("unbiased"), build.format_of("eigenvalue.estimate.AXIS")
     corrected: list[Column] = [
-        build.numbers("estimate", estimates[:, 0], context.small, maths("λ"), unbiased),
-        build.interval("interval", estimates[:, 1:], build.head("interval"), unbiased, context.small),
+        build.numbers("estimate", estimates[:, 0], form, maths("λ"), unbiased),
+        build.interval("interval", estimates[:, 1:], build.head("interval"), unbiased, form),
     ]
     columns: list[Column] = [
-        build.numbers("eigenvalue", analysis.geometry.eigenvalues, context.bounded, maths("λ"), total),
-        build.numbers("inertia", analysis.geometry.inertia_shares, build.percent, percent, total),
-        *([] if is_within else [cumulative]),
+        build.quantity("eigenvalue.AXIS", "eigenvalue", maths("λ"), total),
+        build.quantity("inertia.AXIS", "inertia", percent, total),
+        *([] if is_within else [build.quantity("cumulative.AXIS", "cumulative", spanner=total)]),
         *(corrected if is_printed.any() else []),
-        build.numbers("mu", ratios, context.fixed, maths("μ"), within),
-        build.numbers("mu-share", ratios / ratios.sum(), build.percent, percent, within),
-        *([cumulative] if is_within else []),
-        build.numbers("canonical", analysis.geometry.canonical_correlations, context.bounded),
+        build.quantity("mu.AXIS", "mu", maths("μ"), within),
+        build.quantity("mu.share.AXIS", "mu-share", percent, within),
+        *([build.quantity("mu.cumulative.AXIS", "cumulative", spanner=within)] if is_within else []),
+        build.quantity("canonical.AXIS", "canonical"),
     ]
     stub = build.texts("axis", map(build.names.axis, range(context.t)))
     notes = say("note.eigenvalues"), say("note.eigenvalue_intervals") if has_intervals else ()
@@ -68,10 +65,13 @@ def _wilks(build: Builder) -> Table:
     wilks, rao, bartlett = tests.wilks, build.head("rao"), build.head("bartlett")
     columns: list[Column] = []
     if _has_classical_tests(build):
-        columns.append(build.numbers("wilks", wilks.statistic, build.context.small, maths("Λ")))
+        columns.append(build.quantity("wilks.AXIS", "wilks", maths("Λ")))
     shows_classical = _has_classical_tests(build) and build.classical_p_holds
     if shows_classical:
-        columns += [*build.f_test(wilks.f, wilks.df1, wilks.df2, rao), build.p_values("rao-p", wilks.p, rao)]
+        columns += [
+            *build.f_test(wilks.f, wilks.df1, wilks.df2, rao),
+            build.quantity("wilks.AXIS.p", "rao-p", maths("p"), rao),
+        ]
         columns += [
             build.numbers("chi2", tests.bartlett_chi2, build.statistic, maths("χ²"), bartlett),
             build.p_values("bartlett-p", tests.bartlett_p, bartlett),
@@ -79,7 +79,7 @@ def _wilks(build: Builder) -> Table:
     reasons, say = phrases.corrections(build.context), build.say
     if reasons or not shows_classical or build.context.offers_every_column("wilks"):
         head = build.head("corrected_p") if reasons else maths("p")
-        columns.append(build.numbers("p", evidence.p, build.p, head))
+        columns.append(build.quantity("test.AXIS.p", "p", head))
     names = [build.names.axis(k) for k in range(t)]
     stub = build.texts("axes", [*(f"{name}–{names[-1]}" for name in names[:-1]), names[-1]])
     verdict = say("note.rests_on_corrected", reasons=reasons) if reasons else say("note.rests_on_rao")

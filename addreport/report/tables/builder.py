@@ -10,6 +10,7 @@ from ...document.numbers import COUNT, DF, WHOLE_DF_FROM, Format
 from ...document.table import Column, CompoundColumn, Field, NumberColumn, Table, TextColumn
 from ...errors import InputError, suggestion
 from ..context import Context
+from ..quantities import BY_KEY
 
 # Past this many groups, no table has a column for each.
 FEW_GROUPS = 12
@@ -24,7 +25,7 @@ class Builder:
         self.context, self.analysis = context, context.analysis
         self.say, self.names = context.say, context.names
         decimals = context.options.decimals
-        self.statistic = Format("fixed", decimals(2))
+        self.statistic = context.live.formats["statistic"]
         self.percent = Format("hundredths", decimals(1))
         # With fewer decimals, a p of 0.004 would read as zero.
         self.p = Format("p", max(3, decimals(3)), bounded=True)
@@ -73,6 +74,15 @@ class Builder:
             numbers=values.tolist() if isinstance(values, np.ndarray) else values,
             format=form,
         )
+
+    def quantity(self, live_key: str, key: str, head: Text | None = None, spanner: Text = ()) -> NumberColumn:
+        """A column of the quantity that has this live key."""
+        return self.numbers(key, self.context.live.numbers(live_key), self.format_of(live_key), head, spanner)
+
+    def format_of(self, live_key: str) -> Format:
+        """A column's head has the per cent sign, and --digits acts on all of a table."""
+        form = BY_KEY[live_key].form
+        return {"percent": self.percent, "p": self.p}.get(form, self.context.live.formats[form])
 
     def counts(self, key: str, values: Iterable[int], head: Text | None = None) -> NumberColumn:
         return self.numbers(key, [int(value) for value in values], COUNT, head)

@@ -82,7 +82,7 @@ def _descriptives(build: Builder) -> Table:
     shown, groups_down = _shown(build)
     cells = [_cells(build, j) for j in shown]
     names = [with_unit(build.names.measured[j], row[0].format) for j, row in zip(shown, cells, strict=True)]
-    is_apart = kind == "mean" and _are_apart(build)
+    is_apart = kind == "mean" and build.context.convention.means_apart
     columns: list[Column] = []
     if groups_down:
         stub = build.groups()
@@ -126,11 +126,6 @@ def _letter_notes(build: Builder, lettered: Sequence[bool]) -> list[Text]:
     ]
 
 
-def _are_apart(build: Builder) -> bool:
-    """APA style gives M and SD a column each."""
-    return build.context.options.convention == "apa"
-
-
 def _columns(build: Builder, key: str, head: Text, cells: Sequence[_Cell]) -> list[Column]:
     formats, kind = [cell.format for cell in cells], build.context.options.descriptives
 
@@ -144,11 +139,11 @@ def _columns(build: Builder, key: str, head: Text, cells: Sequence[_Cell]) -> li
     if kind == "median":
         between = build.say.plain("format.between_numbers")
         fields = (centre, spread(0, "q1", " [", between), spread(1, "q3", after="]"), *letters)
-    elif _are_apart(build):
+    elif build.context.convention.means_apart:
         return [
             CompoundColumn(key=f"{key}.mean", head=maths("M"), spanner=head, fields=(centre, *letters)),
             CompoundColumn(
-                key=f"{key}.sd", head=build.head("apa_sd"), spanner=head, fields=(spread(0, "sd"),)
+                key=f"{key}.sd", head=build.head("sd_alone"), spanner=head, fields=(spread(0, "sd"),)
             ),
         ]
     else:

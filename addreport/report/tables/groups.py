@@ -62,8 +62,7 @@ def _barycentres(build: Builder) -> Table:
         analysis.geometry.barycentre_cos2,
         analysis.geometry.barycentre_contributions,
     )
-    # Psychologists report the centroids alone.
-    if build.context.options.convention == "apa" and not build.context.chooses_columns("barycentres"):
+    if build.context.convention.coordinates_only and not build.context.chooses_columns("barycentres"):
         centroids = build.by_axis("coordinate", analysis.geometry.barycentre_coordinates, build.context.fixed)
         notes = _scaling_note(build), build.axes_note
         return build.table("barycentres", [build.groups()], centroids, *notes, caption="centroids")

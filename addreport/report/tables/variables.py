@@ -22,8 +22,6 @@ DEFAULT_COLUMNS = {
     "variable-tests": ["alone", "to-remove"],
     "correlation-intervals": ["interval"],
 }
-# What a psychologist expects to find side by side, before the correlations that the prose quotes.
-_APA_CORRELATIONS = ["standardized", "within", "correlation"]
 # A variable with this correlation shares a quarter of its variance with the axis.
 SALIENT = 0.5
 
@@ -48,8 +46,9 @@ def tables(build: Builder, chosen: Mapping[str, Sequence[str]]) -> Iterator[Tabl
         return order, {**_loadings(build, order), **_coefficients(build, order), **_tests(build, order)}
 
     for name, usual in DEFAULT_COLUMNS.items():
-        is_apa = name == "correlations" and build.context.options.convention == "apa"
-        wanted = chosen.get(name, _APA_CORRELATIONS if is_apa else usual)
+        wanted = chosen.get(
+            name, build.context.convention.correlation_columns if name == "correlations" else usual
+        )
         order, stock = sorted_stock(_leads_with_within(wanted))
         keys = wanted if name in chosen else [key for key in wanted if key in stock]
         if keys or name in chosen:
