@@ -27,10 +27,6 @@ _OFTEN_PRINTED = {"howpublished", "note", "addendum", "url"}
 _BRACE_QUOTE_OR_COMMENT = re.compile(r'\\.|[{}"%]')
 
 
-def uses_biblatex(original: Original) -> bool:
-    return original.written(".bcf").exists() and original.written(".bbl").exists()
-
-
 def without_embedded_databases(tokens: Tokens, removals: list[Removal]) -> Tokens:
     """A database that the paper writes for itself has been read by now."""
     edits = []
@@ -54,9 +50,9 @@ def with_finished_list(tokens: Tokens, finished: Path) -> Tokens:
     return edited(tokens, edits)
 
 
-def databases(original: Original) -> list[Path]:
-    """Those that biblatex asked biber to read."""
-    control = read_text(original.written(".bcf"))
+def _database_files(original: Original) -> list[Path]:
+    """Those that biblatex asked biber to read, if the paper uses it."""
+    control = read_text(original.written(".bcf")) if original.written(".bcf").exists() else ""
     places = []
     for name in re.findall(r"<bcf:datasource[^>]*>(.*?)</bcf:datasource>", control):
         # The paper may have written it.
@@ -75,14 +71,15 @@ class Databases:
     def __init__(self, original: Original) -> None:
         self._blocks: dict[Path, Sequence[Block]] = {}
         self.removals: list[Removal] = []
-        for file in databases(original):
+        for file in _database_files(original):
             source = read_text(original.folder / file)
             bare = _without_comments(source)
             self._blocks[file] = list(map(_tolerated, parse_string(bare, parse_stack=[]).blocks))
             if bare != source:
                 self.removals.append(Removal("comments", Path(file.name)))
         finished = original.written(".bbl")
-        cited = {call.first for call in calls(tokenize(read_text(finished), finished), ("entry",))}
+        listed = tokenize(read_text(finished), finished) if self._blocks else []
+        cited = {call.first for call in calls(listed, ("entry",))}
         self._keys = self._with_linked(cited)
         self._strings = self._with_inner(
             {name for field in self._fields_of(self._keys) for name in _strings_in(field.value)}

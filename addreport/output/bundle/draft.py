@@ -3,13 +3,14 @@
 from collections.abc import Collection, Container, Mapping, Sequence
 from enum import Enum, auto
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...errors import TexError
+from ...errors import InputError, TexError
 from . import bibliography, own_macros, text_files
 from .cuts import Removal
 from .figures import figure_names, with_figure_files
@@ -64,16 +65,18 @@ class Draft(Struct, frozen=True):
         return {name: encode(source_of(tokens)) for name, tokens in texts.items()} | dict(self.binary_files)
 
     def without(self, unwanted: Container[Token]) -> "Draft":
-        """A file goes when nothing is left of it."""
+        """A text file goes when nothing is left of it. A source stays, if only as the end of a line."""
 
         def cut(files: Mapping[str, Tokens]) -> dict[str, Tokens]:
-            left = {
+            return {
                 name: [token for token in tokens if token not in unwanted] for name, tokens in files.items()
             }
-            return {name: tokens for name, tokens in left.items() if tokens}
 
         return replace(
-            self, sources=cut(self.sources), databases=cut(self.databases), text_files=cut(self.text_files)
+            self,
+            sources={name: tokens or self.sources[name][-1:] for name, tokens in cut(self.sources).items()},
+            databases=cut(self.databases),
+            text_files={name: tokens for name, tokens in cut(self.text_files).items() if tokens},
         )
 
     def only(self, names: Container[str]) -> "Draft":
@@ -90,7 +93,7 @@ class Draft(Struct, frozen=True):
 
 class _Measured(NamedTuple):
     draft: Draft
-    # None if the draft does not compile.
+    # None if that run of TeX failed.
     measurements: Measurements | None
 
 
@@ -111,7 +114,9 @@ class Drafter:
     def draft(self, steps: Container[Simplification]) -> Draft:
         draft, measurements = self._measured(Simplification.ONE_SOURCE in steps)
         if measurements is None:
-            return draft
+            if Simplification.FIGURE_FILES in steps or Simplification.PLAIN_TABLES in steps:
+                raise InputError("The figures and tables could not be measured.")
+            measurements = Measurements({}, {})
         if Simplification.FIGURE_FILES in steps:
             names = figure_names(measurements.figures, Path(self.main).stem, [*self._taken, *draft.origins])
             drawn = {f"{name}.pdf": measurements.figures[token].pdf for token, name in names.items()}
@@ -134,7 +139,7 @@ class Drafter:
                 draft, measure(draft.sources, others, self._original.compiler, self.notes, scratch)
             )
         except TexError:
-            # The draft's own trial will say why, with a line of the author's.
+            # If the draft itself is at fault, its trial will say why, with a line of the author's.
             return _Measured(draft, None)
 
     def _flat(self, as_one: bool) -> Draft:
@@ -142,11 +147,10 @@ class Drafter:
         original, flattener = self._original, Flattener(self._original)
         if as_one:
             flattener.flatten()
-        main, removals = flattener.tokens, flattener.removals
-        main = bibliography.without_embedded_databases(main, removals)
+        main = bibliography.without_embedded_databases(flattener.tokens, flattener.removals)
         finished, binary_files = original.written(".bbl"), {}
-        databases = bibliography.Databases(original) if bibliography.uses_biblatex(original) else None
-        if finished.exists() and not databases:
+        databases = bibliography.Databases(original)
+        if finished.exists() and not databases.files:
             if as_one:
                 main = bibliography.with_finished_list(main, finished)
             else:
@@ -156,33 +160,30 @@ class Drafter:
             file for file in original.files if file not in flattener.written_in and file.suffix != ".bib"
         ]
         sources = {file: own_tokens(original, file) for file in apart if file in original.sources}
-        fonts = fonts_named(
-            [token for tokens in (main, *sources.values()) for token in tokens], original.folder
-        )
-        listed = databases.files if databases else []
-        names = flat_names(list(dict.fromkeys([*apart, *fonts, *listed])), [*self._taken, self.main])
-        renamer, texts = Renamer(original, names), {}
-        for file in [file for file in names if file not in sources and file not in listed]:
-            content = (original.folder / file).read_bytes()
-            if (
-                b"\0" in content
-                or any(use.file == file and use.page for use in original.uses)
-                or file.suffix in (".pdf", ".eps")
-            ):
-                binary_files[names[file]] = content
-            else:
+        fonts = fonts_named(list(chain(main, *sources.values())), original.folder)
+        others = [file for file in dict.fromkeys([*apart, *fonts]) if file not in sources]
+        names = flat_names([*sources, *others, *databases.files], [*self._taken, self.main])
+        texts = {}
+        for file in others:
+            if self._is_text(file):
                 texts[names[file]] = text_files.as_tokens(read_text(original.folder / file), file)
+            else:
+                binary_files[names[file]] = (original.folder / file).read_bytes()
+        renamer, named = Renamer(original, names), {names[file]: tokens for file, tokens in sources.items()}
         return Draft(
-            sources={self.main: renamer.renamed(main)}
-            | {names[file]: renamer.renamed(tokens) for file, tokens in sources.items()},
-            databases={names[file]: databases.tokens_of(file) for file in listed} if databases else {},
+            sources={name: renamer.renamed(tokens) for name, tokens in {self.main: main, **named}.items()},
+            databases={names[file]: databases.tokens_of(file) for file in databases.files},
             text_files=texts,
             binary_files=binary_files,
             origins={self.main: original.main} | {name: file for file, name in names.items()},
             written_in=frozenset(flattener.written_in),
             spaces=frozenset(flattener.spaces),
-            removals=[*removals, *(databases.removals if databases else ())],
+            removals=[*flattener.removals, *databases.removals],
         )
+
+    def _is_text(self, file: Path) -> bool:
+        is_picture = file.suffix in (".pdf", ".eps") or self._original.pages_shown(file)
+        return not is_picture and b"\0" not in (self._original.folder / file).read_bytes()
 
     def _plain(
         self, sources: Mapping[str, Tokens], measurements: Measurements, steps: Container[Simplification]
@@ -210,8 +211,7 @@ class Drafter:
         binary_files, removals = dict(draft.binary_files), list(draft.removals)
         for name, file in draft.origins.items():
             if name in binary_files:
-                pages = {use.page for use in self._original.uses if use.file == file and use.page}
-                binary_files[name] = without_metadata(binary_files[name], pages)
+                binary_files[name] = without_metadata(binary_files[name], self._original.pages_shown(file))
                 if binary_files[name] != draft.binary_files[name]:
                     removals.append(Removal("metadata, and pages that are not shown", file))
         return replace(draft, binary_files=binary_files, removals=removals)

@@ -15,7 +15,7 @@ FIGURE = "addreportfigure"
 
 class Drawing(NamedTuple):
     pdf: bytes
-    # How many figure environments the paper had begun by then.
+    # How many figure environments the paper had ended by then.
     floats: int
     in_float: bool
 
@@ -28,8 +28,8 @@ def figure_names(drawings: Mapping[Token, Drawing], paper: str, taken: Collectio
     parts: dict[int, list[Token]] = defaultdict(list)
     loose = 0
     for token, drawing in drawings.items():
+        parts[drawing.floats + loose + 1].append(token)
         loose += not drawing.in_float
-        parts[drawing.floats + loose].append(token)
     used, names = {Path(name).stem.casefold() for name in taken}, {}
     for number, tokens in parts.items():
         for place, token in enumerate(tokens):

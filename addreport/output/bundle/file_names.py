@@ -14,6 +14,7 @@ LATEX, FONT_ENDINGS = (".tex", ""), (".ttf", ".otf", ".ttc")
 PICTURE = ("", ".pdf", ".png", ".jpg", ".jpeg", ".eps", ".PDF", ".PNG", ".JPG", ".JPEG")
 # These take a folder and then a file in it.
 IMPORTS = ("import", "subimport", "inputfrom", "subinputfrom", "includefrom", "subincludefrom")
+INPUTS = ("input", "include", "subfile", "subfileinclude", *IMPORTS)
 # Commands that name files, with the endings that each may add.
 ENDINGS = {
     **dict.fromkeys(("input", "subfile", "InputIfFileExists", "IfFileExists", *IMPORTS), LATEX),

@@ -74,6 +74,9 @@ class Original(Struct, frozen=True):
         """A file that compiling the paper may have left, such as its .bbl."""
         return self.compiled.pdf.with_suffix(ending)
 
+    def pages_shown(self, picture: Path) -> set[int]:
+        return {use.page for use in self.uses if use.file == picture and use.page}
+
     def is_definitions(self, file: Path) -> bool:
         """Whether it holds addreport's macros and values."""
         first_line = self.sources.get(file, "").partition("\n")[0]
@@ -155,7 +158,7 @@ def own_files(paper: Path, files_read: Sequence[Path]) -> list[Path]:
     ]
 
     def is_own(path: Path) -> bool:
-        if not path.is_absolute() or any(map(path.is_relative_to, [*personal, paper.parent.resolve()])):
+        if not path.is_absolute() or any(map(path.is_relative_to, personal)):
             return True
         return not (_is_installed(path) or path.parent in kernel)
 

@@ -49,6 +49,7 @@ _LENGTH = re.compile(r"(?<=\d)(pt|mm|cm|in|em|ex|bp|fil+)\b( +(plus|minus)\b)?")
 _DRAWINGS = re.compile(r"\w*picture|\w*axis|circuitikz|tikzcd|forest")
 _ALWAYS_SHOWN = re.compile(r"document|addreporttext")
 _MAKE_NEW = ("newcommand", "providecommand", "def", "NewDocumentCommand", "newenvironment", "NewEnviron")
+_CODE_STARTS, _CODE_ENDS = ("makeatletter", "ExplSyntaxOn"), ("makeatother", "ExplSyntaxOff", "endgroup")
 _EXCLUDING = ("excludecomment", "excludeversion")
 
 
@@ -93,7 +94,10 @@ class Vocabulary:
                 own = [token for token in tokens if not is_generated(token.file)]
                 self.authors |= {found.name for found in definitions(own)}
                 self.authors |= {call.first for call in calls(own, _EXCLUDING)}
-                self.authors |= {after.name for token, after in pairwise(own) if token.name == "let"}
+                self.authors |= {
+                    after.name for token, after in pairwise(own) if token.name in ("let", "newif")
+                }
+        self.authors = {name for name in self.authors if "@" not in name}
 
     def is_unused(self, name: str) -> bool:
         """LaTeX itself uses names with an at sign."""
@@ -111,7 +115,7 @@ class Outliner:
 
     def _filled(self, part: Part, start: int, end: int, is_text: bool) -> Part:
         """With what stands between start and end. The code of a package or a drawing is no text."""
-        index = start
+        index, may_be_text = start, is_text
         line: Tokens = []
         while index < end:
             token, index = self._tokens[index], index + 1
@@ -122,6 +126,13 @@ class Outliner:
                 continue
             self._count(line, part)
             line = []
+            if token.name in _CODE_STARTS:
+                is_text = False
+            # People forget \makeatother.
+            elif token.name in _CODE_ENDS or (
+                token.name == "begin" and call_at(self._tokens, index - 1, 1).first == "document"
+            ):
+                is_text = may_be_text
             if token.name:
                 inner, index = self._parts_at(index - 1, end, is_text)
                 part.parts += inner
@@ -170,10 +181,14 @@ class Outliner:
         # A class's commands are the publisher's to use.
         if self._ending == ".cls" and has_commands:
             return []
-        bodies = [
-            self._filled(Part(what, what, tokens[body.start - 1], body.tokens), body.start, body.end, True)
-            for body in definition.bodies
-        ]
+        bodies = []
+        for body in definition.bodies:
+            is_text = not any("@" in token.name for token in body.tokens)
+            bodies.append(
+                self._filled(
+                    Part(what, what, tokens[body.start - 1], body.tokens), body.start, body.end, is_text
+                )
+            )
         if tokens[definition.start].name not in _MAKE_NEW or not self._vocabulary.is_unused(definition.name):
             return bodies
         if self._ending == ".cls" and not any(body.lacking for body in bodies):
@@ -194,9 +209,9 @@ class Outliner:
                 anchor,
                 tokens[start:end],
             )
-            part.is_dead, part.may_be_dead = anchor.name == "iffalse", True
+            part.is_dead, part.may_be_dead = anchor.name == "iffalse", test.name in self._vocabulary.authors
             part.shell = self._lines(index, conditional.end) if len(conditional.branches) == 1 else []
-            parts.append(self._filled(part, start, end, is_text))
+            parts.append(self._filled(part, start, end, is_text or part.may_be_dead))
         return parts
 
     def _environment(self, environment: Environment, is_text: bool) -> Part:

@@ -19,6 +19,8 @@ _DRAWING_PACKAGES = ("pgfplots", "pict2e")
 _DRAWING_SETTINGS = ("usetikzlibrary", "tikzset", "pgfplotsset")
 _DRAWS = re.compile(r"pgf\w*|tikz\w*|use(pgf|tikz)\w*|picture|axis")
 _VALUE_LINES = ("addreportanalysis", "addreportvalue")
+_WORD = re.compile(r"[^\W_]+")
+_OWN_NAME = re.compile(r"add(report|(raw)?value)|cite")
 _IsOurs = Callable[[Path], bool]
 
 
@@ -72,11 +74,15 @@ class OwnMacros:
             yield Cut("", tokens, [each.tokens[-1] for each in unneeded])
 
     def _needed(self, paper: Tokens) -> list[_Paragraph]:
-        used = _names(paper)
-        # Only a key that TeX puts together is left by now, and then of the paper's own words.
-        words = set(re.findall(r"[^\W_]+", source_of(paper).lower())) if used & set(VALUE_COMMANDS) else None
+        used, is_asked_for = _names(paper), _keys_asked_for(paper)
+
+        def is_needed(paragraph: _Paragraph) -> bool:
+            if paragraph.key is not None:
+                return is_asked_for(paragraph.key)
+            return not paragraph.defines or bool(paragraph.defines & used)
+
         while True:
-            needed = [each for each in self._paragraphs if _is_needed(each, used, words)]
+            needed = list(filter(is_needed, self._paragraphs))
             if (more := used.union(*(each.uses for each in needed))) == used:
                 return _without_empty_groups(_without_repeats(needed))
             used = more
@@ -104,25 +110,24 @@ def _paragraph(tokens: Tokens) -> _Paragraph:
     defines = {found.name.removeprefix("end") for found in definitions(tokens)}
     defines |= {tokens[index + 1].name for index, token in enumerate(tokens) if token.name == "newsavebox"}
     # Styles and hooks serve the figures, though no figure names them.
-    if any(calls(tokens, ("tikzset",))) or any(
-        FIGURE in call.first for call in calls(tokens, ("AddToHook",))
-    ):
+    is_hook = any(FIGURE in call.first for call in calls(tokens, ("AddToHook",)))
+    if is_hook or any(calls(tokens, ("tikzset",))):
         defines = {FIGURE}
-    return _Paragraph(
-        tokens, {name for name in defines if re.match(r"add(report|(raw)?value)|cite", name)}, _names(tokens)
-    )
+    return _Paragraph(tokens, set(filter(_OWN_NAME.match, defines)), _names(tokens))
 
 
 def _names(tokens: Tokens) -> set[str]:
     return {token.name for token in tokens} | {call.first for call in calls(tokens, ("begin",))}
 
 
-def _is_needed(paragraph: _Paragraph, used: set[str], words: set[str] | None) -> bool:
-    if paragraph.key is None:
-        return not paragraph.defines or bool(paragraph.defines & used)
-    return words is not None and all(
-        part in words or part.isdecimal() for part in re.findall(r"[^\W_]+", paragraph.key)
-    )
+def _keys_asked_for(paper: Tokens) -> Callable[[str], bool]:
+    """By the uses that could not be written out. The line that names an analysis has the empty key."""
+    keys = {call.first.lower() for call in calls(paper, VALUE_COMMANDS)}
+    if not any("#" in key for key in keys):
+        return lambda key: key in keys or (bool(keys) and not key)
+    # A macro puts its keys together, and can do so only from the paper's own words.
+    words = set(_WORD.findall(source_of(paper).lower()))
+    return lambda key: all(part in words or part.isdecimal() for part in _WORD.findall(key))
 
 
 def _without_repeats(paragraphs: Sequence[_Paragraph]) -> list[_Paragraph]:

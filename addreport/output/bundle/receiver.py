@@ -3,13 +3,14 @@
 import re
 import shutil
 from collections.abc import Mapping
+from itertools import accumulate
 from pathlib import Path
 
 from msgspec import Struct
 
 from ...errors import InputError, TexError, listing
 from ..engine import read_log, write_files
-from .comparing import first_difference, source_line
+from .comparing import Difference, first_difference, source_line
 from .draft import Draft
 from .file_names import FONT_ENDINGS
 from .original import Original, own_files
@@ -58,10 +59,10 @@ class Receiver:
         try:
             compiled = self._original.compiler.fully(main, output, bibliography=bibliography)
         except TexError as error:
-            raise refusal_of(error, draft, output / f"{main.stem}.log") from None
+            raise _refusal(error, draft, output / f"{main.stem}.log") from None
         read = own_files(main, compiled.files_read)
         if outside := [
-            file for file in read if file.parent != Path() and file.parent != main.parent.resolve()
+            file for file in read if (main.parent / file).resolve().parent != main.parent.resolve()
         ]:
             place = place_of(outside[0].stem, draft)
             raise InputError(
@@ -80,21 +81,21 @@ class Receiver:
         difference = first_difference(self._paper, proof.pdf)
         if difference is None:
             return
-        place, original = "", self._original
-        if found := source_line(original.compiled.pdf, difference):
-            own = (
-                file
-                for file in original.sources
-                if (original.folder / file).resolve() == (original.folder / found[0]).resolve()
-            )
-            place = next((f"{file}, line {found[1]}: " for file in own), "")
+        place = self._place_of_difference(difference)
         raise InputError(
             f"{place}page {difference.page} would not look the same in the bundle: {difference.what}. "
             "If a file is named there by a macro or a search path, write its whole path out."
         )
 
+    def _place_of_difference(self, difference: Difference) -> str:
+        """Empty if the line is of a file that TeX wrote, such as the contents."""
+        folder = self._original.folder
+        file, line = source_line(self._original.compiled.pdf, difference) or (Path(), 0)
+        own = (own for own in self._original.sources if (folder / own).resolve() == (folder / file).resolve())
+        return next((f"{name}, line {line}: " for name in own), "")
 
-def refusal_of(error: TexError, draft: Draft, log: Path) -> InputError:
+
+def _refusal(error: TexError, draft: Draft, log: Path) -> InputError:
     """TeX's error in a draft, with the place in the author's files from which its line came."""
     cause = str(error).partition("\n")[0].partition("failed: ")[2].rstrip(".")
     place = _place_of_error(read_log(log), draft) if log.exists() else ""
@@ -107,16 +108,15 @@ def refusal_of(error: TexError, draft: Draft, log: Path) -> InputError:
 def _place_of_error(log: str, draft: Draft) -> str:
     """The log gives a line's number and the end of what TeX had read of it, but not its file."""
     error = re.search(r"(?m)^l\.(\d+) (?:\.\.\.)?(.*)", log)
-    for tokens in draft.sources.values() if error else ():
-        assert error
+    if error is None:
+        return ""
+    number, read = int(error[1]), error[2].strip()
+    for tokens in draft.sources.values():
         lines = source_of(tokens).split("\n")
-        number = int(error[1])
-        if number <= len(lines) and error[2].strip() in lines[number - 1]:
-            ends = 0
-            for token in tokens:
-                ends += token.text.count("\n")
-                if ends >= number - 1 and not token.is_blank:
-                    return f"{token.file}, line {token.line}: "
+        if number <= len(lines) and read in lines[number - 1]:
+            ends = accumulate(token.text.count("\n") for token in tokens)
+            later = (token for token, count in zip(tokens, ends, strict=True) if count >= number - 1)
+            return next((f"{token.file}, line {token.line}: " for token in later if not token.is_blank), "")
     return ""
 
 

@@ -28,11 +28,12 @@ Values = Mapping[tuple[str, str], Value]
 def defined_values(sources: Iterable[Tokens]) -> Values:
     values, analysis = {}, ""
     for tokens in sources:
-        for index, token in enumerate(tokens):
-            if token.name == "addreportanalysis" and tokens[index + 1].kind == "open":
-                analysis = call_at(tokens, index, 1).first.lower()
-            elif token.name == "addreportvalue" and tokens[index + 1].kind == "open":
-                key, printed, unrounded = call_at(tokens, index, 3).required
+        lines = [*calls(tokens, ("addreportanalysis",)), *calls(tokens, ("addreportvalue",), 3)]
+        for call in sorted(lines, key=lambda call: call.start):
+            if call.name == "addreportanalysis":
+                analysis = call.first.lower()
+            else:
+                key, printed, unrounded = call.required
                 values[analysis, key.text.lower()] = Value(printed.text, unrounded.text)
     return values
 
