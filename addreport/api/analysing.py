@@ -1,11 +1,9 @@
 """From data and options to a Result."""
 
-import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from functools import partial
 from typing import Any, Unpack
 
-import numpy as np
 from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis, analyse_models
@@ -14,17 +12,18 @@ from ..analysis.fitting import fit_dataset, models_of
 from ..common.parallel import sharing_cores
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
-from ..prepare.load import Plan, make_plan, opened, paths_of
+from ..prepare.load import Plan, make_plan
 from ..prepare.preparing import prepare
 from ..prepare.samples import with_second_table
-from ..read.source import Source
-from ..tidy import Decision, TidyTable, tidy
+from ..tidy import Decision, TidyTable, Wanted
+from .inputs import Inputs, inputs_of
 from .keywords import AnalyseKeywords
+from .outlook import Outlook, look_ahead
 from .result import Result
-from .variants import compare, in_variant, options_of, pinned, read_once
+from .variants import compare, in_variant, options_of, pinned
 
-# These name a column, or are one.
-_COLUMN_OPTIONS = ("group", "id", "weights", "counts", "cluster", "block", "average")
+# These take time and raise no question, so a run that only looks ahead does without them.
+_WITHOUT_RESAMPLING = {"permutations": 0, "bootstrap": 0, "cross_validate": False}
 
 
 def analyse(
@@ -33,63 +32,57 @@ def analyse(
     """Descriptive discriminant analysis of a path, a pandas or polars frame, or a 2-D array.
 
     group, id, weights, counts, cluster, block and average are each a column's name or a sequence with a
-    value for every row. group may also list several columns. names are those of an array's columns. The
-    other keywords are the options for reading, for preparing and for the analysis.
-    Raises InputError for a fault in the data or the options.
+    value for every row. group and average may also list several columns. names are those of an array's
+    columns. The other keywords are the options for reading, for preparing and for the analysis.
+    Raises InputError for a fault in the data or the options, with every question that the run has.
     """
-    options: dict[str, Any] = {**keywords, "group": group}
+    outlook = foresee(data, {**keywords, "group": group}, names)
+    if outlook.questions:
+        raise outlook.as_error()
+    assert outlook.analysis
+    return Result(outlook.analysis)
+
+
+def foresee(data: Any, options: Mapping[str, Any], names: Sequence[str] = ()) -> Outlook:
+    """The analysis; or the questions of all its stages, and the analysis that their first answers give."""
     check_names(options, DataOptions, PreparingOptions, AnalysisOptions)
-    second = options.pop("supplementary", None)
-    columns = _columns_given_apart(data, options)
-    reading, variants = validate(DataOptions, options), validate(PreparingOptions, options).variants
-    if reading.supplementary_sheet and _is_same_file(data, data if second is None else second):
-        if reading.supplementary_sheet.casefold() in map(str.casefold, reading.sheet or ()):
-            raise InputError(
-                "--supplementary-sheet names the sheet of the data. Name that of the new samples."
-            )
-        second = data
-    elif reading.supplementary_sheet and second is None:
-        raise InputError("--supplementary-sheet needs a workbook. Name its file with --supplementary.")
-    else:
-        # A sheet of another workbook says nothing of which sheet holds the data.
-        reading = replace(reading, supplementary_sheet=None)
-    with opened(data, reading, names, columns) as source:
-        plan = make_plan(source, options)
-        variant_plans = {}
-        for name, changes in variants.items():
-            with in_variant(name):
-                variant_plans[name] = make_plan(source, options_of(changes, options))
-        table, variant_tables = _tables(source, plan, variant_plans)
-    with sharing_cores(len(table.chunks)):
-        analysis = _analysed(table, plan, second)
-    compared = []
-    for name, changes in variants.items():
+    with inputs_of(data, names, options) as inputs:
+        try:
+            return Outlook((), _run(inputs, inputs.options))
+        except InputError as error:
+            if not (asked := error.questions):
+                raise
+        again = partial(_run, inputs, may_be_repeated=True)
+        return look_ahead(again, inputs.options | _WITHOUT_RESAMPLING, asked)
+
+
+def _run(inputs: Inputs, options: Mapping[str, Any], *, may_be_repeated: bool = False) -> Analysis:
+    source = inputs.source(validate(DataOptions, options))
+    main = make_plan(source, options)
+    plans = {}
+    for name, changes in main.options.variants.items():
         with in_variant(name):
-            variant = _analysed(variant_tables.pop(name), variant_plans[name])
+            plans[name] = make_plan(source, options_of(changes, options))
+    # With every filter's column in it, the main table serves each variant that changes no column's part.
+    consulted = tuple(dict.fromkeys(c.column for plan in (main, *plans.values()) for c in plan.where))
+
+    def need(plan: Plan) -> tuple[DataOptions, Wanted]:
+        return plan.reading, replace(plan.wanted, consulted=consulted)
+
+    if may_be_repeated or any(need(plan) != need(main) for plan in plans.values()):
+        inputs.keep_rows([main, *plans.values()])
+    table = inputs.table(*need(main), main)
+    with sharing_cores(len(table.chunks)):
+        analysis = _analysed(table, main, inputs.second_table(main.reading))
+    compared = []
+    for name, plan in plans.items():
+        changes, (reading, wanted) = main.options.variants[name], need(plan)
+        with in_variant(name, options_of(changes, options)):
+            is_alike = need(plan) == need(main)
+            own = table if is_alike else inputs.table(pinned(reading, main.reading, table), wanted, plan)
+            variant = _analysed(own, plan)
         compared.append(compare(name, changes, variant, analysis))
-    return Result(replace(analysis, variants=tuple(compared)))
-
-
-def _tables(
-    source: Source, main: Plan, variants: Mapping[str, Plan]
-) -> tuple[TidyTable, dict[str, TidyTable]]:
-    """The main table also serves each variant that gives every column the same part."""
-    consulted = tuple(dict.fromkeys(c.column for plan in (main, *variants.values()) for c in plan.where))
-    main_wanted = replace(main.wanted, consulted=consulted)
-    needs = {
-        name: (plan.reading, replace(plan.wanted, consulted=consulted)) for name, plan in variants.items()
-    }
-    if set(needs.values()) - {(main.reading, main_wanted)}:
-        source = read_once(source, variants.values())
-    table = tidy(source, main.reading, main_wanted, main.options)
-    made, tables = {(main.reading, main_wanted): table}, {}
-    for name, (reading, wanted) in needs.items():
-        if (reading, wanted) not in made:
-            with in_variant(name):
-                steps = variants[name].options
-                made[reading, wanted] = tidy(source, pinned(reading, main.reading, table), wanted, steps)
-        tables[name] = made[reading, wanted]
-    return table, tables
+    return replace(analysis, variants=tuple(compared))
 
 
 def _analysed(table: TidyTable, plan: Plan, second: Any = None) -> Analysis:
@@ -104,38 +97,3 @@ def _analysed(table: TidyTable, plan: Plan, second: Any = None) -> Analysis:
     if second is not None:
         models = models.with_dataset(with_second_table(models.analysed.dataset, second))
     return analyse_models(models, plan.design)
-
-
-def _is_same_file(first: Any, second: Any) -> bool:
-    """Standard input is not, since it can be read only once."""
-    if not all(isinstance(data, str | os.PathLike) and os.fspath(data) != "-" for data in (first, second)):
-        return False
-    return Path(first).resolve() == Path(second).resolve()
-
-
-def _columns_given_apart(data: Any, options: dict[str, Any]) -> dict[str, Any]:
-    """Takes sequences out of the options, and leaves the names that they will go by."""
-    if _are_column_names(options["group"], data):
-        options["group"] = ",".join(options["group"])
-    columns = {}
-    for key in _COLUMN_OPTIONS:
-        if _is_column_of(data, options.get(key)):
-            options[key] = options[key].name
-        elif options.get(key) is not None and not isinstance(options[key], str):
-            columns[f"({key})"], options[key] = options[key], f"({key})"
-    return columns
-
-
-def _are_column_names(group: Any, data: Any) -> bool:
-    """Groups repeat a value, and a list of columns does not."""
-    is_text = isinstance(group, list | tuple) and all(isinstance(name, str) for name in group)
-    is_array = isinstance(data, np.ndarray | list | tuple) and not paths_of(data)
-    return is_text and len(set(group)) == len(group) > 0 and not is_array
-
-
-def _is_column_of(frame: Any, series: Any) -> bool:
-    """Such a series must not also be analysed as a variable under its own name."""
-    name = getattr(series, "name", None)
-    return (
-        isinstance(name, str) and name in getattr(frame, "columns", ()) and bool(frame[name].equals(series))
-    )

@@ -37,7 +37,7 @@ class AnalyseKeywords(TypedDict, total=False):
     exclude: Sequence[str]
     pool: Mapping[Any, Any]
     below_limit: Literal["half", "limit", "sqrt2"] | None
-    impute: Literal["median"] | None
+    impute: Literal["median", "none"] | None
     transform: Literal["clr", "log", "log10", "log1p", "sqrt"] | Mapping[Any, Any] | None
     average: Any
     variants: Mapping[Any, Any]

@@ -1,6 +1,6 @@
 """Variants: the same file analysed again with a few options changed, and compared with the main analysis."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -10,12 +10,12 @@ from msgspec import structs
 from ..analysis.analysis import Analysis
 from ..analysis.variant import Conclusion, Variant
 from ..common.arrays import Floats, Ints
+from ..common.questions import Answer, Question, stop, with_answers
 from ..common.text import clean
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, declarations
-from ..prepare.load import Plan
-from ..read.source import Block, Hint, Source
-from ..tidy import Kept, Store, TidyTable
+from ..options.settings import toml_pair
+from ..tidy import TidyTable
 from .choices import column_choices
 
 _STAGES = (DataOptions, PreparingOptions, AnalysisOptions)
@@ -77,39 +77,38 @@ def pinned(variant: DataOptions, main: DataOptions, table: TidyTable) -> DataOpt
     return structs.replace(variant, **choices)
 
 
-def read_once(source: Source, variants: Iterable[Plan]) -> Source:
-    """The source, with the rows of its first pass kept for variants that give a column another part."""
-    if source.in_memory:
-        return source
-    # 01 and 1.50 must keep their spelling where a variant takes them for names.
-    names = {
-        name for plan in variants for name in (plan.reading.group, plan.reading.id, *plan.wanted.factors)
-    }
-    spelt = {clean(part).casefold() for name in filter(None, names) for part in (name, *name.split(","))}
-    store, kept = Store(in_memory=False), list[Kept[Block]]()
-
-    def rest(hint: Hint) -> Iterator[Block]:
-        if kept:
-            yield from (block.get() for block in kept)
-        elif hint.is_preview:
-            yield from source.rest(hint)
-        else:
-            numeric = frozenset(name for name in hint.numeric if name.casefold() not in spelt)
-            for block in source.rest(Hint(numeric, hint.whole & numeric, hint.decimal_comma)):
-                kept.append(store.keep(block, int(block.cells.estimated_size())))
-                yield block
-
-    return structs.replace(source, rest=rest)
-
-
 @contextmanager
-def in_variant(name: str) -> Iterator[None]:
+def in_variant(name: str, options: Mapping[str, Any] | None = None) -> Iterator[None]:
+    """Faults and questions name the variant, and the answers change it alone. options are all of its own."""
     if not clean(name):
         raise InputError("A variant has no name. Give it one, which will head its row in the report.")
     try:
         yield
     except InputError as error:
-        raise InputError(f'Variant "{name}": {error}') from None
+        if not error.questions:
+            raise InputError(f'Variant "{name}": {error}') from None
+        raise stop([_within(name, options or {}, question) for question in error.questions]) from None
+
+
+def _within(name: str, options: Mapping[str, Any], question: Question) -> Question:
+    def as_changes(own: Mapping[str, Any]) -> dict[str, Any]:
+        # A variant's list replaces the main one, and so must repeat what it inherits.
+        merged = with_answers(options, [Answer("", own)])
+        return {key: False if merged[key] is None else merged[key] for key in own}
+
+    answers = []
+    for answer in question.answers:
+        changes, meanwhile = as_changes(answer.options), as_changes(answer.meanwhile)
+        pairs = " and ".join(toml_pair(key, value) for key, value in changes.items())
+        answers.append(
+            Answer(
+                answer.when,
+                {"variants": {name: changes}} if changes else {},
+                f"give it {pairs}" if changes else answer.action,
+                {"variants": {name: meanwhile}} if meanwhile else {},
+            )
+        )
+    return Question(f'Variant "{name}": {question.place}', question.seen, answers)
 
 
 def compare(name: str, changes: Mapping[str, Any], variant: Analysis, main: Analysis) -> Variant:

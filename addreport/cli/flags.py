@@ -46,7 +46,9 @@ def _reading(option: Declaration) -> dict[str, Any]:
 
 
 def _items(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
+    """A comma after a backslash is part of its item."""
+    items = (item.replace(r"\,", ",").strip() for item in re.split(r"(?<!\\),", text))
+    return [item for item in items if item]
 
 
 def _pairs(text: str) -> dict[str, str] | str:

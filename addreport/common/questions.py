@@ -1,25 +1,31 @@
 """Questions as data, so that a prompt, a message and an exception all show the same list."""
 
-import re
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
 
 from ..errors import InputError, listing
+from ..options.as_flags import typed_options
 
 # A message shows no more questions than this, answers to one, or values of one option.
 _MOST_QUESTIONS, _MOST_ANSWERS, _MOST_VALUES = 20, 12, 60
 
 
 class Answer(Struct, frozen=True):
-    """Either options, under their names as keywords, or something that only the author can do."""
+    """Options, under their names as keywords; or, without any, something that only the author can do."""
 
     # When this is the answer, as in "they are codes". It may be empty.
     when: str
     options: Mapping[str, Any] = {}
+    # What to do, in words, if flags do not say it.
     action: str = ""
+    # Until the author has done it, these options let a run go on to find its later questions.
+    meanwhile: Mapping[str, Any] = {}
+
+    def __str__(self) -> str:
+        what = self.action or typed_options(self.options, _MOST_VALUES)
+        return f"{what} if {self.when}" if self.when else what
 
 
 class Question(Struct, frozen=True):
@@ -36,8 +42,8 @@ def give(when: str = "", /, **options: Any) -> Answer:
     return Answer(when, options)
 
 
-def by_hand(action: str, when: str = "") -> Answer:
-    return Answer(when, action=action)
+def by_hand(action: str, when: str = "", /, **meanwhile: Any) -> Answer:
+    return Answer(when, action=action, meanwhile=meanwhile)
 
 
 def ask(questions: Iterable[Question]) -> None:
@@ -46,25 +52,42 @@ def ask(questions: Iterable[Question]) -> None:
         raise stop(questions)
 
 
-def stop(questions: Sequence[Question]) -> InputError:
+def stop(questions: Sequence[Question], *remarks: str) -> InputError:
     if len(questions) == 1:
-        return InputError(str(questions[0]), questions)
+        return InputError("\n".join([str(questions[0]), *remarks]), questions)
     lines = [f"{k}. {question}" for k, question in enumerate(questions[:_MOST_QUESTIONS], 1)]
     rest = f" The first {len(lines)} are:" if len(lines) < len(questions) else ""
-    return InputError("\n".join([f"{len(questions)} questions need an answer.{rest}", *lines]), questions)
+    heading = f"{len(questions)} questions need an answer.{rest}"
+    return InputError("\n".join([heading, *lines, *remarks]), questions)
+
+
+def likeliest(questions: Iterable[Question]) -> list[Answer]:
+    return [question.answers[0] for question in questions]
 
 
 def with_answers(options: Mapping[str, Any], answers: Iterable[Answer]) -> dict[str, Any]:
-    """An answer's list adds to the one that was given. Any other value replaces it."""
+    """An answer's list adds to the one that was given. Any other value replaces it, a tuple included."""
     merged = dict(options)
     for answer in answers:
-        for name, value in answer.options.items():
-            if isinstance(value, list):
-                given = merged.get(name) or []
-                given = [given] if isinstance(given, str | int | float) else list(given)
-                value = list(dict.fromkeys([*given, *value]))
-            merged[name] = value
+        merged = _merged(merged, answer.options)
     return merged
+
+
+def _merged(options: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(options)
+    for name, value in changes.items():
+        given = merged.get(name)
+        if name == "variants":
+            given = given or {}
+            value = {**given, **{key: _merged(given.get(key, {}), own) for key, own in value.items()}}
+        elif isinstance(value, list) and given is not None and given is not False:
+            value = list(dict.fromkeys([*(given if _is_several(given) else [given]), *value]))
+        merged[name] = value
+    return merged
+
+
+def _is_several(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def likewise(columns: Sequence[str]) -> str:
@@ -72,38 +95,11 @@ def likewise(columns: Sequence[str]) -> str:
     return f" (likewise in {listing(columns[1:], 5)})" if columns[1:] else ""
 
 
-def typed_options(options: Mapping[str, Any], most: int | None = None) -> str:
-    """Options as they would be typed in a shell. A list longer than most is cut short."""
-    words = []
-    for name, value in options.items():
-        flag, values = flag_of(name), value if isinstance(value, list) else [value]
-        if most is not None and len(values) > most:
-            values = [*values[:3], "…"]
-        words.append(flag if value is True else typed(flag, values))
-    return " ".join(words)
-
-
-def flag_of(option: str) -> str:
-    return "--" + option.replace("_", "-")
-
-
-def typed(flag: str, values: Iterable[object]) -> str:
-    text = ",".join(map(str, values))
-    if re.search(r'["`\\!]|\$.', text):
-        text = shlex.quote(text)
-    elif not re.fullmatch(r"[\w.,:/=+-]+", text):
-        # Unlike single quotes, these also work on Windows.
-        text = f'"{text}"'
-    return f"{flag}={text}" if text.lstrip("\"'").startswith("-") else f"{flag} {text}"
-
-
 def _advice(answers: Sequence[Answer]) -> str:
-    clauses, follows_options = [], False
+    clauses, follows_flags = [], False
     for answer in answers:
-        verb = "" if follows_options else "give "
-        what = answer.action or verb + typed_options(answer.options, _MOST_VALUES)
-        clauses.append(f"{what} if {answer.when}" if answer.when else what)
-        follows_options = not answer.action
+        clauses.append(str(answer) if answer.action or follows_flags else f"give {answer}")
+        follows_flags = not answer.action
     if len(clauses) > 1:
         clauses[-1] = f"or {clauses[-1]}"
     sentence = ("; " if len(clauses) > 2 else ", ").join(clauses)

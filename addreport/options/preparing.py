@@ -27,7 +27,10 @@ class PreparingOptions(Options, frozen=True):
     below_limit: Annotated[
         Literal["half", "sqrt2", "limit"] | None, option("", "Replace a cell <L by L/2, L/√2 or L.")
     ] = None
-    impute: Annotated[Literal["median"] | None, option("", "Fill each gap with its column's median.")] = None
+    impute: Annotated[
+        Literal["median", "none"] | None,
+        option("", "Fill each gap with its column's median. With none, its row is left out unasked."),
+    ] = None
     transform: Annotated[
         Literal[OfOneVariable, "clr"] | dict[str, OfOneVariable] | None,
         option(
@@ -36,7 +39,7 @@ class PreparingOptions(Options, frozen=True):
         ),
     ] = None
     average: Annotated[
-        str | None, option("COLUMN", "Average the rows of a group that share a value here.")
+        Names | None, option("A,B", "Average the rows of a group that agree in these columns.")
     ] = None
     variants: Annotated[
         dict[str, dict[str, Any]],

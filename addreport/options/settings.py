@@ -21,7 +21,8 @@ FORMAT = 1
 class Settings(Struct, frozen=True):
     """The arguments of analyse(data, **analysis) and of write_report(result, **report)."""
 
-    data: str | None
+    # Several files are stacked.
+    data: str | list[str] | None
     analysis: dict[str, Any]
     report: dict[str, Any]
 
@@ -33,7 +34,11 @@ class Settings(Struct, frozen=True):
         for stage in STAGES:
             validate(stage, options, origin=origin)
         report = {name: options.pop(name) for name in ReportOptions.__struct_fields__ if name in options}
-        return cls(given.get("data"), options, report)
+        return cls(_files(given.get("data"), origin), options, report)
+
+    @property
+    def files(self) -> list[str]:
+        return [self.data] if isinstance(self.data, str) else self.data or []
 
     def overridden_by(self, given: Mapping[str, Any]) -> Self:
         return self.of({"data": self.data, **self.analysis, **self.report, **given})
@@ -44,22 +49,30 @@ class Settings(Struct, frozen=True):
         checked: dict[str, Any] = {"format": FORMAT, "data": self.data}
         for stage in STAGES:
             values = msgspec.to_builtins(validate(stage, given))
-            checked |= {name: value for name, value in values.items() if name in given}
+            checked |= {name: value for name, value in values.items() if given.get(name) is not None}
         tables = {name: value for name, value in checked.items() if isinstance(value, dict)}
-        lines = [_pair(name, value) for name, value in checked.items() if name not in tables]
+        lines = [toml_pair(name, value) for name, value in checked.items() if name not in tables]
         for name, table in tables.items():
-            lines += ["", f"[{name}]", *(_pair(key, value) for key, value in table.items())]
+            lines += ["", f"[{name}]", *(toml_pair(key, value) for key, value in table.items())]
         return "".join(f"{line}\n" for line in lines)
 
 
-def _pair(key: str, value: object) -> str:
+def _files(data: object, origin: str) -> str | list[str] | None:
+    if data is None or isinstance(data, str):
+        return data
+    if not isinstance(data, list) or not all(isinstance(name, str) for name in data):
+        raise InputError(f'{origin}data cannot be {data!r}. It takes "a.csv", or ["a.csv", "b.csv"].')
+    return data[0] if len(data) == 1 else data or None
+
+
+def toml_pair(key: str, value: object) -> str:
     return f"{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else _toml(key)} = {_toml(value)}"
 
 
 def _toml(value: object) -> str:
     """JSON's strings, numbers and lists are also TOML's."""
     if isinstance(value, dict):
-        return "{ " + ", ".join(_pair(key, item) for key, item in value.items()) + " }"
+        return "{ " + ", ".join(toml_pair(key, item) for key, item in value.items()) + " }"
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -79,7 +92,6 @@ def read_settings(path: str | os.PathLike[str] = FILE_NAME) -> Settings:
         raise InputError(f"{file} has format {version!r}; this release reads {FORMAT}. Upgrade addreport.")
     given.setdefault("out", ReportOptions().out)
     settings = Settings.of(given, origin=f"{file}: ")
-    paths = ["data", *(option.name for stage in STAGES for option in declarations(stage) if option.is_path)]
-    return settings.overridden_by(
-        {name: str(file.parent / str(given[name])) for name in paths if name in given}
-    )
+    paths = [option.name for stage in STAGES for option in declarations(stage) if option.is_path]
+    moved = {name: str(file.parent / str(given[name])) for name in paths if name in given}
+    return settings.overridden_by({**moved, "data": [str(file.parent / name) for name in settings.files]})

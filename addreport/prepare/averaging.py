@@ -1,4 +1,4 @@
-"""--average: one individual for each value of a column within a group."""
+"""--average: one individual for each value of a column, or combination of several, within a group."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, Mask
 from ..tidy import BLANK
-from .factors import Factor, make_factor
+from .factors import Factor, combined, make_factor
 from .pieces import Piece, loaders
 from .recipe import Recipe
 from .rows import Rows
@@ -74,9 +74,12 @@ class MeanRows(Struct, frozen=True):
         return self.source.cells(column).gather(self.units)
 
 
-def average(rows: Sequence[Piece], recipe: Recipe, column: str, group_names: Sequence[str]) -> Means:
+def average(
+    rows: Sequence[Piece], recipe: Recipe, columns: Sequence[str], group_names: Sequence[str]
+) -> Means:
     """Weighted by the rows' weights and counts. A unit's weight is the mean of its rows' weights."""
-    factor = make_factor(column, pl.concat([piece.cells(column) for piece in rows]))
+    cells = pl.concat([combined([piece.cells(column) for column in columns]) for piece in rows])
+    factor = make_factor(" × ".join(columns), cells)
     groups = np.concatenate([piece.groups for piece in rows])
     unit_of_row, first_rows = _units(factor.codes, groups)
     is_transformed = any(variable.transform for variable in recipe.variables)

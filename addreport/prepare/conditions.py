@@ -10,9 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..common.arrays import Floats, Mask
+from ..common.questions import ask
 from ..common.text import clean, match_name
 from ..errors import InputError
-from ..tidy import BLANK, MISSING_TEXT, Chunk, Decision, TidyTable, about_rows, ask, doubt_spellings
+from ..tidy import BLANK, MISSING_TEXT, Chunk, Decision, TidyTable, about_rows, doubt_spellings
+from .factors import combined
 from .matching import ColumnReader, find_values, in_same_case
 from .pieces import labels_of
 from .record import Condition
@@ -50,9 +52,13 @@ def parse_condition(text: str, columns: Sequence[str], source: str) -> Condition
 
 
 def wanted_rows(
-    table: TidyTable, where: Sequence[Condition], exclude: Sequence[str], units: str | None, case: str | None
+    table: TidyTable,
+    where: Sequence[Condition],
+    exclude: Sequence[str],
+    units: Sequence[str],
+    case: str | None,
 ) -> WantedRows:
-    """units is the column that is averaged over, whose values are labels too. case is --group-case."""
+    """units are the columns that are averaged over, whose values are labels too. case is --group-case."""
     everything = [np.ones(len(chunk.lines), dtype=bool) for chunk in table.chunks]
     masks, conditions = everything, []
     for given in where:
@@ -149,7 +155,7 @@ def _equal_text(
 
 
 def _excluded(
-    table: TidyTable, labels: Sequence[str], units: str | None, remaining: list[Mask]
+    table: TidyTable, labels: Sequence[str], units: Sequence[str], remaining: list[Mask]
 ) -> tuple[tuple[str, ...], list[Mask]]:
     """The labels that remove some remaining row, and those rows."""
 
@@ -160,7 +166,8 @@ def _excluded(
             first_row += len(chunk.lines)
 
     def unit_labels() -> Iterator[pl.Series]:
-        return (table.cells(chunk, units) for chunk in table.chunks) if units else iter(())
+        for chunk in table.chunks if units else ():
+            yield combined([table.cells(chunk, column) for column in units])
 
     # Rows without labels go by their numbers, unless the units give them better names.
     columns: list[ColumnReader] = [unit_labels] if units and not table.label else [row_labels, unit_labels]

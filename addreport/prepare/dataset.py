@@ -88,7 +88,7 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def factor_columns(self) -> tuple[str, ...]:
         """The unanalysed columns that could name clusters or blocks, since some of their values repeat."""
-        columns = dict.fromkeys((*self.table.factors, *filter(None, [self.plan.average])))
+        columns = dict.fromkeys((*self.table.factors, *self.plan.average))
         return tuple(name for name in columns if has_repeats(piece.cells(name) for piece in self.known))
 
     @cached_property

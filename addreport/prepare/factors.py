@@ -1,6 +1,6 @@
 """Columns that tie rows together: clusters, blocks, and the units that are averaged."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -33,6 +33,14 @@ def make_factor(column: str, cells: pl.Series) -> Factor:
     levels = spellings.sort("code", "text").unique("code", keep="first", maintain_order=True)["text"]
     coded = pl.DataFrame({"cell": cells}).join(spellings, on="cell", how="left", maintain_order="left")
     return Factor(column, coded["code"].fill_null(BLANK).to_numpy(), levels)
+
+
+def combined(columns: Sequence[pl.Series]) -> pl.Series:
+    """As in "well 3 / dry". It is empty where any part is."""
+    if len(columns) == 1:
+        return columns[0]
+    parts = [cells.str.strip_chars().set(is_empty(cells), None) for cells in columns]
+    return pl.select(pl.concat_str(parts, separator=" / ")).to_series()
 
 
 def is_empty(cells: pl.Series) -> pl.Series:

@@ -21,40 +21,63 @@ class Grouping(Struct, frozen=True):
     emptied: dict[int, str]
 
 
+class Pools(Struct, frozen=True):
+    """The groups that a table names, once pooled, whether or not they have usable rows."""
+
+    # In order, each with the table's own names for it.
+    members: dict[str, list[str]]
+    # For each of the table's codes, a position among those.
+    pool_of_code: Ints
+    asked: tuple[str, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.members)
+
+
+def pool_groups(table: TidyTable, pools: Mapping[str, Sequence[str | int]]) -> Pools:
+    assert table.groups
+    own_names = table.groups.names()
+    name_of_code = _pooled_names(own_names, pools, table.name)
+    members: dict[str, list[str]] = {}
+    for code in table.groups.in_order(range(len(own_names))):
+        members.setdefault(name_of_code[code], []).append(own_names[code])
+    positions = np.array([list(members).index(name) for name in name_of_code], dtype=int)
+    return Pools(members, positions, tuple(map(clean, pools)))
+
+
 def arrange_groups(
     table: TidyTable,
+    pools: Pools,
     wanted: Ints,
     sizes: Ints,
-    pools: Mapping[str, Sequence[str | int]],
     first: Sequence[str],
     decisions: Sequence[Decision],
 ) -> Grouping:
     """wanted and sizes count, for each code, the rows that passed the filters and the usable individuals."""
     assert table.groups
-    own_names = table.groups.names()
-    name_of_code = _pooled_names(own_names, pools, table.name)
-    codes = table.groups.in_order(range(len(own_names)))
-    size_of = dict.fromkeys((name_of_code[code] for code in codes), 0)
-    for code in codes:
-        size_of[name_of_code[code]] += int(sizes[code])
-    leading = match_names(first, list(size_of), "--group-order", "group")
+    own_names, name_of_code = table.groups.names(), [pools.names[k] for k in pools.pool_of_code]
+    own_size = dict(zip(own_names, sizes.tolist(), strict=True))
+    size_of = {name: sum(own_size[own] for own in members) for name, members in pools.members.items()}
+    leading = match_names(first, pools.names, "--group-order", "group")
     names = tuple(name for name in dict.fromkeys([*leading, *size_of]) if size_of[name])
-    check_sizes(table, {name: size_of[name] for name in names}, decisions)
+    _check_sizes(table, {name: size_of[name] for name in names}, decisions)
     groups = [names.index(name) if name in names else BLANK for name in name_of_code]
-    members = {
-        pool: tuple(own_names[code] for code in codes if name_of_code[code] == pool and sizes[code])
-        for pool in map(clean, pools)
-    }
+    codes = table.groups.in_order(range(len(own_names)))
     return Grouping(
         names,
         tuple(size_of[name] for name in names),
         np.array([*groups, BLANK], dtype=np.int16),
-        {pool: own for pool, own in members.items() if own},
+        {
+            pool: tuple(own for own in pools.members[pool] if own_size[own])
+            for pool in pools.asked
+            if pool in names
+        },
         {code: name_of_code[code] for code in codes if wanted[code] and name_of_code[code] not in names},
     )
 
 
-def check_sizes(table: TidyTable, sizes: Mapping[str, int], decisions: Sequence[Decision]) -> None:
+def _check_sizes(table: TidyTable, sizes: Mapping[str, int], decisions: Sequence[Decision]) -> None:
     if len(sizes) >= 2 and max(sizes.values()) >= 2:
         return
     assert table.groups
@@ -67,7 +90,7 @@ def check_sizes(table: TidyTable, sizes: Mapping[str, int], decisions: Sequence[
     by_reason = {decision.reason: decision for decision in decisions}
     if missing := by_reason.get("missing"):
         cause += f" once the {missing.count} rows with missing values are left out"
-        remedy = f"Fill in {listing(missing.columns, 5)}, leave out the worst with --drop, or give --impute."
+        remedy = f"Fill in {listing(missing.columns, 5)}, or check --group."
     elif "filtered" in by_reason or "excluded" in by_reason:
         cause += " among the rows that are kept"
         remedy = "The analysis compares two or more groups: loosen --where or --exclude."

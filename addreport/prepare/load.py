@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..common.text import match_columns, match_name
+from ..common.text import match_columns, match_name, match_names
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, validate
 from ..read.formats import open_source, open_sources
@@ -41,6 +41,19 @@ def opened(
             other = open_source(_file_to_join(options, paths), plain, find_header, "join_sheet")
             source = join(source, files.enter_context(other), options.drop)
         yield source
+
+
+def layout_of(options: DataOptions) -> tuple[object, ...]:
+    """What must change for the data to be worth opening again."""
+    sheets = options.sheet, options.supplementary_sheet, options.join, options.join_sheet
+    cells = options.encoding, options.separator, options.header, options.transpose, options.long
+    # These say which rows are brought together.
+    keys = (
+        (options.group, options.id, options.drop)
+        if options.long or options.join or options.join_sheet
+        else ()
+    )
+    return *sheets, *cells, *keys
 
 
 @contextmanager
@@ -76,11 +89,20 @@ class Plan(Struct, frozen=True):
     options: PreparingOptions
     design: AnalysisOptions
     where: tuple[Condition, ...]
-    average: str | None
+    average: tuple[str, ...]
     adjust: tuple[str, ...]
     cluster: str | None
     block: str | None
     counts: str | None
+
+    @property
+    def imputes(self) -> bool:
+        return self.options.impute == "median"
+
+    @property
+    def reduces(self) -> bool:
+        """Whether the author has provided for more variables than the rows support."""
+        return bool(self.design.components or self.design.select)
 
     @property
     def wanted(self) -> Wanted:
@@ -88,9 +110,8 @@ class Plan(Struct, frozen=True):
         return Wanted(
             consulted=tuple(dict.fromkeys(condition.column for condition in self.where)),
             measured=self.adjust,
-            factors=tuple(dict.fromkeys(filter(None, [self.average, self.cluster, self.block]))),
+            factors=tuple(dict.fromkeys(filter(None, [*self.average, self.cluster, self.block]))),
             counts=self.counts,
-            reduced=self.design.components is not None,
             controls=frozenset(name.strip().lower() for name in named if is_control(name)),
         )
 
@@ -99,6 +120,7 @@ def make_plan(source: Source, given: Mapping[str, Any]) -> Plan:
     reading, options = validate(DataOptions, given), validate(PreparingOptions, given)
     design = validate(AnalysisOptions, given)
     columns = source.head.cells.columns
+    averaged = [piece for name in options.average or () for piece in name.split(",")]
 
     def one(name: str | None, option: str) -> str | None:
         return None if name is None else match_name(name, columns, f"{source.name}, {option}", "column")
@@ -108,7 +130,7 @@ def make_plan(source: Source, given: Mapping[str, Any]) -> Plan:
         options,
         design,
         where=tuple(parse_condition(text, columns, source.name) for text in options.where),
-        average=one(options.average, "--average"),
+        average=tuple(match_names(averaged, columns, f"{source.name}, --average", "column")),
         adjust=tuple(match_columns(design.adjust, columns, f"{source.name}, --adjust")),
         cluster=one(design.cluster, "--cluster"),
         block=one(design.block, "--block"),

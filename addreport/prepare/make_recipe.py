@@ -1,19 +1,20 @@
 """Drawing up the recipe for a table, and fitting it to the rows that are analysed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from ..common.arrays import Floats
+from ..common.questions import Answer, Question, ask, give, stop
 from ..common.text import match_columns
 from ..errors import InputError, listing
 from ..tidy import Decision, TidyTable
+from .answers import not_adjusting
 from .load import Plan
 from .medians import medians
 from .pieces import ChunkRows
 from .recipe import Recipe
-from .screening import Screening, unseen_category
 from .variables import Variable
 
 _SHARES_OF_LIMIT = {"half": 1 / 2, "sqrt2": 1 / np.sqrt(2), "limit": 1.0}
@@ -21,10 +22,9 @@ _SHARES_OF_LIMIT = {"half": 1 / 2, "sqrt2": 1 / np.sqrt(2), "limit": 1.0}
 
 def draft_recipe(table: TidyTable, plan: Plan, unusable: Sequence[Decision]) -> Recipe:
     """A variable for each column. Categories and medians wait until the usable rows are known."""
-    for column in set(plan.adjust) & set(table.group_columns):
-        raise InputError(
-            f'--adjust: "{column}" gives the groups, so nothing would be left of them. Take it out.'
-        )
+    if columns := [name for name in plan.adjust if name in table.group_columns]:
+        seen = f"{listing(columns)} gives the groups, so nothing would be left of them"
+        raise stop([Question("--adjust", seen, [not_adjusting(columns, plan)])])
     transforms = _transforms(table, plan)
     gone = {name for decision in unusable for name in decision.names}
 
@@ -35,7 +35,8 @@ def draft_recipe(table: TidyTable, plan: Plan, unusable: Sequence[Decision]) -> 
     _check_some_are_left(table, analysed, unusable)
     parts = tuple(variable for variable in analysed if variable.transform == "clr")
     if plan.options.transform == "clr" and len(parts) < 2:
-        raise InputError(f"{table.name}, --transform: clr needs two numeric variables or more. Use log.")
+        seen = "clr needs two numeric variables or more"
+        raise stop([Question(f"{table.name}, --transform", seen, [give(transform="log")])])
     return Recipe(
         analysed,
         covariates=variables(plan.adjust),
@@ -48,17 +49,18 @@ def draft_recipe(table: TidyTable, plan: Plan, unusable: Sequence[Decision]) -> 
 
 
 def with_categories(
-    draft: Recipe, table: TidyTable, screening: Screening, unusable: Sequence[Decision]
+    draft: Recipe,
+    table: TidyTable,
+    plan: Plan,
+    seen: Mapping[str, Collection[int]],
+    unusable: Sequence[Decision],
 ) -> Recipe:
-    """Puts indicators in the place of each qualitative column."""
-    for column, lines in screening.new_codes.items():
-        for code in sorted(lines.keys() - screening.codes[column]):
-            raise unseen_category(table, lines[code], column, code)
+    """Puts indicators in the place of each qualitative column. seen has the codes of the analysed rows."""
 
     def expanded(variable: Variable, skipped: int) -> list[Variable]:
         if (categories := table.categories.get(variable.column)) is None:
             return [variable]
-        names, codes = categories.names(), categories.in_order(sorted(screening.codes[variable.column]))
+        names, codes = categories.names(), categories.in_order(sorted(seen[variable.column]))
         return [replace(variable, category=names[code], code=code) for code in codes[skipped:]]
 
     gone = {name for decision in unusable for name in decision.names}
@@ -66,13 +68,14 @@ def with_categories(
     _check_some_are_left(table, variables, unusable)
     # A covariate's first category is the one that the others are compared with.
     covariates = tuple(v for variable in draft.covariates for v in expanded(variable, 1))
-    for column in {v.column for v in draft.covariates} - {v.column for v in covariates}:
-        raise InputError(f'{table.name}, --adjust: "{column}" does not vary in the rows kept. Take it out.')
-    seen = {
+    if constant := [name for name in plan.adjust if name not in {v.column for v in covariates}]:
+        fault = f"the rows that are kept do not vary in {listing(constant)}"
+        raise stop([Question(f"{table.name}, --adjust", fault, [not_adjusting(constant, plan)])])
+    names_seen = {
         column: tuple(table.categories[column].names()[code] for code in sorted(codes))
-        for column, codes in screening.codes.items()
+        for column, codes in seen.items()
     }
-    return replace(draft, variables=variables, covariates=covariates, categories=seen)
+    return replace(draft, variables=variables, covariates=covariates, categories=names_seen)
 
 
 def with_medians(draft: Recipe, rows: Sequence[ChunkRows]) -> Recipe:
@@ -101,13 +104,18 @@ def _transforms(table: TidyTable, plan: Plan) -> Mapping[str, str]:
     place = f"{table.name}, --transform"
     read = {*table.variables, *table.supplementary, *plan.adjust}
     transforms: dict[str, str] = {}
+    idle = []
     for given, transform in (asked or {}).items():
         columns = match_columns([given], table.columns, place)
         numeric = [name for name in columns if name in read and name not in table.categories]
         # A column may be dropped while its transform stays in the settings.
         if not numeric and not _is_left_out_on_request(table, columns):
-            raise InputError(f'{place}: "{given}" is not a numeric variable of the analysis. Take it out.')
+            idle.append(given)
         transforms |= dict.fromkeys(numeric, transform)
+    if idle:
+        others = {given: transform for given, transform in (asked or {}).items() if given not in idle}
+        seen = f"{listing(idle)} is not a numeric variable of the analysis"
+        ask([Question(place, seen, [Answer("", {"transform": others or None}, "take that out")])])
     return transforms
 
 

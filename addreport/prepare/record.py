@@ -35,6 +35,7 @@ class CommonLimit(Struct, frozen=True):
 
 
 class Averaging(Struct, frozen=True):
+    # Several are joined as in well × season.
     column: str
     rows: int
     individuals: int

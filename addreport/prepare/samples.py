@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..common.arrays import Ints
+from ..common.arrays import Floats, Ints
 from ..errors import InputError
 from ..options import DataOptions
 from ..tidy import BLANK, Decision, TidyTable, tidy_samples
@@ -20,7 +20,7 @@ from .pieces import Piece, chunk_rows, loaders
 from .recipe import Recipe
 from .record import SecondTable
 from .rows import Rows
-from .screening import Screening, unseen_category
+from .screening import Screening
 
 
 class NewSamples(Struct, frozen=True):
@@ -33,7 +33,7 @@ class NewSamples(Struct, frozen=True):
 
 
 def load_samples(data: Any, dataset: Dataset) -> list[Rows]:
-    """For predict, whose rows must match those given: a gap that is not imputed is an error."""
+    """For predict, whose rows must match those given: a sample that cannot be placed is an error."""
     samples = _read(data, dataset, None, keeps_added_rows=True)
     for decision in samples.decisions:
         if decision.reason == "incomplete":
@@ -42,11 +42,13 @@ def load_samples(data: Any, dataset: Dataset) -> list[Rows]:
                 f"{place}: a new sample lacks this value. Fill it in, remove the row, or analyse with "
                 'impute="median".'
             )
+        if decision.reason == "unseen":
+            raise _unseen_category(samples.table, dataset.recipe, decision)
     return samples.batches
 
 
 def with_second_table(dataset: Dataset, data: Any) -> Dataset:
-    """A sample with a gap is named and skipped, unless gaps are imputed."""
+    """A sample that cannot be placed is named and skipped."""
     samples, steps = _read(data, dataset, dataset.plan.reading.supplementary_sheet), dataset.steps
     return replace(
         dataset,
@@ -56,8 +58,8 @@ def with_second_table(dataset: Dataset, data: Any) -> Dataset:
         steps=replace(
             steps,
             second_table=samples.record,
-            new_imputed=steps.new_imputed + samples.screening.fills.new.count,
-            new_below_limit=steps.new_below_limit + samples.screening.limits.new.count,
+            new_imputed=steps.new_imputed + samples.screening.fills.count,
+            new_below_limit=steps.new_below_limit + samples.screening.limits.below.count,
         ),
     )
 
@@ -67,16 +69,15 @@ def _read(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool
     table = _table(data, dataset, sheet, keeps_added_rows)
     recipe = _moved(fitted, table)
     everything = [np.ones(len(chunk.lines), dtype=bool) for chunk in table.chunks]
-    fillable = [variable.column for variable in recipe.needed if variable.median is not None]
     screening = Screening(
-        table, recipe, everything, fillable, all_new=True, has_other_variables=dataset.is_selected
+        table, recipe, plan, everything, are_new=True, has_other_variables=dataset.is_selected
     )
-    _check_categories(table, dataset, screening)
+    screening.ask_about_cells()
     group_of_code, other_groups = _known_groups(table, dataset)
     pieces: Sequence[Piece] = chunk_rows(table, screening.usable, group_of_code)
     decisions = [*table.decisions, *screening.decisions()]
     account = account_for(table, recipe, [], pieces, decisions)
-    if pieces and plan.average and plan.average in table.factors:
+    if pieces and plan.average and table.factors.keys() >= set(plan.average):
         pieces = average(pieces, recipe, plan.average, dataset.groups).pieces()
     return NewSamples(
         table,
@@ -108,8 +109,7 @@ def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: boo
 
     def read(layout: DataOptions) -> TidyTable:
         with opened_samples(data, layout, names) as source:
-            factors = [plan.average] if plan.average else []
-            return tidy_samples(source, layout, dataset.table, columns, factors, keeps_added_rows)
+            return tidy_samples(source, layout, dataset.table, columns, plan.average, keeps_added_rows)
 
     by_rows = replace(options, transpose=False, long=())
     if is_array or options == by_rows:
@@ -147,15 +147,6 @@ def _moved(fitted: Recipe, table: TidyTable) -> Recipe:
     return fitted.replacing(moved)
 
 
-def _check_categories(table: TidyTable, dataset: Dataset, screening: Screening) -> None:
-    for column, lines in screening.new_codes.items():
-        categories = table.categories[column]
-        names, seen = categories.names(), set(map(categories.key, dataset.recipe.categories[column]))
-        for code, line in lines.items():
-            if categories.key(names[code]) not in seen:
-                raise unseen_category(table, line, column, code)
-
-
 def _known_groups(table: TidyTable, dataset: Dataset) -> tuple[Ints, tuple[str, ...]]:
     """For each of the table's group codes, the dataset's group; and the names that match none."""
     first = dataset.table.groups
@@ -171,7 +162,23 @@ def _known_groups(table: TidyTable, dataset: Dataset) -> tuple[Ints, tuple[str, 
 
 def _first_gap(table: TidyTable, incomplete: Decision) -> str:
     """A column that the first incomplete row lacks."""
-    line = incomplete.lines[0]
+    row = _row_at(table, incomplete.lines[0])
+    return next(column for column in incomplete.columns if np.isnan(row[table.position[column]]))
+
+
+def _unseen_category(table: TidyTable, recipe: Recipe, unseen: Decision) -> InputError:
+    row = _row_at(table, unseen.lines[0])
+    for column in unseen.columns:
+        categories = table.categories[column]
+        name = categories.names()[int(row[table.position[column]])]
+        if categories.key(name) not in map(categories.key, recipe.categories[column]):
+            break
+    return InputError(
+        f'{table.place(unseen.lines[0], column)}: no individual with a group has the category "{name}", so '
+        "this sample cannot be placed. Correct the cell or remove the row."
+    )
+
+
+def _row_at(table: TidyTable, line: int) -> Floats:
     chunk = next(chunk for chunk in table.chunks if line in chunk.lines)
-    row = chunk.values.get()[:, chunk.lines == line]
-    return next(column for column in incomplete.columns if np.isnan(row[table.position[column]]).any())
+    return np.asarray(chunk.values.get()[:, np.argmax(chunk.lines == line)])

@@ -5,154 +5,116 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from ..common.arrays import Floats, Ints, Mask
-from ..errors import InputError
-from ..tidy import BLANK, Chunk, Decision, TidyTable, about_rows
-from .gaps import GapTally
+from ..common.arrays import Floats, Mask
+from ..common.questions import ask
+from ..tidy import Chunk, Decision, Reason, TidyTable, about_rows
+from .costly_gaps import GapTally
+from .domains import DomainTally
+from .load import Plan
 from .recipe import Recipe
-from .substitutes import CellTally, FillTally, LimitTally
-from .variables import TRANSFORMS, Variable
-
-# Floating point counts exactly up to here.
-_LARGEST_COUNT = 2**53
+from .substitutes import CellTally, LimitTally
+from .weights import WeightTally
 
 
 class Screening:
-    """Rows are analysed if they have a group, unless all are new samples. The others are only placed.
+    """For the rows to analyse, or else for new samples, whose recipe says which categories it knows.
 
-    fillable names the columns whose gaps will be imputed. has_other_variables says that the recipe has only
-    those that were selected, so that a row which lacks them all may still have been measured.
+    has_other_variables says that the recipe has only those that were selected, so that a row which lacks
+    them all may still have been measured.
     """
 
     def __init__(
         self,
         table: TidyTable,
         recipe: Recipe,
+        plan: Plan,
         wanted: Sequence[Mask],
-        fillable: Sequence[str],
         *,
-        all_new: bool,
+        are_new: bool,
         has_other_variables: bool = False,
     ) -> None:
-        self._table, self._recipe, self._all_new = table, recipe, all_new
+        self._table, self._recipe, self._plan, self._are_new = table, recipe, plan, are_new
         self._has_other_variables = has_other_variables
         needed = dict.fromkeys(variable.column for variable in recipe.needed)
         self._gappy = [name for name in needed if table.gaps[table.position[name]]]
-        self._fillable = np.isin(self._gappy, fillable)
+        self._fillable = np.array(
+            [plan.imputes and name not in table.categories for name in self._gappy], bool
+        )
         read = {variable.column: variable for variable in (*recipe.needed, *recipe.supplementary)}
-        self._numeric = [variable for name, variable in read.items() if name not in table.categories]
-        self.limits = LimitTally(table, [variable.column for variable in self._numeric])
-        self.fills = FillTally(table, [name for name in self._gappy if name in fillable])
-        self._lacking, self._new_lacking = CellTally(self._gappy), CellTally(self._gappy)
-        self.gap_tally = GapTally(self._gappy)
-        # For each qualitative column, the codes of analysed rows, and those of new samples with a line.
+        numeric = [variable for name, variable in read.items() if name not in table.categories]
+        self.limits = LimitTally(table, [variable.column for variable in numeric])
+        self._domains, self._weights = DomainTally(table, numeric), WeightTally(table, recipe)
+        self.fills, self.gap_tally = CellTally(self._gappy), GapTally(self._gappy)
+        # For each qualitative column, the codes of the usable rows.
         self.codes: dict[str, set[int]] = {name: set() for name in needed if name in table.categories}
-        self.new_codes: dict[str, dict[int, int]] = {name: {} for name in self.codes}
-        # For each chunk, the rows that can be used, and those that cannot.
-        self.usable: list[Mask] = []
-        self._missing: list[Mask] = []
-        self._weightless: list[Mask] = []
-        transforms = any(variable.transform for variable in self._numeric)
+        self._lacking, self._unseen = CellTally(self._gappy), CellTally(list(self.codes))
         self._has_limits = any(chunk.below for chunk in table.chunks)
+        # For each chunk, the rows that can be used, and those that cannot for each reason.
+        self.usable, nothing = list(wanted), [np.zeros_like(rows) for rows in wanted]
+        self._with_gaps, self._weightless, self._with_unseen = nothing, list(nothing), list(nothing)
+        transforms = any(variable.transform for variable in numeric)
         if self._gappy or self.codes or transforms or self._has_limits or recipe.weights or recipe.counts:
-            for chunk, rows in zip(table.chunks, wanted, strict=True):
-                self._look(chunk, rows)
-            self.limits.check(has_substitute=recipe.share_of_limit is not None)
-        else:
-            self.usable = list(wanted)
+            for k in (k for k, rows in enumerate(wanted) if rows.any()):
+                self._look(k, table.chunks[k], wanted[k])
+
+    @property
+    def has_lost_rows(self) -> bool:
+        return self._lacking.count > 0
 
     def decisions(self) -> list[Decision]:
-        if not self._missing:
-            return []
-        chunks = self._table.chunks
-        analysed = [rows & self._analysed(chunk) for chunk, rows in zip(chunks, self._missing, strict=True)]
-        new = [rows & ~lost for rows, lost in zip(self._missing, analysed, strict=True)]
-        missing, incomplete = about_rows("missing", chunks, analysed), about_rows("incomplete", chunks, new)
+        lost: list[tuple[Reason, list[Mask], tuple[str, ...]]] = [
+            ("incomplete" if self._are_new else "missing", self._with_gaps, self._lacking.worst_first()),
+            ("weightless", self._weightless, ()),
+            ("unseen", self._with_unseen, self._unseen.worst_first()),
+        ]
         return [
-            *(replace(decision, columns=self._lacking.worst_first()) for decision in missing),
-            *about_rows("weightless", chunks, self._weightless),
-            *(replace(decision, columns=self._new_lacking.worst_first()) for decision in incomplete),
+            replace(decision, columns=columns)
+            for reason, masks, columns in lost
+            for decision in about_rows(reason, self._table.chunks, masks)
         ]
 
-    def _analysed(self, chunk: Chunk) -> Mask:
-        return np.zeros(len(chunk.groups), dtype=bool) if self._all_new else chunk.groups != BLANK
+    def ask_about_cells(self) -> None:
+        """One kind at a time, since an answer that drops a column may settle the later kinds."""
+        ask(self._weights.doubts())
+        ask(() if self._are_new else self.limits.doubt_mostly_below(self._plan))
+        ask(self.limits.doubt_substitute(self._plan))
+        ask(self._domains.doubts(self._plan))
 
-    def _look(self, chunk: Chunk, wanted: Mask) -> None:
-        stored, analysed = chunk.values.get(), self._analysed(chunk)
-        missing = self._with_gaps(stored, wanted, analysed, chunk.groups)
-        weightless = self._without_weight(chunk, stored, wanted & analysed & ~missing)
-        usable = wanted & ~missing & ~weightless
-        self._missing.append(missing)
-        self._weightless.append(weightless)
-        self.usable.append(usable)
-        if self._fillable.any():
-            self.fills.add(chunk, stored, usable & analysed, usable & ~analysed)
+    def _look(self, k: int, chunk: Chunk, rows: Mask) -> None:
+        stored, position = chunk.values.get(), self._table.position
+        absent = np.isnan(stored[[position[name] for name in self._gappy]])
+        lacking = self._unfilled(absent, stored)
+        self._with_gaps[k] = lost = rows & lacking.any(axis=0)
+        self._lacking.add(lacking[:, lost])
+        self.gap_tally.add(lacking[:, lost], chunk.groups[lost])
+        rows = rows & ~lost
+        if self._are_new:
+            self._with_unseen[k] = lost = self._of_unseen_categories(stored, rows)
+        else:
+            self._weightless[k] = lost = self._weights.weightless(chunk, stored, rows)
+        self.usable[k] = rows = rows & ~lost
+        self.fills.add(absent & rows)
         if self._has_limits:
-            self.limits.add(chunk, stored, usable & analysed, usable & ~analysed)
-        self._check_domains(chunk, stored, usable)
+            self.limits.add(chunk, stored, rows)
+        self._domains.add(chunk, stored, rows)
         for name, seen in self.codes.items():
-            codes, new = stored[self._table.position[name]], usable & ~analysed
-            seen.update(np.unique(codes[usable & analysed]).astype(int).tolist())
-            distinct, first = np.unique(codes[new].astype(int), return_index=True)
-            for code, line in zip(distinct.tolist(), chunk.lines[new][first].tolist(), strict=True):
-                self.new_codes[name].setdefault(code, line)
+            seen.update(np.unique(stored[position[name], rows]).astype(int).tolist())
 
-    def _with_gaps(self, stored: Floats, wanted: Mask, analysed: Mask, groups: Ints) -> Mask:
-        absent = np.isnan(stored[[self._table.position[name] for name in self._gappy]])
-        if self._fillable.any():
-            # A row with nothing measured would be all medians, so it is not filled.
-            unmeasured = np.isnan(stored[[v.position for v in self._recipe.variables]]).all(axis=0)
-            absent[self._fillable] &= unmeasured & (not self._has_other_variables)
-        missing: Mask = wanted & absent.any(axis=0)
-        self._lacking.add(absent[:, missing & analysed])
-        self._new_lacking.add(absent[:, missing & ~analysed])
-        self.gap_tally.add(absent[:, missing & analysed], groups[missing & analysed])
-        return missing
+    def _unfilled(self, absent: Mask, stored: Floats) -> Mask:
+        if not self._fillable.any():
+            return absent
+        # A row with nothing measured would be all medians, so it is not filled.
+        unmeasured = np.isnan(stored[[v.position for v in self._recipe.variables]]).all(axis=0)
+        stays: Mask = ~self._fillable[:, None] | (unmeasured & (not self._has_other_variables))
+        return absent & stays
 
-    def _without_weight(self, chunk: Chunk, stored: Floats, rows: Mask) -> Mask:
-        weightless = np.zeros_like(rows)
-        for variable, kind in ((self._recipe.weights, "weight"), (self._recipe.counts, "count")):
-            if variable is None:
-                continue
-            values = stored[variable.position]
-            faults = [(values < 0, "is negative. Correct it")]
-            if chunk.below:
-                faults.append(
-                    (chunk.below.get()[variable.position], "is only a limit. Give the exact number")
-                )
-            if kind == "count":
-                remedy = "Correct it, or give relative weights with --weights"
-                faults.append((values > np.floor(values), f"is not a whole number. {remedy}"))
-                faults.append((values > _LARGEST_COUNT, f"is too large. {remedy}"))
-            for faulty, fault in faults:
-                for row in np.flatnonzero(rows & faulty)[:1]:
-                    place = self._table.place(chunk.lines[row], variable.column)
-                    raise InputError(f"{place}: the {kind} {values[row]:g} {fault}.")
-            weightless |= rows & ~(values > 0)
-        return weightless
-
-    def _check_domains(self, chunk: Chunk, stored: Floats, usable: Mask) -> None:
-        for variable in self._numeric:
-            if variable.transform:
-                values = stored[variable.position]
-                for row in np.flatnonzero(TRANSFORMS[variable.transform].refuses(values) & usable)[:1]:
-                    place = self._table.place(chunk.lines[row], variable.column)
-                    raise _outside_domain(place, variable, float(values[row]))
-
-
-def _outside_domain(place: str, variable: Variable, value: float) -> InputError:
-    if value != 0:
-        remedy = "Correct the cell, or name the variables to transform, as in --transform A=log,B=log"
-    else:
-        remedy = 'If it is below a limit of detection, write it as "<" and the limit, and give --below-limit'
-        if variable.transform != "clr":
-            remedy += ". If it is a true zero, transform by log1p or sqrt"
-    return InputError(f"{place}: --transform cannot take {variable.transform} of {value:g}. {remedy}.")
-
-
-def unseen_category(table: TidyTable, line: int, column: str, code: int) -> InputError:
-    return InputError(
-        f"{table.place(line, column)}: no individual with a group has the category "
-        f'"{table.categories[column].names()[code]}", so this sample cannot be placed. Correct the cell or '
-        "remove the row."
-    )
+    def _of_unseen_categories(self, stored: Floats, rows: Mask) -> Mask:
+        """No analysed row has such a category, so the axes do not say where it lies."""
+        unseen = np.zeros((len(self.codes), len(rows)), dtype=bool)
+        for j, name in enumerate(self.codes):
+            categories = self._table.categories[name]
+            seen = set(map(categories.key, self._recipe.categories[name]))
+            known = [code for code, own in enumerate(categories.names()) if categories.key(own) in seen]
+            unseen[j] = rows & ~np.isin(stored[self._table.position[name]], known)
+        self._unseen.add(unseen)
+        return np.asarray(unseen.any(axis=0))

@@ -1,17 +1,18 @@
-"""Counting the cells that limits and imputation replace, and refusing columns that have too many."""
+"""Counting the cells that the steps replace, and asking about those below a limit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..common.arrays import Floats, Mask
-from ..errors import InputError, listing
-from ..tidy import Chunk, TidyTable, typed
-from .grouping import Grouping
+from ..common.questions import Question, by_hand, give, likewise
+from ..tidy import Chunk, TidyTable
+from .answers import leaving_out
+from .load import Plan
 from .record import ChangedCells
 
 # Past this share of substitutes, a column's spread is that of the substitution and not of the samples.
-_MOST_SUBSTITUTED = 1 / 2
+MOST_SUBSTITUTED = 1 / 2
 
 
 class CellTally:
@@ -40,74 +41,36 @@ class CellTally:
 
 
 class LimitTally:
-    """The cells written "<L", in the analysed rows and in the new samples."""
+    """The cells written "<L"."""
 
     def __init__(self, table: TidyTable, columns: Sequence[str]) -> None:
         self._table, self._columns = table, columns
-        self.analysed, self.new, self._present = CellTally(columns), CellTally(columns), CellTally(columns)
-        self._first: str | None = None
+        self.below, self._present = CellTally(columns), CellTally(columns)
+        # The place and text of the first such cell.
+        self._first: tuple[str, str] | None = None
 
-    def add(self, chunk: Chunk, stored: Floats, analysed: Mask, new: Mask) -> None:
+    def add(self, chunk: Chunk, stored: Floats, rows: Mask) -> None:
         positions = [self._table.position[name] for name in self._columns]
-        self._present.add(~np.isnan(stored[positions]) & analysed)
+        self._present.add(~np.isnan(stored[positions]) & rows)
         if chunk.below is None:
             return
-        below = chunk.below.get()[positions] & (analysed | new)
-        self.analysed.add(below & analysed)
-        self.new.add(below & new)
+        below = chunk.below.get()[positions] & rows
+        self.below.add(below)
         if self._first is None and below.any():
             row, j = np.argwhere(below.T)[0]
             place = self._table.place(chunk.lines[row], self._columns[j])
-            self._first = f'{place}: "<{stored[positions[j], row]:g}" is below a limit of detection'
+            self._first = place, f"<{stored[positions[j], row]:g}"
 
-    def check(self, *, has_substitute: bool) -> None:
-        below, present = self.analysed.by_column(), self._present.by_column()
-        faults = []
-        if self._first and not has_substitute:
-            faults.append(f"{self._first}. Say what replaces such cells: --below-limit half, sqrt2 or limit.")
-        if mostly := [name for name in below if below[name] > _MOST_SUBSTITUTED * present[name]]:
-            counted = ", ".join(f'"{name}" ({below[name]} of {present[name]})' for name in mostly)
-            faults.append(
-                f"{self._table.name}: most values are below the limit in {counted}, and no --below-limit can "
-                f"stand in for them. {_drop(mostly)}."
-            )
-        if faults:
-            raise InputError(" ".join(faults))
+    def doubt_substitute(self, plan: Plan) -> Iterator[Question]:
+        if self._first and not plan.options.below_limit:
+            place, cell = self._first
+            answers = [give(below_limit=way) for way in ("half", "sqrt2", "limit")]
+            yield Question(place, f'"{cell}" is below a limit of detection, and needs a substitute', answers)
 
-
-class FillTally:
-    """The gaps that will be imputed, in the analysed rows and in the new samples."""
-
-    def __init__(self, table: TidyTable, columns: Sequence[str]) -> None:
-        self._table, self._columns = table, columns
-        self.analysed, self.new = CellTally(columns), CellTally(columns)
-        # For each column, the codes of the groups in which it was measured.
-        self._measured_in: list[set[int]] = [set() for _ in columns]
-
-    def add(self, chunk: Chunk, stored: Floats, analysed: Mask, new: Mask) -> None:
-        absent = np.isnan(stored[[self._table.position[name] for name in self._columns]])
-        self.analysed.add(absent & analysed)
-        self.new.add(absent & new)
-        present = set(np.flatnonzero(np.bincount(chunk.groups[analysed])).tolist())
-        for codes, gaps in zip(self._measured_in, absent, strict=True):
-            if not codes >= present:
-                codes.update(np.flatnonzero(np.bincount(chunk.groups[analysed & ~gaps])).tolist())
-
-    def check(self, rows: int, grouping: Grouping) -> None:
-        """rows is how many are analysed."""
-        if mostly := [name for name, n in self.analysed.by_column().items() if n > _MOST_SUBSTITUTED * rows]:
-            raise InputError(
-                f"{self._table.name}: most values of {listing(mostly)} are missing, so --impute would invent "
-                f"more than was measured. {_drop(mostly)}."
-            )
-        for column, codes in zip(self._columns, self._measured_in, strict=True):
-            measured = set(grouping.group_of_code[list(codes)].tolist())
-            if lacking := [name for group, name in enumerate(grouping.names) if group not in measured]:
-                raise InputError(
-                    f'{self._table.name}: "{column}" was never measured in {listing(lacking)}, so --impute '
-                    f"would invent a whole group's values. {_drop([column])}, or such groups with --where."
-                )
-
-
-def _drop(columns: Sequence[str]) -> str:
-    return f"Leave such columns out with {typed('--drop', columns)}"
+    def doubt_mostly_below(self, plan: Plan) -> Iterator[Question]:
+        below, present = self.below.by_column(), self._present.by_column()
+        if mostly := [name for name in below if below[name] > MOST_SUBSTITUTED * present[name]]:
+            count = f"{below[mostly[0]]} of {present[mostly[0]]}"
+            seen = f"{count} values are below the limit, too many for any substitute{likewise(mostly)}"
+            answers = leaving_out(mostly, self._table, plan) or [by_hand("give the instrument's readings")]
+            yield Question(f'{self._table.name}, column "{mostly[0]}"', seen, answers)

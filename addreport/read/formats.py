@@ -1,7 +1,5 @@
 """Choosing the reader for a path."""
 
-import shutil
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -9,19 +7,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ..common.questions import flag_of
 from ..errors import InputError
 from ..options import DataOptions
+from ..options.as_flags import flag_of
 from .delimited import read_delimited
 from .file_types import identify
 from .four_files import companions, read_four_files
+from .pipes import is_copy_of_pipe, readable_again
 from .reshape import rearrange
 from .reshape.stacking import stack
 from .sheet_choice import SheetChoice, SheetOption
 from .source import Source
 from .top_rows import HeaderFinder, first_full_row
 
-STANDARD_INPUT = "-"
 # The name of a stack lists so many of its tables.
 _MOST_NAMED = 4
 
@@ -33,26 +31,16 @@ def open_source(
     """The file's table with a row for each individual, or the stack of the sheets that were asked for."""
     if options.transpose:
         find_header = first_full_row
-    piped = str(path) == STANDARD_INPUT
-    if not piped and (path.is_dir() or not path.exists()):
-        raise InputError(f"{path} is not a file. Check its name and the current folder.")
-    is_file, name = not piped and path.is_file(), path.name
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        if not is_file:
-            # A pipe can be read only once.
-            with (
-                (scratch / "data").open("wb") as copy,
-                sys.stdin.buffer if piped else path.open("rb") as stream,
-            ):
-                shutil.copyfileobj(stream, copy)
-            path, name = scratch / "data", "standard input"
-        tables = _read(path, name, options, find_header, SheetChoice.of(options, sheet_option), scratch)
+    with readable_again(path) as file, tempfile.TemporaryDirectory() as scratch:
+        if not file.is_file():
+            raise InputError(f"{path} is not a file. Check its name and the current folder.")
+        choice = SheetChoice.of(options, sheet_option)
+        tables = _read(file, file.name, options, find_header, choice, Path(scratch))
         tables = {sheet: rearrange(table, options) for sheet, table in tables.items()}
         source, *others = tables.values()
         if others:
-            source = stack(tables, "sheet", f"{name} ({_few_of(list(tables))})")
-        yield source if is_file else replace(source, files=())
+            source = stack(tables, "sheet", f"{file.name} ({_few_of(list(tables))})")
+        yield replace(source, files=()) if is_copy_of_pipe(file) else source
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Cells to a TidyTable: the header, numbers, rows and roles, with a record of each decision."""
 
-from ..common.questions import ask, typed
 from .cells.categories import BLANK
 from .cells.missing import MISSING_TEXT
 from .columns.group_names import doubt_spellings
@@ -9,6 +8,7 @@ from .columns.unanalysed import Content, content_of, times_of
 from .decisions import Decision, Reason, about
 from .layout.header import find_header
 from .new_samples import tidy_samples
+from .rows.lines import as_ranges
 from .rows.titles import is_control
 from .store import Kept, Store
 from .tidy_table import Chunk, TidyTable, Wanted, about_rows
@@ -27,7 +27,7 @@ __all__ = [
     "Wanted",
     "about",
     "about_rows",
-    "ask",
+    "as_ranges",
     "content_of",
     "doubt_spellings",
     "find_header",
@@ -36,5 +36,4 @@ __all__ = [
     "tidy",
     "tidy_samples",
     "times_of",
-    "typed",
 ]

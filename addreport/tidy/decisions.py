@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from ..common.questions import typed
+from ..options.as_flags import typed
 from .rows.lines import as_ranges
 
 ColumnReason = Literal[

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from msgspec.structs import replace
 
-from ..common.questions import typed
 from ..options import DataOptions
+from ..options.as_flags import typed
 from .cells.missing import GAPS, MISSING_TEXT
 from .columns.roles import Roles
 from .columns.vocabulary import LABELS, NUMBERED

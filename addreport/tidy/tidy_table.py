@@ -29,8 +29,6 @@ class Wanted(Struct, frozen=True):
     # Clusters, blocks and units to average over: only their text matters.
     factors: tuple[str, ...] = ()
     counts: str | None = None
-    # Principal components will be analysed, which allows more variables.
-    reduced: bool = False
     # Titles such as "blank", in lower case, that a filter names. Their rows are left for it to find.
     controls: frozenset[str] = frozenset()
 

@@ -10,7 +10,7 @@ from ..common.questions import Question, ask
 from ..errors import InputError
 from ..options import DataOptions, PreparingOptions
 from ..read.source import Source
-from .cells.faults import doubt_blank_counts, doubt_cells, doubt_limits
+from .cells.faults import doubt_blank_counts, doubt_cells
 from .columns.derived import doubt_added_columns
 from .columns.group_column import doubt_group
 from .columns.group_names import doubt_categories
@@ -41,7 +41,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted, steps: PreparingO
     # In the wrong layout, every other question would be beside the point.
     ask(doubt_transposed(head, options))
     roles = assign_roles(head, options, wanted)
-    _check_width(source, len(roles.variables), wanted.reduced)
+    _check_width(source, len(roles.variables))
     ask(() if options.long else doubt_long(head, roles, wanted))
 
     scan = Scanner(head, roles, options, _possible_factors(head, roles), consulted=wanted.consulted).run()
@@ -60,9 +60,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted, steps: PreparingO
         *doubt_blank_counts(scan, options),
         *doubt_categories(scan, options, wanted, steps),
     ]
-    if questions:
-        # A filter may yet remove the cells below a limit, so they alone stop nothing here.
-        ask([*questions, *doubt_limits(scan, roles.numeric, steps)])
+    ask(questions)
 
     table = _with_roles(scan, roles)
     decisions = (
@@ -80,11 +78,9 @@ def _doubt_groups(scan: Scan, options: DataOptions) -> list[Question]:
     return [] if scan.roles.groups else [doubt_group(scan.head, scan.roles.rivals, scan.roles.label)]
 
 
-def _check_width(source: Source, p: int, reduced: bool) -> None:
-    limit = limits.VARIABLES_WITH_COMPONENTS if reduced else limits.VARIABLES
-    if p > limit:
-        remedy = "Choose fewer" if reduced else "Analyse their principal components with --components K"
-        raise InputError(f"{source.name} has {p} variables, and the limit is {limit}. {remedy}.")
+def _check_width(source: Source, p: int) -> None:
+    if p > (limit := limits.VARIABLES_WITH_COMPONENTS):
+        raise InputError(f"{source.name} has {p} variables, and the limit is {limit}. Choose fewer.")
 
 
 def _possible_factors(head: Head, roles: Roles) -> dict[str, Guess | None]:

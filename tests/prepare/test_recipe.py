@@ -142,10 +142,10 @@ def test_steps_give_the_same_result_across_chunks():
 @pytest.mark.parametrize(
     ("column", "cells", "options", "words"),
     [
-        ("x2", {4: 0.0}, {"transform": "log10"}, 'line 6, column "x2".*log10 of 0.*log1p or sqrt'),
+        ("x2", {4: 0.0}, {"transform": "log10"}, 'line 6, column "x2".*log10 of 0.*log1p.*sqrt'),
         ("x2", {4: -2.5}, {"transform": "sqrt"}, 'line 6, column "x2".*sqrt of -2.5'),
         ("x2", {4: "<0.10"}, {}, 'line 6, column "x2".*--below-limit half'),
-        ("x2", dict.fromkeys(range(8, 40), "<15"), {"below_limit": "half"}, r'"x2" \(32 of 48\).*--drop'),
+        ("x2", dict.fromkeys(range(8, 40), "<15"), {"below_limit": "half"}, '"x2": 32 of 48 values.*--drop'),
         ("x2", dict.fromkeys(range(8, 40)), {"impute": "median"}, 'most values of "x2" are missing'),
         ("site", {}, {"transform": {"site": "log"}}, '"site" is not a numeric variable'),
         ("site", {}, {"transform": {"x1": "clr"}}, "transform cannot be"),

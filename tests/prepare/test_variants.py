@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from addreport import InputError, analyse, write_report
-from addreport.api import analysing
+from addreport.api import inputs
 from addreport.api.choices import resolved_choices
 from addreport.read import delimited
 from tests.support import sample
@@ -90,8 +90,8 @@ def test_conclusions_stand_or_fall():
 
 
 def test_variants_of_the_steps_share_one_table(monkeypatch):
-    calls, tidy = [], analysing.tidy
-    monkeypatch.setattr(analysing, "tidy", lambda *arguments: calls.append(1) or tidy(*arguments))
+    calls, tidy = [], inputs.tidy
+    monkeypatch.setattr(inputs, "tidy", lambda *arguments: calls.append(1) or tidy(*arguments))
     variants = {"a": {"where": "coin = heads"}, "b": {"transform": "log"}, "c": {"rule": "quadratic"}}
     assert len(analyse(STUDY, **MAIN, variants=variants).variants) == 3
     assert len(calls) == 1

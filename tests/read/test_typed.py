@@ -118,10 +118,8 @@ def test_a_sparse_arff_is_filled_in_only_as_far_as_it_is_read():
     header = "".join(f"@attribute w{j} numeric\n" for j in range(30_000))
     rows = "".join(f"{{{i} 1, 30000 {'ab'[i % 2]}}}\n" for i in range(20_000))
     Path("data.arff").write_text(f"@relation r\n{header}@attribute topic {{a,b}}\n@data\n{rows}")
-    with pytest.raises(InputError, match=r"\d+ variables, and the limit is 2000"):
-        analyse("data.arff")
     with pytest.raises(InputError, match="limit is 100,000,000 cells"):
-        analyse("data.arff", "topic", components=3)
+        analyse("data.arff", "topic")
 
 
 @pytest.mark.parametrize(

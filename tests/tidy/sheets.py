@@ -1,7 +1,6 @@
 """Small sheets to tidy, and a way to follow the advice that comes back."""
 
 import csv
-import re
 import shlex
 from pathlib import Path
 
@@ -9,7 +8,8 @@ import numpy as np
 import pytest
 
 from addreport import InputError
-from addreport.options import DataOptions, PreparingOptions, validate
+from addreport.cli import flags
+from addreport.options import DataOptions, PreparingOptions, declarations, validate
 from addreport.prepare.load import opened
 from addreport.tidy import Wanted, tidy
 
@@ -76,6 +76,4 @@ def decided(table):
 
 def as_keywords(advice):
     """An option as printed, such as --keep "Tube ID", as the library takes it."""
-    flag, value = shlex.split(re.sub(r"^(--[a-z-]+)=", r"\1 ", advice))
-    is_list = flag not in ("--group-case", "--brackets", "--decimal", "--header", "--id")
-    return {flag[2:].replace("-", "_"): value.split(",") if is_list else value}
+    return flags.parse("build", shlex.split(advice), declarations(DataOptions), "DATA", required=False)

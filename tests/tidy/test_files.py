@@ -153,7 +153,9 @@ FAULTY = {
     'line 25, column "x1": "inf"': text(with_cell(25, 1, "inf")),
     'line 25, column "x1": "1,5"': text(with_cell(25, 1, "1,5")),
     'line 25, column "x1": "12%"': text(with_cell(25, 1, "12%")),
-    'line 3, column "x1": "<1"': text([*ROWS[:2], *([r[0], "<1", *r[2:]] for r in ROWS[2:25]), *ROWS[25:]]),
+    'column "x1": 23 of 30 values are below the limit': text(
+        [*ROWS[:2], *([r[0], "<1", *r[2:]] for r in ROWS[2:25]), *ROWS[25:]]
+    ),
     '"8,875" may be 8875 or 8.875. Correct it if it is a slip': text(with_cell(5, 1, "8,875")),
     "may be 1.001 or 1001. Give --decimal": text(
         [["a", "g"], *([f"1.00{i}", "uv"[i % 2]] for i in range(1, 9))], ";"
@@ -293,8 +295,8 @@ def test_standard_input():
 def test_limits_refuse_with_a_remedy():
     with pytest.raises(InputError, match="more than 200 distinct values"):
         analyse(sample(n=900), "x1")
-    with pytest.raises(InputError, match=r"limit is 2000.*--components"):
-        analyse(np.random.default_rng(0).normal(size=(6, 2001)), [1, 2] * 3)
+    with pytest.raises(InputError, match="limit is 100000"):
+        analyse(np.random.default_rng(0).normal(size=(6, 100_001)), [1, 2] * 3)
     with pytest.raises(InputError, match="limit for a name is 200"):
         analyse(FRAME.rename({"x1": "x" * 201}))
 

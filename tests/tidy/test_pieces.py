@@ -131,7 +131,7 @@ def test_stacks_that_are_refused():
 def test_a_join_in_either_direction():
     measured, key = write(MEASURED), write([["NAME", "zone"], *KEY[1:]], "zones.csv")
     assert_whole(result := analyse(measured, "zone", join=key))
-    assert [path.name for path in result.files] == ["data.csv", "zones.csv"]
+    assert [path.name for path in result.analysis.dataset.files] == ["data.csv", "zones.csv"]
     assert_whole(analyse(FRAME[["name", "zone"]], "zone", join=Path(measured)))
     assert_allclose(result.transform(write(MEASURED[:3], "new.csv")), WHOLE.individual_coordinates[:2])
 

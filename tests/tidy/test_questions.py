@@ -8,8 +8,9 @@ import pytest
 
 from addreport import InputError, analyse
 from addreport.cli import flags
-from addreport.common.questions import give, typed_options, with_answers
+from addreport.common.questions import give, with_answers
 from addreport.options import DataOptions, declarations
+from addreport.options.as_flags import typed_options
 from tests.tidy.sheets import ROWS, ZONES, X, asked, column, offered, tidied, with_column, with_groups, write
 
 REALS = X[::-1, 0]
@@ -97,9 +98,3 @@ def test_grouped_millions_prove_the_thousands_beside_them(millions):
     numbers = [4_236_376 + i * i if i < millions else 424_222 + i * i for i in range(23)]
     table = tidied(with_column("m", [*(f"{number:,}" for number in numbers), ""]))
     np.testing.assert_array_equal(column(table, "m"), [*numbers, np.nan])
-
-
-def test_cells_below_a_limit_join_the_stop_unless_they_are_provided_for():
-    rows = with_words("m", ["lost", "<0.5"])
-    assert [answers[0] for answers in offered(rows)] == [{"missing": ["lost"]}, {"below_limit": "half"}]
-    assert len(asked(rows, below_limit="limit")) == 1

@@ -13,7 +13,7 @@ from ..measures import as_measured
 
 _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
 # The lines of the account, in the order of the steps. Any other reason is a row that is no individual.
-_LOSSES = ("filtered", "excluded", "missing", "weightless", "incomplete")
+_LOSSES = ("filtered", "excluded", "missing", "weightless", "incomplete", "unseen")
 # More columns than this are counted instead of named.
 _COLUMNS_NAMED = 6
 
@@ -63,7 +63,7 @@ def tables(context: Context) -> list[Table]:
     rules = (len(lines),)
     lines.append((say("preparation.row_analysed"), account.analysed))
     if averaged:
-        column = context.names.column(averaged.column).name
+        column = _names(context, dataset.plan.average)
         lines.append((say("preparation.row_averaged", column=column), averaged.individuals))
     elif dataset.counts:
         lines.append((say("preparation.row_counted"), dataset.n))
@@ -177,7 +177,7 @@ def _averaging(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
     if averaged := context.dataset.steps.averaged:
         yield context.say.sentence(
             "preparation.averaged_evenly" if averaged.fewest == averaged.most else "preparation.averaged",
-            column=context.names.column(averaged.column).name,
+            column=_names(context, context.dataset.plan.average),
             individuals=live["averaged.individuals"],
             count=live["averaged.most"],
             fewest=live["averaged.fewest"],

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ...common import limits
 from ...common.questions import Answer, Question, by_hand, give, likewise
 from ...errors import listing
-from ...options import DataOptions, PreparingOptions
+from ...options import DataOptions
 from ...read.source import Source
 from ..first_rows import Kind
 from ..scan import Scan
@@ -41,7 +41,7 @@ def doubt_cells(scan: Scan, columns: Sequence[str], options: DataOptions) -> Ite
         yield replace(first, seen=first.seen + likewise(names))
     if names := [name for name in columns if source.uncomputed.get(name)]:
         place = source.place(source.uncomputed[names[0]][0], names[0])
-        answers = [by_hand("open the file in a spreadsheet and save it"), give(drop=names)]
+        answers = [by_hand("open the file in a spreadsheet and save it", drop=names), give(drop=names)]
         yield Question(place, f"the formula was saved without its value{likewise(names)}", answers)
     huge = {name: cells for name in columns if (cells := _huge_cells(table, name))}
     strays = {name: {**scan.strays.get(name, {}), **huge.get(name, {})} for name in columns}
@@ -110,11 +110,13 @@ def _kind_of(words: set[str]) -> _StrayKind:
 def _answers_to_words(kind: _StrayKind, words: list[str], columns: list[str]) -> list[Answer]:
     missing, drop = give("nothing was measured there", missing=words), give(drop=columns)
     if kind == "misspelt":
-        return [by_hand("write such cells as the others are written"), drop]
+        return [by_hand("write such cells as the others are written", drop=columns), drop]
     if kind == "limits":
         # Declaring these missing would delete the cleanest samples.
         return [
-            by_hand("write the limit, as in <0.05, and give --below-limit", "they are below one"),
+            by_hand(
+                "write the limit, as in <0.05, and give --below-limit", "they are below one", drop=columns
+            ),
             missing,
             drop,
         ]
@@ -184,15 +186,3 @@ def _items_with_nine(scan: Scan, columns: Sequence[str]) -> list[str]:
     positions = [scan.table.position[name] for name in items]
     values = (chunk.values.get()[positions] for chunk in scan.table.chunks)
     return items if len(items) > 2 and not any(((part > 5) & (part < 9)).any() for part in values) else []
-
-
-def doubt_limits(scan: Scan, columns: Sequence[str], steps: PreparingOptions) -> Iterator[Question]:
-    table = scan.table
-    positions = [table.position[name] for name in columns]
-    for chunk in () if steps.below_limit else table.chunks:
-        if chunk.below and (below := chunk.below.get()[positions]).any():
-            row, j = np.argwhere(below.T)[0]
-            seen = f'"<{chunk.values.get()[positions[j], row]:g}" is below a limit and needs a substitute'
-            answers = [give(below_limit=way) for way in ("half", "sqrt2", "limit")]
-            yield Question(scan.source.place(chunk.lines[row], columns[j]), seen, answers)
-            return

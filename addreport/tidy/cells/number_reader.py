@@ -134,7 +134,7 @@ class NumberReader:
             if likeliest[j] == _COMMA:
                 answers.reverse()
             elif likeliest[j] == _UNKNOWN:
-                answers.insert(0, by_hand("correct it", "it is a slip"))
+                answers.insert(0, by_hand("correct it", "it is a slip", drop=[name]))
             self.doubts.setdefault(name, Question(self._source.place(block.lines[i], name), seen, answers))
 
     def _is_unlike_others(self, cells: Spelled, columns: list[int]) -> Mask:

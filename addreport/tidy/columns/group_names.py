@@ -111,7 +111,7 @@ def _doubt_names(
         if groups.key(name) in settled:
             continue
         if name.casefold() in _DITTO:
-            answers = [by_hand("write each row's group"), give("it is one", known=[name])]
+            answers = [by_hand("write each row's group", unknown=[name]), give("it is one", known=[name])]
             yield Question(place, f"{name} may stand for the group above it", answers)
         else:
             cause = f'"{name}" may be a group, or mark {size} {"row" if size == 1 else "rows"} without one'
@@ -141,7 +141,9 @@ def _doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place
     if slips:
         seen = ", and ".join(f'"{rare}" may be a misspelling of "{usual}"' for rare, usual in slips.items())
         yield Question(
-            place, seen, [by_hand("correct it"), give("it is a group of its own", known=list(slips))]
+            place,
+            seen,
+            [by_hand("correct it", known=list(slips)), give("it is a group of its own", known=list(slips))],
         )
 
 

@@ -110,7 +110,7 @@ def doubt_columns(scan: Scan, aside: Mapping[str, Guess]) -> Iterator[Question]:
         elif reason == "text":
             example = next(iter(scan.head.counts(first)))
             seen = f'cells such as "{example}" look like measurements, but are not numbers'
-            answers = [by_hand("leave only the number in each"), give(drop=names)]
+            answers = [by_hand("leave only the number in each", drop=names), give(drop=names)]
             answers += [give("they are labels", id=first)] if len(names) == 1 else []
         else:
             seen = f"these numbers may be {_MAY_HOLD[reason]}"
@@ -127,7 +127,9 @@ def doubt_scales(scan: Scan) -> Iterator[Question]:
     ]:
         seen = f"{len(table.categories[names[0]].spellings)} categories are too many for {table.rows} rows"
         answers = [
-            by_hand("take it out of --adjust") if names[0] in scan.roles.covariates else give(drop=names),
+            by_hand("take it out of --adjust", qualitative=names)
+            if names[0] in scan.roles.covariates
+            else give(drop=names),
             by_hand("write numbers, times such as 09:30 or dates such as 2024-05-31"),
             give("they are categories all the same", qualitative=names),
         ]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from ...common.arrays import Floats
-from ...common.questions import typed
 from ...options import DataOptions
+from ...options.as_flags import typed
 from ..decisions import Decision, about
 from ..tidy_table import TidyTable
 

@@ -23,7 +23,10 @@ def doubt_side_by_side(head: Head, roles: Roles) -> Iterator[Question]:
         is_left_out = copy in roles.aside and roles.aside[copy].reason in ("dropped", "unchosen")
         if not is_left_out and head.text(copy) != head.text(name):
             its_columns = f"{copy}:{list(head.columns)[-1]}"
-            answers = [by_hand("put it under the first"), give("it is not wanted", drop=[its_columns])]
+            answers = [
+                by_hand("put it under the first", drop=[its_columns]),
+                give("it is not wanted", drop=[its_columns]),
+            ]
             yield Question(head.source.column_place(copy), "a second table seems to stand here", answers)
 
 
@@ -31,9 +34,11 @@ def doubt_second_table(scan: Scan, *, takes_lines: bool = True) -> Iterator[Ques
     """No option names the lines of a table of new samples."""
     last = max(chunk.lines.max(initial=0) for chunk in scan.table.chunks)
     for line in [line for line, note in scan.notes.items() if note == "heading" and line < last][:1]:
-        answers = [by_hand("write it under the same header")]
+        action = "write it under the same header"
+        answers = [by_hand(action)]
         if takes_lines:
-            answers += [
+            answers = [
+                by_hand(action, drop_rows=[f"{line}:"]),
                 give("it is not wanted", drop_rows=[f"{line}:"]),
                 give("its columns are the same", drop_rows=[str(line)]),
                 give("the data start here", header=line),

@@ -10,7 +10,7 @@ from ..common.arrays import Ints, Mask
 from .record import CostlyGaps
 
 # A loss of this share of the rows, or of a whole group, deserves a choice between rows and columns.
-_COSTLY_SHARE = 1 / 5
+COSTLY_SHARE = 1 / 5
 # A second column is named only if it costs a further group, or this further share of the rows.
 _WORTH_NAMING = 1 / 20
 # Pairs are sought among this many of the worst columns.
@@ -53,4 +53,4 @@ class GapTally:
 
         suspects = [column for column, _ in blame.most_common(_SUSPECTS)]
         costs = [cost(columns) for size in (1, 2) for columns in combinations(suspects, size)]
-        return max((c for c in costs if c.groups or c.share >= _COSTLY_SHARE), key=merit, default=None)
+        return max((c for c in costs if c.groups or c.share >= COSTLY_SHARE), key=merit, default=None)
