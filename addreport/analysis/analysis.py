@@ -19,10 +19,12 @@ from .fitting import Models
 from .inference.inference import Inference, infer
 from .model.model import Model
 from .model.selection import Selection
+from .second_look.search import design_in_force
+from .second_look.stakes import Stakes
 from .study.design import Design
-from .study.detection import find_design
 from .study.sample import Lottery, draw_sample
 from .study.study import Study
+from .study.units import declared_design
 from .validation.bootstrap import Bootstrap, bootstrap
 from .validation.held_out_plane import CrossValidation, cross_validate
 from .validation.hit_rates import Confusion, Validation, confusion_of, needs_refitting, validate
@@ -66,12 +68,12 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
 
 def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
     dataset, model = models.analysed.dataset, models.analysed.model
-    design = find_design(models.tested.dataset, models.tested.model, search=not options.independent)
     lottery = Lottery(dataset, model)
-    sample = draw_sample(lottery, design, models.tested.model.basis.k)
-    analysed = tested = Study(dataset, model, design, sample, model.specification)
-    if models.tested is not models.analysed:
-        tested = Study(models.tested.dataset, models.tested.model, design, sample, models.specification)
+    analysed, tested = _studies(models, declared_design(dataset), lottery)
+    if not options.independent:
+        found = design_in_force(Stakes(tested, len(model.axes.eigenvalues), dataset.names, options.spread))
+        if found is not tested.design:
+            analysed, tested = _studies(models, found, lottery)
 
     inference = infer(analysed, tested, options)
     placing = place_all(lottery, leave_one_out=not needs_refitting(tested))
@@ -87,7 +89,7 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
     return Analysis(
         options,
         dataset,
-        design,
+        analysed.design,
         models.selection,
         model,
         Geometry(dataset, model, options.scaling or "total", placing.individuals, correlations),
@@ -98,3 +100,13 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
         resampled,
         cross_validated,
     )
+
+
+def _studies(models: Models, design: Design, lottery: Lottery) -> tuple[Study, Study]:
+    """Of the analysed model, and of the tested one."""
+    analysed, tested = models.analysed, models.tested
+    sample = draw_sample(lottery, design, tested.model.basis.k)
+    study = Study(analysed.dataset, analysed.model, design, sample, analysed.model.specification)
+    if tested is analysed:
+        return study, study
+    return study, Study(tested.dataset, tested.model, design, sample, models.specification)

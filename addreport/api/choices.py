@@ -24,8 +24,5 @@ def resolved_choices(analysis: Analysis) -> dict[str, Any]:
 
     The variables are all the candidates, so that selection and the check for degenerate ones are repeated.
     """
-    dataset, design = analysis.dataset, analysis.design
-    found = {"cluster": design.cluster, "block": design.block}
-    return column_choices(dataset.table, dataset.plan.reading) | {
-        name: grouping.column for name, grouping in found.items() if grouping
-    }
+    dataset = analysis.dataset
+    return column_choices(dataset.table, dataset.plan.reading) | analysis.design.options

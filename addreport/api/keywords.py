@@ -42,6 +42,7 @@ class AnalyseKeywords(TypedDict, total=False):
     average: Any
     variants: Mapping[Any, Any]
     cluster: Any
+    serial: str | None
     block: Any
     independent: bool
     counts: Any

@@ -64,6 +64,7 @@ def _decided(say: Language, analysis: Analysis) -> Iterator[str]:
         (design.block, "blocks across the groups"),
     ):
         if grouping and grouping.found:
+            meaning = "runs of neighbours" if grouping.option == "serial" else meaning
             yield (
                 f"The column {grouping.column} marks {grouping.count:,} {meaning}, which the tests and the "
                 "validation allow for. To undo: --independent"

@@ -13,10 +13,15 @@ class AnalysisOptions(Options, frozen=True):
     cluster: Annotated[
         str | None, option("COLUMN", "Rows with one value are replicates of one unit, within a group.")
     ] = None
+    serial: Annotated[
+        str | None, option("COLUMN", "Rows of a group that are close in this date or order are alike.")
+    ] = None
     block: Annotated[str | None, option("COLUMN", "Rows with one value belong together, across groups.")] = (
         None
     )
-    independent: Annotated[bool, option("", "Look for neither clusters nor blocks.")] = False
+    independent: Annotated[bool, option("", "Take no second look at the columns that are not analysed.")] = (
+        False
+    )
     counts: Annotated[str | None, option("COLUMN", "How many identical individuals each row stands for.")] = (
         None
     )

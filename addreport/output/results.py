@@ -46,7 +46,8 @@ def _attributes(owner: object, names: str) -> dict[str, Any]:
 
 def _design(design: Design) -> dict[str, Any]:
     cluster, block = (
-        units and _attributes(units, "column count found p") for units in (design.cluster, design.block)
+        units and _attributes(units, "column option count found p")
+        for units in (design.cluster, design.block)
     )
     return {"kind": design.kind, "cluster": cluster, "block": block, "counts": design.counts}
 

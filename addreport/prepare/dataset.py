@@ -77,14 +77,6 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
     def n(self) -> int:
         return sum(self.group_sizes)
 
-    @property
-    def cluster_column(self) -> str | None:
-        return self.plan.cluster
-
-    @property
-    def block_column(self) -> str | None:
-        return self.plan.block
-
     @cached_property
     def factor_columns(self) -> tuple[str, ...]:
         """The unanalysed columns that could name clusters or blocks, since some of their values repeat."""
@@ -175,5 +167,9 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
             return np.broadcast_to(1, self.row_count)
         return np.concatenate(list(self.map("Counting", lambda rows: rows.counts)))
 
+    def cells(self, column: str) -> pl.Series:
+        """Of a column that is not analysed, as text."""
+        return pl.concat([piece.cells(column) for piece in self.known])
+
     def factor(self, column: str) -> Factor:
-        return make_factor(column, pl.concat([piece.cells(column) for piece in self.known]))
+        return make_factor(column, self.cells(column))

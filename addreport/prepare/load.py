@@ -79,6 +79,7 @@ class Plan(Struct, frozen=True):
     average: str | None
     adjust: tuple[str, ...]
     cluster: str | None
+    serial: str | None
     block: str | None
     counts: str | None
 
@@ -88,7 +89,7 @@ class Plan(Struct, frozen=True):
         return Wanted(
             consulted=tuple(dict.fromkeys(condition.column for condition in self.where)),
             measured=self.adjust,
-            factors=tuple(dict.fromkeys(filter(None, [self.average, self.cluster, self.block]))),
+            factors=tuple(dict.fromkeys(filter(None, [self.average, self.cluster, self.serial, self.block]))),
             counts=self.counts,
             reduced=self.design.components is not None,
             controls=frozenset(name.strip().lower() for name in named if is_control(name)),
@@ -111,6 +112,7 @@ def make_plan(source: Source, given: Mapping[str, Any]) -> Plan:
         average=one(options.average, "--average"),
         adjust=tuple(match_columns(design.adjust, columns, f"{source.name}, --adjust")),
         cluster=one(design.cluster, "--cluster"),
+        serial=one(design.serial, "--serial"),
         block=one(design.block, "--block"),
         counts=one(design.counts, "--counts"),
     )

@@ -206,80 +206,6 @@ def test_rows_that_stream_give_the_same_tests(design, monkeypatch):
     assert streamed.validation.folds == (None if design == "weights" else 10)
 
 
-def test_clusters_are_found_unasked():
-    random = np.random.default_rng(8)
-    values, groups, cluster = nested(random)
-    data = table(values, groups, tank=names("t", cluster))
-    design = analyse(data, "group").design
-    assert (design.kind, design.cluster.column, design.cluster.count, design.cluster.found) == (
-        "clusters",
-        "tank",
-        15,
-        True,
-    )
-    assert analyse(data, "group", independent=True).design.kind == "independent"
-    assert not analyse(data, "group", cluster="tank").design.cluster.found
-    unlike = table(random.normal(size=values.shape), groups, tank=names("t", cluster))
-    assert analyse(unlike, "group").design.kind == "independent"
-    numbered_afresh = table(values, groups, tank=names("t", cluster % 5))
-    assert analyse(numbered_afresh, "group").design.cluster.count == 15
-
-
-def test_a_faint_likeness_makes_clusters_but_never_stops_the_run():
-    random, kinds = np.random.default_rng(15), set()
-    for _ in range(30):
-        values, groups, cluster = nested(random, rows=(2, 8), likeness=0.25)
-        data = table(values, groups, tank=names("t", cluster))
-        model = np.hstack([np.eye(3)[groups], np.eye(15)[cluster][:, np.arange(15) % 5 > 0]])
-        p = float(MANOVA(values, model).mv_test([("t", np.eye(15)[3:])]).results["t"]["stat"].iloc[0, 4])
-        assert (analyse(data, "group", permutations=0).design.kind == "clusters") == (p < 0.15)
-        if 0.05 < p < 0.15:
-            kinds.add(analyse(data, "group", block=names("b", np.arange(len(groups)) % 2)).design.cluster)
-    assert kinds == {None}
-
-
-def test_a_measurement_that_is_left_out_is_neither_cluster_nor_block():
-    random = np.random.default_rng(8)
-    values, groups = noise(random, [40] * 3, 2)
-    for gap in (0, 100):
-        data = table(values, groups, length=(200 + gap * groups + 5 * values[:, 0]).round().astype(int))
-        assert analyse(data, "group", variables=["x0", "x1"]).design.kind == "independent"
-        assert analyse(data, "group", drop=["length"]).design.kind == "independent"
-    values, groups, cluster = nested(random, rows=(2, 9))
-    assert analyse(
-        table(values, groups, tank=cluster + 1), "group", variables=["x0", "x1"]
-    ).design.cluster.found
-
-
-def test_two_clusters_to_a_group_may_be_subclasses():
-    values, groups, cluster = nested(np.random.default_rng(9), clusters=2, rows=(8, 8))
-    data = table(values, groups, variety=names("v", cluster))
-    with pytest.raises(InputError, match=r'--cluster "variety".*--independent'):
-        analyse(data, "group")
-    assert analyse(data, "group", cluster="variety").design.cluster.count == 6
-
-
-def test_a_recurring_identifier_is_a_block_and_a_factor_is_not():
-    random = np.random.default_rng(10)
-    values, groups, block = crossed(random, [[1, 1, 1]] * 12)
-    design = analyse(table(values, groups, subject=names("s", block)), "group").design
-    assert (design.kind, design.block.count, design.block.found, design.cluster) == ("blocks", 12, True, None)
-    values, groups, block = crossed(random, [[10, 10, 10]] * 2)
-    assert analyse(table(values, groups, sex=names("s", block)), "group").design.kind == "independent"
-
-
-def test_a_counter_or_a_ragged_factor_is_no_block():
-    random = np.random.default_rng(10)
-    values, groups, rank = crossed(random, [[1, 1, 1]] * 12)
-    by_group = np.argsort(groups, kind="stable")
-    data = table(values[by_group], groups[by_group])
-    assert analyse({"index": rank[by_group] + 1, **data}, "group").design.block is None
-    assert analyse({"subject": rank[by_group] + 1, **data}, "group").design.block.found
-    values, groups, kind = crossed(random, random.integers(0, 6, (9, 3)))
-    assert analyse(table(values, groups, gearbox=names("k", kind)), "group").design.block is None
-    assert analyse(table(values, groups, patient=names("k", kind)), "group").design.block.found
-
-
 def test_several_readings_of_a_subject_in_a_group_count_once():
     random = np.random.default_rng(11)
     values, groups, block = crossed(random, [[3, 3, 3]] * 8)
@@ -292,7 +218,7 @@ def test_designs_that_leave_nothing_to_test_are_refused():
     values, groups, cluster = nested(np.random.default_rng(12))
     with pytest.raises(InputError, match="give it as --cluster"):
         analyse(values, groups, block=names("t", cluster))
-    with pytest.raises(InputError, match="more units than groups"):
+    with pytest.raises(InputError, match="single value in"):
         analyse(values, groups, cluster=names("t", groups))
     with pytest.raises(InputError, match="several blocks"):
         analyse(values, groups, cluster=names("t", cluster), block=names("b", np.arange(60) % 4))

@@ -14,6 +14,8 @@ class Units(Struct, frozen=True):
     """The clusters or the blocks that a column defines."""
 
     column: str
+    # The option that makes them of it.
+    option: Literal["cluster", "serial", "block"]
     count: int
     # The unit of each analysed row.
     codes: Ints
@@ -32,6 +34,13 @@ class Design(Struct, frozen=True):
     block: Units | None = None
     # The column of counts.
     counts: str | None = None
+    # A category that is tried as a further covariate.
+    category: Units | None = None
+
+    @property
+    def options(self) -> dict[str, str]:
+        """Those that would declare it."""
+        return {units.option: units.column for units in (self.cluster, self.block) if units}
 
     @property
     def kind(self) -> Literal["independent", "clusters", "blocks"]:
@@ -47,6 +56,9 @@ class Design(Struct, frozen=True):
 
     def mark(self, rows: Rows) -> Rows:
         """The rows with their clusters and blocks."""
+        if self.category:
+            indicators = self.category.codes[rows.places] == np.arange(1, self.category.count)[:, None]
+            rows = replace(rows, covariates=np.vstack([rows.covariates, indicators]))
         if self.cluster:
             rows = replace(rows, clusters=self.cluster.codes[rows.places])
         return replace(rows, blocks=self.block.codes[rows.places]) if self.block else rows

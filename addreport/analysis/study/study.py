@@ -41,7 +41,7 @@ class Study(Struct, frozen=True, dict=True):
 
     @property
     def is_one_way(self) -> bool:
-        return not self.design.units and not self.dataset.covariates
+        return not (self.design.units or self.design.category or self.dataset.covariates)
 
     @property
     def basis_uses_groups(self) -> bool:
@@ -90,7 +90,7 @@ class Study(Struct, frozen=True, dict=True):
         rows = self.rows if self.sample.is_complete else None
         if not self.design.cluster:
             return rows
-        return _cluster_means(reader_of(rows) if rows else self.stream(), self.design.cluster.count)
+        return cluster_means(reader_of(rows) if rows else self.stream(), self.design.cluster.count)
 
     @property
     def observation_counts(self) -> Floats:
@@ -161,7 +161,7 @@ class Study(Struct, frozen=True, dict=True):
         return comparisons
 
 
-def _cluster_means(read: Reader, count: int) -> Rows:
+def cluster_means(read: Reader, count: int) -> Rows:
     """One row for each cluster. A large cluster weighs no more than a small one."""
     sums: Floats | None = None
     groups, blocks = np.zeros((2, count), int)

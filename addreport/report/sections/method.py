@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ... import __version__
-from ...analysis.f_tests import LEVEL
 from ...document.inline import Value
 from ...document.model import Paragraph, Sentence
 from .. import phrases
@@ -66,10 +65,11 @@ def _design(context: Context) -> Iterator[Sentence]:
         yield say.sentence("method.weights", column=column(analysis.dataset.weights.column).name)
     for kind, grouping in (("clusters", design.cluster), ("blocks", design.block)):
         if grouping:
-            yield say.sentence(f"method.{kind}", column=column(grouping.column).name, count=live[kind])
-            if grouping.p is not None:
-                key = f"method.{kind}_found" if grouping.p < LEVEL else "method.clusters_faint"
-                yield say.sentence(key, p=phrases.p_value(context, kind))
+            key = "runs" if grouping.option == "serial" else kind
+            name, batch_means = column(grouping.column).name, cite("schmeiser1982")
+            yield say.sentence(f"method.{key}", column=name, count=live[kind], cite=batch_means)
+            if grouping.found:
+                yield say.sentence(f"method.{kind}_found", p=phrases.p_value(context, kind))
     if design.kind == "independent":
         yield say.sentence("method.independent")
 

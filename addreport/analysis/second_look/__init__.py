@@ -1,0 +1,1 @@
+"""The second look at the columns that are not analysed: act on strong evidence, and ask on doubt."""

@@ -1,0 +1,40 @@
+"""The test of a column's own effect within the groups."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from ...common.arrays import Floats
+from ...prepare.rows import Reader, Rows, reader_of
+from ..f_tests import rao_f
+from ..study.design import Design
+from ..study.linear_model import NO_VARIATION, LinearModel
+from ..study.study import Study, cluster_means
+
+
+def own_effect(study: Study, without: Design, fuller: Design) -> float:
+    """The p of Wilks' test of what the fuller design adds; 1 if there is nothing to test."""
+    (total, df_without), (error, df) = _error(study, without), _error(study, fuller)
+    # Principal components of the larger matrix know nothing of the column, and so keep the level.
+    spectrum, vectors = np.linalg.eigh(total)
+    rank = int((spectrum > NO_VARIATION * study.dataset.n).sum())
+    if not rank or not 0 < df < df_without:
+        return 1.0
+    k, q = rank if rank <= df else max(1, df // 2), df_without - df
+    whitening = vectors[:, -k:] / np.sqrt(spectrum[-k:])
+    log_wilks = np.log(np.linalg.eigvalsh(whitening.T @ error @ whitening).clip(1e-300, 1)).sum()
+    return float(rao_f(max(log_wilks, -700), k, q, df + (q - k - 1) / 2).p)
+
+
+def _error(study: Study, design: Design) -> tuple[Floats, int]:
+    """The residual squares and products under a design, and their df. Weights play no part."""
+    model, count = study.model, study.dataset.n
+
+    def unweighted(batch: Rows) -> Rows:
+        rows = model.standardised(batch)
+        return design.mark(replace(rows, values=model.basis.of(rows.values.T).T, weights=np.ones(len(rows))))
+
+    read: Reader = lambda: study.dataset.map("Checking the design", unweighted)  # noqa: E731
+    if design.cluster:
+        read, count = reader_of(cluster_means(read, design.cluster.count)), design.cluster.count
+    linear_model = LinearModel(read, study.r, design.block.count if design.block else 1)
+    return linear_model.error, count - linear_model.rank
