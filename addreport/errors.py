@@ -28,9 +28,9 @@ def listing(names: Sequence[str], most: int = 12) -> str:
     return shown + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or else lists them."""
+def suggestion(name: str, known: Iterable[str], otherwise: str = "") -> str:
+    """A sentence that offers the nearest known name. Failing that, it is the other one, or lists them."""
     by_key = {candidate.casefold(): candidate for candidate in known}
     if near := difflib.get_close_matches(name.casefold(), by_key, n=1):
         return f'Did you mean "{by_key[near[0]]}"?'
-    return f"Choose from {listing(list(by_key.values()), 30)}."
+    return otherwise or f"Choose from {listing(list(by_key.values()), 30)}."

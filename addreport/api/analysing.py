@@ -31,9 +31,9 @@ def analyse(
 ) -> Result:
     """Descriptive discriminant analysis of a path, a pandas or polars frame, or a 2-D array.
 
-    group, id, weights, counts, cluster, block and average are each a column's name or a sequence with a
-    value for every row. group and average may also list several columns. names are those of an array's
-    columns. The other keywords are the options for reading, for preparing and for the analysis.
+    group, id, weights, counts, cluster, serial, block and average are each a column's name or a sequence
+    with a value for every row. group and average may also list several columns. names are those of an
+    array's columns. The other keywords are the options for reading, for preparing and for the analysis.
     Raises InputError for a fault in the data or the options, with every question that the run has.
     """
     outlook = foresee(data, {**keywords, "group": group}, names)

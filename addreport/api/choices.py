@@ -4,7 +4,7 @@ from typing import Any
 
 from ..analysis.analysis import Analysis
 from ..options import DataOptions
-from ..tidy import TidyTable
+from ..tidy import TidyTable, find_totals
 
 
 def column_choices(table: TidyTable, reading: DataOptions) -> dict[str, Any]:
@@ -24,8 +24,18 @@ def resolved_choices(analysis: Analysis) -> dict[str, Any]:
 
     The variables are all the candidates, so that selection and the check for degenerate ones are repeated.
     """
-    dataset, design = analysis.dataset, analysis.design
-    found = {"cluster": design.cluster, "block": design.block}
-    return column_choices(dataset.table, dataset.plan.reading) | {
-        name: grouping.column for name, grouping in found.items() if grouping
-    }
+    table, reading = analysis.dataset.table, analysis.dataset.plan.reading
+    choices = column_choices(table, reading) | analysis.design.options
+    # To name a total would have it analysed, now or under a transform that is added later.
+    totals = set(_left_out_totals(analysis))
+    choices["variables"] = [name for name in table.variables if name not in totals]
+    if len(table.sheets) > 1:
+        choices["sheet"] = [sheet for sheet, is_read in table.sheets.items() if is_read]
+    return choices
+
+
+def _left_out_totals(analysis: Analysis) -> list[str]:
+    dataset = analysis.dataset
+    dependent = {name for left in dataset.omissions if left.reason == "dependent" for name in left.names}
+    totals = find_totals(dataset.table, dataset.plan.reading, transform="log")
+    return [name for decision in totals for name in decision.names if name in dependent]

@@ -18,7 +18,7 @@ from ..read.source import Block, Hint, Source
 from ..tidy import Kept, Store, TidyTable, Wanted, tidy
 
 # These name a column, or are one. The first two may also list several columns.
-_COLUMN_OPTIONS = ("group", "average", "id", "weights", "counts", "cluster", "block")
+_COLUMN_OPTIONS = ("group", "average", "id", "weights", "counts", "cluster", "serial", "block")
 
 
 class Inputs:

@@ -29,14 +29,30 @@ def look_ahead(
     run: Callable[[Mapping[str, Any]], Analysis], options: Mapping[str, Any], asked: Sequence[Question]
 ) -> Outlook:
     """asked are the questions that run raised under these options."""
-    questions = list(asked)
-    while supposed := [Answer("", own) for a in likeliest(asked) if (own := a.options or a.meanwhile)]:
+    questions: list[Question] = []
+    while True:
+        new = _compatible([question for question in asked if question not in questions])
+        questions += new
+        supposed = [
+            Answer("", own) for answer in likeliest(new) if (own := answer.options or answer.meanwhile)
+        ]
+        if not supposed:
+            return Outlook(questions)
         options = with_answers(options, supposed)
         try:
             return Outlook(questions, run(options))
         except InputError as error:
-            if not error.questions:
+            if not (asked := error.questions):
                 return Outlook(questions, fault=str(error))
-            asked = [question for question in error.questions if question not in questions]
-        questions += asked
-    return Outlook(questions)
+
+
+def _compatible(questions: Sequence[Question]) -> list[Question]:
+    """A question whose answer would undo an earlier one waits. It comes again if it still matters."""
+    taken: dict[str, Any] = {}
+    compatible = []
+    for question in questions:
+        single = {name: own for name, own in question.answers[0].options.items() if not isinstance(own, list)}
+        if all(taken.get(name, own) == own for name, own in single.items() if name != "variants"):
+            taken |= single
+            compatible.append(question)
+    return compatible

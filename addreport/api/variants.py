@@ -28,8 +28,9 @@ _FIXED = (
 _NOT_INHERITED = ("variants", "flip", "bootstrap", "cross_validate")
 # A variant that gives one of the first options does not inherit the second ones, which would clash.
 _DISPLACED = (
-    (("cluster", "block"), ("independent",)),
-    (("independent",), ("cluster", "block")),
+    (("cluster", "serial", "block"), ("independent",)),
+    (("independent",), ("cluster", "serial", "block")),
+    (("cluster", "serial"), ("cluster", "serial")),
     (("group", "group_from_label"), ("group", "group_from_label", "pool", "unknown", "known")),
     (("group", "group_from_label", "pool", "unknown"), ("group_order",)),
 )

@@ -30,7 +30,11 @@ def parse(
     parsed, unknown = parser.parse_known_args(words)
     if unknown:
         is_flag = unknown[0].startswith("-")
-        hint = suggestion(unknown[0], [o.flag for o in flagged]) if is_flag else "Put commas between names."
+        hint = "Put commas between names, and the data files side by side."
+        if is_flag:
+            hint = suggestion(
+                unknown[0].partition("=")[0], [o.flag for o in flagged], f"See {parser.prog} --help."
+            )
         raise InputError(f'"{unknown[0]}" is not an option. {hint}')
     return vars(parsed)
 

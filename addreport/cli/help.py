@@ -32,7 +32,8 @@ def explanation(name: str, options: Sequence[Declaration]) -> str:
     by_name = {option.flag.removeprefix("--"): option for option in options}
     wanted = name.lstrip("-").replace("_", "-")
     if wanted not in by_name:
-        raise InputError(f'"{name}" is not an option. {suggestion(wanted, by_name)}')
+        hint = suggestion(wanted, by_name, "--help alone lists them.")
+        raise InputError(f'"{name}" is not an option. {hint}')
     option = by_name[wanted]
     usage = f"{option.flag} {option.value}" if option.has_flag else f"{option.name}, in the settings file"
     return f"{usage.strip()}\n{_wrap(option.help, '  ', '  ')}"

@@ -13,11 +13,13 @@ from ..report.compose import as_reported
 from ..report.language import Language
 from ..report.notices import decisions_to_tell, notice
 from ..report.quantities import BY_KEY
-from .steps import step_lines, variant_lines
+from .preparation import step_lines, variant_lines
 
 _MOST_EIGENVALUES, _MOST_OUTLIERS = 6, 5
 # Every name is listed, so that a stray column shows, unless they are as many as a spectrum has.
-_MOST_NAMES = 200
+_MOST_NAMES = 60
+# Of those, the first and last few show, since that is where a stray one would stand.
+_NAMES_AT_AN_END = 5
 _MAIN_FILES = ("report.docx", "report.pdf", "report.tex", "results.json")
 
 
@@ -50,8 +52,14 @@ def _analysed(say: Language, analysis: Analysis, settings: Sequence[Path]) -> It
     ]
     groups = f"{len(sizes)} groups of {dataset.group_column}: {_listed(say, sizes)}"
     yield f"Analysed {source}: {dataset.n:,} individuals in {groups}."
-    rest = " results.json lists them all." if len(dataset.columns) > _MOST_NAMES else ""
-    yield f"Variables ({len(dataset.columns)}): {_listed(say, dataset.columns)}.{rest}"
+    yield f"Variables ({len(dataset.columns)}): {_variables(say, dataset.columns)}."
+
+
+def _variables(say: Language, names: Sequence[str]) -> str:
+    if len(names) <= _MOST_NAMES:
+        return _listed(say, names)
+    ends = [*names[:_NAMES_AT_AN_END], "…", *names[-_NAMES_AT_AN_END:]]
+    return f"{', '.join(ends)}. results.json lists them all"
 
 
 def _decided(say: Language, analysis: Analysis) -> Iterator[str]:
@@ -64,6 +72,7 @@ def _decided(say: Language, analysis: Analysis) -> Iterator[str]:
         (design.block, "blocks across the groups"),
     ):
         if grouping and grouping.found:
+            meaning = "runs of neighbours" if grouping.option == "serial" else meaning
             yield (
                 f"The column {grouping.column} marks {grouping.count:,} {meaning}, which the tests and the "
                 "validation allow for. To undo: --independent"

@@ -98,7 +98,8 @@ def check_names(given: Mapping[str, Any], *stages: type[Options], origin: str = 
     known = [name for stage in stages for name in stage.__struct_fields__]
     for name in given:
         if name not in known:
-            raise InputError(f'{origin}"{name}" is not an option here. {suggestion(name, known)}')
+            hint = suggestion(name, known, "addreport build --help lists them.")
+            raise InputError(f'{origin}"{name}" is not an option here. {hint}')
 
 
 def _plain(value: Any, option: Declaration) -> Any:

@@ -92,6 +92,7 @@ class Plan(Struct, frozen=True):
     average: tuple[str, ...]
     adjust: tuple[str, ...]
     cluster: str | None
+    serial: str | None
     block: str | None
     counts: str | None
 
@@ -110,7 +111,9 @@ class Plan(Struct, frozen=True):
         return Wanted(
             consulted=tuple(dict.fromkeys(condition.column for condition in self.where)),
             measured=self.adjust,
-            factors=tuple(dict.fromkeys(filter(None, [*self.average, self.cluster, self.block]))),
+            factors=tuple(
+                dict.fromkeys(filter(None, [*self.average, self.cluster, self.serial, self.block]))
+            ),
             counts=self.counts,
             controls=frozenset(name.strip().lower() for name in named if is_control(name)),
         )
@@ -133,6 +136,7 @@ def make_plan(source: Source, given: Mapping[str, Any]) -> Plan:
         average=tuple(match_names(averaged, columns, f"{source.name}, --average", "column")),
         adjust=tuple(match_columns(design.adjust, columns, f"{source.name}, --adjust")),
         cluster=one(design.cluster, "--cluster"),
+        serial=one(design.serial, "--serial"),
         block=one(design.block, "--block"),
         counts=one(design.counts, "--counts"),
     )

@@ -53,7 +53,10 @@ def read_r_data(path: Path, name: str, encoding: str | None, choice: SheetChoice
     sources = {
         key: walker.source(f"{name} ({key})" if len(frames) > 1 else name, frames[key]) for key in chosen
     }
-    return {key: replace(source, files=(path,), origin="file") for key, source in sources.items()}
+    sheets = {key: key in sources for key in frames}
+    return {
+        key: replace(source, files=(path,), origin="file", sheets=sheets) for key, source in sources.items()
+    }
 
 
 class _Walker:

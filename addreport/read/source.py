@@ -131,6 +131,8 @@ class Source(Struct, frozen=True):
 
     # For text and workbooks. Once the table is transposed there is none.
     header: Header | None = None
+    # The sheets of a workbook or the frames of an R file, and whether each is in this table.
+    sheets: Mapping[str, bool] = field(default_factory=dict)
     # For workbooks, the sheet's number for each column of the cells.
     column_numbers: Sequence[int] = ()
     # Set where the table was rearranged, and a cell no longer stands at its row's line.

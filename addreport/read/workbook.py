@@ -11,6 +11,7 @@ import fastexcel
 import numpy as np
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.questions import stop
 from ..errors import InputError
@@ -72,7 +73,8 @@ def read_workbook(
             raise
         reason = str(error).partition("\n")[0]
         raise InputError(f"{name} does not open as a workbook ({reason}). Save it again as xlsx.") from None
-    return sources
+    sheets = {sheet: sheet in sources for sheet in names}
+    return {sheet: replace(source, sheets=sheets) for sheet, source in sources.items()}
 
 
 def _inspect(content: bytes, name: str, format_: str) -> tuple[bytes, dict[str, SheetFacts]]:

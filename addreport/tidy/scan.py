@@ -165,6 +165,7 @@ class Scanner:
         return TidyTable(
             name=source.name,
             files=source.files,
+            sheets=source.sheets,
             line_word=source.line_word,
             place=source.place,
             columns=(*self._head.columns, *source.unusable),

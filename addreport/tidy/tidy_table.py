@@ -86,6 +86,7 @@ class TidyTable(Struct, frozen=True, dict=True):
 
     name: str
     files: tuple[Path, ...]
+    sheets: Mapping[str, bool]
     line_word: str
     place: Callable[[int, str], str]
     columns: tuple[str, ...]

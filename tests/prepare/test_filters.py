@@ -18,7 +18,7 @@ season, depth = pl.col("season").str.strip_chars().str.to_lowercase(), pl.col("d
 
 
 def run(data=STUDY, **options):
-    return analyse(data, "zone", id="site", variables=VARIABLES, permutations=0, **options)
+    return analyse(data, "zone", id="site", variables=VARIABLES, permutations=0, independent=True, **options)
 
 
 def assert_same(result, expected):

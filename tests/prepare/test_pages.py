@@ -113,7 +113,7 @@ def test_the_robustness_section_follows_the_variants():
 def test_costly_gaps_are_named_in_the_terminal_and_the_summary(capsys):
     sample(n=60).with_columns(x3=pl.when(pl.int_range(60) < 45).then("x3")).write_csv("gaps.csv")
     assert main(["build", "gaps.csv"]) == 0
-    assert re.search('"x3" alone cost 15 rows.*--drop "x3".*--impute', capsys.readouterr().out)
+    assert re.search('"x3" alone cost 15 rows.*--drop x3.*--impute', capsys.readouterr().out)
     summary = paragraph(compose(analyse("gaps.csv").analysis, ReportOptions()), "summary")
     assert "Missing values in x3 removed 25.0%" in summary
 

@@ -5,6 +5,7 @@ from typing import get_args
 import pytest
 
 from addreport.cli.commands import main
+from addreport.document.convention import CONVENTIONS
 from addreport.document.inline import plain, text
 from addreport.report.language import Language
 from addreport.report.notices import notice
@@ -27,9 +28,8 @@ def test_every_reason_has_a_sentence_that_names_its_subject(code, names):
 
 
 def test_groups_agree_with_the_authors_noun_and_are_not_renamed_as_columns():
-    sentence = said(
-        Decision("emptied", ("Oak",), 1), "fr", "plain", (), ["espèce"], shown=lambda _: text("?")
-    )
+    emptied = Decision("emptied", ("Oak",), 1)
+    sentence = said(emptied, "fr", CONVENTIONS["plain"], (), ["espèce"], shown=lambda _: text("?"))
     assert sentence == "L’espèce Oak est écartée car aucune de ses lignes n’est utilisable."
 
 

@@ -65,6 +65,8 @@ def stack(tables: Mapping[str, Source], naming_column: str, name: str) -> Source
         uncomputed=_uncomputed(layers),
         unusable=unusable,
         header=_header(layers),
+        # Workbooks that are stacked may each call their sheet otherwise.
+        sheets=sources[0].sheets if all(source.sheets == sources[0].sheets for source in sources) else {},
         locate=partial(_place, offsets, [source.place for source in sources]),
         parts=[part for layer, last in zip(layers, lasts, strict=True) for part in layer.parts(last)],
         naming_columns=(*sources[0].naming_columns, naming),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..analysis.analysis import Analysis
 from ..errors import listing
+from ..options.as_flags import typed
 from ..prepare.record import CostlyGaps, Steps
 
 _CHANGES = {
@@ -51,5 +52,5 @@ def _costly_gaps(gaps: CostlyGaps, imputing: bool) -> str:
     impute = "" if imputing or gaps.groups else ", or fill the gaps with --impute median"
     return (
         f"Gaps in {listing(gaps.columns)} alone cost {gaps.rows} rows ({gaps.share:.0%}){groups}. "
-        f'To keep those rows, give --drop "{",".join(gaps.columns)}"{impute}.'
+        f"To keep those rows, give {typed('--drop', gaps.columns)}{impute}."
     )
