@@ -54,7 +54,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted, steps: PreparingO
         *doubt_side_by_side(head, scan.roles),
         *doubt_lacking_columns(source, roles),
         *doubt_added_columns(head, scan.roles, roles.variables),
-        *doubt_columns(scan, roles.aside),
+        *doubt_columns(scan, roles),
         *doubt_scales(scan),
         *doubt_cells(scan, roles.numeric, options),
         *doubt_blank_counts(scan, options),

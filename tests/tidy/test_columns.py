@@ -162,6 +162,42 @@ def test_measurements_may_stand_to_the_left(name, cells, position):
     assert name in tidied(placed(name, cells, position), group="zone").variables
 
 
+def long_sheet(cells, position):
+    """120 rows, with these whole numbers under a name that says nothing."""
+    values = np.random.default_rng(3).normal(10, 2, (120, 3)).round(2)
+    rows = [["zone", "a", "b", "c"], *([f"z{i % 3}", *values[i]] for i in range(120))]
+    return [[*row[:position], cell, *row[position:]] for row, cell in zip(rows, ["qx", *cells], strict=True)]
+
+
+SHAPES = np.random.default_rng(4)
+SERIES_OF_RINGS = np.repeat([41_000, 43_000, 98_000], [100, 17, 3]) + SHAPES.integers(900, size=120)
+TAGS = [*SHAPES.choice(np.arange(100, 300), 118, replace=False), 950, 951]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [SHAPES.normal(140, 20, 120).round(), SHAPES.lognormal(7, 1, 120).round(), SHAPES.poisson(2.5, 120)],
+    ids=["bell", "skewed", "counts"],
+)
+def test_numbers_that_thin_out_are_measurements_wherever_they_stand(cells):
+    assert "qx" in tidied(long_sheet(cells.astype(int), 0), group="zone").variables
+
+
+@pytest.mark.parametrize(
+    ("cells", "position"),
+    [
+        (SHAPES.integers(100, 900, 120), 0),
+        (SHAPES.permutation(SERIES_OF_RINGS), 0),
+        (TAGS, 0),
+        (np.repeat([*range(210, 233), 700], [4, 6] * 12), 0),
+        (np.sort([*range(1, 31), *SHAPES.integers(1, 31, 90)]), 3),
+    ],
+    ids=["evenly spread", "long", "never repeated", "in runs", "litters among the measurements"],
+)
+def test_numbers_that_were_handed_out_are_still_asked_about(cells, position):
+    assert "--drop qx" in question(long_sheet(cells, position), group="zone")
+
+
 def test_codes_to_the_left_make_one_question_whichever_is_answered_first():
     rows = placed(
         "qz", FEW, 2, placed("kv", FEW[::-1], 2, with_column("d", REALS, with_column("e", X[::-1, 0])))

@@ -129,10 +129,14 @@ def _named_code(column: HeadColumn) -> Guess | None:
 
 def _are_like_codes(column: HeadColumn) -> bool:
     """Codes are few, or count up, or are evenly used, or stand in runs. Measurements scatter."""
-    steps = np.diff(column.numbers)
     are_few = len(column.levels) <= MOST_CATEGORIES and column.uses.mean() >= 2
-    are_in_runs = (steps == 0).sum() >= len(steps) / 2 or (steps >= 0).sum() >= _SHARE_IN_STEP * len(steps)
-    return bool(are_few or counts_up(column) or are_evenly_used(column) or are_in_runs)
+    return bool(are_few or counts_up(column) or are_evenly_used(column) or stand_in_runs(column))
+
+
+def stand_in_runs(column: HeadColumn) -> bool:
+    """Most rows repeat the number above, or the numbers mostly rise."""
+    steps = np.diff(column.numbers)
+    return bool((steps == 0).sum() >= len(steps) / 2 or (steps >= 0).sum() >= _SHARE_IN_STEP * len(steps))
 
 
 def counts_up(column: HeadColumn) -> bool:

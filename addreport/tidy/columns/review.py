@@ -1,6 +1,6 @@
 """The rules about columns that need the whole table, applied once it is read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 from msgspec.structs import replace
@@ -94,8 +94,9 @@ def _design_codes(scan: Scan) -> dict[str, Guess]:
     return {name: guess for name, guess in guesses.items() if guess}
 
 
-def doubt_columns(scan: Scan, aside: Mapping[str, Guess]) -> Iterator[Question]:
+def doubt_columns(scan: Scan, roles: Roles) -> Iterator[Question]:
     """One question for all the columns that are in doubt for one reason."""
+    aside = roles.aside
     by_reason: dict[ColumnReason, list[str]] = {}
     for name in scan.head.columns:
         if name in aside and not aside[name].is_proved:
@@ -115,6 +116,8 @@ def doubt_columns(scan: Scan, aside: Mapping[str, Guess]) -> Iterator[Question]:
         else:
             seen = f"these numbers may be {_MAY_HOLD[reason]}"
             answers = [give("so", drop=names), give("they are measurements", keep=names)]
+            # With no other variable, there would be nothing to analyse.
+            answers = answers if roles.variables else answers[::-1]
         yield Question(place, seen + likewise(names), answers)
 
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from itertools import groupby, takewhile
 
 import numpy as np
+from scipy import special
 
 from ...common.arrays import Ints
 from ..decisions import Guess
 from ..first_rows import Head, HeadColumn, Kind
 from . import vocabulary
-from .codes import EVEN_BY_DESIGN, are_evenly_used, counts_up
+from .codes import EVEN_BY_DESIGN, are_evenly_used, counts_up, stand_in_runs
 
 # Measurements of this kind are rarely preceded by one in whole numbers.
 _SHARE_DECIMALS = 0.7
@@ -17,6 +18,16 @@ _SHARE_DECIMALS = 0.7
 _COMMONER = 1.5
 # A longer name is a sentence, such as an item of a questionnaire.
 _MOST_WORDS = 3
+# Fewer different numbers than this have no shape, unless they are several and start at 0 as counts do.
+_MANY, _SEVERAL = 10, 5
+# A table may be sorted by a count, which seldom takes this many values and skips none.
+_MANY_UNITS = 20
+# An end of a range is this share of it. It is thin if numbers spread evenly would leave it so this rarely.
+_END, _BY_CHANCE = 1 / 4, 0.01
+# Rings, postcodes and map grids all have one length, of this many digits or more.
+_LONG_CODE = 5
+# Measurements coincide about half as often as they differ by one. Identifiers do so less often than this.
+_FEW_REPEATS = 0.1
 
 
 def guess_by_structure(head: Head, candidates: Sequence[str], groups: Sequence[str]) -> dict[str, Guess]:
@@ -34,7 +45,8 @@ def guess_by_structure(head: Head, candidates: Sequence[str], groups: Sequence[s
         ):
             continue
         stands_left = column.name in before or (column.name in leading and counts_up(column))
-        if (stands_left or _is_numbered_by_name(column)) and not _is_likely_measured(column, head):
+        may_be_codes = stands_left or _is_numbered_by_name(column) or _is_numbered_in_order(column)
+        if may_be_codes and not _is_likely_measured(column, head):
             guesses[column.name] = Guess("code", False)
         elif len(column.levels) > 2 and (_is_declared_nominal(column, head) or _is_planned(column)):
             guesses[column.name] = Guess("category", False)
@@ -42,12 +54,32 @@ def guess_by_structure(head: Head, candidates: Sequence[str], groups: Sequence[s
 
 
 def _is_likely_measured(column: HeadColumn, head: Head) -> bool:
-    """By its unit or its name; or by a sign, or more zeros than codes would have."""
+    """By its unit or its name; or by a sign, more zeros than codes would have, or the shape of its values."""
     names = [column.name, head.source.variable_labels.get(column.name, "")]
     if column.has_unit or any(map(vocabulary.names_measurement, names)):
         return True
-    is_mostly_absent = column.levels[0] == 0 and column.uses[0] > _COMMONER * column.uses[1:].max()
-    return bool(column.levels[0] < 0 or is_mostly_absent)
+    is_mostly_absent = column.levels[0] == 0 and column.uses[0] > _COMMONER * column.uses[1:].max(initial=0)
+    return bool(column.levels[0] < 0 or is_mostly_absent or _has_shape_of_measurement(column))
+
+
+def _has_shape_of_measurement(column: HeadColumn) -> bool:
+    """Measurements thin out towards an end of their range. Numbers that are handed out fill theirs."""
+    numbers, levels = column.numbers, column.levels
+    may_be_counts = levels[0] == 0 and len(levels) >= _SEVERAL
+    is_numbering = stand_in_runs(column) or (levels[0] == 1 and counts_up(column))
+    if not may_be_counts and (len(levels) < _MANY or is_numbering or _are_like_identifiers(column)):
+        return False
+    margin = _END * np.ptp(levels)
+    # The least and the greatest lie at the ends in any case.
+    at_an_end = min((numbers <= levels[0] + margin).sum(), (numbers >= levels[-1] - margin).sum()) - 1
+    return bool(special.bdtr(at_an_end, len(numbers) - 2, _END) < _BY_CHANCE)
+
+
+def _are_like_identifiers(column: HeadColumn) -> bool:
+    """They are long and of one length, or avoid each other although they lie close."""
+    shortest, longest = (len(f"{level:.0f}") for level in column.levels[[0, -1]])
+    repeats, neighbours = len(column.numbers) - len(column.levels), (np.diff(column.levels) == 1).sum()
+    return shortest == longest >= _LONG_CODE or (neighbours >= _MANY and repeats < _FEW_REPEATS * neighbours)
 
 
 def _left_of_measurements(head: Head) -> tuple[set[str], set[str]]:
@@ -79,6 +111,12 @@ def _is_planned(column: HeadColumn) -> bool:
     """Times, doses and plots are used equally often, and so are ranks."""
     may_be_ranks = vocabulary.ORDERED_MEASURES & set(column.words)
     return len(column.numbers) >= EVEN_BY_DESIGN and are_evenly_used(column) and not may_be_ranks
+
+
+def _is_numbered_in_order(column: HeadColumn) -> bool:
+    """1, 1, 2, 3, 3, 3 and so on down the file, as litters or families are, wherever they stand."""
+    is_sorted = column.numbers[0] == 1 and (np.diff(column.numbers) >= 0).all()
+    return bool(is_sorted and len(column.levels) >= _MANY_UNITS and counts_up(column))
 
 
 def _is_numbered_by_name(column: HeadColumn) -> bool:
