@@ -13,7 +13,7 @@ from ..common.parallel import sharing_cores
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
 from ..prepare.load import Plan, make_plan
-from ..prepare.preparing import prepare
+from ..prepare.pipeline import prepare
 from ..prepare.samples import with_second_table
 from ..tidy import Decision, TidyTable, Wanted
 from .inputs import Inputs, inputs_of

@@ -55,9 +55,10 @@ def ask(questions: Iterable[Question]) -> None:
 def stop(questions: Sequence[Question], *remarks: str) -> InputError:
     if len(questions) == 1:
         return InputError("\n".join([str(questions[0]), *remarks]), questions)
+    heading = f"{len(questions)} questions need an answer. Each supposes the first answer to those above it."
     lines = [f"{k}. {question}" for k, question in enumerate(questions[:_MOST_QUESTIONS], 1)]
-    rest = f" The first {len(lines)} are:" if len(lines) < len(questions) else ""
-    heading = f"{len(questions)} questions need an answer.{rest}"
+    if unlisted := len(questions) - len(lines):
+        lines.append(f"And {unlisted} more.")
     return InputError("\n".join([heading, *lines, *remarks]), questions)
 
 

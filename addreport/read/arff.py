@@ -35,8 +35,9 @@ class _Attribute(Struct, frozen=True):
         return self.categories[0] if self.categories else "0"
 
 
-def read_arff(path: Path, name: str, encoding: str | None, scratch: Path) -> Source:
-    numbered = enumerate(map(str.strip, read_text(path, name, encoding, scratch).split("\n")), 1)
+def read_arff(path: Path, encoding: str | None, scratch: Path) -> Source:
+    name = path.name
+    numbered = enumerate(map(str.strip, read_text(path, encoding, scratch).split("\n")), 1)
     content = ((line, text) for line, text in numbered if text and not text.startswith("%"))
     attributes = []
     for line, text in content:

@@ -92,8 +92,8 @@ class Decoder:
         )
 
 
-def read_text(path: Path, name: str, encoding: str | None, scratch: Path) -> str:
-    decoder = Decoder(name, encoding)
+def read_text(path: Path, encoding: str | None, scratch: Path) -> str:
+    decoder = Decoder(path.name, encoding)
     return decoder.text(decoder.utf8(decoder.with_line_feeds(path, scratch).read_bytes()))
 
 

@@ -32,9 +32,8 @@ _LINES_IN_A_CELL = 200
 _WORTH_SKIPPING = 0.75
 
 
-def read_delimited(
-    path: Path, name: str, options: DataOptions, find_header: HeaderFinder, scratch: Path
-) -> Source:
+def read_delimited(path: Path, options: DataOptions, find_header: HeaderFinder, scratch: Path) -> Source:
+    name = path.name
     decoder = Decoder(name, options.encoding)
     text_file = decoder.with_line_feeds(path, scratch)
     with text_file.open("rb") as file:

@@ -83,11 +83,11 @@ _REFUSED_ENDINGS = {
 }
 
 
-def identify(path: Path, name: str) -> FileFormat:
+def identify(path: Path) -> FileFormat:
     """Refuses, by their names, the formats that are known and not read."""
     with path.open("rb") as file:
         start = file.read(_START_BYTES)
-    ending = path.suffix.lower()
+    name, ending = path.name, path.suffix.lower()
     for signature, format_ in _READ_SIGNATURES.items():
         if re.match(signature, start):
             return format_

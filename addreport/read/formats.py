@@ -35,7 +35,7 @@ def open_source(
         if not file.is_file():
             raise InputError(f"{path} is not a file. Check its name and the current folder.")
         choice = SheetChoice.of(options, sheet_option)
-        tables = _read(file, file.name, options, find_header, choice, Path(scratch))
+        tables = _read(file, options, find_header, choice, Path(scratch))
         tables = {sheet: rearrange(table, options) for sheet, table in tables.items()}
         source, *others = tables.values()
         if others:
@@ -64,34 +64,36 @@ def _few_of(names: list[str]) -> str:
 
 
 def _read(
-    path: Path, name: str, options: DataOptions, find_header: HeaderFinder, choice: SheetChoice, scratch: Path
+    path: Path, options: DataOptions, find_header: HeaderFinder, choice: SheetChoice, scratch: Path
 ) -> dict[str, Source]:
     """The tables by their sheet. A reader is imported only when needed, to keep a run's start short."""
-    format_ = identify(path, name)
+    format_ = identify(path)
     match format_:
         case "xlsx" | "xlsb" | "xls" | "ods":
             from .workbook import read_workbook
 
-            return read_workbook(path, name, format_, options, find_header, choice)
+            return read_workbook(path, format_, options, find_header, choice)
         case "r":
             from .r_data import read_r_data
 
-            return read_r_data(path, name, options.encoding, choice)
+            return read_r_data(path, options.encoding, choice)
         case _ if choice.asked:
-            raise InputError(f"{flag_of(choice.option)}: {name} is not a workbook. Leave the option out.")
+            raise InputError(
+                f"{flag_of(choice.option)}: {path.name} is not a workbook. Leave the option out."
+            )
         case "parquet":
             from .parquet import read_parquet
 
-            return {"": read_parquet(path, name)}
+            return {"": read_parquet(path)}
         case "sav" | "por" | "dta" | "sas7bdat" | "xpt":
             from .labelled import read_labelled
 
-            return {"": read_labelled(path, name, format_, options.encoding)}
+            return {"": read_labelled(path, format_, options.encoding)}
         case "arff":
             from .arff import read_arff
 
-            return {"": read_arff(path, name, options.encoding, scratch)}
+            return {"": read_arff(path, options.encoding, scratch)}
         case _ if beside := companions(path):
             return {"": read_four_files(path, beside, options.encoding, scratch)}
         case _:
-            return {"": read_delimited(path, name, options, find_header, scratch)}
+            return {"": read_delimited(path, options, find_header, scratch)}

@@ -30,7 +30,7 @@ def read_four_files(path: Path, beside: dict[str, Path], encoding: str | None, s
         if ending not in beside:
             raise InputError(f"{path.stem}{ending.upper()} is missing. Put it beside {path.name}.")
     eti, etv, cua = (beside[ending] for ending in _ENDINGS)
-    text = {file: read_text(file, file.name, encoding, scratch) for file in (path, eti, etv, cua)}
+    text = {file: read_text(file, encoding, scratch) for file in (path, eti, etv, cua)}
     (n, p), rows = _read(path, text[path], "the numbers of individuals and of variables", 2)
     _check_length(path, rows, n, "individuals", path)
     labels = _read_labels(eti, text[eti], n, "individuals", path)

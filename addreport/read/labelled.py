@@ -24,7 +24,8 @@ _READERS = {
 _FILTER = "filter_$"
 
 
-def read_labelled(path: Path, name: str, format_: str, encoding: str | None) -> Source:
+def read_labelled(path: Path, format_: str, encoding: str | None) -> Source:
+    name = path.name
     more = {"encoding": encoding} if encoding and format_ != "por" else {}
     try:
         frame, meta = _READERS[format_](str(path), output_format="polars", **more)

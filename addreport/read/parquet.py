@@ -15,7 +15,8 @@ from .source import Source
 from .typed import typed_source, with_categories
 
 
-def read_parquet(path: Path, name: str) -> Source:
+def read_parquet(path: Path) -> Source:
+    name = path.name
     scan = pl.scan_parquet(path, glob=False)
 
     def cut(start: int, count: int) -> pl.DataFrame:

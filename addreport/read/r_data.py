@@ -24,7 +24,8 @@ from .typed import with_categories, with_labels
 RObject = Any
 
 
-def read_r_data(path: Path, name: str, encoding: str | None, choice: SheetChoice) -> dict[str, Source]:
+def read_r_data(path: Path, encoding: str | None, choice: SheetChoice) -> dict[str, Source]:
+    name = path.name
     try:
         import rdata
     except ImportError:

@@ -153,6 +153,12 @@ class Source(Struct, frozen=True):
         """An array has no bookkeeping, and neither has a format that says which column is the group."""
         return self.origin == "array" or self.group is not None
 
+    @property
+    def number_of_column(self) -> dict[str, int]:
+        """As the file counts its columns."""
+        names = self.head.cells.columns
+        return dict(zip(names, self.column_numbers or range(1, len(names) + 1), strict=True))
+
     def whole(self, columns: Sequence[str] | None = None) -> Block:
         """Every row, in memory."""
         names = self.head.cells.columns

@@ -33,23 +33,39 @@ class Header(Struct, frozen=True):
 HeaderFinder = Callable[[Grid, Sequence[int], DataOptions, str], Header]
 
 
+def position_of(header: int, lines: Sequence[int], name: str) -> int:
+    if header not in lines:
+        raise InputError(f"--header: {name} has no line {header} near its top. Give an earlier one.")
+    return lines.index(header)
+
+
+def usual_width(rows: Grid) -> int:
+    return Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+
+
+def aligned_with(body: Grid, top_row: Sequence[str]) -> list[str]:
+    """The top row, with a cell for each column of the rows under it."""
+    cells, width = list(top_row), usual_width(body)
+    # R writes no name above its row names. A separator that ends each row looks alike, but adds no data.
+    if len(cells) == width - 1 and sum(bool(row[-1].strip()) for row in body) > len(body) / 2:
+        cells.insert(0, "")
+    return cells + [""] * (width - len(cells))
+
+
 def first_full_row(grid: Grid, lines: Sequence[int], options: DataOptions, name: str) -> Header:
     """The HeaderFinder for a table with individuals in columns, whose first row is like any other."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in grid]
     if not any(filled):
         raise InputError(f"{name} is empty. It needs a column for each individual.")
-    if options.header and options.header not in lines:
-        raise InputError(f"--header: {name} has no line {options.header} near its top. Give an earlier one.")
     # A title fills one cell, or two if it holds the separator.
     enough = min(3, max(filled))
-    top = lines.index(options.header) if options.header else [count >= enough for count in filled].index(True)
+    top = (
+        position_of(options.header, lines, name)
+        if options.header
+        else [n >= enough for n in filled].index(True)
+    )
     body = [row for row, count in zip(grid[top + 1 :], filled[top + 1 :], strict=True) if count > 1]
-    width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
-    cells = list(grid[top])
-    # R writes no name above its row names.
-    if len(cells) == width - 1 and any(row[-1].strip() for row in body):
-        cells.insert(0, "")
-    cells += [""] * (width - len(cells))
+    cells = aligned_with(body, grid[top])
     row_names = {
         clean(next(filter(str.strip, row))).casefold() for row in [cells, *body] if "".join(row).strip()
     }

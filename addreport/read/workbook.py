@@ -48,8 +48,9 @@ class _Sheet(Struct, frozen=True):
 
 
 def read_workbook(
-    path: Path, name: str, format_: str, options: DataOptions, find_header: HeaderFinder, choice: SheetChoice
+    path: Path, format_: str, options: DataOptions, find_header: HeaderFinder, choice: SheetChoice
 ) -> dict[str, Source]:
+    name = path.name
     try:
         content, by_sheet = _inspect(path.read_bytes(), name, format_)
         # From bytes, so that the content decides the format and not the file's ending.

@@ -10,7 +10,7 @@ from .rows.lines import as_ranges
 
 ColumnReason = Literal[
     "dropped", "unchosen", "unusable", "text", "empty", "sparse", "counter", "code", "date", "coordinate",
-    "design", "category", "filter", "weight", "constant", "dependent", "restates", "unselected",
+    "design", "category", "filter", "weight", "constant", "dependent", "restates",
 ]  # fmt: skip
 RowReason = Literal[
     "skipped", "note", "summary", "missing", "weightless", "filtered", "excluded", "incomplete",

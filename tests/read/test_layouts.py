@@ -132,7 +132,7 @@ def test_columns_about_single_measurements_are_set_aside_by_name(cells, opened):
 
 def test_a_flag_is_asked_about_and_an_option_settles_it(opened):
     content = with_column("flag", ["ok", "U", "ok", "ok", "ok", "ok"])
-    with pytest.raises(InputError, match=r'lines 3 and 6 .* differ in "flag".*--drop'):
+    with pytest.raises(InputError, match=r'lines 3 and 6: .* differ in "flag".*--drop'):
         opened("l.csv", content, long=PAIR)
     assert columns(opened("l.csv", long=PAIR, id="name")) == WIDE
     assert columns(opened("l.csv", long=PAIR, drop=("zone:flag", "Rb")))["Sr"] == WIDE["Sr"]
@@ -152,7 +152,7 @@ def test_notes_and_repeated_names_are_no_variables(opened):
     ("rows", "options", "message"),
     [
         ([*LONG, ["s2", "a", "Sr", "9"]], {}, 'lines 6 and 8 both give "Sr"'),
-        ([*LONG[:-1], ["s3", "a", "Sr", "6"]], {}, 'lines 4 and 7 .* differ in "zone"'),
+        ([*LONG[:-1], ["s3", "a", "Sr", "6"]], {}, 'lines 4 and 7: .* differ in "zone"'),
         ([*LONG[:-1], ["s3", "a", "Sr", "6"]], {"id": "name", "group": "zone"}, 'differ in "zone"'),
         ([*LONG, ["s2", "a", "", "9"]], {}, 'line 8, column "element": the value 9 has no variable'),
         ([row[1:] for row in LONG], {}, "add a column that tells individuals"),

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ...common import limits
 from ...common.arrays import Ints, Mask
+from ...common.questions import Question, by_hand, give, stop
 from ...common.text import clean, match_columns, match_names
 from ...errors import InputError, listing
 from ...options import DataOptions
@@ -114,7 +115,7 @@ class _LongTable:
         """The columns that tell the individuals apart."""
         if label and not self._repeats([*label, *group]):
             key = [*label, *group]
-            self._refuse_splits(key, suspects=group)
+            self._refuse_splits(key, suspects=group, group=group)
             return key
         key = [
             name
@@ -126,7 +127,7 @@ class _LongTable:
                 f'{self._place(*repeat)} both give "{self.variables[self.variable[repeat[0]]]}" for one '
                 "individual. Delete one, or add a column that tells individuals or replicates apart."
             )
-        self._refuse_splits(key, suspects=[name for name in key if name not in label])
+        self._refuse_splits(key, suspects=[name for name in key if name not in label], group=group)
         if len(self.variables) > 1 and self.is_measurement.sum() < _FEWEST_MEASUREMENTS * self._count(key):
             raise InputError(
                 f"--long: in {self._source.name}, hardly any two rows agree in {listing(key)}. Name the "
@@ -156,7 +157,7 @@ class _LongTable:
         again = (~cell.is_first_distinct()).arg_true()
         return (int(rows[cell.index_of(cell[again[0]])]), int(rows[again[0]])) if len(again) else None
 
-    def _refuse_splits(self, key: list[str], suspects: list[str]) -> None:
+    def _refuse_splits(self, key: list[str], suspects: list[str], group: list[str]) -> None:
         """A column that alone keeps apart rows which would complete each other is a flag, or a slip."""
         without = {name: [other for other in key if other != name] for name in suspects}
         counts = {name: self._count(rest) for name, rest in without.items() if not self._repeats(rest)}
@@ -169,11 +170,12 @@ class _LongTable:
         spellings = listing(
             self._source.categories(self._cells[name].gather([first[row], row])).fill_null("").to_list()
         )
-        raise InputError(
-            f'{self._place(first[row], row)} seem to be of one individual, but differ in "{name}": '
-            f"{spellings}. Correct that or, if the column describes single measurements, leave it out "
-            "with --drop."
-        )
+        seen = f'these seem to be of one individual, but differ in "{name}": {spellings}'
+        answers = [by_hand("correct that")]
+        if name not in group:
+            is_slip = self._count(key) - counts[name] == 1
+            answers.insert(1 if is_slip else 0, give("the column describes single measurements", drop=[name]))
+        raise stop([Question(self._place(first[row], row), seen, answers)])
 
     def _check_columns(self) -> None:
         values = self._cells[self.value_column].cast(pl.String).fill_null("")

@@ -24,7 +24,7 @@ def transpose(source: Source) -> Source:
     else:
         # The column names of a frame are its first row.
         top_line, top_cells = 0, {name: "" if name in source.unnamed else name for name in written}
-    numbers = dict(zip(written, source.column_numbers or range(1, len(written) + 1), strict=True))
+    numbers = source.number_of_column
     columns = [column for column in whole.cells if top_cells[column.name].strip() or not _is_blank(column)]
     if len(columns) < 2 or whole.cells.height > MOST_COLUMNS:
         raise InputError(

@@ -10,7 +10,7 @@ from ...common.text import clean, words_of
 from ...errors import InputError
 from ...options import DataOptions
 from ...read.cell_text import looks_numeric, name_columns
-from ...read.top_rows import ROWS_EXAMINED, Grid, Header
+from ...read.top_rows import ROWS_EXAMINED, Grid, Header, aligned_with, position_of, usual_width
 from ..cells.missing import BELOW_DETECTION, MISSING_NUMBERS
 from ..columns import vocabulary
 
@@ -37,20 +37,13 @@ def find_header(grid: Grid, lines: Sequence[int], options: DataOptions, name: st
             raise stop([Question(place, "these numbers may be the names of the columns", answers)])
     elif options.header == 0:
         index, is_header = top.with_sparse_rows_above(top.full[0]), False
-    elif options.header in lines:
-        index, is_header = lines.index(options.header), True
     else:
-        raise InputError(f"--header: {name} has no line {options.header} near its top. Give an earlier one.")
+        index, is_header = position_of(options.header, lines, name), True
     above = tuple(lines[i] for i in range(index) if any(rows[i]))
     body = [row for row in rows[index + is_header :] if any(row)]
-    width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
     if not is_header:
-        return Header(name_columns([""] * width), frozenset(), index, above=above)
-    cells = rows[index]
-    # R writes no name above its row names. A separator that ends each row looks alike, but adds no data.
-    if len(cells) == width - 1 and sum(bool(row[-1]) for row in body) > len(body) / 2:
-        cells = ["", *cells]
-    cells = cells + [""] * (width - len(cells))
+        return Header(name_columns([""] * usual_width(body)), frozenset(), index, above=above)
+    cells = aligned_with(body, rows[index])
     # In a header of two tiers, some names stand on the upper one only.
     if index and options.header is None and sum(map(bool, upper := rows[index - 1])) > 1:
         cells = [cell or over for cell, over in zip(cells, [*upper, *[""] * len(cells)], strict=False)]

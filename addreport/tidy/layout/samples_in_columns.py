@@ -52,8 +52,7 @@ def doubt_transposed(head: Head, options: DataOptions) -> Iterator[Question]:
     turned: dict[str, Any] = {"transpose": True}
     are_samples = set(samples)
     if notes := [column.name for column in others if column not in are_samples]:
-        names = list(head.columns)
-        numbers = dict(zip(names, head.source.column_numbers or range(1, len(names) + 1), strict=True))
+        numbers = head.source.number_of_column
         turned["drop_rows"] = as_ranges([numbers[name] for name in notes])
     if not has_row_of_groups and have_stems([column.name for column in samples]):
         turned["group_from_label"] = STEM
