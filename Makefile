@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-EXAMPLES := rivers iris wine penguins two-groups
+EXAMPLES := rivers iris wine penguins two-groups spectra factorial
 PAPERS := paper laboratory
 # A folder with the peer pipelines, r-report and sklearn_scores.py, and the benchmark suites to run.
 PEERS ?=

@@ -1,4 +1,4 @@
-"""Writes the examples' data: three public tables from the packages that ship them, and a synthetic one."""
+"""Writes the examples' data: three public tables from the packages that ship them, and synthetic ones."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -58,5 +58,41 @@ def synthetic_rivers() -> None:
         (HERE / f"rivers/SYNTHETIC.{ending}").write_text("\n".join(lines) + "\n")
 
 
+def synthetic_spectra() -> None:
+    """Near-infrared spectra of flour of three imaginary origins: seven bands on a sloping baseline."""
+    random, wavelengths = np.random.default_rng(2004), np.arange(1100, 2500, 7)
+    centres, widths = np.array([[1200, 1450, 1720, 1780, 1940, 2100, 2310], [35, 55, 25, 30, 45, 60, 25]])
+    bands = np.exp(-(((wavelengths - centres[:, None]) / widths[:, None]) ** 2) / 2)
+    origins = np.repeat(["Coast", "Highland", "Valley"], 18)
+    heights = np.array([0.1, 0.33, 0.08, 0.1, 0.45, 0.36, 0.14]) * random.lognormal(0, 0.05, (54, 7))
+    heights[np.ix_(origins == "Coast", [1, 4])] *= 1.1
+    heights[np.ix_(origins == "Highland", [2, 6])] *= 1.3
+    baseline = random.normal(0.2, 0.004, (54, 1)) + (wavelengths - 1100) / 7000
+    values = (baseline + heights @ bands + random.normal(0, 0.004, (54, len(wavelengths)))).round(4)
+    samples = pl.DataFrame({"Sample": [f"F{k:02}" for k in range(1, 55)], "Origin": origins})
+    write("spectra", samples.hstack(pl.DataFrame(values, list(map(str, wavelengths)), orient="row")))
+
+
+def synthetic_trial() -> None:
+    """Three imaginary cultivars under two water regimes, in five blocks. They part only under drought."""
+    random, cultivars = np.random.default_rng(1935), ["Alba", "Bruna", "Clara"]
+    plots = [(block, name, water) for block in range(5) for name in cultivars for water in ("Dry", "Watered")]
+    typical = {"Yield (t/ha)": 5.2, "Height (cm)": 88, "Protein (%)": 12.5, "Grain mass (mg)": 41}
+    drought = np.array([[-3.6, -2, 2, -2.8], [-0.8, -1.6, 0.4, -0.5], [-2, -4.2, 2.4, -0.6]])
+    of_blocks = random.normal(0, 0.8, (5, 4))
+    scores = np.array(
+        [of_blocks[b] + (water == "Dry") * drought[cultivars.index(c)] for b, c, water in plots]
+    )
+    values = np.array(list(typical.values())) * np.exp(0.04 * (scores + random.normal(0, 0.8, scores.shape)))
+    layout = pl.DataFrame(
+        [(["I", "II", "III", "IV", "V"][b], c, w) for b, c, w in plots],
+        ["Block", "Cultivar", "Water"],
+        orient="row",
+    )
+    write("factorial", layout.hstack(pl.DataFrame(values.round(2), list(typical), orient="row")))
+
+
 public_tables()
 synthetic_rivers()
+synthetic_spectra()
+synthetic_trial()

@@ -34,7 +34,7 @@ def test_the_terminal_gets_a_few_lines(capsys):
         assert words in said.out
 
 
-@pytest.mark.parametrize("name", ["rivers", "iris", "wine", "penguins", "two-groups"])
+@pytest.mark.parametrize("name", ["rivers", "iris", "wine", "penguins", "two-groups", "spectra", "factorial"])
 def test_examples_build(name):
     assert (
         main(["build", "--settings", str(EXAMPLES / name / "addreport.toml"), "--out", "out", "--pdf"]) == 0

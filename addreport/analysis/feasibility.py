@@ -1,6 +1,7 @@
 """What a model cannot be fitted to: variables to leave out, and data to refuse with the cause."""
 
 from collections import Counter
+from typing import Literal
 
 import numpy as np
 
@@ -21,19 +22,40 @@ _MOST_SEARCHED = 1_000_000
 _UNEVEN_GAPS = 0.1
 
 
-def check_size(dataset: Dataset, options: AnalysisOptions) -> None:
+def shrinkage_wanted(dataset: Dataset, options: AnalysisOptions) -> float | Literal["auto"]:
+    """By default, if the variables outnumber the degrees of freedom.
+
+    One column of text that counts as many categories calls for another remedy.
+    """
+    ways = {"--select": options.select, "--components": options.components, "--shrink": options.shrink}
+    if len(given := [flag for flag, value in ways.items() if value]) > 1:
+        raise InputError(f"{given[0]} and {given[1]} are two ways to reduce the variables. Give one of them.")
+    if options.shrink and options.rule == "quadratic":
+        raise InputError("--shrink is for the linear rule. With --rule quadratic, use --components K.")
+    if options.shrink is not None or given or options.rule == "quadratic":
+        return options.shrink or 0
+    # The variables of a family have a fixed sum.
+    families = Counter(variable.family for variable in dataset.variables)
+    rank = sum(max(size - 1, 1) for size in families.values())
+    text = max((size - 2 for family, size in families.items() if family), default=0)
+    df = dataset.n - len(dataset.groups) - len(dataset.covariates)
+    return "auto" if rank - max(text, 0) > df >= len(dataset.groups) else 0
+
+
+def check_size(dataset: Dataset, options: AnalysisOptions, *, is_shrunk: bool) -> None:
     n, r, p = dataset.row_count, len(dataset.groups), len(dataset.variables)
-    if options.select and options.components:
-        raise InputError("--select and --components are two ways to reduce the variables. Give one of them.")
-    if not options.components and (p > limits.VARIABLES or r * p * p > limits.CELLS):
+    if options.bootstrap and is_shrunk:
+        raise InputError("--bootstrap cannot follow shrunken axes. Leave it out, or use --components K.")
+    k = min(n, p) if is_shrunk else options.components
+    if not k and (p > limits.VARIABLES or r * p * p > limits.CELLS):
         raise InputError(
             f"{dataset.name}: {p} variables in {r} groups are past the limit of {limits.VARIABLES} "
             f"variables and {limits.CELLS:,} for groups × variables². Use --components K."
         )
-    if (k := options.components) and (p * min(n, p) > limits.CELLS or r * min(k, p, n) ** 2 > limits.CELLS):
+    if k and (p * min(n, p) > limits.CELLS or r * min(k, p, n) ** 2 > limits.CELLS):
         raise InputError(
-            f"{dataset.name}: {n} rows by {p} variables in {k} components would need more than "
-            f"{limits.CELLS:,} numbers at once. Choose fewer variables or components."
+            f"{dataset.name}: {n} rows by {p} variables in {k} dimensions would need more than "
+            f"{limits.CELLS:,} numbers at once. Choose fewer variables or --components."
         )
 
 
@@ -98,14 +120,16 @@ def _check_room(dataset: Dataset, rank: int, rows: int) -> None:
     raise InputError(
         f"{dataset.name}: {rows}{distinct} rows in {r} groups{adjusted} support at most {max(room, 0)} "
         f"variables, and there are {len(dataset.variables)}, so any separation would be an artefact."
-        f"{lost} Choose fewer with --variables or --select forward, or analyse principal components with "
-        f"--components K (try {max(1, min(10, room // 3))})."
+        f"{lost} Choose fewer with --variables or --select forward, analyse principal components with "
+        f"--components K (try {max(1, min(10, room // 3))}), or give --shrink auto."
     )
 
 
 def check_model(dataset: Dataset, model: Model, options: AnalysisOptions) -> None:
     if options.components:
         _check_components(dataset, model, options.components)
+    if model.basis.is_shrunk and model.df < model.basis.k:
+        raise InputError(f"--shrink: {dataset.name} has too few rows for {model.r} groups. Pool or add some.")
     eigenvalues = model.axes.eigenvalues
     if not len(eigenvalues):
         raise InputError(

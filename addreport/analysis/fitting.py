@@ -12,11 +12,12 @@ from ..common.text import match_name
 from ..errors import InputError, listing
 from ..options import AnalysisOptions
 from ..prepare.dataset import Dataset
-from .feasibility import check_covariates, check_model, check_size
+from .feasibility import check_covariates, check_model, check_size, shrinkage_wanted
 from .model.basis import AllVariables, Components, Fixed, Method, Span
 from .model.model import Model, Specification, fit
 from .model.moments import Moments, gather
 from .model.selection import Forward, Selection, record_selection
+from .model.shrinkage import Shrunk, ledoit_wolf
 
 
 class Fitted(Struct, frozen=True):
@@ -28,9 +29,10 @@ class Fitted(Struct, frozen=True):
 
 
 class Models(Struct, frozen=True):
+    prepared: Fitted
     analysed: Fitted
-    # What the claims and the validation rest on: all the candidates of a selection, and expected values in
-    # place of imputed medians. Otherwise it is the analysed one.
+    # What the claims and the validation rest on: all the variables of a selection or a shrinkage, and
+    # expected values in place of imputed medians. Otherwise it is the analysed one.
     tested: Fitted
     # How the analysis is repeated on the tested rows.
     specification: Specification
@@ -45,7 +47,8 @@ class Models(Struct, frozen=True):
 
 
 def fit_dataset(dataset: Dataset, options: AnalysisOptions) -> Fitted:
-    check_size(dataset, options)
+    shrink = shrinkage_wanted(dataset, options)
+    check_size(dataset, options, is_shrunk=bool(shrink))
     moments = _moments_of(dataset)
     check_covariates(dataset, moments)
     method: Method = Forward() if options.select else AllVariables()
@@ -58,7 +61,12 @@ def fit_dataset(dataset: Dataset, options: AnalysisOptions) -> Fitted:
         precedence=np.argsort(dataset.names),
         flip=options.flip,
     )
-    return Fitted(dataset, moments, fit(moments, specification))
+    model = fit(moments, specification)
+    if shrink == "auto":
+        shrink = ledoit_wolf(model.moments, dataset.map("Shrinking", model.standardised))
+    if shrink:
+        model = replace(model, specification=replace(specification, method=Shrunk(shrink)))
+    return Fitted(dataset, moments, model)
 
 
 def models_of(fitted: Fitted, options: AnalysisOptions) -> Models:
@@ -73,7 +81,7 @@ def models_of(fitted: Fitted, options: AnalysisOptions) -> Models:
         tested = Fitted(
             dataset.for_tests or dataset, moments, fit(moments, replace(specification, method=method))
         )
-    return Models(analysed, tested, specification, selection)
+    return Models(fitted, analysed, tested, specification, selection)
 
 
 def _moments_of(dataset: Dataset) -> Moments:

@@ -24,7 +24,7 @@ from .result import Result
 from .variants import compare, in_variant, options_of, pinned, read_once
 
 # These name a column, or are one.
-_COLUMN_OPTIONS = ("group", "id", "weights", "counts", "cluster", "serial", "block", "average")
+_COLUMN_OPTIONS = ("group", "id", "weights", "counts", "cluster", "serial", "block", "factor", "average")
 
 
 def analyse(
@@ -32,9 +32,9 @@ def analyse(
 ) -> Result:
     """Descriptive discriminant analysis of a path, a pandas or polars frame, or a 2-D array.
 
-    group, id, weights, counts, cluster, serial, block and average are each a column's name or a sequence
-    with a value for every row. group may also list several columns. names are those of an array's columns.
-    The other keywords are the options for reading, for preparing and for the analysis.
+    group, id, weights, counts, cluster, serial, block, factor and average are each a column's name or a
+    sequence with a value for every row. group may also list several columns. names are those of an array's
+    columns. The other keywords are the options for reading, for preparing and for the analysis.
     Raises InputError for a fault in the data or the options.
     """
     options: dict[str, Any] = {**keywords, "group": group}

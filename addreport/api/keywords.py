@@ -45,11 +45,14 @@ class AnalyseKeywords(TypedDict, total=False):
     serial: str | None
     block: Any
     independent: bool
+    factor: str | None
     counts: Any
     adjust: Sequence[str]
     spread: Literal["equal", "unequal"] | None
     select: Literal["forward"] | None
     components: int | None
+    shrink: Literal["auto"] | float | None
+    pca: bool
     flip: Sequence[int]
     scaling: Literal["total", "within"] | None
     rule: Literal["linear", "quadratic"]
@@ -66,6 +69,7 @@ class ReportKeywords(TypedDict, total=False):
     figure_files: Sequence[Literal["eps", "pdf", "png", "tiff"]]
     resolution: int
     scores: PathLike[str] | str | None
+    prepared: PathLike[str] | str | None
     steps: bool
     sections: Sequence[
         Literal[
@@ -88,6 +92,7 @@ class ReportKeywords(TypedDict, total=False):
     variable_names: Mapping[Any, Any]
     units: Mapping[Any, Any]
     group_names: Mapping[Any, Any]
+    scale: str | Mapping[Any, Any] | None
     axis_names: Sequence[str]
     individual_noun: Sequence[str]
     group_noun: Sequence[str]
@@ -100,6 +105,7 @@ class ReportKeywords(TypedDict, total=False):
     colours: Mapping[Any, Any]
     outline: Literal["confidence", "ellipse", "hull", "none", "star"] | None
     planes: Sequence[str]
+    roc: bool
     panels: Mapping[Any, Any]
     show_individuals: Sequence[str]
     show_variables: Sequence[str]

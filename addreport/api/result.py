@@ -11,23 +11,26 @@ from ..analysis.description.coefficients import Classification, Coefficients, Co
 from ..analysis.description.descriptives import BoxSummaries, Descriptives
 from ..analysis.description.geometry import Scaling
 from ..analysis.description.prediction import Prediction, predict
+from ..analysis.description.principal import Principal
 from ..analysis.diagnostics.influence import Influential
 from ..analysis.diagnostics.normality import Mardia
 from ..analysis.diagnostics.skewness import Skewed
 from ..analysis.inference.claims import Claims
 from ..analysis.inference.manova import Manova
+from ..analysis.inference.terms import Terms
 from ..analysis.model.selection import Selection
 from ..analysis.study.design import Design
 from ..analysis.validation.bootstrap import Bootstrap
 from ..analysis.validation.held_out_plane import CrossValidation
 from ..analysis.validation.hit_rates import Validation
 from ..analysis.validation.permutation import Chance
+from ..analysis.validation.rates import Rates
 from ..analysis.variant import Variant
 from ..common.arrays import Floats, Ints
 from ..document.model import Document
 from ..errors import InputError, suggestion
 from ..options import ReportOptions, check_names, validate
-from ..output.exports import score_frames
+from ..output.exports import prepared_frames, score_frames
 from ..prepare.samples import load_samples
 from ..render.frames import as_frame
 from ..report.compose import as_reported, compose
@@ -106,9 +109,17 @@ class Result(Struct, frozen=True, eq=False):
     design = _Part[Design]("The clusters, blocks and counts that tests and validation respect.")
     adjustment = _Part[Covariates | None]("The covariates' slopes.")
     selection = _Part[Selection | None]("The steps of a forward selection.")
+    shrinkage = _Part[float]("γ, or 0.")
+    terms = _Part[Terms | None]("The tests of the groups, a second factor and their interaction.")
+    pca = _Part[Principal | None]("The principal components.")
     variants = _Part[tuple[Variant, ...]]("The further analyses that this one is compared with.")
 
     validation = _Part[Validation]("The cross-validated allocation, and the outliers.")
+    sensitivity = _Part[Floats | None]("The share of each group that is allocated to it, when held out.")
+    specificity = _Part[Floats | None]("The share of the others that is not.")
+    precision = _Part[Floats | None]("The share of those allocated to it that belong.")
+    auc = _Part[Floats | None]("The area under each group's ROC curve.")
+    rates = _Part[Rates | None]("Those four with their intervals, and the curves.", "rates")
     bootstrap = _Part[Bootstrap | None]("Intervals for the correlations.")
     cross_validation = _Part[CrossValidation | None]("The cross-validated plane.", "cross_validation")
     normality = _Part[Mardia | None]("Mardia's tests.", "diagnostics.normality")
@@ -128,6 +139,10 @@ class Result(Struct, frozen=True, eq=False):
     def scores(self) -> pl.DataFrame:
         """Every individual's coordinates and allocation, as the option scores exports them."""
         return pl.concat(score_frames(self.analysis))
+
+    def prepared(self) -> pl.DataFrame:
+        """The analysed table, as the option prepared exports it."""
+        return pl.concat(prepared_frames(self.analysis))
 
     def table(self, name: str, /, **options: Unpack[ReportKeywords]) -> pl.DataFrame:
         """A table of the report, such as "eigenvalues", with its row names and unrounded numbers.

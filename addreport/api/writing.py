@@ -8,7 +8,7 @@ from typing import Unpack
 from msgspec import structs
 
 from ..options import ReportOptions
-from ..output.exports import scores_writer, step_files
+from ..output.exports import export_writer, prepared_frames, score_frames, step_files
 from ..output.folder import OutputFolder, Writer
 from ..output.make import DEPENDENCY_FILE, dependency_file
 from ..output.report_pdf import Tex, tex_session
@@ -58,8 +58,13 @@ def write_files(
         contents["report.docx"] = word_file(document, settings, renderer.lay_out)
     if settings.steps:
         contents |= step_files(analysis)
-    if settings.scores:
-        contents[folder.name_of(Path(settings.scores))] = scores_writer(analysis, Path(settings.scores))
+    exports = {
+        "--scores": (settings.scores, score_frames),
+        "--prepared": (settings.prepared, prepared_frames),
+    }
+    for flag, (target, frames) in exports.items():
+        if target:
+            contents[folder.name_of(Path(target))] = export_writer(frames(analysis), Path(target), flag)
     if tex:
         contents["report.pdf"] = tex.finish
     targets = [folder.path / name for name in _MAKE_TARGETS if name in contents or name == "results.json"]

@@ -29,6 +29,7 @@ def describe(
         *_analysed(say, analysis, settings),
         *_decided(say, analysis),
         *step_lines(analysis.dataset.steps),
+        *_modelled(say, analysis),
         *_new_samples(analysis),
         *_found(say, analysis),
         *variant_lines(analysis),
@@ -71,6 +72,21 @@ def _decided(say: Language, analysis: Analysis) -> Iterator[str]:
             )
 
 
+def _modelled(say: Language, analysis: Analysis) -> Iterator[str]:
+    factor, model, groups = analysis.factor, analysis.model, analysis.dataset.groups
+    if analysis.shrinkage and analysis.options.shrink is None:
+        yield (
+            f"The {model.basis.p:,} variables outnumber the {model.df:,} degrees of freedom, so their "
+            f"correlations were shrunk (γ = {analysis.shrinkage:.3f}). To change: --shrink, or --components K"
+        )
+    if factor and not factor.sizes.all():
+        cells = [
+            f"{groups[g]} with {factor.levels[k]}"
+            for g, k in zip(*(factor.sizes == 0).nonzero(), strict=True)
+        ]
+        yield f"No rows have {_listed(say, cells)}, so the interaction is that of the other cells."
+
+
 def _new_samples(analysis: Analysis) -> Iterator[str]:
     if count := len(analysis.supplementary.lines):
         far = analysis.supplementary.far.sum()
@@ -84,7 +100,8 @@ def _found(say: Language, analysis: Analysis) -> Iterator[str]:
     )
     values, shares = (BY_KEY[key].of(analysis) for key in keys)
     eigenvalues = [f"{value:.4f} ({share:.1%})" for value, share in zip(values, shares, strict=True)]
-    yield f"Eigenvalues {symbol}: {_listed(say, eigenvalues, _MOST_EIGENVALUES)}."
+    if not analysis.shrinkage:
+        yield f"Eigenvalues {symbol}: {_listed(say, eigenvalues, _MOST_EIGENVALUES)}."
     claims, validation = analysis.inference.claims, analysis.validation
     verdict = "The groups differ" if claims.differ else "The groups are not shown to differ"
     if math.isfinite(claims.p):
@@ -95,6 +112,9 @@ def _found(say: Language, analysis: Analysis) -> Iterator[str]:
         rates = f"{validation.hit_rate:.1%}, against {validation.chance_rate:.1%} by chance"
         verdict += f" Cross-validated hit rate: {rates}."
     yield verdict
+    if analysis.factor and (terms := analysis.inference.terms):
+        effect, interaction = (say.notation.spell(p, P_RELATION) for p in terms.p[1:])
+        yield f"Effect of {analysis.factor.column}: p {effect}. Interaction: p {interaction}."
     yield from _outliers(say, analysis)
     if single := analysis.diagnostics.influential:
         yield f"Without {single.label} alone, the number of significant axes would be {single.axes}."
@@ -119,5 +139,5 @@ def _written(written: Sequence[Path], options: ReportOptions) -> Iterator[str]:
         engine = re.match(r"% !TeX program = (xelatex|lualatex)", report.readline())
     if engine and not options.engine:
         yield f"Some labels are in a script that pdflatex cannot print. Compile with {engine[1]}."
-    named = [*map(str, sorted(main.values())), *filter(None, [options.scores])]
+    named = [*map(str, sorted(main.values())), *filter(None, [options.scores, options.prepared])]
     yield f"Wrote {', '.join(named)} and {len(written) - len(named)} more files in {options.out}."

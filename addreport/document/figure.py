@@ -23,6 +23,8 @@ class Look(Struct, frozen=True):
     # The user's colour for each group as RRGGBB, or None.
     colours: tuple[str | None, ...]
     notation: Notation
+    # The names of a second factor's levels.
+    levels: Sequence[Text] = ()
 
 
 class Named(Struct, frozen=True, eq=False):
@@ -42,6 +44,8 @@ class Crowd(Struct, frozen=True, eq=False, weakref=True):
     extent: Floats
     # Whether they are too many to be drawn one by one.
     is_image: bool = False
+    # Each one's level of a second factor, if they are to be marked by it.
+    levels: Ints | None = None
 
 
 class Scatter(Struct, frozen=True, eq=False):
@@ -134,7 +138,24 @@ class Boxes(Struct, frozen=True, eq=False, kw_only=True):
     multiplier: Text = ()
 
 
-Plot = Plane | Strips | Bars | Scree | Boxes
+class Curve(Struct, frozen=True, eq=False):
+    name: Text
+    # The group whose colour it has, if any.
+    group: int | None
+    pieces: Sequence[Floats]
+
+
+class Curves(Struct, frozen=True, eq=False, kw_only=True):
+    titles: tuple[Text, Text]
+    curves: Sequence[Curve]
+    # Whether they lie in the unit square, whose diagonal is chance.
+    is_square: bool = False
+    # Whether the horizontal axis runs from high to low, and whether zero is drawn on the vertical one.
+    is_reversed: bool = False
+    is_signed: bool = False
+
+
+Plot = Plane | Strips | Bars | Scree | Boxes | Curves
 
 
 class Counted(Struct, frozen=True):

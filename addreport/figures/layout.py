@@ -7,10 +7,11 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..document.figure import Bars, Boxes, Illustration, Look, Plane, Plot, Scree, Strips
+from ..document.figure import Bars, Boxes, Curves, Illustration, Look, Plane, Plot, Scree, Strips
 from ..document.inline import Text, joined
 from ..document.metrics import wrap
 from .canvas import Canvas
+from .curves import CurvesPlotter
 from .legend import lay_out_legend
 from .model import (
     ASCENT,
@@ -151,11 +152,11 @@ class _Grid:
 def lay_out(illustration: Illustration, width: float, frame_size: Pair | None = None) -> Layout:
     """For a width in points. Given a frame_size, each frame has it, whatever becomes of the whole."""
     look, panels = illustration.look, zip(illustration.panels, illustration.letters, strict=True)
-    runs = [list(run) for _, run in groupby(panels, key=lambda pair: isinstance(pair[0].plot, Boxes))]
+    runs = [list(run) for _, run in groupby(panels, key=lambda pair: _family(pair[0].plot))]
     blocks = []
     for run in runs:
         plots = [panel.plot for panel, _ in run]
-        columns = 1 if isinstance(plots[0], Boxes) else _columns(len(plots), int(width / _NARROWEST_PANEL))
+        columns = 1 if _family(plots[0]) else _columns(len(plots), int(width / _NARROWEST_PANEL))
         plotters = [_plotter(plot, look, _NAMES_SHARE * width / columns) for plot in plots]
         blocks.append((plotters, [letter for _, letter in run], columns))
     entries = dict.fromkeys(
@@ -182,6 +183,13 @@ def lay_out(illustration: Illustration, width: float, frame_size: Pair | None = 
     return Layout(illustration.name, width, height, look.font, look.notation, charts, legend, caption)
 
 
+def _family(plot: Plot) -> type | None:
+    """Boxes, and curves that need the whole width, share a grid only with their like."""
+    return (
+        type(plot) if isinstance(plot, Boxes) or (isinstance(plot, Curves) and not plot.is_square) else None
+    )
+
+
 def _plotter(plot: Plot, look: Look, widest_name: float) -> Plotter:
     match plot:
         case Plane():
@@ -194,6 +202,8 @@ def _plotter(plot: Plot, look: Look, widest_name: float) -> Plotter:
             return BoxPlotter(plot, look, widest_name)
         case Scree():
             return ScreePlotter(plot, look)
+        case Curves():
+            return CurvesPlotter(plot, look)
 
 
 def _columns(count: int, most: int) -> int:

@@ -19,6 +19,7 @@ from .scatter import (
     draw_crowd,
     group_markers,
     label_scatter,
+    level_entries,
     marker_radius,
 )
 from .style import COLOURS, DISTINCT_MARKERS, GUIDE, MUTED, SALTIRE, Palette, dot, tint
@@ -45,6 +46,8 @@ class PlanePlotter(Plotter):
         entries = []
         if scatter and not self._as_dots:
             entries = [(name, Palette(look).key(group)) for group, name in enumerate(plot.groups)]
+        if scatter:
+            entries += level_entries(scatter.crowd, look)
         if scatter and len(scatter.supplementary.positions):
             entries.append((scatter.supplementary_name, SALTIRE))
         self.entries, self._contents = entries, self._gather()

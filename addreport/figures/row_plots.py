@@ -11,7 +11,14 @@ from ..document.inline import Text
 from .canvas import Canvas
 from .model import BLACK, WHITE, Axis, Pair, Pen
 from .plotter import Plotter
-from .scatter import barycentre_markers, draw_barycentres, draw_crowd, group_markers, label_scatter
+from .scatter import (
+    barycentre_markers,
+    draw_barycentres,
+    draw_crowd,
+    group_markers,
+    label_scatter,
+    level_entries,
+)
 from .style import MUTED, dot, tint
 from .ticks import horizontal_axis, named_rows, rows_height
 
@@ -54,6 +61,7 @@ class StripPlotter(_Rows):
 
     def __init__(self, plot: Strips, look: Look, widest: float) -> None:
         self._plot, scatter = plot, plot.scatter
+        self.entries = level_entries(scatter.crowd, look)
         names = (
             [*plot.groups, scatter.supplementary_name]
             if len(scatter.supplementary.positions)

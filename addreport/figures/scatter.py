@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from ..common.arrays import Floats, Ints
-from ..document.figure import Crowd, Scatter, Shortfall
+from ..common.arrays import Floats, Ints, members
+from ..document.figure import Crowd, Look, Scatter, Shortfall
+from ..document.inline import Text
 from .canvas import Canvas, Request
 from .label_candidates import SUPPLEMENTARY, Role
 from .model import Marker
 from .raster import LANDMARK_PITCH, one_per_square, painting
-from .style import DISTINCT_MARKERS, SALTIRE
+from .style import DISTINCT_MARKERS, SALTIRE, Palette
 
 # Up to this many, every individual can be seen and labelled.
 FEW = 60
@@ -46,6 +47,10 @@ def barycentre_markers(canvas: Canvas) -> list[Marker]:
     return [canvas.palette.barycentre(group, radius) for group in range(count)]
 
 
+def level_entries(crowd: Crowd, look: Look) -> list[tuple[Text, Marker]]:
+    return Palette(look).level_keys if crowd.levels is not None and Palette(look).levels_by else []
+
+
 def draw_barycentres(
     canvas: Canvas, centres: Floats, markers: Sequence[Marker], role: Role = Role.BARYCENTRE
 ) -> None:
@@ -56,6 +61,12 @@ def draw_barycentres(
 def draw_crowd(
     canvas: Canvas, crowd: Crowd, markers: Sequence[Marker], role: Role | None = Role.POINT
 ) -> None:
+    if crowd.levels is not None and canvas.palette.levels_by:
+        positions = canvas.inside(crowd.positions)
+        for level, rows in members(crowd.levels):
+            own = [canvas.palette.at_level(marker, level) for marker in markers]
+            _draw_by_group(canvas, positions[rows], crowd.groups[rows], own, role)
+        return
     if not crowd.is_image:
         _draw_by_group(canvas, canvas.inside(crowd.positions), crowd.groups, markers, role)
         return
@@ -115,5 +126,8 @@ def label_scatter(
             canvas.label(Request(text, point, reach, group, kind, room=room, optional=optional))
         else:
             ring = canvas.palette.named(group, max(1.7, markers[group].radius))
+            if crowd.levels is not None and canvas.palette.levels_by:
+                own = canvas.palette.at_level(replace(ring, edge=markers[group].edge), crowd.levels[row])
+                ring = replace(own, edge=ring.edge)
             canvas.occupy(point[None], ring.reach, group)
             canvas.label(Request(text, point, ring.reach, group, kind, stands_out=True, ring=ring, room=room))

@@ -4,11 +4,13 @@ import cmath
 import math
 from collections.abc import Sequence
 from functools import cache
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ..document.figure import Look
+from ..document.inline import Text
 from .model import BLACK, WHITE, Marker, Pen, Shape
 
 MUTED = "8C8C8C"
@@ -18,6 +20,8 @@ BOLD_LEADER = Pen("bold leader", BLACK, 0.48)
 # Okabe and Ito's colour-blind-safe set without its yellow. Seven is coprime with the twenty markers.
 COLOURS = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "333333")
 _GREYS = (BLACK, BLACK, "777777")
+# Full, open and pale.
+_FILLS = (1.0, 0.0, 0.35)
 # Areas take these in turn where there is no colour.
 _GREY_AREAS = ("FFFFFF", "E8E8E8", "F4F4F4", "DCDCDC")
 
@@ -101,12 +105,41 @@ class Palette(Struct, frozen=True):
         fill = tint(self.colour(group), 0.13) if is_coloured else _GREY_AREAS[group % len(_GREY_AREAS)]
         return Pen(f"region {group + 1}", "666666", 0.4, fill)
 
+    @property
+    def levels_by(self) -> Literal["shape", "fill"] | None:
+        """A second factor takes the shapes if colour alone tells the groups apart, and else the fills."""
+        levels, groups = len(self.look.levels), len(self.look.colours)
+        if self.look.style == "colour" and groups <= len(COLOURS) and 0 < levels < len(_SHAPES):
+            return "shape"
+        return "fill" if groups <= len(_SHAPES) and 0 < levels <= len(_FILLS) else None
+
+    def _shape(self, group: int) -> Shape:
+        return _CIRCLE if self.levels_by == "shape" else _SHAPES[group % len(_SHAPES)]
+
+    def _is_open(self, group: int) -> bool:
+        """Neighbours alternate, and the second ten take the fill that the first ten did not."""
+        return not self.levels_by and (group + group // len(_SHAPES)) % 2 == 1
+
     def marker(self, group: int, radius: float, strength: float = 1) -> Marker:
         # An outline has less ink than a fill, so it fades less.
-        colour = tint(self.colour(group), (1 + strength) / 2 if _is_open(group) else strength)
-        fill = WHITE if _is_open(group) else colour
-        shape = _SHAPES[group % len(_SHAPES)]
-        return Marker(f"group {group + 1}", shape, radius, colour, fill, min(0.55, radius / 3))
+        colour = tint(self.colour(group), (1 + strength) / 2 if self._is_open(group) else strength)
+        fill = WHITE if self._is_open(group) else colour
+        return Marker(f"group {group + 1}", self._shape(group), radius, colour, fill, min(0.55, radius / 3))
+
+    def at_level(self, marker: Marker, level: int) -> Marker:
+        shape, fill = marker.shape, _FILLS[level % len(_FILLS)]
+        if self.levels_by == "shape":
+            # The circle is the groups' own, and open marks help to tell small shapes apart.
+            shape, fill = _SHAPES[1 + level], _FILLS[level % 2]
+        return replace(
+            marker, name=f"{marker.name} level {level + 1}", shape=shape, fill=tint(marker.edge, fill)
+        )
+
+    @property
+    def level_keys(self) -> list[tuple[Text, Marker]]:
+        # A shape that no group has.
+        neutral = replace(dot("key", 2.2), shape=_SHAPES[len(self.look.colours) % len(_SHAPES)])
+        return [(name, self.at_level(neutral, level)) for level, name in enumerate(self.look.levels)]
 
     def key(self, group: int) -> Marker:
         return replace(self.marker(group, 2.2), name=f"key {group + 1}")
@@ -117,10 +150,5 @@ class Palette(Struct, frozen=True):
 
     def barycentre(self, group: int, radius: float) -> Marker:
         colour = self.colour(group)
-        fill = tint(colour, 0.45 if self.look.style == "colour" else 0) if _is_open(group) else colour
-        return Marker(f"barycentre {group + 1}", _SHAPES[group % len(_SHAPES)], radius, BLACK, fill, 0.8)
-
-
-def _is_open(group: int) -> bool:
-    """Neighbours alternate, and the second ten take the fill that the first ten did not."""
-    return (group + group // len(_SHAPES)) % 2 == 1
+        fill = tint(colour, 0.45 if self.look.style == "colour" else 0) if self._is_open(group) else colour
+        return Marker(f"barycentre {group + 1}", self._shape(group), radius, BLACK, fill, 0.8)

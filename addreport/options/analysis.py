@@ -22,6 +22,7 @@ class AnalysisOptions(Options, frozen=True):
     independent: Annotated[bool, option("", "Take no second look at the columns that are not analysed.")] = (
         False
     )
+    factor: Annotated[str | None, option("COLUMN", "A second factor, crossed with the groups.")] = None
     counts: Annotated[str | None, option("COLUMN", "How many identical individuals each row stands for.")] = (
         None
     )
@@ -38,6 +39,14 @@ class AnalysisOptions(Options, frozen=True):
     components: Annotated[
         Ordinal | None, option("K", "Analyse the first K principal components of the standardised variables.")
     ] = None
+    shrink: Annotated[
+        Literal["auto"] | Annotated[float, Meta(ge=0, le=1)] | None,
+        option(
+            "auto|GAMMA",
+            "Shrinkage, from 0 to 1. Default: auto if the variables outnumber the degrees of freedom.",
+        ),
+    ] = None
+    pca: Annotated[bool, option("", "Add the principal components of the standardised variables.")] = False
     flip: Annotated[tuple[Ordinal, ...], option("1,2", "Axes to reverse.")] = ()
     scaling: Annotated[
         Literal["total", "within"] | None,

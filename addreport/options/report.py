@@ -32,6 +32,9 @@ class ReportOptions(Options, frozen=True):
         str | None,
         option("FILE", "Export coordinates and allocations. The file is a .csv or .parquet.", path=True),
     ] = None
+    prepared: Annotated[
+        str | None, option("FILE", "Export the analysed table, as a .csv or .parquet.", path=True)
+    ] = None
     steps: Annotated[bool, option("", "Also write the 1999 paper's step files.")] = False
     sections: Annotated[
         tuple[Section, ...],
@@ -52,7 +55,11 @@ class ReportOptions(Options, frozen=True):
         Wording,
         option("A=UNIT,B=UNIT", "Their units. Default: what a name such as Mass (g) has in brackets."),
     ] = {}
-    group_names: Annotated[Wording, option("A=NAME,B=NAME", "Display names of groups.")] = {}
+    group_names: Annotated[Wording, option("A=NAME,B=NAME", "Display names of groups and levels.")] = {}
+    scale: Annotated[
+        str | Markup | None,
+        option("TEXT", "What the numbers in the variables' names measure, such as Wavelength (nm)."),
+    ] = None
     axis_names: Annotated[Names, option("LD1,LD2", "Names of the axes, or one prefix such as LD.")] = ()
     individual_noun: Annotated[
         Names,
@@ -103,6 +110,9 @@ class ReportOptions(Options, frozen=True):
         tuple[Annotated[str, Meta(pattern="^[1-9][0-9]*-[1-9][0-9]*$")], ...],
         option("1-2,1-3", "Planes to draw. Default: those that cover the axes that matter."),
     ] = ()
+    roc: Annotated[bool, option("", "Add the ROC curves, and print each group's rates in the report.")] = (
+        False
+    )
     panels: Annotated[
         dict[str, str | Names], option("NAME=A+B", "Further figures, each of other figures as panels.")
     ] = {}

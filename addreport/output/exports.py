@@ -14,7 +14,7 @@ import polars as pl
 from ..analysis.analysis import Analysis
 from ..analysis.description.individuals import cos2
 from ..analysis.description.step_tables import step_tables
-from ..common.arrays import Floats, Ints
+from ..common.arrays import Floats, Ints, Mask
 from ..errors import InputError
 from ..prepare.rows import Rows
 from .folder import Writer
@@ -40,11 +40,39 @@ def _write_columns(pieces: Iterable[Floats], path: Path) -> None:
             )
 
 
-def scores_writer(analysis: Analysis, target: Path) -> Writer:
+def export_writer(frames: Iterable[pl.DataFrame], target: Path, flag: str) -> Writer:
     writers = {".csv": _write_csv, ".parquet": _write_parquet}
     if target.suffix.lower() not in writers:
-        raise InputError(f"--scores: {target} has an unknown ending. End its name in .csv or .parquet.")
-    return partial(writers[target.suffix.lower()], score_frames(analysis))
+        raise InputError(f"{flag}: {target} has an unknown ending. End its name in .csv or .parquet.")
+    return partial(writers[target.suffix.lower()], frames)
+
+
+def prepared_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:
+    """The analysed rows in file order, with the columns of the design, transformed and adjusted.
+
+    After a selection it has every candidate, since the chosen ones would flatter any other method too.
+    """
+    study, design = analysis.description.prepared, analysis.design
+    dataset, adjustment = study.dataset, study.model.adjustment
+    columns = [*design.options.values(), *filter(None, [dataset.plan.factor])]
+    cells = {column: dataset.cells(column) for column in columns}
+    label = dataset.table.label or "label"
+
+    def frame(rows: Rows) -> pl.DataFrame:
+        values = rows.values - adjustment.effect(rows.covariates, slice(None)) if adjustment else rows.values
+        leading = {
+            label: rows.labels().cast(pl.String),
+            dataset.group_column: pl.Series(dataset.groups).gather(rows.groups),
+            **{column: own.gather(rows.places) for column, own in cells.items()},
+            **({dataset.weights.column: rows.weights} if dataset.weights else {}),
+            **({dataset.counts.column: rows.counts} if dataset.counts else {}),
+        }
+        variables = pl.DataFrame(values, schema=list(dataset.names), orient="col")
+        return pl.DataFrame(
+            {name: own for name, own in leading.items() if name not in variables.columns}
+        ).hstack(variables)
+
+    return dataset.map("Exporting", frame)
 
 
 def score_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:
@@ -55,10 +83,16 @@ def score_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:
         placed = analysis.model.place(rows)
         identity = _Identity(rows.labels(), rows.lines, rows.groups, is_new=False)
         left_out = None if held_out is None else held_out[rows.places]
-        return _frame(analysis, identity, placed.coordinates, rule.distances(placed.whitened), left_out)
+        distances, posteriors = rule.distances(placed.whitened), analysis.validation.posteriors(rows)
+        found = _Found(placed.coordinates, distances, rule.is_far(distances), left_out, posteriors)
+        return _frame(analysis, identity, found)
 
     identity = _Identity(new.names, new.lines, new.known, is_new=True)
-    last = _frame(analysis, identity, (new.coordinates / analysis.geometry.scale).T, new.distances.T, None)
+    coordinates, unknown = (
+        (new.coordinates / analysis.geometry.scale).T,
+        np.full(new.distances.T.shape, np.nan),
+    )
+    last = _frame(analysis, identity, _Found(coordinates, new.distances.T, new.far, None, unknown))
     return chain(analysis.dataset.map("Exporting", own), [last])
 
 
@@ -70,15 +104,23 @@ class _Identity(NamedTuple):
     is_new: bool
 
 
-def _frame(
-    analysis: Analysis, rows: _Identity, coordinates: Floats, distances: Floats, left_out: Ints | None
-) -> pl.DataFrame:
-    """coordinates, of unit total variance, are t × m and distances r × m."""
+class _Found(NamedTuple):
+    # t × m, of unit total variance; and r × m.
+    coordinates: Floats
+    distances: Floats
+    far: Mask
+    # By the rule fitted without each.
+    left_out: Ints | None
+    posteriors_left_out: Floats
+
+
+def _frame(analysis: Analysis, rows: _Identity, found: _Found) -> pl.DataFrame:
     rule, count = analysis.model.rule, len(rows.lines)
+    coordinates, distances, left_out = found.coordinates, found.distances, found.left_out
     # The last name, which a code of −1 picks, is empty.
     names = pl.Series([*analysis.dataset.groups, None])
     scaled, cosines = coordinates * analysis.geometry.scale[:, None], cos2(coordinates.T).T
-    posteriors = rule.posteriors(distances)
+    posteriors = {"posterior": rule.posteriors(distances), "posterior_loo": found.posteriors_left_out}
     return pl.DataFrame(
         {
             "label": rows.labels.cast(pl.String),
@@ -87,12 +129,13 @@ def _frame(
             "group": names.gather(rows.groups),
             "allocated": names.gather(rule.allocate(distances)),
             "allocated_loo": names.clear(count) if left_out is None else names.gather(left_out),
-            "far": rule.is_far(distances),
+            "far": found.far,
             **{f"axis_{k}": values for k, values in enumerate(scaled, 1)},
             **{f"cos2_{k}": values for k, values in enumerate(cosines, 1)},
             **{
-                f"posterior_{name}": values
-                for name, values in zip(analysis.dataset.groups, posteriors, strict=True)
+                f"{kind}_{name}": values
+                for kind, matrix in posteriors.items()
+                for name, values in zip(analysis.dataset.groups, matrix, strict=True)
             },
         },
         nan_to_null=True,

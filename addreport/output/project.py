@@ -19,7 +19,7 @@ from .document_classes import DocumentClass
 from .staging import Change, commit, stage_in
 
 # What such papers carry, in the order in which the results cite them.
-_USUAL_TABLES = ("descriptives", "eigenvalues", "correlations", "confusion")
+_USUAL_TABLES = ("descriptives", "terms", "eigenvalues", "correlations", "confusion")
 
 
 def start_project(analysis: Analysis, settings: Settings, host: DocumentClass) -> list[Path]:

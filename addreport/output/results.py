@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from .. import __version__
 from ..analysis.analysis import Analysis
+from ..analysis.f_tests import FTests
 from ..analysis.inference.claims import Claims
 from ..analysis.study.design import Design
 from ..report.quantities import OF_INDIVIDUALS, QUANTITIES
@@ -31,6 +32,13 @@ def _results(analysis: Analysis) -> dict[str, Any]:
     results["outliers"] = {**asdict(outliers), "groups": [dataset.groups[group] for group in outliers.groups]}
     results["design"], results["claims"] = _design(results["design"]), _claims(results["claims"])
     results["validation"] = _attributes(results["validation"], "left_out folds")
+    if analysis.factor and (terms := analysis.inference.terms):
+        results["factor"] = _attributes(analysis.factor, "column levels sizes")
+        results["terms"] = {**asdict(terms), "wilks": terms.wilks, "classical": _test(terms.classical)}
+    if principal := analysis.principal:
+        results["pca"] = _attributes(principal, "variables eigenvalues shares vectors correlations between p")
+        if has_individuals and len(principal.individuals.groups) == dataset.row_count:
+            results["pca"]["coordinates"] = principal.individuals.coordinates
     if len(analysis.supplementary.lines) <= MOST_INDIVIDUALS:
         stored = "labels coordinates groups posteriors typicality far"
         results["supplementary"] = _attributes(analysis.supplementary, stored)
@@ -44,6 +52,10 @@ def _attributes(owner: object, names: str) -> dict[str, Any]:
     return {name: getattr(owner, name) for name in names.split()}
 
 
+def _test(test: FTests) -> dict[str, Any]:
+    return _attributes(test, "statistic f df1 df2 p")
+
+
 def _design(design: Design) -> dict[str, Any]:
     cluster, block = (
         units and _attributes(units, "column option count found p")
@@ -55,7 +67,7 @@ def _design(design: Design) -> dict[str, Any]:
 def _claims(claims: Claims) -> dict[str, Any]:
     tests = _attributes(claims, "axis_tests pair_tests variable_tests removal_tests")
     return {
-        **_attributes(claims, "differ p axes pairs variables components"),
-        "wilks": _attributes(claims.wilks, "statistic f df1 df2 p"),
+        **_attributes(claims, "differ p axes pairs variables components factor interaction"),
+        "wilks": _test(claims.wilks),
         **{name: {**asdict(evidence), "disagrees": evidence.disagrees} for name, evidence in tests.items()},
     }

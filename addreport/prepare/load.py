@@ -81,6 +81,7 @@ class Plan(Struct, frozen=True):
     cluster: str | None
     serial: str | None
     block: str | None
+    factor: str | None
     counts: str | None
 
     @property
@@ -89,9 +90,13 @@ class Plan(Struct, frozen=True):
         return Wanted(
             consulted=tuple(dict.fromkeys(condition.column for condition in self.where)),
             measured=self.adjust,
-            factors=tuple(dict.fromkeys(filter(None, [self.average, self.cluster, self.serial, self.block]))),
+            factors=tuple(
+                dict.fromkeys(
+                    filter(None, [self.average, self.cluster, self.serial, self.block, self.factor])
+                )
+            ),
             counts=self.counts,
-            reduced=self.design.components is not None,
+            reduced=True,
             controls=frozenset(name.strip().lower() for name in named if is_control(name)),
         )
 
@@ -114,5 +119,6 @@ def make_plan(source: Source, given: Mapping[str, Any]) -> Plan:
         cluster=one(design.cluster, "--cluster"),
         serial=one(design.serial, "--serial"),
         block=one(design.block, "--block"),
+        factor=one(design.factor, "--factor"),
         counts=one(design.counts, "--counts"),
     )

@@ -78,7 +78,12 @@ def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> 
     if plan.average:
         dataset = _averaged(dataset, plan.average)
         for_tests = _averaged(for_tests, plan.average) if for_tests else None
-    for column, option in ((plan.cluster, "--cluster"), (plan.serial, "--serial"), (plan.block, "--block")):
+    for column, option in (
+        (plan.cluster, "--cluster"),
+        (plan.serial, "--serial"),
+        (plan.block, "--block"),
+        (plan.factor, "--factor"),
+    ):
         if column:
             _check_filled(dataset, column, option)
     return replace(dataset, for_tests=for_tests)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..common.arrays import Ints, Mask, largest
+from ..common.arrays import Floats, Ints, Mask, largest
 from ..document.convention import CONVENTIONS
 from ..document.inline import Text
 from ..errors import InputError
@@ -21,6 +21,7 @@ MOST_AXES = 6
 _ENOUGH = 0.9
 # Up to the first number, tables list every variable; past it, the second number of them.
 _ALL_VARIABLES, _SOME_VARIABLES = 100, 50
+_ALL_OF_WIDE, _SOME_OF_WIDE = 40, 20
 # A sentence names at most this many individuals.
 _MOST_MENTIONED = 5
 
@@ -39,6 +40,7 @@ class Context:
         self.say = Language(options.language, self.convention, options.individual_noun, options.group_noun)
         self.names = DisplayNames(analysis, options, self.say)
         self.t = len(analysis.geometry.eigenvalues)
+        self.is_shrunk = analysis.model.basis.is_shrunk
         self.live = LiveValues(analysis, options)
         formats = self.live.formats
         self.fixed, self.bounded, self.small = formats["fixed"], formats["bounded"], formats["small"]
@@ -75,14 +77,16 @@ class Context:
 
     @cached_property
     def table_variables(self) -> Ints:
-        count = len(self.analysis.dataset.names)
-        if count <= _ALL_VARIABLES:
-            return np.arange(count)
-        return np.sort(
-            largest(
-                (self.analysis.geometry.correlations**2) @ self.analysis.geometry.eigenvalues, _SOME_VARIABLES
-            )
-        )
+        return self.leading_variables(self.geometry.correlations**2 @ self.geometry.eigenvalues)
+
+    def leading_variables(self, merits: Floats) -> Ints:
+        """Those that a table lists, in their own order."""
+        is_wide = self.is_shrunk or self.names.scale
+        most, count = (_ALL_OF_WIDE, _SOME_OF_WIDE) if is_wide else (_ALL_VARIABLES, _SOME_VARIABLES)
+        return np.arange(len(merits)) if len(merits) <= most else np.sort(self.best_variables(merits, count))
+
+    def best_variables(self, merits: Floats, count: int) -> Ints:
+        return self.names.scale.spread_out(merits, count) if self.names.scale else largest(merits, count)
 
     def chooses_columns(self, table: str) -> bool:
         return any(name.lower() == table for name in self.options.columns)

@@ -128,6 +128,12 @@ def meaning(analysis: Analysis, axis: int) -> Meaning:
     Its coefficients then oppose each other, and they describe it.
     """
     correlations = analysis.geometry.correlations[:, axis]
+    if analysis.model.basis.is_shrunk:
+        # Among very many variables, some go with any axis.
+        correlations = np.where(analysis.inference.claims.variable_tests.rejects, correlations, 0)
+        return _marked(
+            "correlation", correlations, _STRONG if np.abs(correlations).max() >= _STRONG else _NOTABLE
+        )
     weights = np.nan_to_num(analysis.geometry.scaled_coefficients.standardized[:, axis])
     strongest = np.abs(correlations).max()
     contrast = _marked("contrast", weights, _PART_OF_CONTRAST * np.abs(weights).max())
@@ -145,7 +151,8 @@ def strong_correlates(analysis: Analysis, axis: int) -> Meaning:
 
 
 def is_inflated(analysis: Analysis, axis: int) -> bool:
-    return bool((np.abs(analysis.geometry.coefficients.standardized[:, axis]) > _INFLATED).any())
+    is_large = np.abs(analysis.geometry.coefficients.standardized[:, axis]) > _INFLATED
+    return bool(is_large.any()) and not analysis.model.basis.is_shrunk
 
 
 def _marked(basis: Literal["correlation", "contrast"], numbers: Floats, bound: float) -> Meaning:

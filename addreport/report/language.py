@@ -24,6 +24,7 @@ _WORD = re.compile(r"(?<![{\w])\w[\w’]*")
 _FIGURES = {
     *("scree", "scree_chance", "plane", "circle", "mean_variables", "biplot", "line", "bars", "boxes"),
     *("regions", "regions_quadratic", "cross_validated", "cross_validated_line"),
+    *("means_along", "roc", "pca_plane", "pca_circle"),
 }
 # Spanish writes "e" for "y" before this sound.
 _STARTS_WITH_I = re.compile(r"(?i)h?[ií](?![aeou])")

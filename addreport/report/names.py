@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -10,11 +11,12 @@ from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
 from ..common.text import clean, match_name
-from ..document.inline import Text, UserLatex, plain, text
+from ..document.inline import Text, UserLatex, joined, plain, text
 from ..errors import InputError
 from ..options import Markup, ReportOptions
 from ..prepare.variables import Variable
 from .language import Language
+from .scale import find_scale
 
 # A longer name cannot stand between an article and its noun.
 _MOST_WORDS = 3
@@ -45,6 +47,7 @@ class DisplayNames:
         dataset = analysis.dataset
         # Settings may well name a group or a column that this run leaves out.
         in_file = dataset.table.groups.names() if dataset.table.groups else []
+        in_file = [*in_file, *(analysis.factor.levels if analysis.factor else ())]
         groups = _matched(options.group_names, [*analysis.dataset.groups, *in_file], "--group-names", "group")
         self.groups = [display(groups.get(name, name)) for name in analysis.dataset.groups]
         self.group_style = _group_style([plain(name, say.notation) for name in self.groups], say)
@@ -53,6 +56,12 @@ class DisplayNames:
         self._chosen = _matched(options.variable_names, known, "--variable-names", "variable")
         self._units = {**dataset.table.units} | _matched(options.units, known, "--units", "variable")
         measured = _told_apart([self._variable(variable) for variable in variables])
+        self.scale = find_scale(analysis, is_declared=options.scale is not None)
+        self.scale_title, self._scale_unit = self._scale_words(options.scale)
+        if self.scale and self._scale_unit:
+            for j, variable in enumerate(dataset.variables):
+                if variable.name not in self._chosen:
+                    measured[j] = VariableName(self.band(j, j))
         named = [_transformed(name, variable) for name, variable in zip(measured, variables, strict=True)]
         # As analysed. Descriptive tables, which stay in the original units, take measured instead.
         self.variables = named[: len(dataset.variables)]
@@ -63,15 +72,38 @@ class DisplayNames:
         self.covariates = [
             _transformed(self._variable(variable), variable) for variable in dataset.covariates
         ]
+        factor = analysis.factor
+        self.factor = self.column(factor.column).name if factor else ()
+        self.levels = [display(groups.get(level, level)) for level in factor.levels] if factor else []
         self._axes = _axis_names(options.axis_names, len(analysis.geometry.eigenvalues))
+
+    @cached_property
+    def prepared(self) -> list[VariableName]:
+        """The variables, with those that a selection did not choose."""
+        if not self._analysis.selection:
+            return self.variables
+        candidates = self._analysis.description.prepared.dataset.variables
+        return [_transformed(self._variable(variable), variable) for variable in candidates]
+
+    def _scale_words(self, given: str | Markup | None) -> tuple[Text, Text]:
+        """The title of the scale, and its unit."""
+        unit = text(self.scale.unit if self.scale else "")
+        named = _with_unit_apart(given) if given else VariableName(self._say("head.variable"))
+        return replace(named, unit=named.unit or unit).with_unit, named.unit or unit
+
+    def band(self, first: int, last: int) -> Text:
+        """From one variable of the scale to another: "1450–1520 nm"."""
+        assert self.scale
+        ends = (re.sub("[.,]", self._say.notation.decimal, self.scale.written[j]) for j in (first, last))
+        return joined("\u00a0", ["–".join(dict.fromkeys(ends)), self._scale_unit])
+
+    def component(self, k: int) -> Text:
+        return self._say("format.component", number=str(k + 1))
 
     def column(self, column: str) -> VariableName:
         """Any column of the file, analysed or not."""
         shown = self._chosen.get(column) or self._analysis.dataset.table.display_names.get(column, column)
-        if isinstance(shown, str) and (split := _NAME_AND_UNIT.fullmatch(clean(shown))):
-            name = VariableName(text(split[1]), text(split[2] or split[3]))
-        else:
-            name = VariableName(display(shown))
+        name = _with_unit_apart(shown)
         if column not in self._units:
             return name
         # An empty unit says that the brackets belong to the name.
@@ -91,6 +123,12 @@ class DisplayNames:
             return self.column(variable.name)
         category = self._say("format.category", category=variable.category)
         return VariableName(text(self.column(variable.column).with_unit, category))
+
+
+def _with_unit_apart(shown: str | Markup) -> VariableName:
+    if isinstance(shown, str) and (split := _NAME_AND_UNIT.fullmatch(clean(shown))):
+        return VariableName(text(split[1]), text(split[2] or split[3]))
+    return VariableName(display(shown))
 
 
 def _group_style(names: Sequence[str], say: Language) -> Literal["coded", "worded", "whole"]:

@@ -6,9 +6,10 @@ from typing import Literal
 from ..document.inline import Text, Value, joined, text
 from .context import Context
 from .findings import T, Tally
+from .scale import Band
 
 GroupsForm = Literal["the", "from", "in", "to"]
-_MOST_NAMED = 6
+_MOST_NAMED, _MOST_BANDS = 6, 3
 
 
 def some(context: Context, items: Sequence[Text], kind: str, most: int = _MOST_NAMED) -> Text:
@@ -41,6 +42,21 @@ def which(context: Context, tally: Tally[T], most: int, name: Callable[[T], Text
 
 def variables(context: Context, positions: Sequence[int]) -> Text:
     return some(context, [context.names.variables[j].name for j in positions], "variables")
+
+
+def bands(context: Context, axis: int) -> list[Band]:
+    """The chief ones along a scale of variables, among those that differ by themselves."""
+    assert context.names.scale
+    correlations, differ = context.geometry.correlations[:, axis], context.claims.variable_tests.rejects
+    scale = context.names.scale
+    return sorted(
+        scale.bands(correlations, differ)[:_MOST_BANDS], key=lambda band: scale.positions[band.peak]
+    )
+
+
+def share_aside(context: Context, axis: int, key: str, *, in_full: bool = False) -> Text:
+    """An axis's share, set off from its sentence. A shrunken axis has none worth giving."""
+    return () if context.is_shrunk else context.say(key, share=share(context, axis, in_full=in_full))
 
 
 def individuals(context: Context, labels: Sequence[str]) -> Text:

@@ -102,12 +102,23 @@ _DATA = [
     Quantity("design.block.p", "blocks.p", "p"),
     _stored("adjustment", "geometry.adjustment"),
     _stored("selection", "selection"),
+    _stored("selection_shares", "selection_shares"),
     Quantity(lambda a: a.selection and len(a.selection.candidates), "candidates", "tally"),
     _stored("scaling", "geometry.scaling"),
     Quantity("options.components", "components", "tally", "components"),
     Quantity(
         lambda a: a.options.components and a.model.basis.variance_kept, "components.variance", "percent"
     ),
+    Quantity(lambda a: a.shrinkage or None, "shrinkage", "bounded"),
+    _stored("shrinkage", "shrinkage"),
+    _stored("factor", "factor"),
+    Quantity(lambda a: a.factor and len(a.factor.levels), "levels", "tally"),
+    _stored("pca", "principal"),
+    Quantity("principal.eigenvalues", "pca.eigenvalue.COMPONENT", "fixed"),
+    Quantity("principal.shares", "pca.share.COMPONENT", "percent"),
+    Quantity(lambda a: a.principal and a.principal.shares[:2].sum(), "pca.plane", "percent"),
+    Quantity("principal.between", "pca.between", "percent"),
+    Quantity("principal.p", "pca.p", "p"),
     _stored("rule", "options.rule"),
     _stored("means", "model.means"),
     _stored("standard_deviations", "model.deviations"),
@@ -176,6 +187,12 @@ _CLAIMS = [
     Quantity(lambda a: len(a.inference.claims.variables), "variables.significant", "tally"),
     *_f_test("inference.claims.variable_tests", "alone.VARIABLE", is_optional=True),
     *_f_test("inference.claims.removal_tests", "removal.VARIABLE", is_optional=True),
+    _stored("terms", "inference.terms"),
+    Quantity("inference.terms.wilks", "term.TERM.wilks", "small"),
+    Quantity("inference.terms.effect_sizes", "term.TERM.effect", "bounded"),
+    *_f_test("inference.terms.classical", "term.TERM.wilks"),
+    Quantity("inference.terms.p", "term.TERM.p", "p"),
+    Quantity("inference.terms.level_p", "level.LEVEL.p", "p"),
     _stored("letters", "inference.letters"),
     _stored("chance", "inference.chance"),
     Quantity("inference.chance.mean", "chance.AXIS", "small"),
@@ -210,6 +227,9 @@ _CLASSICAL_TESTS = [
     *_f_test("inference.tests.to_remove", name="partial_wilks"),
     Quantity("inference.tests.distances.statistic", "distance.PAIR", "statistic", "mahalanobis"),
     Quantity(lambda a: a.inference.tests.distances.statistic.max(), "distance", "statistic"),
+    _stored("mahalanobis_intervals", "inference.distance_intervals"),
+    Quantity("inference.distance_intervals.T.0", "distance.PAIR.low", "statistic", is_optional=True),
+    Quantity("inference.distance_intervals.T.1", "distance.PAIR.high", "statistic", is_optional=True),
     _stored("mahalanobis_f", "inference.tests.distances.f"),
     _stored("mahalanobis_p", "inference.tests.distances.p"),
     _stored("mahalanobis_p_holm", "inference.tests.adjusted_p"),
@@ -246,6 +266,16 @@ def _allocated(analysis: Analysis) -> Any:
     return np.bincount(new.allocation[~new.far], minlength=analysis.model.r) if len(new.lines) else None
 
 
+def _rate(name: str) -> list[Quantity]:
+    form: Form = "bounded" if name == "auc" else "percent"
+    return [
+        Quantity(f"rates.{name}.values", f"{name}.GROUP", form, name),
+        _stored(f"{name}_intervals", f"rates.{name}.ends"),
+        Quantity(f"rates.{name}.ends.T.0", f"{name}.GROUP.low", form),
+        Quantity(f"rates.{name}.ends.T.1", f"{name}.GROUP.high", form),
+    ]
+
+
 _ALLOCATION = [
     Quantity("model.priors", "prior.GROUP", "bounded", "priors"),
     _stored("validation", "validation"),
@@ -263,6 +293,7 @@ _ALLOCATION = [
     Quantity("validation.hit_interval.1", "loo.high", "percent"),
     Quantity("validation.held_out.group_hits", "hits.GROUP", "count"),
     Quantity("validation.group_rates", "rate.GROUP", "percent", "group_rates"),
+    *(quantity for name in ("sensitivity", "specificity", "precision", "auc") for quantity in _rate(name)),
     Quantity(lambda a: len(a.supplementary.lines), "supplementary", "tally", "supplementary_n"),
     Quantity(lambda a: int(a.supplementary.far.sum()), "supplementary.far", "tally"),
     Quantity(_left_out("incomplete"), "supplementary.skipped", "tally"),

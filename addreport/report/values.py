@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis.analysis import Analysis
+from ..analysis.inference.terms import TERMS
 from ..document.inline import Value
 from ..document.numbers import COUNT, DF, P_RELATION, PERCENT, Format, Number, P
 from ..options import ReportOptions
@@ -18,7 +19,7 @@ from .quantities import BY_KEY, Form
 
 # TeX reads every key on every run, so past these numbers only what the prose quotes has one.
 _MOST_PAIRS, MOST_SAMPLES = 200, 200
-_DIMENSION = re.compile("AXIS|GROUP|PAIR|VARIABLE|SAMPLE")
+_DIMENSION = re.compile("AXIS|GROUP|PAIR|VARIABLE|SAMPLE|TERM|LEVEL|COMPONENT")
 _RELATION = ".relation"
 
 
@@ -52,6 +53,11 @@ class LiveValues:
             "GROUP": key_names(analysis.dataset.groups),
             "VARIABLE": key_names(analysis.dataset.names),
             "SAMPLE": key_names(clean_labels(analysis.supplementary.names[:MOST_SAMPLES])),
+            "TERM": list(map(str, TERMS)),
+            "LEVEL": key_names(analysis.factor.levels if analysis.factor else ()),
+            "COMPONENT": [
+                str(k + 1) for k in range(len(analysis.principal.vectors.T) if analysis.principal else 0)
+            ],
         }
 
     def numbers(self, key: str) -> Any:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from ...common.arrays import Floats, Ints, ReadOnly, add_by_code, members, ratio
 from ...prepare.dataset import Dataset
 from ...prepare.rows import Rows
+from ..study.cells import SecondFactor
 from ..study.study import Study
 
 # Tukey's whiskers reach the last value within so many interquartile ranges of the box.
@@ -39,8 +40,21 @@ class BoxSummaries(ReadOnly, frozen=True):
     rows: int
 
 
+class CellSummaries(ReadOnly, frozen=True):
+    """The c cells of a second factor that have any individual, level by level. Matrices are c × p."""
+
+    groups: Ints
+    levels: Ints
+    means: Floats
+    deviations: Floats
+    quartiles: BoxSummaries
+
+
 class Description(Struct, frozen=True, eq=False, dict=True):
     study: Study
+    # The same with every prepared variable, of which a selection keeps only some.
+    prepared: Study
+    factor: SecondFactor | None
 
     @cached_property
     def descriptives(self) -> Descriptives:
@@ -48,7 +62,7 @@ class Description(Struct, frozen=True, eq=False, dict=True):
         means: Floats = model.means + model.moments.barycentres * model.deviations
         variances: Floats = model.moments.group_variances * model.deviations**2
         if dataset.is_transformed or dataset.covariates:
-            means, variances = _original_moments(dataset, model.moments.weights)
+            means, variances = _original_moments(dataset, dataset.group_codes())
         sizes, shares = model.moments.sizes[:, None], model.moments.shares
         overall_variances = shares @ (variances + (means - shares @ means) ** 2)
         return Descriptives(
@@ -57,6 +71,16 @@ class Description(Struct, frozen=True, eq=False, dict=True):
             shares @ means,
             np.sqrt(overall_variances * dataset.n / (dataset.n - 1)),
         )
+
+    @cached_property
+    def by_cell(self) -> CellSummaries:
+        assert self.factor
+        dataset, sizes = self.study.dataset, self.factor.sizes
+        cells, of_row = np.unique(self.factor.codes * len(sizes) + dataset.group_codes(), return_inverse=True)
+        levels, groups = np.divmod(cells, len(sizes))
+        (means, variances), own = _original_moments(dataset, of_row), sizes[groups, levels]
+        deviations = np.sqrt(variances * ratio(own * 1.0, own - 1.0)[:, None])
+        return CellSummaries(groups, levels, means, deviations, exact_boxes(dataset, of_row))
 
     @cached_property
     def measurements(self) -> Rows:
@@ -72,21 +96,23 @@ class Description(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def quartiles(self) -> BoxSummaries:
         """The same from every row."""
-        return self.boxes() if self.study.sample.is_complete else exact_boxes(self.study.dataset)
+        dataset = self.study.dataset
+        return self.boxes() if self.study.sample.is_complete else exact_boxes(dataset, dataset.group_codes())
 
 
-def _original_moments(dataset: Dataset, weights: Floats) -> tuple[Floats, Floats]:
+def _original_moments(dataset: Dataset, groups: Ints) -> tuple[Floats, Floats]:
     """r × p means and variances. Sums start from a member of each group, so an offset costs no digits."""
-    groups = dataset.group_codes()
     origins = dataset.rows_at(np.unique(groups, return_index=True)[1]).original
 
     def sums_of(rows: Rows) -> Floats:
-        differences, sums = rows.original - origins[:, rows.groups], np.zeros((2, *origins.shape))
-        add_by_code(sums[0], rows.groups, differences * rows.masses)
-        add_by_code(sums[1], rows.groups, differences**2 * rows.masses)
+        own, sums = groups[rows.places], np.zeros((3, *origins.shape))
+        differences = rows.original - origins[:, own]
+        for power, total in enumerate(sums):
+            add_by_code(total, own, differences**power * rows.masses)
         return sums
 
-    offsets, squares = np.asarray(sum(dataset.map("Describing", sums_of))) / weights
+    weights, *sums = np.asarray(sum(dataset.map("Describing", sums_of)))
+    offsets, squares = sums / weights
     return (origins + offsets).T, np.maximum(squares - offsets**2, 0).T
 
 
@@ -124,9 +150,9 @@ def _at_rank(ordered: Floats, ends: Floats, rank: float) -> Floats:
     return np.asarray(below + (above - below) * (rank % 1))
 
 
-def exact_boxes(dataset: Dataset) -> BoxSummaries:
+def exact_boxes(dataset: Dataset, groups: Ints) -> BoxSummaries:
     """From every row, a few variables at a time."""
-    groups, sizes = dataset.group_codes(), np.array(dataset.group_sizes)
+    sizes = np.bincount(groups, dataset.row_counts()).astype(int)
     weights = np.hstack([batch.masses for batch in dataset.batches("Weighing")])
     step, parts = max(1, _MOST_CELLS // len(groups)), []
     for start in range(0, len(dataset.variables), step):

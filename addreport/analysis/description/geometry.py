@@ -32,6 +32,8 @@ class Geometry(ReadOnly, frozen=True, eq=False, dict=True):
     # Every individual, or a sample of them past a million.
     sample: Individuals
     supplementary_correlations: Floats
+    # For shrunken axes, which only the fitted rows lie close on: the groups as they lie when held out.
+    held_out: Rule | None = None
 
     @property
     def scale(self) -> Floats:

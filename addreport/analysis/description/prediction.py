@@ -54,15 +54,15 @@ def predict(geometry: Geometry, batches: Iterable[Rows]) -> Prediction:
         known.append(batch.groups)
         coordinates.append(placed.coordinates)
         parts.append(rule.distances(placed.whitened))
-    distances = np.hstack(parts)
+    distances, scores, held_out = np.hstack(parts), np.hstack(coordinates), geometry.held_out
     return Prediction(
         pl.concat(names),
         geometry.dataset.groups,
         np.concatenate(lines),
         np.concatenate(known),
-        np.hstack(coordinates).T * scale,
+        scores.T * scale,
         rule.allocate(distances),
         rule.posteriors(distances).T,
         distances.T,
-        rule.typicality(distances),
+        held_out.typicality(held_out.distances(scores)) if held_out else rule.typicality(distances),
     )

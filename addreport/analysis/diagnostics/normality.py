@@ -37,7 +37,7 @@ class Mardia(Struct, frozen=True):
 def mardia(study: Study) -> Mardia | None:
     """On each group if all are large enough, since unequal spread would pass for kurtosis; else pooled."""
     rows, k = study.rows, study.model.basis.k
-    if study.dataset.qualitative or k > _MOST_VARIABLES:
+    if study.dataset.qualitative or study.model.basis.is_shrunk or k > _MOST_VARIABLES:
         return None
     most = int(max(_MOST_WORK / k**3, np.sqrt(_MOST_WORK / k), 2 * k))
     if len(rows) > most:

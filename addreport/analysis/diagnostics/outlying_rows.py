@@ -49,7 +49,7 @@ class DistanceSearch:
         weighs_odd = model.basis.matrix[is_indicator | (shapes.sides != 0)].any(0)
         self._projection = model.basis.matrix[:, ~weighs_odd]
         k = self._projection.shape[1]
-        if k < 2 or model.moments.sizes.max() - 1 < _DF_TO_A_VARIABLE * k:
+        if k < 2 or model.basis.is_shrunk or model.moments.sizes.max() - 1 < _DF_TO_A_VARIABLE * k:
             return
         fitted = model.in_basis.mapped(lambda values: values[..., ~weighs_odd])
         moments = replace(fitted, origin=np.zeros(k), offsets=fitted.barycentres)

@@ -19,6 +19,7 @@ from .sphericity import sphericity_of
 from .spread import decide_spread
 
 Method = Literal["classical", "corrected", "candidates", "untested"]
+_NO_P = np.array(np.nan)
 
 
 class Evidence(ReadOnly, frozen=True):
@@ -54,6 +55,9 @@ class Claims(Struct, frozen=True):
     # If the variables outnumber the degrees of freedom, the principal components tested in their place.
     # The groups and the pairs then also differ if one variable does, with Bonferroni's adjustment.
     components: int | None
+    # Whether a second factor has an effect, and whether that of the groups depends on it.
+    factor: bool | None = None
+    interaction: bool | None = None
 
     @property
     def differ(self) -> bool:
@@ -94,6 +98,10 @@ class GroupTests:
     def on(self, study: Study) -> "GroupTests":
         """The same for other rows."""
         return GroupTests(study, self._t, self._declared)
+
+    def alike(self, study: Study) -> "GroupTests":
+        """For another hypothesis or other variables, with the decision on the spread kept."""
+        return GroupTests(study, 1, self.spread.verdict)
 
     def positions(self, names: tuple[str, ...]) -> list[int]:
         position = {name: j for j, name in enumerate(self.study.dataset.names)}
@@ -157,7 +165,7 @@ class GroupTests:
             return FTests.undefined(1)
         return ClassicalTests(self._classical_joint, self.study.classical.single).axes_onwards(1)
 
-    def axes(self, classical_p: Floats) -> Evidence:
+    def axes(self, classical_p: Floats = _NO_P) -> Evidence:
         count, test = min(self._t, len(self.joint.error)), FTests.undefined(self._t)
         if count:
             test = self._tests.axes_onwards(count).placed(range(count), self._t)
@@ -167,7 +175,7 @@ class GroupTests:
             self._joint_method, np.append(either(test.p[0], self.variables.p), test.p[1:]), classical_p
         )
 
-    def pairs(self, classical_p: Floats) -> Evidence:
+    def pairs(self, classical_p: Floats = _NO_P) -> Evidence:
         r = self.study.r
         if not len(self.joint.error):
             return _only_p("untested", np.full((r, r), np.nan), classical_p)
@@ -178,7 +186,7 @@ class GroupTests:
         p, f, df1, df2 = (as_matrix(values, r) for values in (holm(test.p), test.f, test.df1, test.df2))
         return Evidence(self._method, p, f, df1, df2, classical_p)
 
-    def alone(self, chosen: list[int], classical_p: Floats) -> Evidence:
+    def alone(self, chosen: list[int], classical_p: Floats = _NO_P) -> Evidence:
         test = self.variables
         if self.study.basis_uses_groups:
             return _only_p("candidates", holm(test.p)[chosen], classical_p)

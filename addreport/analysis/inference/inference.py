@@ -2,17 +2,21 @@
 
 from functools import cached_property
 
+import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...common.arrays import Floats
 from ...options import AnalysisOptions
+from ..f_tests import LEVEL
 from ..study.study import Study
 from ..validation.permutation import Chance, against_chance
 from .claims import Claims, GroupTests, make_claims
-from .intervals import Intervals, eigenvalue_intervals
+from .intervals import Intervals, distance_intervals, eigenvalue_intervals
 from .letters import letters_of
 from .manova import Manova, manova
 from .spread import Spread
+from .terms import Terms, TermTests, tests_of_terms
 
 
 class Inference(Struct, frozen=True, eq=False, dict=True):
@@ -22,6 +26,9 @@ class Inference(Struct, frozen=True, eq=False, dict=True):
     tests: Manova
     claims: Claims
     chance: Chance | None
+    # With a second factor.
+    term_tests: TermTests | None
+    terms: Terms | None
 
     @property
     def spread(self) -> Spread:
@@ -31,18 +38,18 @@ class Inference(Struct, frozen=True, eq=False, dict=True):
     def overfits(self) -> bool:
         """With variables past half the degrees of freedom, the fitted axes separate even noise."""
         tested = self.group_tests.study
-        return tested.model.basis.k > tested.effective.joint.df / 2
+        return self.analysed.model.basis.is_shrunk or tested.model.basis.k > tested.effective.joint.df / 2
 
     @property
     def is_repeated(self) -> bool:
         """Whether the tests allow for a departure from sphericity."""
-        return self.group_tests.sphericity is not None
+        return self.group_tests.sphericity is not None or self.lacks_sphericity
 
     @property
     def lacks_sphericity(self) -> bool:
         """Whether that changes them."""
-        sphericity = self.group_tests.sphericity
-        return sphericity is not None and sphericity.epsilon < 1
+        every = self.term_tests.of_terms if self.term_tests else [self.group_tests]
+        return any(tests and tests.sphericity and tests.sphericity.epsilon < 1 for tests in every)
 
     @cached_property
     def intervals(self) -> Intervals:
@@ -58,12 +65,35 @@ class Inference(Struct, frozen=True, eq=False, dict=True):
         p: Floats = tests.pairs_on_each_variable[:, tests.positions(self.analysed.dataset.names)]
         return letters_of(p, self.claims.variable_tests.rejects, means)
 
+    @cached_property
+    def distance_intervals(self) -> Floats:
+        """r × r × 2: for the groups' D²."""
+        if self.group_tests.study.basis_uses_groups:
+            return np.full((self.analysed.r, self.analysed.r, 2), np.nan)
+        return distance_intervals(self.analysed)
+
+    def letters_within(self, level: int, means: Floats) -> tuple[tuple[str, ...], ...]:
+        """The same for the groups that have this level, given their means there."""
+        assert self.term_tests
+        if not (tests := self.term_tests.of_levels[level]):
+            return (("",) * len(means),) * len(means.T)
+        chosen = tests.positions(self.analysed.dataset.names)
+        return letters_of(tests.pairs_on_each_variable[:, chosen], tests.alone(chosen).rejects, means)
+
 
 def infer(analysed: Study, tested: Study, options: AnalysisOptions) -> Inference:
     t = len(analysed.model.axes.eigenvalues)
     # Other packages would print the tests of the chosen variables, though these are not valid.
-    tests = manova(analysed if tested.basis_uses_groups else tested, analysed.model)
+    is_shrunk, is_selected = analysed.model.basis.is_shrunk, analysed.dataset.is_selected
+    tests = manova(replace(analysed, factor=tested.factor) if is_selected else tested, analysed.model)
     group_tests = GroupTests(tested, t, options.spread)
     claims = make_claims(group_tests, tests, analysed.dataset.names)
-    chance = against_chance(tested, t, options.permutations, options.seed) if options.permutations else None
-    return Inference(analysed, group_tests, tests, claims, chance)
+    chance = term_tests = terms = None
+    # Shrunken axes part any groups, and with a second factor the eigenvalues are not what is tested.
+    if options.permutations and not is_shrunk and not tested.factor:
+        chance = against_chance(tested, t, options.permutations, options.seed)
+    if tested.factor:
+        term_tests = tests_of_terms(group_tests)
+        terms = term_tests.summary(analysed.dataset.names)
+        claims = replace(claims, factor=bool(terms.p[1] < LEVEL), interaction=bool(terms.p[2] < LEVEL))
+    return Inference(analysed, group_tests, tests, claims, chance, term_tests, terms)

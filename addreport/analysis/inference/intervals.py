@@ -1,10 +1,10 @@
-"""Confidence intervals for the eigenvalues."""
+"""Confidence intervals for the eigenvalues and the distances."""
 
 import numpy as np
 from scipy import special
 
 from ...common.arrays import Floats, Ints, ReadOnly
-from ..f_tests import LEVEL
+from ..f_tests import LEVEL, as_matrix
 from ..study.comparison import NO_DF
 from ..study.study import Study
 
@@ -38,17 +38,41 @@ def eigenvalue_intervals(study: Study, significant: int) -> Intervals:
     df1 = k + r - 2 * axis
     df2 = np.maximum(dataset.n - len(dataset.covariates) - r - k + axis, 1) / effect
     f = (axes.eigenvalues / (1 - axes.eigenvalues))[:, None] * df2 / df1
-    # The chance of an F this small falls as λ rises, so each end can be found by halving.
+    ends = _inverted(f, df1, df2, dataset.n / effect)
+    # The largest of several roots of pure noise exceeds that F too often, so the test decides on zero.
+    ends[significant:, 0] = 0
+    return Intervals(ends[:, 2], ends[:, :2])
+
+
+def distance_intervals(study: Study) -> Floats:
+    """r × r × 2, for Mahalanobis's D², by inverting Hotelling's F likewise (Reiser 2001).
+
+    With c = 1/n_a + 1/n_b, D²(df − k + 1)/(c·k·df) is a noncentral F with noncentrality Δ²/c.
+    """
+    model, (first, second) = study.model, np.triu_indices(study.r, 1)
+    k, df, sizes = model.basis.k, model.df, model.moments.sizes
+    spread = 1 / sizes[first] + 1 / sizes[second]
+    effect = _design_effect_on_pairs(study, first, second, spread)
+    # D² has the divisor n − r, whatever the covariates.
+    df2 = np.maximum(df - k + 1, 1) / effect
+    f = model.axes.squared_distances[first, second] * df2 / (spread * k * model.moments.df)
+    shares = _inverted(f[:, None], np.array(k), df2[:, None], 1 / (spread * effect)[:, None])[:, :2]
+    return np.stack([as_matrix(end / (1 - end), study.r) for end in shares.T], axis=-1)
+
+
+def _inverted(f: Floats, df1: Ints, df2: Floats, scale: Floats) -> Floats:
+    """Three x, for which the noncentrality scale·x/(1 − x) puts each F at its 97.5th, 2.5th and 50th centile.
+
+    The chance of an F this small falls as x rises, so each can be found by halving.
+    """
     wanted = np.array([1 - LEVEL / 2, LEVEL / 2, 0.5])
     low, width = np.zeros((len(f), 3)), 1.0
     for _ in range(_HALVINGS):
         width /= 2
         middle = low + width
-        below = _noncentral_f(f, df1, np.maximum(df2, 1), dataset.n / effect * middle / (1 - middle))
+        below = _noncentral_f(f, df1, np.maximum(df2, 1), scale * middle / (1 - middle))
         low = np.where(below > wanted, middle, low)
-    # The largest of several roots of pure noise exceeds that F too often, so the test decides on zero.
-    low[significant:, 0] = 0
-    return Intervals(low[:, 2], low[:, :2])
+    return low
 
 
 def _noncentral_f(f: Floats, df1: Ints, df2: Floats, delta: Floats) -> Floats:
@@ -97,3 +121,28 @@ def _from_slopes(study: Study) -> Floats:
     contrasts = study.model.moments.shares[:, None] * study.model.axes.barycentres
     adjusted = -np.einsum("gt,gh,ht->t", contrasts, joint.pair_variances, contrasts) / 2
     return np.asarray(adjusted / ((1 / joint.sizes) @ contrasts**2))
+
+
+def _design_effect_on_pairs(study: Study, first: Ints, second: Ints, assumed: Floats) -> Floats:
+    """The same for the difference of two barycentres: along that difference, or over all directions."""
+    model, joint = study.model, study.effective.joint
+    # In the space where the pooled covariance is I, along the axes and then on average.
+    axes = model.axes.in_basis * model.axes.within_scale
+    whitening = model.canonical.whitening * np.sqrt(model.moments.df / model.moments.n)
+    covariances = joint.weighted_covariances.copy()
+    pooled = np.tensordot(joint.group_df / joint.df, covariances, 1)
+    covariances[joint.group_df < NO_DF] = pooled
+    centres = model.axes.barycentres * model.axes.within_scale
+    gaps = centres[first] - centres[second]
+    gaps /= np.maximum(np.linalg.norm(gaps, axis=1, keepdims=True), 1e-300)
+    overall = np.einsum("ij,gij->g", whitening @ whitening.T, covariances) / model.basis.k
+    on_axes = axes.T @ covariances @ axes
+    along, across = np.zeros((2, len(first)))
+    for group in range(study.r):
+        pairs = (first == group) | (second == group)
+        along[pairs] += ((gaps[pairs] @ on_axes[group]) * gaps[pairs]).sum(1) / joint.sizes[group]
+        across[pairs] += overall[group] / joint.sizes[group]
+    # Slopes and unbalanced blocks add to the variance of the two means.
+    added = joint.pair_variances[first, second] / (1 / joint.sizes[first] + 1 / joint.sizes[second])
+    effect = np.maximum(along, across) * added / assumed
+    return np.where(effect > _NEGLIGIBLE, effect, 1)

@@ -80,6 +80,9 @@ def manova(study: Study, model: Model) -> Manova:
         if basis.variables is not None and k == basis.k:
             removal = tests.each_removal().placed(basis.variables, p)
     chi2 = -(joint.df - (k - joint.q + 1) / 2) * np.log(np.maximum(wilks.statistic, 1e-308))
+    # Shrunken axes put any groups far apart, and make them all narrow.
+    is_shrunk = model.basis.is_shrunk
+    distances = np.full((r, r), np.nan) if is_shrunk else model.axes.squared_distances
     degrees = (as_matrix(df, r, df[0]) for df in (pairs.df1, pairs.df2))
     return Manova(
         wilks,
@@ -88,9 +91,9 @@ def manova(study: Study, model: Model) -> Manova:
         _criteria(roots, k, joint.q, joint.df),
         replace(tests.each_variable(), statistic=(model.moments.between**2).sum(0)),
         removal,
-        FTests(model.axes.squared_distances, as_matrix(pairs.f, r, 0), *degrees),
+        FTests(distances, as_matrix(pairs.f, r, 0), *degrees),
         as_matrix(holm(pairs.p), r, diagonal=1),
-        _box_m(model),
+        None if is_shrunk else _box_m(model),
     )
 
 

@@ -29,10 +29,11 @@ _MOST_CELLS = 20_000_000
 def sphericity_of(study: Study) -> "Sphericity | None":
     """If blocks hold about one observation of each group. Two groups have only one way to differ."""
     block, rows = study.design.block, study.observations
-    if not block or study.r == 2:
+    if not block or study.compared == 2 or study.has_own_error:
         return None
-    groups, blocks = (rows.groups, rows.blocks) if rows else (study.dataset.group_codes(), block.codes)
-    if study.observation_counts.sum() >= _ROWS_IN_A_CELL * len(np.unique(blocks * study.r + groups)):
+    of_row = study.cells.of_row if study.cells else study.dataset.group_codes()
+    groups, blocks = (rows.groups, rows.blocks) if rows else (of_row, block.codes)
+    if study.observation_counts.sum() >= _ROWS_IN_A_CELL * len(np.unique(blocks * study.compared + groups)):
         return None
     return Sphericity(study.read_effective, block.count, study.effective.single)
 
@@ -44,16 +45,16 @@ class Sphericity:
         linear_model = LinearModel(read, len(single.sizes), blocks)
         self._single, self._pairs = single, Pairs(single)
         covariances = _effect_covariances(read, linear_model, blocks)
-        # With Ω such a covariance and A the information, Box's ε is tr(AΩ)² / ((r − 1) tr(AΩAΩ)).
-        whitened = single.information @ covariances
+        # With Ω such a covariance and A = LᵀL for the hypothesis L, Box's ε is tr(AΩ)² / (q tr(AΩAΩ)).
+        whitened = single.hypothesis.T @ single.hypothesis @ covariances
         directions = ratio(np.einsum("jgg->j", whitened) ** 2, np.einsum("jgh,jhg->j", whitened, whitened))
         # Huynh and Feldt's (1976) correction of its bias. 1/ε is kept, since that is what averages.
-        df, contrasts = _effective_blocks(read, linear_model, blocks) - 1, len(single.sizes) - 1
+        df, contrasts = _effective_blocks(read, linear_model, blocks) - 1, single.q
         unbiased = ratio(df - directions, np.maximum((df + 1) * directions - 2, 0)).clip(0, 1)
         self._departures = np.where(single.varies & (df > 1.5), contrasts * unbiased, np.nan)
 
-        first, second = self._pairs.groups.T
-        self._pair_blocks = np.minimum(single.sizes[first], single.sizes[second])[:, None]
+        first, second, covariances = self._pairs.first, self._pairs.second, single.of_groups(covariances)
+        self._pair_blocks = single.sizes[self._pairs.groups].min(1, keepdims=True)
         own = (
             covariances[:, first, first] + covariances[:, second, second] - 2 * covariances[:, first, second]
         )
@@ -69,7 +70,7 @@ class Sphericity:
         Few blocks often overrate it, so it is held to no more than that of the variables together.
         """
         epsilon = 1 / np.fmax(self._departures, 1 / self.epsilon)
-        return test.at_most((len(self._single.sizes) - 1) * epsilon, self._single.df * epsilon)
+        return test.at_most(self._single.q * epsilon, self._single.df * epsilon)
 
     @property
     def epsilon(self) -> float:

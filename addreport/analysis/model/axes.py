@@ -79,7 +79,7 @@ def oriented_axes(
     in_basis = solution.whitening @ directions / np.sqrt(1 + roots)
     coefficients = basis.to_variables(in_basis)
     correlations = moments.within_times(coefficients) + moments.between.T @ (moments.between @ coefficients)
-    signs = _signs(correlations, precedence)
+    signs = leading_signs(correlations, precedence)
     signs[[axis - 1 for axis in set(flip) if axis <= len(signs)]] *= -1
     return Axes(
         roots / (1 + roots),
@@ -92,7 +92,7 @@ def oriented_axes(
     )
 
 
-def _signs(correlations: Floats, precedence: Ints | None) -> Floats:
+def leading_signs(correlations: Floats, precedence: Ints | None) -> Floats:
     """The most correlated variable is positive. Of several, it is the one that comes first by precedence."""
     ordered = correlations if precedence is None else correlations[precedence]
     leaders = (np.abs(ordered) >= np.abs(ordered).max(0) - 1e-9).argmax(0)

@@ -21,6 +21,8 @@ class Basis(ReadOnly, frozen=True):
     projection: Floats | None = None
     # The share of the variables' variance that principal components hold.
     variance_kept: float = 1.0
+    # Whether the rule takes I as their covariance within the groups, which is so of a shrunken one.
+    is_shrunk: bool = False
 
     @property
     def k(self) -> int:

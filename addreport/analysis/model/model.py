@@ -111,8 +111,10 @@ class Model(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def pooled_rule(self) -> Rule:
         """The linear rule. Its covariance has the divisor n − r."""
-        moments = self.moments
-        return linear_rule(self._centres, moments.n / max(moments.df, 1), self.priors, moments.sizes)
+        moments, whitening = self.moments, self.canonical.whitening
+        unbiasing = moments.n / max(moments.df, 1)
+        covariance = unbiasing * whitening.T @ whitening if self.basis.is_shrunk else unbiasing
+        return linear_rule(self._centres, covariance, self.priors, moments.sizes)
 
     @cached_property
     def rule(self) -> Rule:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from msgspec import Struct
 
-from ...common.arrays import Floats, Ints, add_by_code, members
+from ...common.arrays import Floats, Ints, members
 
 # Makes new variables of the old ones, which lie along the last dimension of an array.
 LinearMap = Callable[[Floats], Floats]
@@ -44,9 +44,7 @@ class Residuals(Struct, frozen=True):
     r: int
 
     def squares(self) -> Floats:
-        sums = np.zeros((self.rows.shape[1], self.r))
-        add_by_code(sums, self.groups, self.rows.T**2)
-        return sums.T
+        return np.asarray((self.groups == np.arange(self.r)[:, None]) @ self.rows**2)
 
     def by_group(self) -> Floats:
         d = self.rows.shape[1]

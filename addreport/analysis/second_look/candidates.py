@@ -35,7 +35,10 @@ def candidates_of(dataset: Dataset) -> Iterator[Candidate]:
     """
     for column in dataset.table.factors:
         content = content_of(dataset.table, column)
-        if content in ("measurement", "counter") or column in dataset.covariate_columns:
+        if content in ("measurement", "counter") or column in (
+            *dataset.covariate_columns,
+            dataset.plan.factor,
+        ):
             continue
         if content == "date" or column in dataset.factor_columns:
             units = units_of(dataset, column)

@@ -27,14 +27,15 @@ def own_effect(study: Study, without: Design, fuller: Design) -> float:
 
 def _error(study: Study, design: Design) -> tuple[Floats, int]:
     """The residual squares and products under a design, and their df. Weights play no part."""
-    model, count = study.model, study.dataset.n
+    model, count, study = study.model, study.dataset.n, replace(study, design=design)
 
     def unweighted(batch: Rows) -> Rows:
         rows = model.standardised(batch)
-        return design.mark(replace(rows, values=model.basis.of(rows.values.T).T, weights=np.ones(len(rows))))
+        rows = replace(rows, values=model.basis.of(rows.values.T).T, weights=np.ones(len(rows)))
+        return study.by_cell(design.mark(rows))
 
     read: Reader = lambda: study.dataset.map("Checking the design", unweighted)  # noqa: E731
     if design.cluster:
         read, count = reader_of(cluster_means(read, design.cluster.count)), design.cluster.count
-    linear_model = LinearModel(read, study.r, design.block.count if design.block else 1)
+    linear_model = LinearModel(read, study.compared, design.block.count if design.block else 1)
     return linear_model.error, count - linear_model.rank

@@ -57,7 +57,7 @@ class Stakes(Struct, frozen=True, dict=True):
 
     @cached_property
     def _claimed(self) -> _Claimed:
-        tests, no_classical = GroupTests(self.study, self.t, self.spread), np.array(np.nan)
-        axes = leading_rejections(tests.axes(no_classical).p)
-        pairs = tests.pairs(no_classical).rejects & (axes > 0)
-        return _Claimed(axes, pairs, tests.alone(tests.positions(self.names), no_classical).p)
+        tests = GroupTests(self.study, self.t, self.spread)
+        axes = leading_rejections(tests.axes().p)
+        pairs = tests.pairs().rejects & (axes > 0)
+        return _Claimed(axes, pairs, tests.alone(tests.positions(self.names)).p)

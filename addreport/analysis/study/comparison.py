@@ -37,6 +37,8 @@ class Comparison(Struct, frozen=True, dict=True):
     # 1980), and its degrees of freedom. With equal weights they are those above.
     weighted_covariances: Floats
     weighted_df: Floats
+    # With a second factor, the r "groups" above are cells, whose effects this turns into the groups'.
+    to_groups: Floats | None = None
 
     @property
     def df(self) -> int:
@@ -63,10 +65,28 @@ class Comparison(Struct, frozen=True, dict=True):
 
     @cached_property
     def pair_variances(self) -> Floats:
-        """r × r: the variance of the difference of two effects, for residuals of variance 1."""
-        # The effects are free by a constant, which a constant added to the information settles.
-        inverse = np.linalg.inv(self.information + self.information.diagonal().mean() / len(self.sizes))
+        """r × r: the variance of the difference of two groups' effects, for residuals of variance 1."""
+        inverse = self.of_groups(np.linalg.pinv(self.information, NO_VARIATION, hermitian=True))
         return np.asarray(inverse.diagonal()[:, None] + inverse.diagonal() - 2 * inverse)
+
+    def of_groups(self, covariances: Floats) -> Floats:
+        """From covariances of the effects to those of the groups'."""
+        return covariances if self.to_groups is None else self.to_groups @ covariances @ self.to_groups.T
+
+    def among(self, cells: Mask) -> "Comparison":
+        """Against the error of these cells alone, which are all that the hypothesis involves."""
+        hypothesis, covariances, df = self.hypothesis[:, cells], self.covariances[cells], self.group_df[cells]
+        return Comparison(
+            self.effects[cells],
+            hypothesis.T @ hypothesis,
+            hypothesis,
+            np.tensordot(df, covariances, 1),
+            self.sizes[cells],
+            df,
+            covariances,
+            self.weighted_covariances[cells] if self.is_weighted else covariances,
+            self.weighted_df[cells],
+        )
 
     def projected(self, projection: Floats) -> "Comparison":
         """The comparison of new variables, one for each column."""

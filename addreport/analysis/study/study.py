@@ -13,6 +13,7 @@ from ...errors import InputError
 from ...prepare.dataset import Dataset
 from ...prepare.rows import Reader, Rows, changed, reader_of
 from ..model.model import Model, Specification
+from .cells import Cells, SecondFactor, Term, cells_of
 from .comparison import Comparisons, compare_means, compare_rows
 from .design import Design
 from .linear_model import LinearModel
@@ -30,10 +31,24 @@ class Study(Struct, frozen=True, dict=True):
     sample: Sample
     # How the analysis is repeated on other rows. It may choose a smaller basis than the model's.
     specification: Specification
+    # With a second factor, the comparisons are of its cells, and test this term.
+    factor: SecondFactor | None = None
+    term: Term = "groups"
+    # Whether the groups within a level are tested against the error of that level alone.
+    has_own_error: bool = False
 
     @property
     def r(self) -> int:
         return self.model.r
+
+    @cached_property
+    def cells(self) -> Cells | None:
+        return cells_of(self.dataset.group_codes(), self.factor, self.design.cluster) if self.factor else None
+
+    @property
+    def compared(self) -> int:
+        """The number of groups, or of cells."""
+        return self.cells.count if self.cells else self.r
 
     @property
     def is_weighted(self) -> bool:
@@ -41,7 +56,7 @@ class Study(Struct, frozen=True, dict=True):
 
     @property
     def is_one_way(self) -> bool:
-        return not (self.design.units or self.design.category or self.dataset.covariates)
+        return not (self.design.units or self.design.category or self.factor or self.dataset.covariates)
 
     @property
     def basis_uses_groups(self) -> bool:
@@ -87,16 +102,24 @@ class Study(Struct, frozen=True, dict=True):
     @cached_property
     def observations(self) -> Rows | None:
         """What the tests count: the clusters' means, or else the individuals if they are in memory."""
-        rows = self.rows if self.sample.is_complete else None
+        rows = self.by_cell(self.rows) if self.sample.is_complete else None
         if not self.design.cluster:
             return rows
-        return cluster_means(reader_of(rows) if rows else self.stream(), self.design.cluster.count)
+        return cluster_means(reader_of(rows) if rows else self._stream_by_cell, self.design.cluster.count)
+
+    def by_cell(self, rows: Rows) -> Rows:
+        return self.cells.mark(rows) if self.cells else rows
+
+    def _stream_by_cell(self) -> Iterator[Rows]:
+        return self.map(self.by_cell)
 
     @property
     def observation_counts(self) -> Floats:
-        """How many of those each group has."""
+        """How many of those each group or cell has."""
         if self.observations:
-            return np.bincount(self.observations.groups, minlength=self.r).astype(float)
+            return np.bincount(self.observations.groups, minlength=self.compared).astype(float)
+        if self.cells:
+            return np.bincount(self.cells.of_row, self.dataset.row_counts()).astype(float)
         return self.model.moments.sizes
 
     @cached_property
@@ -128,20 +151,28 @@ class Study(Struct, frozen=True, dict=True):
     @cached_property
     def _rescaling(self) -> Floats:
         """Σw/Σw² in each group, which makes Σw equal to Kish's (Σw)²/Σw²."""
-        sums, squares = np.zeros((2, self.r))
+        sums, squares = np.zeros((2, self.compared))
         for rows in self._read():
-            sums += np.bincount(rows.groups, rows.masses, self.r)
-            squares += np.bincount(rows.groups, rows.masses * rows.weights, self.r)
+            sums += np.bincount(rows.groups, rows.masses, self.compared)
+            squares += np.bincount(rows.groups, rows.masses * rows.weights, self.compared)
         return np.asarray(sums / squares)
 
     @property
     def _read(self) -> Reader:
-        return reader_of(self.observations) if self.observations else self.stream()
+        return reader_of(self.observations) if self.observations else self._stream_by_cell
 
     def _compare(self, read: Reader) -> Comparisons:
         cluster, block, name = self.design.cluster, self.design.block, self.dataset.name
-        linear_model = LinearModel(read, self.r, block.count if block else 1)
-        if not linear_model.separates_groups:
+        linear_model = LinearModel(read, self.compared, block.count if block else 1)
+        comparisons = compare_rows(read, linear_model, self.model.basis, weighted=self.is_weighted)
+        if self.cells:
+            comparisons = Comparisons(*(self.cells.testing(part, self.term) for part in comparisons))
+            if self.has_own_error:
+                comparisons = Comparisons(
+                    *(part.among(self.cells.levels == self.term) for part in comparisons)
+                )
+        is_separate = comparisons.joint.q == self.r - 1 if self.cells else linear_model.separates_groups
+        if self.term == "groups" and not is_separate:
             if block:
                 raise InputError(
                     f'{name}: the blocks of "{block.column}" do not link all the groups, so groups cannot be '
@@ -150,8 +181,7 @@ class Study(Struct, frozen=True, dict=True):
             raise InputError(
                 f"{name}: the clusters are too few to tell the groups from --adjust. Adjust for less."
             )
-        comparisons = compare_rows(read, linear_model, self.model.basis, weighted=self.is_weighted)
-        if comparisons.joint.df < 1:
+        if comparisons.joint.df < 1 or not comparisons.joint.q:
             units = cluster or block
             cause = f'the {units.count} values of "{units.column}" leave' if units else "the rows leave"
             raise InputError(

@@ -1,29 +1,49 @@
-"""Allocating each row by a rule that never saw it, its cluster or its block."""
+"""Allocating and placing each row by a model that never saw it, its cluster or its block."""
 
 from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
-from ...common.arrays import Ints, members, squared_lengths
+from ...common.arrays import Floats, Ints, ReadOnly, members, squared_lengths
 from ...common.progress import track
 from ...prepare.rows import Reader, changed, joined, reader_of
+from ..model.shrinkage import Shrunk
 from ..study.sample import summed_by
 from ..study.study import Study
+from .held_out_plane import CrossValidation, HeldOutPlane
 from .refitting import refitter, starting_rows, starting_width
 
 FOLDS = 10
 # Units are left out one at a time up to so many, and while that costs under so many multiplications.
-_MOST_UNITS, _MOST_UNITS_SELECTING, _MOST_WORK = 3000, 200, 2e9
+_MOST_UNITS, _MOST_WORK = 3000, 2e9
+# The same, if each fold chooses its basis, or serves only to place the rows.
+_FEW_UNITS = 200
 # Numbers held in memory. Beyond, each fold reads the rows again.
 _MOST_CELLS = 5_000_000
 
 
-def held_out_allocation(study: Study) -> tuple[Ints | None, int | None]:
-    """Each row's group, or None if too few rows remain; and the folds, or None for one unit at a time.
+class Folded(ReadOnly, frozen=True):
+    # Each row's group, and its r × m posterior probabilities. None if too few rows remain in a fold.
+    allocation: Ints | None
+    posteriors: Floats | None
+    # None if the units were left out one at a time.
+    folds: int | None
+    # If the basis is made of variables: the share of the folds that each was in.
+    chosen: Floats
+    plane: CrossValidation | None
 
-    The priors stay fixed: refitting them would count against the very group that was left out.
-    """
+
+def needs_refitting(tested: Study) -> bool:
+    """Otherwise a formula leaves each individual out."""
+    dataset = tested.dataset
+    return bool(
+        tested.design.units or dataset.covariates or tested.basis_uses_groups or dataset.steps.has_imputed
+    )
+
+
+def hold_out(study: Study, plane: HeldOutPlane | None) -> Folded:
+    """The priors stay fixed: refitting them would count against the very group that was left out."""
     m, units, start = study.dataset.row_count, study.design.units, partial(starting_rows, study)
     read = changed(study.stream(), start)
     every = joined(read()) if m * starting_width(study) <= _MOST_CELLS else None
@@ -34,28 +54,43 @@ def held_out_allocation(study: Study) -> tuple[Ints | None, int | None]:
     if every:
         # Of a row that stands for several individuals, only one is left out.
         leaving = replace(every, counts=np.ones(m, int)) if one_by_one and not units else every
-        folds = [reader_of(leaving.take(inside)) for _, inside in members(fold_of_row)]
+        folds = [(fold, reader_of(leaving.take(inside))) for fold, inside in members(fold_of_row)]
     else:
-        folds = [changed(study.stream(fold_of_row == fold), start) for fold in range(min(count, FOLDS))]
-    refit, allocated = refitter(study, read, m), np.zeros(m, np.int16)
-    for fold in track(folds, "Validating", len(folds)):
+        folds = [(k, changed(study.stream(fold_of_row == k), start)) for k in range(min(count, FOLDS))]
+
+    refit, allocation, is_defined = refitter(study, read, m), np.zeros(m, np.int16), True
+    posteriors, chosen = np.zeros((study.r, m)), np.zeros(starting_width(study))
+    for number, fold in track(folds, "Validating", len(folds)):
         model = refit(fold)
-        if model.df < model.basis.k or not model.basis.k:
-            return None, None
-        for rows in fold():
-            allocated[rows.places] = model.rule.allocate(model.distances_as_measured(rows))
-    return allocated, None if one_by_one else FOLDS
+        if plane:
+            plane.add(model, fold_of_row == number)
+        if model.basis.variables is not None:
+            chosen[model.basis.variables] += 1
+        is_defined = is_defined and 0 < model.basis.k <= model.df
+        for rows in fold() if is_defined else ():
+            distances = model.distances_as_measured(rows)
+            allocation[rows.places] = model.rule.allocate(distances)
+            posteriors[:, rows.places] = model.rule.posteriors(distances)
+    return Folded(
+        allocation if is_defined else None,
+        posteriors if is_defined else None,
+        None if one_by_one or not is_defined else FOLDS,
+        chosen / len(folds),
+        plane.result(len(folds)) if plane else None,
+    )
 
 
 def _is_affordable(study: Study, count: int) -> bool:
-    width, chooses = starting_width(study), study.basis_uses_groups
-    work = (
-        count
-        * width**2
-        * (20 if chooses else width / 3)
-        * (study.r if study.specification.is_quadratic else 1)
-    )
-    return count <= (_MOST_UNITS_SELECTING if chooses else _MOST_UNITS) and work <= _MOST_WORK
+    width, chooses, m = starting_width(study), study.basis_uses_groups, study.dataset.row_count
+    if isinstance(study.specification.method, Shrunk):
+        # The passes over the rows cost as much as a product with some 200 columns.
+        work = min(m, width) * width * (min(m, width) + 200.0)
+    else:
+        work = (
+            width**2 * (20 if chooses else width / 3) * (study.r if study.specification.is_quadratic else 1)
+        )
+    most = _FEW_UNITS if chooses or not needs_refitting(study) else _MOST_UNITS
+    return count <= most and count * work <= _MOST_WORK
 
 
 def _dealt(study: Study, read: Reader, unit_of_row: Ints) -> Ints:

@@ -2,17 +2,12 @@
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
-from ...common.arrays import members
-from ...common.progress import track
-from ...prepare.rows import reader_of
+from ...common.arrays import Mask
 from ..description.individuals import Individuals
+from ..model.model import Model
 from ..study.study import Study
-from .folds import FOLDS
-from .refitting import refitter, starting_rows
-
-_LEAVE_ONE_OUT_UNITS = 200
+from .refitting import starting_rows
 
 
 class CrossValidation(Struct, frozen=True):
@@ -20,28 +15,24 @@ class CrossValidation(Struct, frozen=True):
     individuals: Individuals
 
 
-def cross_validate(analysed: Study, tested: Study) -> CrossValidation:
-    """Of the sampled individuals.
+class HeldOutPlane:
+    """Gathers the places of the sampled individuals, a fold at a time."""
 
-    Each fold's axes are rotated onto the original ones by Procrustes' method, because axes with close
-    eigenvalues turn freely in their plane.
-    """
-    model, rows = analysed.model, starting_rows(tested, tested.rows)
-    scores = model.axes.coefficients.T @ analysed.rows.values
-    numbered = replace(rows, places=np.arange(len(rows)))
-    refit = refitter(tested, reader_of(numbered), len(rows))
-    units, sizes = tested.units_by_group
-    folds = int(sizes.sum()) if sizes.sum() <= _LEAVE_ONE_OUT_UNITS else FOLDS
-    coordinates = np.zeros(scores.T.shape)
-    for _, out in track(members(units % folds), "Cross-validating", folds):
-        refitted = refit(reader_of(numbered.take(out))).place(rows).coordinates[: len(scores)]
-        weights = rows.weights.copy()
-        weights[out] = 0
-        left, _, right = np.linalg.svd((refitted * weights) @ scores.T, full_matrices=False)
-        coordinates[out] = refitted[:, out].T @ left @ right
-    # Back to file order, with one entry for a row that stands for several.
-    places, first = np.unique(rows.places, return_index=True)
-    weights = np.bincount(rows.places, rows.weights)[places] / rows.weights.sum()
-    norms = model.place(analysed.dataset.rows_at(places)).norms
-    names = rows.labels().gather(first)
-    return CrossValidation(folds, Individuals(names, rows.groups[first], weights, coordinates[first], norms))
+    def __init__(self, analysed: Study, tested: Study) -> None:
+        self._analysed, self._rows = analysed, starting_rows(tested, tested.rows)
+        self._scores = analysed.model.axes.coefficients.T @ analysed.rows.values
+        self._coordinates = np.zeros(self._scores.T.shape)
+
+    def add(self, model: Model, is_held_out: Mask) -> None:
+        """The fold's axes are rotated onto the original ones by Procrustes' method, because axes with close
+        eigenvalues turn freely in their plane."""
+        out = is_held_out[self._rows.places]
+        refitted = model.place(self._rows).coordinates[: len(self._scores)]
+        products = (refitted * np.where(out, 0, self._rows.weights)) @ self._scores.T
+        left, _, right = np.linalg.svd(products, full_matrices=False)
+        self._coordinates[out] = refitted[:, out].T @ left @ right
+
+    def result(self, folds: int) -> CrossValidation:
+        analysed = self._analysed
+        norms = analysed.model.place(analysed.dataset.rows_at(self._rows.places)).norms
+        return CrossValidation(folds, Individuals.of_sample(self._rows, self._coordinates, norms))

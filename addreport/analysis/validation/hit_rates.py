@@ -3,17 +3,18 @@
 from typing import Literal
 
 import numpy as np
-from scipy import special
 
-from ...common.arrays import Floats, Ints, Mask, ReadOnly, ratio
+from ...common.arrays import Floats, Ints, ReadOnly, ratio
+from ...prepare.rows import Rows
 from ..description.placing import Placing
 from ..diagnostics.outliers import Outliers
-from ..f_tests import LEVEL
+from ..model.model import Model
 from ..study.comparison import Comparison
-from ..study.design import Design
 from ..study.study import Study
 from .covariate_chance import leaked_share
-from .folds import held_out_allocation
+from .folds import Folded
+from .leave_one_out import left_out_distances
+from .proportions import rate_interval, wilson
 
 
 class Confusion(ReadOnly, frozen=True):
@@ -80,6 +81,23 @@ class Validation(ReadOnly, frozen=True):
     outliers: Outliers
     # The group that each row went to while it was held out.
     allocation: Ints | None
+    model: Model
+    folded: Folded | None
+
+    def posteriors(self, rows: Rows) -> Floats:
+        """r × m, for analysed rows, each by the rule that was fitted without it."""
+        if self.allocation is None:
+            return np.full((self.model.r, len(rows)), np.nan)
+        if self.folded and self.folded.posteriors is not None:
+            return self.folded.posteriors[:, rows.places]
+        model, moments = self.model, self.model.moments
+        distances, weights = (
+            model.rule.distances(model.whitened(rows)),
+            rows.weights * moments.n / moments.weights.sum(),
+        )
+        return model.rule.posteriors(
+            left_out_distances(model, distances, rows.groups.astype(np.intp), weights)
+        )
 
     @property
     def confusion(self) -> Ints:
@@ -115,47 +133,27 @@ class Validation(ReadOnly, frozen=True):
         return self.held_out.balanced_rate if self.held_out else None
 
 
-def needs_refitting(tested: Study) -> bool:
-    """Otherwise a formula leaves each individual out."""
-    return not tested.is_one_way or tested.basis_uses_groups or tested.dataset.steps.has_imputed
-
-
 def validate(
-    analysed: Study, tested: Study, placing: Placing, compared: Comparison, outliers: Outliers
+    analysed: Study, placing: Placing, folded: Folded | None, compared: Comparison, outliers: Outliers
 ) -> Validation:
-    """compared holds the variables that the groups were tested on."""
+    """Without folds, a formula left each individual out. compared holds the variables that were tested."""
     dataset, design = analysed.dataset, analysed.design
     groups, counts = dataset.group_codes(), dataset.row_counts()
     leaked = leaked_share(analysed, compared) if dataset.covariates else 0.0
-    allocation, folds = held_out_allocation(tested) if needs_refitting(tested) else (placing.left_out, None)
-    held_out = interval = None
+    allocation, held_out, interval = folded.allocation if folded else placing.left_out, None, None
     if allocation is not None:
         held_out = confusion_of(groups, allocation, analysed.r, counts, leaked=leaked)
-        interval = _hit_interval(held_out, allocation == groups, counts, design)
+        interval = wilson(held_out.hit_rate, held_out.n)
+        if design.units:
+            interval = rate_interval(allocation == groups, counts, design.units.codes)
     return Validation(
         confusion_of(groups, placing.allocated, analysed.r, counts, leaked=leaked),
         held_out,
         interval,
         "block" if design.block else "cluster" if design.cluster else "individual",
-        folds,
+        folded.folds if folded else None,
         outliers,
         allocation,
+        analysed.model,
+        folded,
     )
-
-
-def _hit_interval(held_out: Confusion, hits: Mask, counts: Ints, design: Design) -> tuple[float, float]:
-    """Wilson's (1927) interval. hits marks the rows that went to their own group.
-
-    With clusters or blocks, n becomes the number of independent individuals that would give the rate the
-    variance that it has between those units, and z becomes Student's t (Korn and Graubard 1998).
-    """
-    rate, n, quantile = held_out.hit_rate, float(held_out.n), special.ndtri(1 - LEVEL / 2)
-    if (units := design.units) and units.count > 1:
-        excess = np.bincount(units.codes, (hits - rate) * counts)
-        variance = (excess**2).sum() / n**2 * units.count / (units.count - 1)
-        # A rate of 0 or 1 shows nothing of how alike a unit's rows are, so each unit counts once.
-        n = min(n, rate * (1 - rate) / max(variance, 1e-300)) if 0 < rate < 1 else units.count
-        quantile = special.stdtrit(units.count - 1, 1 - LEVEL / 2)
-    added = quantile**2 / n
-    centre, half = rate + added / 2, np.sqrt(added * rate * (1 - rate) + added**2 / 4)
-    return max(0.0, float((centre - half) / (1 + added))), min(1.0, float((centre + half) / (1 + added)))

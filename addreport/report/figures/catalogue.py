@@ -11,8 +11,10 @@ from ...errors import InputError, suggestion
 from ...figures.scatter import FEW
 from ...options.report import parts
 from ..context import Context
+from .curves import correlations_along, loadings_along, means_along, roc
 from .individuals import IndividualPanels
 from .variables import VariablePanels
+from .views import held_out_view, main_view, principal_view
 from .wording import figure_name
 
 # More would be too small to read on one page.
@@ -42,34 +44,45 @@ def all_figures(context: Context) -> dict[str, Illustration]:
 
 
 def _built_in(context: Context) -> dict[str, list[Panel]]:
-    individuals = IndividualPanels(context)
-    variables, first = VariablePanels(context, individuals), context.views[0]
+    individuals = IndividualPanels(context, main_view(context))
+    variables, first, scale = VariablePanels(context, individuals), context.views[0], context.names.scale
     figures: dict[str, list[Panel]] = {}
     held_out: list[Panel] = []
     if context.analysis.cross_validation:
-        validated = IndividualPanels(context, context.analysis.cross_validation)
+        validated = individuals if context.is_shrunk else IndividualPanels(context, held_out_view(context))
         held_out = [validated.plane(first) if context.planes else validated.strips()]
     # Where noise would separate as well, the key figure shows what is left of that in cross-validation.
-    beside = held_out if context.analysis.inference.overfits else []
-    if not context.planes:
-        strips, bars = individuals.strips(), variables.bars()
-        figures |= {"overview-1": [strips, *beside, bars], "axis-1": [strips], "bars-1": [bars]}
-    for axes in context.planes:
-        plane, circle = individuals.plane(axes), variables.circle(axes)
-        overview = [plane, *(beside if axes == first else []), circle]
-        kinds = {"overview": overview, "plane": [plane], "circle": [circle]}
-        figures |= {figure_name(kind, axes): panels for kind, panels in kinds.items()}
-    figures["scree"] = [_scree(context)]
-    if context.planes:
+    beside = held_out if context.analysis.inference.overfits and not context.is_shrunk else []
+    for axes in context.views:
+        places = individuals.plane(axes) if context.planes else individuals.strips()
+        meaning = variables.circle(axes) if context.planes else variables.bars()
+        along = correlations_along(context, axes) if scale else None
+        overview = [places, *(beside if axes == first else []), along or meaning]
+        names = ("overview", "plane", "circle") if context.planes else ("overview", "axis", "bars")
+        for kind, panels in zip(names, (overview, [places], [meaning]), strict=True):
+            figures[figure_name(kind, axes)] = panels
+    if scale:
+        figures["spectra"] = [means_along(context)]
+    # These show where the fitted rows lie, which on shrunken axes says nothing.
+    if not context.is_shrunk:
+        figures["scree"] = [_scree(context)]
+    if context.planes and not context.is_shrunk:
         means, biplot = variables.mean_variables(first), variables.biplot(first)
         kinds = {"arrows": [means, biplot], "mean-variables": [means], "biplot": [biplot]}
         figures |= {figure_name(kind, first): panels for kind, panels in kinds.items()}
         figures[figure_name("regions", first)] = [individuals.regions(first)]
-    if boxes := variables.boxes():
-        figures["boxes"] = boxes
-    if held_out:
-        figures[figure_name("cross-validated", first)] = held_out
-    return figures
+    figures |= {"boxes": variables.boxes(), figure_name("cross-validated", first): held_out}
+    figures |= {"roc": roc(context) if context.options.roc else [], **_principal(context)}
+    return {name: panels for name, panels in figures.items() if panels}
+
+
+def _principal(context: Context) -> dict[str, list[Panel]]:
+    if not context.analysis.principal:
+        return {}
+    individuals = IndividualPanels(context, principal_view(context))
+    plane, circle = individuals.plane((0, 1)), VariablePanels(context, individuals).principal_circle()
+    loadings = loadings_along(context) if context.names.scale else circle
+    return {"pca": [plane, loadings], "pca-plane": [plane], "pca-circle": [circle]}
 
 
 def _scree(context: Context) -> Panel:
@@ -115,7 +128,13 @@ def _look(context: Context) -> Look:
         match_name(name, groups, "--colours", "group"): colour.lstrip("#").upper()
         for name, colour in options.colours.items()
     }
-    return Look(options.style, options.font, tuple(map(colours.get, groups)), context.say.notation)
+    return Look(
+        options.style,
+        options.font,
+        tuple(map(colours.get, groups)),
+        context.say.notation,
+        context.names.levels,
+    )
 
 
 def _counted(context: Context, key: str) -> Counted:

@@ -5,18 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from ...analysis.description.individuals import Individuals
-from ...analysis.model.moments import moments_of
-from ...analysis.validation.held_out_plane import CrossValidation
 from ...common.arrays import Floats, Ints
 from ...document.figure import Crowd, Ellipse, Named, Panel, Plane, Regions, Scatter, Strips
 from ...document.inline import Text
 from ...figures.outlines import density, ellipse_radii, hull
 from ...figures.style import DISTINCT_MARKERS
-from ...prepare.rows import Rows
 from ..context import Context
-from .labels import LabelChoice, chooses_individuals, match_individuals, rows_of
-from .wording import axis_titles, axis_words, figure_name, group_names, part_note, sentences
+from .labels import LabelChoice, match_individuals, rows_of
+from .views import View
+from .wording import axis_words, figure_name, group_names, part_note, sentences
 
 _MOST_RAYS, _MOST_NEW_SAMPLES = 600, 1000
 # TeX holds so many markers in one figure, and so many in all the floats that wait for a page.
@@ -25,57 +22,63 @@ _MOST_MARKERS, _MOST_WAITING = 2500, 12_500
 _FAR = 12
 # The frame grows by up to this factor to take in new samples.
 _STRETCH = 1.6
+# Of a plane and of a single axis.
+_CAPTIONS = {
+    "plane": ("plane", "line"),
+    "cross-validated": ("cross_validated", "cross_validated_line"),
+    "pca-plane": ("pca_plane", ""),
+}
 
 
 class IndividualPanels:
-    """Of the individuals as fitted or, given a cross-validation, as projected without themselves."""
-
-    def __init__(self, context: Context, cross_validation: CrossValidation | None = None) -> None:
+    def __init__(self, context: Context, view: View) -> None:
         analysis, options = context.analysis, context.options
-        self._context, self._folds = context, cross_validation.folds if cross_validation else 0
-        self._centres, self._covariances = (
-            analysis.geometry.barycentre_coordinates,
-            analysis.geometry.group_covariances,
-        )
-        self._shown = (
-            analysis.geometry.individuals if chooses_individuals(options) else analysis.geometry.sample
-        )
-        if cross_validation:
-            self._use(cross_validation.individuals)
+        self._context, self.view, self._shown = context, view, view.individuals
+        self._centres, self._covariances = view.centres, view.covariances
         if options.show_individuals:
             kept = match_individuals(context, options.show_individuals, "--show-individuals")
             self._shown = self._shown.take(rows_of(self._shown, kept))
         self._labels = LabelChoice(context, self._shown)
-        count = 0 if cross_validation else len(analysis.supplementary.lines)
+        count = len(analysis.supplementary.lines) if view.has_new_samples else 0
         evenly = np.linspace(0, count - 1, min(count, _MOST_NEW_SAMPLES)).round().astype(int)
         self._new_rows = np.union1d(evenly, self._labels.new_samples) if count else evenly
         self._crowds: dict[tuple[int, ...], Crowd] = {}
 
-    def _use(self, individuals: Individuals) -> None:
-        self._shown, scores = individuals, individuals.coordinates * self._context.geometry.scale
-        rows = replace(Rows.of(scores.T, individuals.groups), weights=individuals.weights)
-        moments = moments_of(rows, len(self._context.dataset.groups))
-        self._centres, self._covariances = moments.means, moments.unbiased_covariances()
-
     def barycentres(self, axes: tuple[int, ...]) -> Plane:
         """A plane with nothing else on it yet."""
-        titles, groups = axis_titles(self._context, axes), group_names(self._context)
-        return Plane(titles=titles, groups=groups, centres=self._centres[:, axes])
+        return Plane(
+            titles=self.titles(axes), groups=group_names(self._context), centres=self._centres[:, axes]
+        )
+
+    def titles(self, axes: tuple[int, ...]) -> tuple[Text, Text]:
+        return self.view.titles[axes[0]], self.view.titles[axes[-1]]
+
+    def _opening(self, axes: tuple[int, ...]) -> Text:
+        context, held_out = self._context, self._context.analysis.cross_validation
+        key = _CAPTIONS[self.view.kind][len(axes) == 1]
+        return context.say(
+            f"caption.{key}", folds=held_out.folds if held_out else 0, **axis_words(context, axes)
+        )
 
     def crowd(self, axes: tuple[int, ...]) -> Crowd:
         if axes not in self._crowds:
             context, shown = self._context, self._shown
-            spread = context.geometry.scale[list(axes)]
+            scale, spread = self.view.scale[list(axes)], self.view.spread[list(axes)]
             # Neighbouring axes are a slice, which shares its memory with what may be millions of rows.
             are_next = axes == (axes[0], axes[0] + 1)
             columns = shown.coordinates.T[slice(axes[0], axes[0] + 2) if are_next else list(axes)]
-            if (spread != 1).any():
-                columns = columns * spread[:, None]
+            if (scale != 1).any():
+                columns = columns * scale[:, None]
             extent = _extent(columns, spread, self._centres[:, axes], self._new_samples(axes))
             # The report draws each plane, and the first one up to three times more.
             most = min(_MOST_MARKERS, _MOST_WAITING // (len(context.planes) + 3))
-            name = figure_name("cross-validated" if self._folds else "plane", axes)
-            self._crowds[axes] = Crowd(name, columns.T, shown.groups, extent, len(shown.groups) > most)
+            name, is_image, factor = (
+                figure_name(self.view.kind, axes),
+                len(shown.groups) > most,
+                context.analysis.factor,
+            )
+            levels = factor.codes[shown.places] if factor and not is_image else None
+            self._crowds[axes] = Crowd(name, columns.T, shown.groups, extent, is_image, levels)
         return self._crowds[axes]
 
     @property
@@ -83,11 +86,9 @@ class IndividualPanels:
         return part_note(self._context, "subset", len(self._shown.groups), self._context.dataset.row_count)
 
     def plane(self, axes: tuple[int, ...]) -> Panel:
-        context, (scatter, label_note) = self._context, self._scatter(axes)
+        scatter, label_note = self._scatter(axes)
         plane, outline_note = self._outlined(replace(self.barycentres(axes), scatter=scatter), axes)
-        key = "caption.cross_validated" if self._folds else "caption.plane"
-        opening = context.say(key, folds=self._folds, **axis_words(context, axes))
-        return Panel(plane, sentences(opening, outline_note, self.subset_note, label_note))
+        return Panel(plane, sentences(self._opening(axes), outline_note, self.subset_note, label_note))
 
     def strips(self) -> Panel:
         context, (scatter, label_note) = self._context, self._scatter((0,))
@@ -100,15 +101,13 @@ class IndividualPanels:
             # More would only make a solid band. The densities are those of all.
             scatter = _thinned(scatter)
             subset_note = part_note(context, "subset", len(scatter.crowd.groups), context.dataset.row_count)
-        title, groups = axis_titles(context, (0,))[0], group_names(context)
+        title, groups = self.view.titles[0], group_names(context)
         plot = Strips(
             title=title, groups=groups, centres=self._centres[:, :1], scatter=scatter, densities=densities
         )
-        key = "caption.cross_validated_line" if self._folds else "caption.line"
-        opening = context.say(key, folds=self._folds, **axis_words(context, (0,)))
         without = len(groups) - len(densities)
         density_note = context.say("caption.no_density", count=without) if without else ()
-        return Panel(plot, sentences(opening, density_note, subset_note, label_note))
+        return Panel(plot, sentences(self._opening((0,)), density_note, subset_note, label_note))
 
     def regions(self, axes: tuple[int, ...]) -> Panel:
         context, (rule, is_whole) = self._context, self._context.geometry.plane_rule(axes)
@@ -122,6 +121,8 @@ class IndividualPanels:
         )
 
     def _new_samples(self, axes: tuple[int, ...]) -> Floats:
+        if not len(self._new_rows):
+            return np.zeros((0, len(axes)))
         return self._context.analysis.supplementary.coordinates.take(self._new_rows, 0)[:, axes]
 
     def _scatter(self, axes: tuple[int, ...], *, labelled: bool = True) -> tuple[Scatter, Text]:

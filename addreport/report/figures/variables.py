@@ -12,10 +12,10 @@ from ...document.inline import Text
 from ...document.numbers import Format, Number, power_of_ten
 from ..context import Context
 from .individuals import IndividualPanels
-from .wording import axis_titles, axis_words, group_names, part_note, sentences
+from .wording import axis_words, group_names, part_note, sentences
 
-# Arrows that can be read on their own, and over a crowd of individuals.
-_MOST_ARROWS, _MOST_IN_BIPLOT = 30, 15
+# Arrows that can be read on their own, over a crowd of individuals, and for each axis of very many.
+_MOST_ARROWS, _MOST_IN_BIPLOT, _TO_AN_AXIS = 30, 15, 6
 # An arrow this short beside the longest would be lost, and its leader taken for it.
 _SHORTEST, _SHORTEST_IN_BIPLOT = 0.05, 0.1
 # A page holds this many rows of boxes, if the title and the scale of each variable count as so many more.
@@ -34,7 +34,10 @@ def _shown(context: Context) -> Ints:
 
 class VariablePanels:
     def __init__(self, context: Context, individuals: IndividualPanels) -> None:
-        self._context, self._individuals, self._rows = context, individuals, _shown(context)
+        self._context, self._individuals = context, individuals
+        self._names, self._rows = context.names.variables, _shown(context)
+        if individuals.view.kind == "pca-plane" and context.analysis.selection:
+            self._names, self._rows = context.names.prepared, np.arange(len(context.names.prepared))
 
     def _longest(self, matrix: Floats, axes: tuple[int, ...], most: int, shortest: float = 0) -> Named:
         """Every variable that is shown, with labels on the longest arrows."""
@@ -42,13 +45,33 @@ class VariablePanels:
         lengths = np.linalg.norm(positions, axis=1)
         ranked = largest(lengths, most)
         ranked = ranked[lengths[ranked] >= shortest * lengths.max()]
-        names = self._context.names.variables
-        return Named(positions, {row: names[self._rows[row]].name for row in ranked.tolist()})
+        return Named(positions, {row: self._names[self._rows[row]].name for row in ranked.tolist()})
+
+    def _on_circle(self, matrix: Floats, axes: tuple[int, ...]) -> Named:
+        """Of very many variables, only the strongest of each axis."""
+        if len(self._rows) <= max(len(self._context.table_variables), _MOST_ARROWS):
+            return self._longest(matrix, axes, _MOST_ARROWS, _SHORTEST)
+        strongest = [self._rows[largest(np.abs(matrix[self._rows, k]), _TO_AN_AXIS)] for k in axes]
+        rows = list(dict.fromkeys(np.column_stack(strongest).ravel().tolist()))
+        return Named(matrix[rows][:, axes], {i: self._names[j].name for i, j in enumerate(rows)})
+
+    def _circle_notes(self, variables: Named) -> Text:
+        context, drawn = self._context, len(variables.positions)
+        if drawn < len(self._rows):
+            return part_note(context, "strongest", drawn, len(self._names))
+        return sentences(self._subset_note(drawn), part_note(context, "dots", len(variables.labels), drawn))
+
+    def principal_circle(self) -> Panel:
+        principal = self._context.analysis.principal
+        assert principal
+        variables = self._on_circle(principal.correlations, (0, 1))
+        plane = Plane(titles=self._individuals.titles((0, 1)), has_unit_circle=True, variables=variables)
+        return Panel(plane, sentences(self._context.say("caption.pca_circle"), self._circle_notes(variables)))
 
     def _subset_note(self, drawn: int) -> Text:
         analysis = self._context.analysis
         key = "category_subset" if analysis.dataset.qualitative else "variable_subset"
-        return part_note(self._context, key, drawn, len(analysis.dataset.names))
+        return part_note(self._context, key, drawn, len(self._names))
 
     @property
     def _supplementary_note(self) -> Text:
@@ -57,10 +80,10 @@ class VariablePanels:
 
     def circle(self, axes: tuple[int, ...]) -> Panel:
         context, analysis = self._context, self._context.analysis
-        variables = self._longest(analysis.geometry.correlations, axes, _MOST_ARROWS, _SHORTEST)
+        variables = self._on_circle(analysis.geometry.correlations, axes)
         names = [variable.name for variable in context.names.supplementary_variables]
         plane = Plane(
-            titles=axis_titles(context, axes),
+            titles=self._individuals.titles(axes),
             has_unit_circle=True,
             variables=variables,
             supplementary_variables=Named(
@@ -68,9 +91,7 @@ class VariablePanels:
             ),
         )
         opening = context.say("caption.circle", **axis_words(context, axes))
-        dots = part_note(context, "dots", len(variables.labels), len(self._rows))
-        notes = (self._supplementary_note, self._subset_note(len(self._rows)), dots)
-        return Panel(plane, sentences(opening, *notes))
+        return Panel(plane, sentences(opening, self._supplementary_note, self._circle_notes(variables)))
 
     def bars(self) -> Panel:
         context, analysis = self._context, self._context.analysis
@@ -117,7 +138,12 @@ class VariablePanels:
         most = min(_ALL_BOXES, max(1, int(_BOX_ROWS / (len(analysis.dataset.groups) + _ROWS_AROUND))))
         note = self._subset_note(len(rows))
         if len(rows) > most:
-            best = largest(analysis.inference.tests.univariate.statistic[rows], min(most, _SOME_BOXES))
+            merits, count = analysis.inference.tests.univariate.statistic, min(most, _SOME_BOXES)
+            best = (
+                context.best_variables(merits, count)
+                if len(rows) == len(merits)
+                else largest(merits[rows], count)
+            )
             note, rows = part_note(context, "best_variables", len(best), len(rows)), rows[np.sort(best)]
         boxes = analysis.description.boxes(rows)
         summaries = np.stack([boxes.low, boxes.q1, boxes.median, boxes.q3, boxes.high], axis=-1)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ...document.inline import Text, joined, text
-from ...document.numbers import PERCENT, Number
 from ..context import Context
 
 _MOST_WITH_NOUN = 7
@@ -11,15 +10,6 @@ _MOST_WITH_NOUN = 7
 
 def figure_name(kind: str, axes: Sequence[int]) -> str:
     return "-".join([kind, *(str(axis + 1) for axis in axes)])
-
-
-def axis_titles(context: Context, axes: Sequence[int]) -> tuple[Text, Text]:
-    """Each with its share of the eigenvalues on the scale in force, unless it is the only one."""
-    if context.t == 1:
-        return context.names.axis_head(0), context.names.axis_head(0)
-    heads = [(context.names.axis_head(k), Number(context.geometry.shares[k], PERCENT)) for k in axes]
-    titles = [context.say("format.valued", name=name, value=share) for name, share in heads]
-    return titles[0], titles[-1]
 
 
 def group_names(context: Context) -> list[Text]:
@@ -35,7 +25,7 @@ def group_names(context: Context) -> list[Text]:
 
 
 def axis_words(context: Context, axes: Sequence[int]) -> dict[str, str]:
-    first, last = context.names.axis(axes[0]), context.names.axis(axes[-1])
+    first, last = (context.names.axis(min(axis, context.t - 1)) for axis in (axes[0], axes[-1]))
     return {"axis": first, "first": first, "second": last}
 
 

@@ -23,12 +23,19 @@ def build(context: Context) -> Draft:
     rates = [say.sentence("allocation.undefined")]
     if table is not None:
         rates = [_hit_rate(context), *_unequal_groups(context), *_worst_group(context, table)]
+    if context.options.roc and context.analysis.rates:
+        rates.append(_areas(context))
     pointers = [
         say.pointer("allocation.regions", *regions),
         say.pointer("allocation.cross_validated", *cross_validated, count=context.t),
     ]
     # Regions of groups that do not differ would give noise the look of a finding.
-    shown = ["confusion", *(regions if context.claims.differ else []), *cross_validated]
+    shown = [
+        "confusion",
+        *(["rates", "roc"] if context.options.roc else []),
+        *(regions if context.claims.differ else []),
+        *cross_validated,
+    ]
     paragraphs = [
         Paragraph("allocation", [*rates, *pointers]),
         Paragraph("checks", checks.sentences(context)),
@@ -61,6 +68,22 @@ def _hit_rate(context: Context) -> Sentence:
         rate=phrases.series(context, *rate),
         chance=live["loo.chance"],
         kappa=live["loo.kappa"],
+    )
+
+
+def _areas(context: Context) -> Sentence:
+    say, live = context.say, context.live
+    areas = live.numbers("auc.GROUP")
+    low, high = (live["auc.GROUP", int(g)] for g in (areas.argmin(), areas.argmax()))
+    if len(areas) > 2 and np.ptp(areas) > 0:
+        return say.sentence("allocation.areas", "rates", "roc", low=low, high=high)
+    ends = phrases.interval(context, live["auc.GROUP.low", 0], live["auc.GROUP.high", 0])
+    return say.sentence(
+        "allocation.area",
+        "rates",
+        "roc",
+        area=low,
+        interval=phrases.aside(context, ends) if len(areas) == 2 else (),
     )
 
 

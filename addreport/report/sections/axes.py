@@ -4,22 +4,37 @@ import numpy as np
 
 from ...analysis.diagnostics.influence import Influential
 from ...analysis.f_tests import LEVEL
+from ...document.inline import text
 from ...document.model import Paragraph, Sentence
 from .. import findings, phrases
 from ..context import Context
+from . import factor
 from .draft import Draft
 
 
 def build(context: Context) -> Draft:
-    verdict = [*_verdict(context), *_strength(context)]
-    axes = [*_first_eigenvalue(context), *_number_of_axes(context), *_close_axes(context)]
+    verdict = [
+        *factor.interaction(context),
+        *_verdict(context),
+        *_strength(context),
+        *factor.main_effect(context),
+    ]
+    if context.is_shrunk:
+        axes = [context.say.sentence("axes.shrunk", count=context.t)]
+    else:
+        axes = [*_first_eigenvalue(context), *_number_of_axes(context), *_close_axes(context)]
     if influential := context.analysis.diagnostics.influential:
         changes_verdict = bool(influential.axes) != context.claims.differ
         (verdict if changes_verdict else axes).append(_influence(context, influential))
     paragraphs = [Paragraph("test", verdict), Paragraph("axes", axes)]
     # For a single axis the sentences hold all that a plot of one bar and tables of one row would.
-    shown = ["wilks", "eigenvalues", "scree"] if context.t > 1 else []
-    return Draft("axes", paragraphs, shown, details=["multivariate"] if context.t > 1 else [])
+    shown = ["wilks", "eigenvalues", "scree"] if context.t > 1 and not context.is_shrunk else []
+    return Draft(
+        "axes",
+        paragraphs,
+        ["terms", *shown],
+        ["variable-terms", *(["multivariate"] if context.t > 1 else [])],
+    )
 
 
 def _verdict(context: Context) -> list[Sentence]:
@@ -33,7 +48,9 @@ def _verdict(context: Context) -> list[Sentence]:
         "verdict.differ" if claims.differ else "verdict.same",
         phrases.verdict_statistics(context),
     )
-    verdict = say.sentence(key, "wilks", "multivariate", on=on, statistics=statistics)
+    verdict = say.sentence(
+        key, "wilks", "multivariate", on=text(on, factor.given(context)), statistics=statistics
+    )
     if reasons := phrases.corrections(context):
         return [verdict, say.sentence("verdict.rests_on", reasons=reasons)]
     return [verdict, *_permutation(context)]

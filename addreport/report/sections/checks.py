@@ -19,8 +19,9 @@ def tables(context: Context) -> list[str]:
 
 
 def rows_are_a_sample(context: Context) -> bool:
-    """Box's and Mardia's tests hold their level only for independent individuals of equal weight."""
-    return not context.analysis.design.units and not context.dataset.weights
+    """Box's and Mardia's tests hold their level only for like individuals of equal weight, on fixed axes."""
+    analysis = context.analysis
+    return not (analysis.design.units or analysis.factor or context.dataset.weights or context.is_shrunk)
 
 
 def _box(context: Context) -> list[Sentence]:

@@ -1,20 +1,49 @@
 """What was analysed, and how much was left out. The appendix says which rows and columns."""
 
+import numpy as np
+
 from ...document.model import Paragraph, Sentence
 from ...document.numbers import Format, Number
 from .. import phrases
 from ..context import Context
 from ..tables import descriptives
 from ..tables.builder import Builder
+from . import factor
 from .draft import Draft
 
 # TeX reads every key on every run, so past this many only the overall means have one.
 _MOST_MEANS = 1500
+# Groups look apart on a plane if this share of its variance lies between them.
+_APART = 0.5
 
 
 def build(context: Context) -> Draft:
-    described = [_sizes(context), *_coding(context), *_reduction(context), *_left_out(context)]
-    return Draft("data", [Paragraph("data", described)], shown=["descriptives"], values=_means(context))
+    described = [
+        _sizes(context),
+        *factor.layout(context),
+        *_coding(context),
+        *_reduction(context),
+        *_left_out(context),
+    ]
+    paragraphs = [Paragraph("data", described), Paragraph("pca", _principal(context))]
+    # Along a scale, the curves say more than a table of a few of their points.
+    shown, details = (["spectra"], ["descriptives"]) if context.names.scale else (["descriptives"], [])
+    details += ["selection", "pca-variance", "pca-loadings"]
+    return Draft("data", paragraphs, [*shown, "pca"], details, values=_means(context))
+
+
+def _principal(context: Context) -> list[Sentence]:
+    principal, say, live = context.analysis.principal, context.say, context.live
+    if not principal:
+        return []
+    held = say.sentence("data.pca", "pca", "pca-variance", "pca-loadings", share=live["pca.plane"])
+    if np.isnan(principal.p):
+        return [held]
+    key = "not_apart" if not principal.differ else "apart" if principal.between >= _APART else "overlapping"
+    return [
+        held,
+        say.sentence(f"data.pca_{key}", share=live["pca.between"], p=phrases.p_value(context, "pca")),
+    ]
 
 
 def _sizes(context: Context) -> Sentence:
@@ -22,6 +51,7 @@ def _sizes(context: Context) -> Sentence:
     key = "equal_sizes" if min(sizes) == max(sizes) else "two_sizes" if len(sizes) == 2 else "unequal_sizes"
     return say.sentence(
         f"data.{key}",
+        "spectra",
         "descriptives",
         "means",
         n=live["n"],
@@ -51,7 +81,9 @@ def _reduction(context: Context) -> list[Sentence]:
         entered = [context.names.column(name).name for name in analysis.selection.entered]
         names = say.join(entered, len(entered))
         sentences.append(
-            say.sentence("data.selected", count=len(entered), candidates=live["candidates"], names=names)
+            say.sentence(
+                "data.selected", "selection", count=len(entered), candidates=live["candidates"], names=names
+            )
         )
     if analysis.options.components:
         sentences.append(

@@ -51,7 +51,10 @@ def _opposition(context: Context, axis: int) -> Sentence:
     ends = findings.opposed_groups(context.analysis, axis)
     if not ends:
         most = Number(findings.carried_shares(context.analysis, axis).max(), PERCENT)
-        share, carried = phrases.share(context, axis), Value(f"carried.{axis + 1}", most)
+        share, carried = (
+            phrases.share_aside(context, axis, "axes.with_share"),
+            Value(f"carried.{axis + 1}", most),
+        )
         return context.say.sentence(
             "axes.opposes_none", axis=context.names.axis(axis), share=share, most=carried
         )
@@ -61,7 +64,7 @@ def _opposition(context: Context, axis: int) -> Sentence:
     return context.say.sentence(
         "axes.opposes",
         axis=context.names.axis(axis),
-        share=phrases.share(context, axis),
+        share=phrases.share_aside(context, axis, "axes.with_share"),
         positive=phrases.groups(context, ends.positive),
         negative=phrases.groups(context, ends.negative, "from"),
     )
@@ -70,6 +73,8 @@ def _opposition(context: Context, axis: int) -> Sentence:
 def _measures(context: Context, axis: int, meaning: findings.Meaning) -> list[Sentence]:
     # These tables serve every axis, so they are cited once.
     see = ["correlations", "structure", "correlation-intervals"] if axis == 0 else []
+    if context.names.scale:
+        return [_along_the_scale(context, axis, *see)]
     if meaning.basis == "correlation":
         return [_describe(context, axis, meaning, _trend(meaning), *see)]
     strong = findings.strong_correlates(context.analysis, axis)
@@ -79,6 +84,30 @@ def _measures(context: Context, axis: int, meaning: findings.Meaning) -> list[Se
         _describe(context, axis, strong, _trend(strong), *see),
         _describe(context, axis, meaning, "contrast_too", "coefficients"),
     ]
+
+
+def _along_the_scale(context: Context, axis: int, *see: str) -> Sentence:
+    say, correlations, bands = (
+        context.say,
+        context.geometry.correlations[:, axis],
+        phrases.bands(context, axis),
+    )
+
+    def listed(sign: int) -> Text:
+        named = [
+            say(
+                "phrase.correlation",
+                name=context.names.band(first, last),
+                correlation=context.live["correlation.VARIABLE.AXIS", peak, axis],
+            )
+            for first, last, peak in bands
+            if correlations[peak] * sign > 0
+        ]
+        return say("phrase.bands", count=len(named), bands=say.join(named)) if named else ()
+
+    rising, falling = listed(1), listed(-1)
+    key = "rises_falls" if rising and falling else "rises" if rising else "falls" if falling else "unclaimed"
+    return say.sentence(f"axes.{key}", *see, rising=rising, falling=falling)
 
 
 def _trend(meaning: findings.Meaning) -> str:
@@ -103,19 +132,26 @@ def _describe(context: Context, axis: int, meaning: findings.Meaning, key: str, 
 
     rising, falling = listed(meaning.sides.positive), listed(meaning.sides.negative)
     strongest = live["strongest.AXIS", axis]
+    key = "unclaimed" if key == "diffuse" and context.is_shrunk else key
     return say.sentence(f"axes.{key}", *see, rising=rising, falling=falling, strongest=strongest)
 
 
 def _pairs(context: Context) -> list[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
     if len(analysis.dataset.groups) == 2:
-        return [say.sentence("groups.two", "distances", distance=live["distance"])]
+        if context.is_shrunk:
+            return []
+        ends: Text = ()
+        if ("distance.PAIR.low", 0, 1) in live and context.claims.differ:
+            low, high = (live[f"distance.PAIR.{end}", 0, 1] for end in ("low", "high"))
+            ends = phrases.aside(context, phrases.interval(context, low, high))
+        return [say.sentence("groups.two", "distances", distance=live["distance"], interval=ends)]
     if not analysis.inference.claims.differ:
-        return [say.pointer("groups.not_compared", "distances", "pairs")]
+        return [] if context.is_shrunk else [say.pointer("groups.not_compared", "distances", "pairs")]
     sentences = [_pairs_that_differ(context)]
     if live.count("pairs.untested"):
         sentences.append(say.sentence("groups.untested", count=live["pairs.untested"]))
-    return [*sentences, _extremes(context)]
+    return sentences if context.is_shrunk else [*sentences, _extremes(context)]
 
 
 def _pairs_that_differ(context: Context) -> Sentence:

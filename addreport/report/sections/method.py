@@ -42,6 +42,14 @@ def _fitted_steps(context: Context) -> Iterator[Sentence]:
             yield say.sentence("method.capped")
     if analysis.options.components:
         yield say.sentence("method.components", count=context.live["components"])
+    if context.is_shrunk:
+        is_given = isinstance(analysis.options.shrink, float | int)
+        how = () if is_given else say("method.ledoit", cite=year_of("ledoit2004"))
+        yield say.sentence(
+            "method.shrunk", gamma=context.live["shrinkage"], how=how, cite=cite("friedman1989")
+        )
+    if analysis.principal:
+        yield say.sentence("method.pca", cite=cite("hotelling1933"))
 
 
 def _analysis(context: Context) -> Iterator[Sentence]:
@@ -72,6 +80,12 @@ def _design(context: Context) -> Iterator[Sentence]:
                 yield say.sentence(f"method.{kind}_found", p=phrases.p_value(context, kind))
     if design.kind == "independent":
         yield say.sentence("method.independent")
+    if terms := analysis.inference.term_tests:
+        yield say.sentence("method.factor", name=context.names.factor, cite=cite("langsrud2003"))
+        if terms.is_split:
+            yield say.sentence("method.split")
+        if context.claims.interaction:
+            yield say.sentence("method.levels")
 
 
 def _spread(context: Context) -> Sentence:
@@ -92,6 +106,8 @@ def _tests(context: Context) -> Iterator[Sentence]:
         yield say.sentence("method.overall" if context.t == 1 else "method.in_sequence", **works)
     if context.analysis.selection:
         yield say.sentence("method.candidates")
+    if context.is_shrunk:
+        yield say.sentence("method.unshrunken")
     if claims.components:
         count = context.live["test.components"]
         yield say.sentence("method.tested_components", count=count, cite=cite("lauter1996"))
@@ -141,6 +157,8 @@ def _intervals(context: Context) -> Iterator[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
     if context.printed_intervals.any():
         yield say.sentence("method.interval", cite=year_of("steiger2004"))
+    if ("distance.PAIR.low", 0, 1) in live:
+        yield say.sentence("method.distance_interval", cite=cite("reiser2001"))
     if analysis.bootstrap:
         units = say(f"method.units_{analysis.design.kind}")
         resamples = live["bootstrap.resamples"]
@@ -156,11 +174,16 @@ def _allocation(context: Context) -> Iterator[Sentence]:
     scheme = say(f"method.without_{validation.left_out}")
     if validation.folds:
         scheme = say(f"method.folds_of_{validation.left_out}", folds=context.live["loo.folds"])
-    key = "method.validated_anew" if analysis.model.adjustment or analysis.selection else "method.validated"
+    is_refitted = analysis.model.adjustment or analysis.selection or context.is_shrunk
+    key = "method.validated_anew" if is_refitted else "method.validated"
     yield say.sentence(key, scheme=scheme, cite=cite("lachenbruch1968"))
     if context.dataset.steps.has_imputed and not analysis.options.components:
         yield say.sentence("method.as_measured")
     yield say.sentence("method.rates", interval=year_of("wilson1927"), kappa=year_of("cohen1960"))
+    if context.options.roc:
+        yield say.sentence(
+            "method.auc", cite=cite("delong1988", *(["obuchowski1997"] if analysis.design.units else []))
+        )
     if analysis.design.units:
         yield say.sentence("method.widened")
     if analysis.model.adjustment:

@@ -5,6 +5,7 @@ from ...document.model import Paragraph, Sentence
 from .. import findings, phrases
 from ..context import Context
 from ..language import Filling
+from . import factor
 from .draft import Draft, on_axes
 
 # The key figure shows two axes, and three variables are enough to give each a sense.
@@ -19,8 +20,10 @@ def build(context: Context) -> Draft:
     sentences = [
         _scope(context),
         *_heavy_loss(context),
+        *factor.interaction(context),
         _verdict(context, see),
         *_axes(context),
+        *factor.main_effect(context),
         *_hit_rate(context),
         *_failing_groups(context),
         *_influence(context),
@@ -35,6 +38,8 @@ def _scope(context: Context) -> Sentence:
     variables = say("phrase.variable_count", count=live["variables"])
     if context.analysis.selection:
         variables = say("summary.chosen", count=live["variables"], candidates=live["candidates"])
+    if context.is_shrunk:
+        variables = say("summary.shrunk", variables=variables)
     return say.sentence("summary.scope", groups=live["groups"], size=size, variables=variables)
 
 
@@ -62,10 +67,12 @@ def _verdict(context: Context, see: list[str]) -> Sentence:
         return say.sentence("summary.untested", *see)
     statistics = phrases.verdict_statistics(context)
     if not context.claims.differ:
-        return say.sentence("summary.same", *see, statistics=statistics, count=context.t)
+        return say.sentence(
+            "summary.same", *see, statistics=statistics, count=context.t, given=factor.given(context)
+        )
     key = "summary.differ_weakly" if findings.is_weak(analysis) else "summary.differ"
     along: Text = say("summary.along", count=context.live["axes.significant"]) if context.t > 1 else ()
-    return say.sentence(key, *see, statistics=statistics, along=along)
+    return say.sentence(key, *see, statistics=statistics, along=along, given=factor.given(context))
 
 
 def _axes(context: Context) -> list[Sentence]:
@@ -76,7 +83,7 @@ def _axes(context: Context) -> list[Sentence]:
             key = "first_axis" if not axis else "second_axis" if sentences else "second_axis_alone"
             sentence = context.say.sentence(
                 f"summary.{'single_axis' if context.t == 1 else key}",
-                share=phrases.share(context, axis, in_full=True),
+                share=phrases.share_aside(context, axis, "summary.with_share", in_full=True),
                 positive=phrases.groups(context, ends.positive),
                 negative=phrases.groups(context, ends.negative, "from"),
                 by=_by_variables(context, axis, ends),
@@ -87,6 +94,9 @@ def _axes(context: Context) -> list[Sentence]:
 
 def _by_variables(context: Context, axis: int, ends: findings.Sides) -> Text:
     analysis, say = context.analysis, context.say
+    if context.names.scale:
+        bands = [context.names.band(band.first, band.last) for band in phrases.bands(context, axis)]
+        return say("summary.by_bands", count=len(bands), bands=say.join(bands)) if bands else ()
     meaning, strong = findings.meaning(analysis, axis), findings.strong_correlates(analysis, axis)
     # The body warns against reading such coefficients, so they are not the headline.
     if strong.ranked and findings.is_inflated(analysis, axis):

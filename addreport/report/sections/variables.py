@@ -58,13 +58,19 @@ def _each_alone(context: Context) -> list[Sentence]:
             "variable-tests",
             count=live["variables.significant"],
             total=say(f"variables.{kind}", count=live["variables.tested"]),
-            adjustment=say("variables.adjusted" if analysis.selection else "variables.unadjusted"),
+            adjustment=say(_adjustment(context)),
             which=phrases.which(context, tally, _MOST_NAMED, lambda j: context.names.variables[j].name),
         )
     ]
-    if tally.differing and not claims.differ:
+    if tally.differing and not claims.differ and not context.is_shrunk:
         sentences.append(say.sentence("variables.unconfirmed"))
     return sentences
+
+
+def _adjustment(context: Context) -> str:
+    if context.is_shrunk:
+        return "variables.holm"
+    return "variables.adjusted" if context.analysis.selection else "variables.unadjusted"
 
 
 def _best_alone(context: Context) -> int | None:

@@ -6,11 +6,11 @@ from ...common.text import match_name
 from ...document.table import Table
 from ...options.report import parts
 from ..context import Context
-from . import allocation, axes, checks, descriptives, functions, groups, variables
+from . import allocation, axes, checks, descriptives, factor, functions, groups, reduction, variables
 from .builder import Builder, choose
 
 # variables.py chooses its own columns, because its tables may borrow from each other.
-_OF_FIXED_COLUMNS = (descriptives, axes, groups, allocation, functions, checks)
+_OF_FIXED_COLUMNS = (descriptives, axes, groups, allocation, functions, checks, factor, reduction)
 
 
 def all_tables(context: Context) -> dict[str, Table]:

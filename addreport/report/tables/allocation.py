@@ -9,7 +9,7 @@ from ...analysis.model.rule import FAR_LEVEL
 from ...common.arrays import Ints, ratio
 from ...document.inline import Text
 from ...document.numbers import COUNT, Format, Number
-from ...document.table import Column, Table
+from ...document.table import Column, CompoundColumn, Field, Table
 from ...prepare.rows import clean_labels
 from .builder import FEW_GROUPS, Builder
 
@@ -24,6 +24,7 @@ def tables(build: Builder) -> Iterator[Table]:
         if validation.folds:
             left_out = build.say(f"note.folds_{validation.left_out}", folds=validation.folds)
         yield _confusion(build, "confusion", table, left_out)
+        yield _rates(build, left_out)
     if len(analysis.supplementary.lines):
         yield _new_samples(build)
     if analysis.test_set:
@@ -59,6 +60,28 @@ def _confusion(build: Builder, name: str, table: Ints, *notes: Text) -> Table:
     ]
     stub = build.named("group", [*build.group_rows(), ("all", build.head("all"))])
     return replace(build.table(name, [stub], columns, *notes, _rule_note(build), rules=(r,)), shape="matrix")
+
+
+def _rates(build: Builder, left_out: Text) -> Table:
+    rates, between = build.analysis.rates, build.say.plain("format.between_numbers")
+    assert rates
+    columns = []
+    for key in ("sensitivity", "specificity", "precision", "auc"):
+        rate, form = getattr(rates, key), build.format_of(f"{key}.GROUP")
+        head = (
+            build.head(key) if key == "auc" else build.say("format.valued", name=build.head(key), value="%")
+        )
+        fields = (
+            Field(build.numbers(key, rate.values, form, ())),
+            Field(build.numbers(f"{key}.low", rate.ends[:, 0], form, ()), " [", between),
+            Field(build.numbers(f"{key}.high", rate.ends[:, 1], form, ()), after="]"),
+        )
+        columns.append(CompoundColumn(key=key, head=head, fields=fields))
+    sample = build.analysis.inference.analysed.sample
+    some = build.say("note.auc_sample", count=len(sample.places)) if not sample.is_complete else ()
+    return build.table(
+        "rates", [build.groups()], columns, build.say("note.rates"), some, left_out, _rule_note(build)
+    )
 
 
 def _new_samples(build: Builder) -> Table:

@@ -14,7 +14,8 @@ _CRITERIA = {"wilks": "Wilks", "pillai": "Pillai", "hotelling_lawley": "Hotellin
 
 
 def tables(build: Builder) -> Iterator[Table]:
-    yield _eigenvalues(build)
+    if not build.context.is_shrunk:
+        yield _eigenvalues(build)
     yield _wilks(build)
     if _has_classical_tests(build):
         yield _multivariate(build)
@@ -97,6 +98,10 @@ def _design_note(build: Builder) -> Text:
     analysis, kind = build.analysis, build.analysis.design.kind
     if not _has_classical_tests(build):
         return ()
+    if build.context.is_shrunk:
+        return build.say("note.of_unshrunken")
+    if analysis.factor:
+        return build.say("note.of_cells", name=build.names.factor)
     if kind != "independent":
         return build.say(f"note.of_{kind}")
     if analysis.dataset.for_tests and not analysis.selection:

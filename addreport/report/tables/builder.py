@@ -6,7 +6,7 @@ import numpy as np
 
 from ...common.arrays import Floats
 from ...document.inline import Inline, Text, joined, maths, text
-from ...document.numbers import COUNT, DF, WHOLE_DF_FROM, Format
+from ...document.numbers import COUNT, DF, WHOLE_DF_FROM, Format, Number
 from ...document.table import Column, CompoundColumn, Field, NumberColumn, Table, TextColumn
 from ...errors import InputError, suggestion
 from ..context import Context
@@ -123,6 +123,14 @@ class Builder:
         name = self.names.groups[g]
         return text(self.head("group"), " ", name) if self.names.group_style == "coded" else name
 
+    def variable_test_note(self, method: str) -> Text:
+        if method != "candidates":
+            return self.say(f"note.test_{method}")
+        return self.say("note.candidates_holm" if self.analysis.selection else "note.variables_holm")
+
+    def bound(self, value: float) -> Number:
+        return Number(value, Format("fixed", 1, bounded=True))
+
     def part_note(self, key: str, count: int, total: int) -> Text:
         return self.say(f"note.{key}", count=count, total=total) if count < total else ()
 
@@ -143,7 +151,8 @@ class Builder:
         caption: str | None = None,
         rules: tuple[int, ...] = (),
     ) -> Table:
-        title = self.say(f"table.{caption or name}", count=self.context.t)
+        also = self.say("table.and_factor", name=self.names.factor) if stub[-1].key == "level" else ()
+        title = self.say(f"table.{caption or name}", count=self.context.t, also=also)
         return Table(name, title, stub, columns, joined(" ", notes), rules)
 
 

@@ -27,7 +27,8 @@ class _Cell(Struct, frozen=True):
 
 
 def tables(build: Builder) -> Iterator[Table]:
-    yield _descriptives(build)
+    by_cell = build.analysis.factor and len(build.analysis.dataset.groups) <= FEW_GROUPS
+    yield _by_cell(build) if by_cell else _descriptives(build)
     yield _means(build)
 
 
@@ -101,14 +102,66 @@ def _descriptives(build: Builder) -> Table:
         "descriptives",
         [stub],
         columns,
-        say("note.weighted") if analysis.dataset.weights else (),
-        say("note.category_shares") if analysis.dataset.qualitative else (),
-        *_letter_notes(build, [bool(row[0].letters) for row in cells]),
-        say("note.letters_scale") if analysis.dataset.is_transformed or analysis.model.adjustment else (),
-        build.variables_note(len(shown)),
+        *_notes(build, [bool(row[0].letters) for row in cells], len(shown)),
         caption="descriptives_apart" if is_apart else f"descriptives_{kind}",
         rules=() if groups_down or is_apart else (1,),
     )
+
+
+def _by_cell(build: Builder) -> Table:
+    """A row for each variable at each level of the second factor, whose letters compare the groups there."""
+    analysis, kind, factor = build.analysis, build.context.options.descriptives, build.analysis.factor
+    assert factor
+    summaries, shown = analysis.description.by_cell, build.context.table_variables.tolist()
+    centres, spreads = summaries.means, [summaries.deviations]
+    if kind == "median":
+        centres, spreads = summaries.quartiles.median, [summaries.quartiles.q1, summaries.quartiles.q3]
+    levels, (r, count) = range(len(factor.levels)), factor.sizes.shape
+    rows = [[_Cell(size, COUNT) for size in sizes] for sizes in factor.sizes.T.tolist()]
+    at = [np.flatnonzero(summaries.levels == level) for level in levels]
+    letters = [analysis.inference.letters_within(level, summaries.means[at[level]]) for level in levels]
+    names = [("n", maths("n"))]
+    for j in shown:
+        form, is_measured = measure_format(build, j), analysis.dataset.variables[j].category is None
+        names.append((analysis.dataset.names[j], with_unit(build.names.measured[j], form)))
+        for level in levels:
+            row, own = [_Cell(np.nan, form)] * r, letters[level][j]
+            for c, letter in zip(at[level], own, strict=True):
+                spread = tuple(float(part[c, j]) for part in spreads if is_measured)
+                centre = (centres if is_measured else summaries.means)[c, j]
+                row[summaries.groups[c]] = _Cell(float(centre), form, spread, letter * (len(set(own)) > 1))
+            rows.append(row)
+    stub = [
+        build.named("variable", [(key, () if level else name) for key, name in names for level in levels]),
+        TextColumn(
+            key="level",
+            head=build.names.factor,
+            cells=build.names.levels * len(names),
+            names=factor.levels * len(names),
+        ),
+    ]
+    columns = [
+        column
+        for g, key in enumerate(analysis.dataset.groups)
+        for column in _columns(build, key, build.group_head(g), [row[g] for row in rows])
+    ]
+    lettered = [any(cell.letters for cell in row) for row in rows[count:]]
+    is_apart = kind == "mean" and build.context.convention.means_apart
+    notes = _notes(build, lettered, len(shown), build.say("note.letters_in_rows") if any(lettered) else ())
+    caption = "descriptives_apart" if is_apart else f"descriptives_{kind}"
+    return build.table("descriptives", stub, columns, *notes, caption=caption, rules=(count,))
+
+
+def _notes(build: Builder, lettered: Sequence[bool], shown: int, of_letters: Text = ()) -> list[Text]:
+    analysis, say = build.analysis, build.say
+    return [
+        say("note.weighted") if analysis.dataset.weights else (),
+        say("note.category_shares") if analysis.dataset.qualitative else (),
+        of_letters,
+        *_letter_notes(build, lettered),
+        say("note.letters_scale") if analysis.dataset.is_transformed or analysis.model.adjustment else (),
+        build.variables_note(shown),
+    ]
 
 
 def _letter_notes(build: Builder, lettered: Sequence[bool]) -> list[Text]:

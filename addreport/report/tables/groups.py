@@ -19,11 +19,12 @@ _STARS = {"***": 0.001, "**": 0.01, "*": 0.05}
 
 
 def tables(build: Builder) -> Iterator[Table]:
-    yield _barycentres(build)
-    # Further axes would split a table that already runs over pages, unless the author asks for them.
-    is_chosen = build.context.options.planes or build.context.chooses_columns("individuals")
-    yield _individuals(build if is_chosen else Builder(build.context, _AXES_OF_INDIVIDUALS))
-    if 2 < len(build.analysis.dataset.groups) <= FEW_GROUPS:
+    if not build.context.is_shrunk:
+        yield _barycentres(build)
+        # Further axes would split a table that already runs over pages, unless the author asks for them.
+        is_chosen = build.context.options.planes or build.context.chooses_columns("individuals")
+        yield _individuals(build if is_chosen else Builder(build.context, _AXES_OF_INDIVIDUALS))
+    if 2 < len(build.analysis.dataset.groups) <= FEW_GROUPS and not build.context.is_shrunk:
         yield _triangle(build)
         yield _pairs(build, "pairs")
     else:
@@ -136,9 +137,14 @@ def _pairs(build: Builder, name: str) -> Table:
         build.analysis.inference.claims.pair_tests,
     )
     first, second = np.triu_indices(len(distances), 1)
-    closest = largest(-distances[first, second], _MOST_PAIRS)
+    has_distances = not build.context.is_shrunk
+    closest = largest(-distances[first, second] if has_distances else evidence.p[first, second], _MOST_PAIRS)
     pairs = (first[closest], second[closest])
-    columns: list[Column] = [build.numbers("distance", distances[pairs], build.statistic, maths("D²"))]
+    columns: list[Column] = []
+    if has_distances:
+        columns.append(build.numbers("distance", distances[pairs], build.statistic, maths("D²")))
+    if has_intervals := np.isfinite(ends := build.analysis.inference.distance_intervals[pairs]).any():
+        columns.append(build.interval("interval", ends, build.head("interval"), (), build.statistic))
     if np.isfinite(evidence.f[pairs]).any():
         columns += build.f_test(evidence.f[pairs], evidence.df1[pairs], evidence.df2[pairs])
     columns.append(build.p_values("p", evidence.p[pairs]))
@@ -146,8 +152,9 @@ def _pairs(build: Builder, name: str) -> Table:
         name,
         [build.groups(pairs[0].tolist()), replace(build.groups(pairs[1].tolist()), key="other")],
         columns,
-        build.say("note.distance"),
-        build.say(f"note.test_{evidence.method}"),
+        build.say("note.distance") if has_distances else (),
+        build.say("note.distance_interval") if has_intervals else (),
+        build.say(f"note.test_{evidence.method}" if has_distances else "note.of_unshrunken"),
         build.say("note.holm") if len(first) > 1 else (),
         build.part_note("some_pairs", _MOST_PAIRS, len(first)),
         caption="pairs",

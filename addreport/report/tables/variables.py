@@ -49,6 +49,9 @@ def tables(build: Builder, chosen: Mapping[str, Sequence[str]]) -> Iterator[Tabl
         wanted = chosen.get(
             name, build.context.convention.correlation_columns if name == "correlations" else usual
         )
+        if build.context.is_shrunk and name not in chosen:
+            # On shrunken axes the spread within the groups is fitted away, and a weight alone means little.
+            wanted = {"correlations": ["correlation"], "variable-tests": usual}.get(name, ())
         order, stock = sorted_stock(_leads_with_within(wanted))
         keys = wanted if name in chosen else [key for key in wanted if key in stock]
         if keys or name in chosen:
@@ -97,7 +100,7 @@ def _table(
         further += [_by_key("raw", row, form) for row, form in zip(numbers, formats, strict=True)]
     if any(isinstance(column, NumberColumn) and column.bold_rows for column in columns):
         salient = "note.salient_structure" if "between" in keys else "note.salient"
-        notes.append(say(salient, bound=Number(SALIENT, Format("fixed", 1, bounded=True))))
+        notes.append(say(salient, bound=build.bound(SALIENT)))
     return build.table(
         name,
         [build.named("variable", names)],
@@ -215,9 +218,7 @@ def _tests(build: Builder, order: list[int]) -> dict[str, _Stock]:
                 evidence.f[order], evidence.df1[order], evidence.df2[order], spanner, f"{key}."
             )
         columns.append(build.p_values(f"{key}.p", evidence.p[order], spanner))
-        method = build.say(
-            "note.candidates_holm" if build.analysis.selection else f"note.test_{evidence.method}"
-        )
+        method = build.variable_test_note(evidence.method)
         stock[key] = _Stock(
             columns, joined(" ", [build.say(f"note.{key}"), method if key == "alone" else ()])
         )
