@@ -14,7 +14,6 @@ from addreport.read import delimited
 from tests.support import ROOT, sample
 
 SHEETS = ROOT / "tests/sheets"
-WIDE = ("feature-table.csv", "spectra-in-columns.csv")
 
 
 def messy(n=48):
@@ -100,7 +99,7 @@ def test_the_answers_to_a_variant_change_it_alone():
 @pytest.mark.parametrize("file", sorted(SHEETS.iterdir()), ids=lambda file: file.name)
 def test_no_sheet_needs_a_second_stop(file):
     """The sheets are synthetic, and each has something to ask, at least until the groups are named."""
-    given = {"permutations": 0} | ({"components": 2} if file.name in WIDE else {})
+    given = {"permutations": 0}
     answers = first_with_options(stopped(file, **given).questions)
     group = analyse(file, **with_answers(given, answers)).analysis.dataset.group_column
     if not any("group_from_label" in answer.options for answer in answers):

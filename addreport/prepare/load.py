@@ -94,6 +94,7 @@ class Plan(Struct, frozen=True):
     cluster: str | None
     serial: str | None
     block: str | None
+    factor: str | None
     counts: str | None
 
     @property
@@ -103,7 +104,18 @@ class Plan(Struct, frozen=True):
     @property
     def reduces(self) -> bool:
         """Whether the author has provided for more variables than the rows support."""
-        return bool(self.design.components or self.design.select)
+        return bool(self.design.components or self.design.select or self.design.shrink)
+
+    @property
+    def ties(self) -> dict[str, str]:
+        """The columns that tie rows together, by their flags."""
+        named = {
+            "--cluster": self.cluster,
+            "--serial": self.serial,
+            "--block": self.block,
+            "--factor": self.factor,
+        }
+        return {flag: column for flag, column in named.items() if column}
 
     @property
     def wanted(self) -> Wanted:
@@ -111,9 +123,7 @@ class Plan(Struct, frozen=True):
         return Wanted(
             consulted=tuple(dict.fromkeys(condition.column for condition in self.where)),
             measured=self.adjust,
-            factors=tuple(
-                dict.fromkeys(filter(None, [*self.average, self.cluster, self.serial, self.block]))
-            ),
+            factors=tuple(dict.fromkeys([*self.average, *self.ties.values()])),
             counts=self.counts,
             controls=frozenset(name.strip().lower() for name in named if is_control(name)),
         )
@@ -138,5 +148,6 @@ def make_plan(source: Source, given: Mapping[str, Any]) -> Plan:
         cluster=one(design.cluster, "--cluster"),
         serial=one(design.serial, "--serial"),
         block=one(design.block, "--block"),
+        factor=one(design.factor, "--factor"),
         counts=one(design.counts, "--counts"),
     )

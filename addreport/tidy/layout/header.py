@@ -87,8 +87,8 @@ class _Top:
     def first_row(self) -> tuple[int, bool | None]:
         """Where the table starts, and whether that row holds names. None is a doubt."""
         full, rows = self.full, self._rows
-        # Rows above a named column are not the table's, even if they hold numbers.
-        held = [self.names_held(rows[i]) for i in full[:_HEADER_ROWS]]
+        # Rows above a named column are not the table's, numbers or not. The last row heads nothing.
+        held = [self.names_held(rows[i]) for i in full[:-1][:_HEADER_ROWS]] or [0]
         full = full[held.index(max(held)) :]
         start = next((k for k, i in enumerate(full) if self._is_data(i)), 1)
         if start > 0:
