@@ -41,6 +41,8 @@ class Context:
         self.names = DisplayNames(analysis, options, self.say)
         self.t = len(analysis.geometry.eigenvalues)
         self.is_shrunk = analysis.model.basis.is_shrunk
+        # Filled as the sections are written, so that the figures can show what the prose names.
+        self.named_variables: dict[int, None] = {}
         self.live = LiveValues(analysis, options)
         formats = self.live.formats
         self.fixed, self.bounded, self.small = formats["fixed"], formats["bounded"], formats["small"]
@@ -87,6 +89,11 @@ class Context:
 
     def best_variables(self, merits: Floats, count: int) -> Ints:
         return self.names.scale.spread_out(merits, count) if self.names.scale else largest(merits, count)
+
+    def variable(self, j: int) -> Text:
+        """Its name, for a sentence that says what the axes or the groups owe to it."""
+        self.named_variables[j] = None
+        return self.names.variables[j].name
 
     def chooses_columns(self, table: str) -> bool:
         return any(name.lower() == table for name in self.options.columns)

@@ -41,7 +41,8 @@ def which(context: Context, tally: Tally[T], most: int, name: Callable[[T], Text
 
 
 def variables(context: Context, positions: Sequence[int]) -> Text:
-    return some(context, [context.names.variables[j].name for j in positions], "variables")
+    named = [context.variable(j) for j in positions[:_MOST_NAMED]]
+    return some(context, [*named, *[()] * len(positions[_MOST_NAMED:])], "variables")
 
 
 def bands(context: Context, axis: int) -> list[Band]:

@@ -118,14 +118,14 @@ def _trend(meaning: findings.Meaning) -> str:
 
 
 def _describe(context: Context, axis: int, meaning: findings.Meaning, key: str, *see: str) -> Sentence:
-    say, names, live = context.say, context.names.variables, context.live
+    say, live = context.say, context.live
 
     def listed(variables: list[int]) -> Text:
         phrase = f"phrase.{meaning.basis}"
         key = "correlation" if meaning.basis == "correlation" else "standardised"
         return say.join(
             [
-                say(phrase, name=names[j].name, **{key: live[f"{key}.VARIABLE.AXIS", j, axis]})
+                say(phrase, name=context.variable(j), **{key: live[f"{key}.VARIABLE.AXIS", j, axis]})
                 for j in variables
             ]
         )

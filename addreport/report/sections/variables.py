@@ -90,7 +90,7 @@ def _strongest(context: Context) -> list[Sentence]:
     return [
         context.say.sentence(
             "variables.strongest",
-            name=context.names.variables[best].name,
+            name=context.variable(best),
             share=live["between.VARIABLE", best],
             statistics=_statistics(context, "alone", best),
         )
@@ -108,7 +108,7 @@ def _given_the_others(context: Context) -> list[Sentence]:
         or analysis.dataset.variables[best].category is not None
     ):
         return []
-    name = context.names.variables[best].name
+    name = context.variable(best)
     return [
         context.say.sentence(
             "variables.unique_too" if best == _best_alone(context) else "variables.unique",
