@@ -28,7 +28,7 @@ def test_the_terminal_gets_a_few_lines(capsys):
         "342 individuals",
         "island and sex hold text",
         "lines 5 and 273",
-        "Eigenvalues: 0.9",
+        "Eigenvalues λ: 0.9",
         "report.tex",
     ):
         assert words in said.out
@@ -49,6 +49,7 @@ def test_examples_build(name):
         (["--components", "2.7"], "components cannot be '2.7'"),
         (["--language", "de"], "en|es|fr|pt"),
         (["--langauge", "es"], 'Did you mean "--language"'),
+        (["--zzz"], '"--zzz" is not an option. See addreport build --help.'),
         (["--width", "3"], "252pt"),
         (["--priors", "setosa=1"], 'lacks "versicolor"'),
         (["--colours", "setosa=red"], "colours cannot be"),
@@ -157,6 +158,42 @@ def test_flags_override_settings_and_unknown_keys_are_refused(capsys):
     assert 'Did you mean "title"' in capsys.readouterr().err
     with pytest.raises(InputError, match='Did you mean "weights"'):
         analyse(IRIS, wieghts="a")
+
+
+def test_several_files_are_stacked_and_all_are_dependencies():
+    frame = sample(n=40)
+    Path("data").mkdir()
+    frame[:25].drop("zone").write_csv("data/a.csv")
+    frame[25:].drop("zone").write_parquet("data/b.parquet")
+    frame["site", "zone"].write_csv("data/zones.csv")
+    settings = 'data = ["a.csv", "b.parquet"]\njoin = "zones.csv"\ngroup = "zone"\nout = "../stored"'
+    Path("data/own.toml").write_text(settings)
+    flags = ["data/a.csv", "data/b.parquet", "--join", "data/zones.csv", "--group", "zone", "--independent"]
+    assert main(["build", *flags]) == main(["build", "--settings", "data/own.toml", "--independent"]) == 0
+    for out in (Path("out"), Path("stored")):
+        assert_allclose(
+            json.loads((out / "results.json").read_text())["eigenvalues"], analyse(frame).eigenvalues
+        )
+        assert all(
+            f"data/{name}:" in (out / "report.d").read_text() for name in ("a.csv", "b.parquet", "zones.csv")
+        )
+    assert main(["init", *flags]) == 0
+    assert read_settings().data == ["data/a.csv", "data/b.parquet"]
+
+
+@pytest.mark.parametrize(("name", "flags"), [("Total", ["--transform", "log"]), ("Total", []), ("all", [])])
+def test_init_pins_no_total(name, flags):
+    frame = sample()
+    frame.with_columns((frame["x1"] + frame["x2"] + frame["x3"]).round(2).alias(name)).write_csv("data.csv")
+    assert main(["init", "data.csv", *flags]) == 0
+    settings = read_settings()
+    assert analyse(settings.data, **settings.analysis | {"transform": "log"}).variables == ("x1", "x2", "x3")
+
+
+def test_the_terminal_gets_only_the_ends_of_a_spectrum(capsys):
+    sample(n=20, p=150).write_csv("data.csv")
+    assert main(["build", "data.csv", "--sections", "summary"]) == 0
+    assert "Variables (150): x1, x2, x3, x4, x5, …, x146, x147, x148, x149, x150." in capsys.readouterr().out
 
 
 def test_templates_can_be_copied_overridden_and_extended(capsys):

@@ -23,7 +23,7 @@ from .result import Result
 from .variants import compare, in_variant, options_of, pinned
 
 # These take time and raise no question, so a run that only looks ahead does without them.
-_WITHOUT_RESAMPLING = {"permutations": 0, "bootstrap": 0, "cross_validate": False}
+WITHOUT_RESAMPLING = {"permutations": 0, "bootstrap": 0, "cross_validate": False}
 
 
 def analyse(
@@ -53,7 +53,7 @@ def foresee(data: Any, options: Mapping[str, Any], names: Sequence[str] = ()) ->
             if not (asked := error.questions):
                 raise
         again = partial(_run, inputs, may_be_repeated=True)
-        return look_ahead(again, inputs.options | _WITHOUT_RESAMPLING, asked)
+        return look_ahead(again, inputs.options | WITHOUT_RESAMPLING, asked)
 
 
 def _run(inputs: Inputs, options: Mapping[str, Any], *, may_be_repeated: bool = False) -> Analysis:

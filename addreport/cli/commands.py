@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from .. import __version__
 from ..common import progress
@@ -13,7 +13,12 @@ from ..options.commands import BuildOptions, BundleOptions, InitOptions
 from ..options.declaring import Options
 from ..options.settings import FILE_NAME, Settings, read_settings
 from . import flags, process
+from .asking import can_ask, with_answers_from_user
 from .help import entry, explanation, option_list
+from .invocation import Invocation
+
+if TYPE_CHECKING:
+    from ..api import Result
 
 _TEX_FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 _HELP = ("-h", "--help")
@@ -53,38 +58,51 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _build(given: dict[str, Any]) -> str:
-    file = Path(given.pop("settings", FILE_NAME))
-    files = [file] if file.is_file() or file != Path(FILE_NAME) else []
-    settings = read_settings(file).overridden_by(given) if files else Settings.of(given)
-    if settings.data is None:
+    file = Path(given.get("settings", FILE_NAME))
+    invocation = Invocation("build", given)
+    if file.is_file() or file != Path(FILE_NAME):
+        invocation = Invocation("build", given, file, read_settings(file))
+    if invocation.settings.data is None:
         raise InputError(f"No data. Give a file, as in addreport build data.csv, or set data in {FILE_NAME}.")
-    report = validate(ReportOptions, settings.report)
+    report, files = validate(ReportOptions, invocation.settings.report), [file] if invocation.file else []
     from ..output.report_pdf import tex_session
 
     with tex_session(report) as tex:
-        from ..api import analyse, write_files
+        from ..api import write_files
         from .terminal import describe
 
-        result = analyse(settings.data, **settings.analysis)
+        result, _ = with_answers_from_user(_analyse, invocation)
         return describe(result.analysis, files, write_files(result, report, tex, files), report)
 
 
 def _init(given: dict[str, Any]) -> str:
-    from ..api import analyse
     from ..api.choices import resolved_choices
     from ..output.document_classes import class_named
     from ..output.project import start_project
 
-    host = class_named(given.pop("class_", InitOptions().class_))
-    file = given.pop("settings", None)
-    # The new project has an output folder of its own, wherever those settings put theirs.
-    own_folder = {"out": ReportOptions().out}
-    settings = read_settings(file).overridden_by(own_folder | given) if file else Settings.of(given)
-    if settings.data is None:
+    class_named(given.get("class_", InitOptions().class_))
+    invocation = Invocation("init", given)
+    if file := given.get("settings"):
+        # The new project has an output folder of its own, wherever those settings put theirs.
+        stored = read_settings(file).overridden_by({"out": ReportOptions().out})
+        invocation = Invocation("init", given, Path(file), stored)
+    if invocation.settings.data is None:
         raise InputError("No data. Give a file, as in addreport init data.csv.")
-    result = analyse(settings.data, **settings.analysis)
-    written = start_project(result.analysis, settings.overridden_by(resolved_choices(result.analysis)), host)
+    if can_ask(invocation.settings):
+        from .study_screen import confirm_study
+
+        invocation = confirm_study(invocation)
+    result, invocation = with_answers_from_user(_analyse, invocation)
+    settings = invocation.settings.overridden_by(resolved_choices(result.analysis))
+    host = class_named(invocation.flags.get("class_", InitOptions().class_))
+    written = start_project(result.analysis, settings, host)
     return f"Wrote {', '.join(map(str, written))}. Type make to build paper.pdf."
+
+
+def _analyse(settings: Settings) -> "Result":
+    from ..api import analyse
+
+    return analyse(settings.data, **settings.analysis)
 
 
 def _bundle(given: dict[str, Any]) -> str:
@@ -111,7 +129,7 @@ def _templates(given: dict[str, Any]) -> str:
 
 class _Command(NamedTuple):
     action: Callable[[dict[str, Any]], str]
-    operand: str  # In brackets if it may be left out.
+    operand: str  # As in [DATA...] if there may be none, or several.
     summary: str
     details: str = ""
     listed: Sequence[type[Options]] = ()
@@ -121,15 +139,16 @@ class _Command(NamedTuple):
 _COMMANDS = {
     "build": _Command(
         _build,
-        "[DATA]",
+        "[DATA...]",
         "Analyse a table and write its report.",
-        "DATA is a file, or - for standard input. Most tables need no options.\n"
+        "DATA is a file, several to stack, or - for standard input.\n"
+        "Most tables need no options. In a terminal, the run asks what it must know.\n"
         "For more on one option, such as its default: addreport build --help NAME",
         listed=[BuildOptions, *STAGES],
     ),
     "init": _Command(
         _init,
-        "[DATA]",
+        "[DATA...]",
         "Start a project: settings, a Makefile and a paper.",
         f"It takes the options of build too, and saves them in {FILE_NAME}.",
         listed=[InitOptions],
@@ -160,8 +179,7 @@ def _answer(arguments: Sequence[str]) -> str:
     for place, word in enumerate(words):
         if word in _HELP:
             return explanation(words[place + 1], options) if words[place + 1 :] else _help(name, command)
-    operand = command.operand.strip("[]")
-    return command.action(flags.parse(name, words, options, operand, required=operand == command.operand))
+    return command.action(flags.parse(name, words, options, command.operand))
 
 
 def _options_of(stages: Sequence[type[Options]]) -> list[Declaration]:

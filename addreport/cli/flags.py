@@ -10,20 +10,25 @@ from msgspec import inspect
 from ..errors import InputError, suggestion
 from ..options import Declaration
 
+# After a backslash, these signs are part of a name.
+_COMMA, _EQUALS = r"(?<!\\),", r"(?<!\\)="
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See {self.prog} --help.")
 
 
-def parse(
-    command: str, words: Sequence[str], options: Sequence[Declaration], operand: str, *, required: bool
-) -> dict[str, Any]:
-    """The options that were given, and the one word without a flag under the name of the operand."""
+def parse(command: str, words: Sequence[str], options: Sequence[Declaration], operand: str) -> dict[str, Any]:
+    """The options that were given, and the words without a flag under the name of the operand.
+
+    An operand such as PAPER is one word, and one such as [DATA...] is a list.
+    """
+    name = operand.strip("[.]")
     parser = _Parser(
         prog=f"addreport {command}", add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS
     )
-    parser.add_argument(operand.lower(), metavar=operand, nargs=None if required else "?")
+    parser.add_argument(name.lower(), metavar=name, nargs=None if name == operand else "*")
     flagged = [option for option in options if option.has_flag]
     for option in flagged:
         parser.add_argument(option.flag, dest=option.name, **_reading(option))
@@ -36,7 +41,9 @@ def parse(
                 unknown[0].partition("=")[0], [o.flag for o in flagged], f"See {parser.prog} --help."
             )
         raise InputError(f'"{unknown[0]}" is not an option. {hint}')
-    return vars(parsed)
+    # An empty value, as in --transform=, takes back what the settings say.
+    optional = {o.name for o in flagged if any(isinstance(kind, inspect.NoneType) for kind in o.kinds)}
+    return {key: None if key in optional and value == "" else value for key, value in vars(parsed).items()}
 
 
 def _reading(option: Declaration) -> dict[str, Any]:
@@ -50,17 +57,20 @@ def _reading(option: Declaration) -> dict[str, Any]:
 
 
 def _items(text: str) -> list[str]:
-    """A comma after a backslash is part of its item."""
-    items = (item.replace(r"\,", ",").strip() for item in re.split(r"(?<!\\),", text))
-    return [item for item in items if item]
+    return [item for item in map(_unescaped, re.split(_COMMA, text)) if item]
 
 
 def _pairs(text: str) -> dict[str, str] | str:
     """A comma starts a new pair only before a key, so that A=Mass, dry and A=0,2 stay whole."""
-    pairs = [item.partition("=") for item in re.split(r",(?=[^,=]*=)", text.strip(", "))]
-    if not all(equals for _, equals, _ in pairs):
+    items = re.split(rf"{_COMMA}(?=(?:\\[,=]|[^,=])*{_EQUALS})", text.strip(", "))
+    pairs = [re.split(_EQUALS, item, maxsplit=1) for item in items]
+    if any(len(pair) < 2 for pair in pairs):
         return text
-    return {key.strip(): value.strip() for key, _, value in pairs}
+    return {_unescaped(key): value.strip() for key, value in pairs}
+
+
+def _unescaped(name: str) -> str:
+    return re.sub(r"\\([,=])", r"\1", name).strip()
 
 
 class _AddPairs(argparse.Action):

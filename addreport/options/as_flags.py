@@ -39,7 +39,8 @@ def _flags(name: str, value: Any, most: int | None) -> Iterator[str]:
     if isinstance(value, bool):
         yield flag if value else flag_of(f"no_{name}")
     elif isinstance(value, Mapping):
-        yield _with_value(flag, ",".join(_few([f"{key}={item}" for key, item in value.items()], most)))
+        pairs = [re.sub("[,=]", r"\\\g<0>", key) + f"={item}" for key, item in value.items()]
+        yield _with_value(flag, ",".join(_few(pairs, most)))
     elif not isinstance(value, list | tuple):
         yield _with_value(flag, "" if value is None else str(value))
     elif any(option.name == name and not option.commas for stage in STAGES for option in declarations(stage)):

@@ -66,7 +66,11 @@ def _files(data: object, origin: str) -> str | list[str] | None:
 
 
 def toml_pair(key: str, value: object) -> str:
-    return f"{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else _toml(key)} = {_toml(value)}"
+    return f"{toml_key(key)} = {_toml(value)}"
+
+
+def toml_key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _toml(key)
 
 
 def _toml(value: object) -> str:

@@ -76,4 +76,4 @@ def decided(table):
 
 def as_keywords(advice):
     """An option as printed, such as --keep "Tube ID", as the library takes it."""
-    return flags.parse("build", shlex.split(advice), declarations(DataOptions), "DATA", required=False)
+    return flags.parse("build", shlex.split(advice), declarations(DataOptions), "[DATA...]")

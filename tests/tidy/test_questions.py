@@ -57,9 +57,7 @@ def test_one_problem_is_one_question_which_any_answer_settles(name):
     for answer in answers:
         assert tidied(SHEETS[name], **answer.options).rows >= 24
         words = shlex.split(typed_options(answer.options))
-        assert (
-            flags.parse("build", words, declarations(DataOptions), "DATA", required=False) == answer.options
-        )
+        assert flags.parse("build", words, declarations(DataOptions), "[DATA...]") == answer.options
 
 
 def test_the_likeliest_answers_to_one_stop_are_enough():
