@@ -10,7 +10,7 @@ from . import STAGES, declarations
 
 # PowerShell makes a list of its own out of a bare a,b.
 _NEEDS_NO_QUOTES = re.compile(r"[\w.:/=+-]*" if os.name == "nt" else r"[\w.,:/=+-]*")
-_ACTS_IN_DOUBLE_QUOTES = re.compile(r'["`!]|\$.|\\(?:[\\$]|$)', re.DOTALL)
+_ACTS_IN_DOUBLE_QUOTES = re.compile(r'["`]|!(?![= ])|\$.|\\(?:[\\$]|$)', re.DOTALL)
 
 
 def flag_of(option: str) -> str:

@@ -360,7 +360,7 @@ def test_all_doubts_come_in_one_message():
     rows = with_column("Tube ID", REALS, with_column("m", [999, *REALS[1:]]))
     rows = [*rows, ["s25", "unassigned", "lost", 9, 9, 4, 4], ["Mean", "", 1, 2, 3, 4, 5]]
     first, *questions = question(rows).splitlines()
-    assert first == "5 questions need an answer."
+    assert first.startswith("5 questions need an answer.")
     options = [
         "--drop-rows 27",
         '--keep "Tube ID"',

@@ -86,6 +86,24 @@ def test_the_likeliest_groups_come_first():
     assert offered(rows) == [[{"group": "zone"}, {"group": "flag"}, {"group": "Sex"}]]
 
 
+def test_wells_and_files_are_less_likely_groups_than_the_zones_that_they_lie_in():
+    wells = [f"{zone}{i // 2 % 4}" for i, zone in enumerate(ZONES)]
+    rows = [[row[-1], *row[1:-1]] for row in with_column("pozo", wells)]
+    with pytest.raises(InputError) as raised:
+        analyse([write(rows, "2023.csv"), write(rows, "2024.csv")])
+    assert [answer.options["group"] for answer in raised.value.questions[0].answers] == [
+        "zone",
+        "file",
+        "pozo",
+    ]
+
+
+@pytest.mark.parametrize("limits", [2, 20])
+def test_a_limit_may_be_typed_with_the_other_decimal_mark(limits):
+    table = tidied(with_words("m", ["<0,5"] * limits))
+    np.testing.assert_array_equal(column(table, "m"), [*[0.5] * limits, *REALS[limits:]])
+
+
 def test_groups_may_be_offered_from_the_labels():
     rows = [["id", *ROWS[0][2:]], *([f"{row[1]}_{i}", *row[2:]] for i, row in enumerate(ROWS[1:]))]
     assert tidied(rows, **offered(rows)[0][0]).groups.names() == ["north", "south", "west"]

@@ -100,13 +100,18 @@ class NumberReader:
         by_point, by_comma = ~np.isnan(cells.with_point), ~np.isnan(cells.with_comma)
         whole = cells.with_point == cells.with_comma
         either = by_point & by_comma & ~whole
-        evidence = np.sign((by_point & ~by_comma).sum(1) - (by_comma & ~by_point).sum(1))
+        # A workbook stores its numbers, but "<0,5" stays as it was typed. So a limit may have either mark.
+        votes = (by_point & ~by_comma).astype(np.int8) - (by_comma & ~by_point)
+        of_numbers = np.sign((votes * ~cells.below).sum(1))
+        evidence = np.where(of_numbers, of_numbers, np.sign(votes.sum(1)))
         own = self._marks[columns] = np.where(self._marks[columns], self._marks[columns], evidence)
         self._whole[columns] = (own == _UNKNOWN) & ~either.any(1)
         proved = set(self._marks.tolist()) - {_UNKNOWN} or {self._usual_mark}
         self._file_mark = proved.pop() if len(proved) == 1 else _UNKNOWN
         marks = np.where(own, own, self._file_mark)[:, None]
         values = np.where(marks == _COMMA, cells.with_comma, cells.with_point)
+        is_plain_limit = cells.below & (by_point != by_comma)
+        values[is_plain_limit] = np.fmax(cells.with_point, cells.with_comma)[is_plain_limit]
         self._is_grouped[columns] |= (cells.grouped & ~np.isnan(values)).any(1)
         if self._options.decimal is None and either.any():
             as_thousands = np.abs(values) > np.minimum(np.abs(cells.with_point), np.abs(cells.with_comma))

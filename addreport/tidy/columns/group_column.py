@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +21,8 @@ from . import vocabulary
 _MOST_CODES = 20
 # A column of groups is filled on more than this share of the rows, and usually on this one.
 _SHARE_GROUPED, _SHARE_COMPLETE = 0.25, 0.9
+# With fewer of them in each group, they may as well be the species of a genus.
+_UNITS_TO_A_GROUP = 3
 # A label such as "A03" or "north_12" without its number.
 STEM = "^(.*?)[ _.-]*[0-9]+$"
 
@@ -121,7 +124,7 @@ def group_cells(
 
 def doubt_group(head: Head, rivals: Sequence[str], label: str | None) -> Question:
     """For a table in which no column is surely the groups."""
-    answers = [give(group=name) for name in sorted(rivals, key=lambda name: _unlikeliness(head, name))]
+    answers = [give(group=name) for name in sorted(rivals, key=partial(_unlikeliness, head, rivals))]
     if label and have_stems(head.text(label)):
         answers.append(give(f'the labels in "{label}" start with them', group_from_label=STEM))
     if rivals:
@@ -134,17 +137,27 @@ def doubt_group(head: Head, rivals: Sequence[str], label: str | None) -> Questio
     )
 
 
-def _unlikeliness(head: Head, name: str) -> tuple[bool, ...]:
-    """Groups are given for every row, are few, are seldom the sexes or plots, and are mostly sorted."""
+def _unlikeliness(head: Head, rivals: Sequence[str], name: str) -> tuple[bool, ...]:
+    """Groups are given for every row, are few, are seldom sexes, plots or files, and are mostly sorted."""
     column, cells, counts = head.columns[name], head.text(name), head.counts(name)
     changes = sum(a != b for a, b in pairwise(cells))
     return (
         counts.total() < _SHARE_COMPLETE * len(cells),
         len(counts) > _MOST_CODES,
         bool((vocabulary.NUMBERED | vocabulary.SEXES) & set(column.words)),
+        any(_are_units_of(head, name, other) for other in rivals if other not in head.source.naming_columns),
+        name in head.source.naming_columns,
         changes >= len(counts),
         not _is_named_as_category(column, head),
         column.kind is not Kind.TEXT,
+    )
+
+
+def _are_units_of(head: Head, name: str, other: str) -> bool:
+    """As wells are of aquifers: each value lies within one of the other's, which has several of them."""
+    own, others = len(head.counts(name)), len(head.counts(other))
+    return (
+        own >= _UNITS_TO_A_GROUP * others > _UNITS_TO_A_GROUP and len(set(head.codes([name, other]))) == own
     )
 
 

@@ -143,7 +143,7 @@ def _doubt_misspelt_groups(sizes: Mapping[str, int], options: DataOptions, place
         yield Question(
             place,
             seen,
-            [by_hand("correct it", known=list(slips)), give("it is a group of its own", known=list(slips))],
+            [by_hand("correct it", unknown=list(slips)), give("it is a group of its own", known=list(slips))],
         )
 
 
