@@ -216,3 +216,70 @@ def test_a_pickled_result_still_prepares_new_samples():
     np.testing.assert_allclose(
         pickle.loads(pickle.dumps(result)).transform(STUDY), result.individual_coordinates
     )
+
+
+def test_weights_enter_every_part_of_an_average():
+    data = STUDY.with_columns(plot=np.resize(["a", "b", "c", "d"], 48), w=np.resize([1.0, 5.0, 2.5], 48))
+    options = {"variables": ["x1", "x2"], "adjust": ["x3"], "weights": "w"}
+    means = data.group_by("zone", "plot", maintain_order=True).agg(
+        (X * pl.col("w")).sum() / pl.col("w").sum(), pl.col("w").mean()
+    )
+    (rows,) = run(data, average="plot", **options).analysis.dataset.batches("")
+    np.testing.assert_allclose(np.vstack([rows.values, rows.covariates, rows.weights]).T, means[:, 2:])
+
+
+def test_a_mean_is_a_gap_only_if_all_its_rows_are():
+    data = STUDY.sort("zone").with_columns(pair=pl.format("p{}", pl.int_range(pl.len()).over("zone") // 2))
+    result = run(with_cells(data, "x1", dict.fromkeys([0, 1, 2])), average="pair", impute="median")
+    assert np.argwhere(values_of(result, "gaps")).tolist() == [[0, 0]]
+
+
+def test_rows_that_are_averaged_must_agree_in_their_block():
+    data = STUDY.with_columns(plot=np.resize(["a", "b", "c"], 48), day=np.resize(["x", "y"], 48))
+    with pytest.raises(InputError, match="differs among the rows that are averaged"):
+        run(data, average="plot", block="day")
+
+
+def test_the_tests_fill_a_gap_with_the_weighted_mean():
+    data = with_cells(STUDY, "x1", {0: None}).with_columns(w=np.resize([1.0, 9.0, 2.5], 48))
+    (rows,) = run(data, weights="w", impute="median").analysis.dataset.for_tests.batches("")
+    assert rows.values[0, 0] == pytest.approx(np.average(data["x1"][1:], weights=data["w"][1:]))
+
+
+def test_the_highest_uneven_limit_holds_for_all_values_under_it():
+    low, others = ["<2"] * 6 + ["<4"] * 6, ["1", "1.5", "2.5", "3", "3.5", "3.75"] * 2
+    above = ["4", *(f"{5 + i / 4}" for i in range(17))]
+    cells = [*low, *above, *others, *above]
+    sample(n=60).with_columns(x1=pl.Series(cells), zone=np.repeat(["a", "b"], 30)).write_csv("raw.csv")
+    found = values_of(run("raw.csv", below_limit="half"))[:, 0]
+    np.testing.assert_array_equal(found, [*[2] * 12, *map(float, above)] * 2)
+
+
+def test_a_cell_below_a_limit_is_less_than_that_limit():
+    with_cells(STUDY, "x2", {1: "<15", 5: "15"}).write_csv("raw.csv")
+    labels = run("raw.csv", where="x2 >= 15").labels
+    assert "s2" not in labels and "s6" in labels
+
+
+def test_the_median_counts_a_substitute_and_not_its_limit():
+    cells = dict.fromkeys(range(1, 12), "<30") | {0: None}
+    with_cells(STUDY, "x2", cells).write_csv("raw.csv")
+    values = values_of(run("raw.csv", below_limit="half", impute="median"))[:, 1]
+    assert values[0] == np.median(values[1:])
+
+
+def test_a_missing_weight_costs_its_row():
+    result = run(STUDY.with_columns(w=pl.Series([None, 0.0, *[1.5] * 46])), weights="w")
+    assert [(left.reason, left.names) for left in result.left_out if left.subject == "rows"] == [
+        ("weightless", ("s1", "s2"))
+    ]
+
+
+def test_rows_keep_their_numbers_past_a_filter_in_an_earlier_chunk():
+    sample(n=3000).drop("site").write_csv("long.csv")
+    assert run("long.csv", exclude=[2, 3]).labels[-1] == "3000"
+
+
+def test_only_the_gaps_of_analysed_rows_count_as_imputed():
+    data = with_cells(STUDY, "x1", {0: None, 1: None})
+    assert run(data, impute="median", exclude=["s1"]).analysis.dataset.steps.imputed.by_column == {"x1": 1}
