@@ -91,13 +91,17 @@ class ReportKeywords(TypedDict, total=False):
     author: str | Mapping[Any, Any] | None
     variable_names: Mapping[Any, Any]
     units: Mapping[Any, Any]
+    typeset_names: bool
+    sentence_names: Mapping[Any, Any]
+    italic_groups: bool
     group_names: Mapping[Any, Any]
     scale: str | Mapping[Any, Any] | None
     axis_names: Sequence[str]
     individual_noun: Sequence[str]
     group_noun: Sequence[str]
+    unit_noun: Sequence[str]
     digits: int | None
-    descriptives: Literal["mean", "median"]
+    descriptives: Literal["mean", "median", "range"]
     columns: Mapping[Any, Any]
     figures: Literal["matplotlib", "pgfplots", "picture"] | None
     style: Literal["bw", "colour", "paper"]

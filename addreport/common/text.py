@@ -9,6 +9,8 @@ from ..errors import InputError, suggestion
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufe0e\ufe0f]")
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# "Mass (g)" and "Mass [g]", but not "Fe(III)" or a second "Mass (2)".
+_NAME_AND_UNIT = re.compile(r"(.+?) (?:\((?![0-9]+\)|[IVX]+\))((?:[^()]|\([^()]*\))+)\)|\[([^\[\]]+)\])")
 
 
 def clean(text: str) -> str:
@@ -17,6 +19,26 @@ def clean(text: str) -> str:
         return text.strip()
     visible = _SURROGATE.sub("?", _INVISIBLE.sub("", text))
     return unicodedata.normalize("NFC", _BLANK.sub(" ", visible)).strip()
+
+
+def name_and_unit(name: str) -> tuple[str, str]:
+    split = _NAME_AND_UNIT.fullmatch(name)
+    return (split[1], split[2] or split[3]) if split else (name, "")
+
+
+def _by_folded_name(known: Iterable[str]) -> dict[str, list[str]]:
+    """What each spelling may mean. A name without its unit counts only where no name is spelt so."""
+    whole: dict[str, list[str]] = {}
+    bare: dict[str, list[str]] = {}
+    for name in dict.fromkeys(known):
+        whole.setdefault(_folded(name), []).append(name)
+        if name.endswith((")", "]")):
+            bare.setdefault(_folded(name_and_unit(name)[0]), []).append(name)
+    return bare | whole
+
+
+def _folded(name: str) -> str:
+    return name.casefold().replace(", ", ",")
 
 
 def natural_order(name: str) -> tuple[object, ...]:
@@ -29,25 +51,24 @@ def natural_order(name: str) -> tuple[object, ...]:
 
 
 def match_names(wanted: Iterable[str], known: Sequence[str], option: str, kind: str) -> list[str]:
-    """The known names that an option means, whatever their case."""
+    """The known names that an option means, whatever their case, and with or without their units."""
     pieces = [clean(name) for name in wanted]
     if not pieces:
         return []
-    exact = set(known)
-    folded: dict[str, list[str]] = {}
-    for name in dict.fromkeys(known):
-        folded.setdefault(name.casefold().replace(", ", ","), []).append(name)
+    exact, folded = set(known), _by_folded_name(known)
     found: list[str] = []
     while pieces:
         # A name that holds commas arrives cut into pieces.
         for count in range(1, min(len(pieces), 5) + 1):
             name = ",".join(pieces[:count])
-            if matches := [name] if name in exact else folded.get(name.casefold().replace(", ", ",")):
+            if matches := [name] if name in exact else folded.get(_folded(name)):
                 break
         else:
             raise InputError(f'{option}: there is no {kind} "{pieces[0]}". {suggestion(pieces[0], known)}')
         if len(matches) > 1:
-            raise InputError(f'{option}: "{name}" may be "{matches[0]}" or "{matches[1]}". Match its case.')
+            raise InputError(
+                f'{option}: "{name}" may be "{matches[0]}" or "{matches[1]}". Spell it as the file does.'
+            )
         found.append(matches[0])
         del pieces[:count]
     return list(dict.fromkeys(found))
@@ -66,7 +87,7 @@ def match_columns(wanted: Iterable[str], columns: Sequence[str], option: str) ->
 
 
 def _range(name: str, columns: Sequence[str], option: str) -> Sequence[str]:
-    folded = {column.casefold() for column in columns}
+    folded = _by_folded_name(columns)
     if name.casefold() in folded:
         return [name]
     # The ends may hold colons too, as the fatty acids C16:0 and C18:1 do.

@@ -31,6 +31,18 @@ class Convention(Struct, frozen=True, kw_only=True):
     means_apart: bool = False
     coordinates_only: bool = False
     correlation_columns: tuple[str, ...] = ("correlation", "mean-variable")
+    # Whether λ, its sum and the eigenproblem are spoken of, as the 1999 paper does.
+    discusses_lambda: bool = True
+    # The results go through the axes' tests in turn, and quote the numbers that SPSS users look for: the
+    # barycentres, each variable's test and the hit rate of the fit.
+    tests_each_axis: bool = False
+    quotes_tables: bool = False
+    # Axes are read by their correlations within the groups.
+    reads_within: bool = False
+    # A correlation from this size is named, and set in bold. At 0.5 it shares a quarter of the variance.
+    salient: float = 0.5
+    # Kinds of exhibit that the report does not print.
+    unprinted: tuple[str, ...] = ()
 
 
 CONVENTIONS = {
@@ -52,7 +64,12 @@ CONVENTIONS = {
         scaling="within",
         means_apart=True,
         coordinates_only=True,
-        # What a psychologist expects to find side by side, before the correlations that the prose quotes.
-        correlation_columns=("standardized", "within", "correlation"),
+        correlation_columns=("standardized", "within"),
+        discusses_lambda=False,
+        tests_each_axis=True,
+        quotes_tables=True,
+        reads_within=True,
+        salient=0.3,
+        unprinted=("arrows", "scree", "individuals", "structure"),
     ),
 }

@@ -69,11 +69,15 @@ class Work(Struct, frozen=True):
     number: str = ""
     pages: str = ""
     version: str = ""
+    doi: str = ""
     # How the text names it, as in "Castillo and Rodríguez, 1999".
     short: str = ""
 
     def entry(self, and_word: str) -> Text:
-        """As the list of references prints it: authors, year, title and source."""
+        """As the list of references prints it: authors, year, title, source and DOI."""
+        return text(self._described(and_word), f" https://doi.org/{self.doi}" if self.doi else "")
+
+    def _described(self, and_word: str) -> Text:
         *others, last = map(_with_initials, self.authors)
         # An ampersand keeps a comma before it.
         before_last = ", &" if and_word == "&" else f" {and_word}"

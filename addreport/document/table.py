@@ -47,6 +47,8 @@ class Field(Struct, frozen=True):
     column: TextColumn | NumberColumn
     before: str = ""
     after: str = ""
+    # In the few rows that have it, it takes the place of all but the first field.
+    is_aside: bool = False
 
 
 class CompoundColumn(_Column, frozen=True, kw_only=True):

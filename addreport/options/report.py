@@ -55,6 +55,13 @@ class ReportOptions(Options, frozen=True):
         Wording,
         option("A=UNIT,B=UNIT", "Their units. Default: what a name such as Mass (g) has in brackets."),
     ] = {}
+    typeset_names: Annotated[
+        bool, option("", "Set names such as SO42-, d18O and bill_length_mm as a journal would.")
+    ] = False
+    sentence_names: Annotated[
+        Wording, option("A=WORDS,B=WORDS", "What columns and groups are called inside a sentence.")
+    ] = {}
+    italic_groups: Annotated[bool, option("", "Set the names of groups in italics, as for species.")] = False
     group_names: Annotated[Wording, option("A=NAME,B=NAME", "Display names of groups and levels.")] = {}
     scale: Annotated[
         str | Markup | None,
@@ -70,6 +77,9 @@ class ReportOptions(Options, frozen=True):
         ),
     ] = ()
     group_noun: Annotated[Names, option("NOUN", "What to call the groups, such as sites.")] = ()
+    unit_noun: Annotated[
+        Names, option("NOUN", "What to call the clusters or the blocks, such as wells.")
+    ] = ()
 
     digits: Annotated[
         Annotated[int, Meta(ge=1, le=8)] | None,
@@ -80,7 +90,8 @@ class ReportOptions(Options, frozen=True):
         ),
     ] = None
     descriptives: Annotated[
-        Literal["mean", "median"], option("", "Mean and SD, or median and quartiles.")
+        Literal["mean", "median", "range"],
+        option("", "Mean and SD; median and quartiles; or mean, SD and range."),
     ] = "mean"
     columns: Annotated[dict[str, str | Names], option("TABLE=A+B", "Columns of a table, by key.")] = {}
 

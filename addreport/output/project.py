@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.analysis import Analysis
+from ..common.text import match_names
 from ..document.model import Document
 from ..errors import InputError
 from ..options import ReportOptions, validate
@@ -15,11 +16,14 @@ from ..render.latex.renderer import Renderer
 from ..render.latex.templates import BUILT_IN, SUFFIX
 from ..report.compose import compose
 from ..report.placing import LONGEST_IN_BODY
+from ..report.typeset_names import typeset
 from .document_classes import DocumentClass
 from .staging import Change, commit, stage_in
 
 # What such papers carry, in the order in which the results cite them.
 _USUAL_TABLES = ("descriptives", "terms", "eigenvalues", "correlations", "confusion")
+# More names would bury the rest of the settings.
+_MOST_PROPOSED = 100
 
 
 def start_project(analysis: Analysis, settings: Settings, host: DocumentClass) -> list[Path]:
@@ -30,7 +34,8 @@ def start_project(analysis: Analysis, settings: Settings, host: DocumentClass) -
         raise InputError(f'--out: TeX and make cannot share "{asked.out}". Use letters, digits and hyphens.')
     overview = _overview(compose(analysis, asked))
     suited: dict[str, Any] = host.options(asked.paper, wide=[overview, "descriptives"])
-    settings = settings.overridden_by(suited | settings.report)
+    names = _proposed_names(analysis, asked) | settings.report.get("variable_names", {})
+    settings = settings.overridden_by(suited | settings.report | ({"variable_names": names} if names else {}))
     options = validate(ReportOptions, settings.report)
     document = compose(analysis, options)
     renderer = Renderer(document, options)
@@ -49,6 +54,25 @@ def start_project(analysis: Analysis, settings: Settings, host: DocumentClass) -
         for name, template in templates.items()
     }
     return _create({Path(name): text.encode() for name, text in contents.items()})
+
+
+def _proposed_names(analysis: Analysis, asked: ReportOptions) -> dict[str, str]:
+    """Those that a journal would set otherwise, for the author to correct."""
+    dataset = analysis.dataset
+    if len(dataset.columns) > _MOST_PROPOSED:
+        return {}
+    named = match_names(
+        asked.variable_names, [*dataset.table.columns, *dataset.names], "--variable-names", "variable"
+    )
+    columns = [
+        *dataset.columns,
+        *dataset.covariate_columns,
+        *(v.column for v in dataset.supplementary_variables),
+    ]
+    shown = {
+        column: dataset.table.display_names.get(column, column) for column in columns if column not in named
+    }
+    return {column: typeset(name) for column, name in shown.items() if typeset(name) != name}
 
 
 def _usual_tables(document: Document) -> list[str]:

@@ -66,7 +66,7 @@ def _catalogue(context: Context) -> dict[str, Number | Text]:
         "version": (__version__,),
         "seed": (str(context.analysis.options.seed),),
         "claim": say("phrase.claim_differ" if claims.differ else "phrase.claim_same"),
-        "claim.variables": say.join([shown[name].name for name in claims.variables]),
+        "claim.variables": say.join([shown[name].spoken for name in claims.variables]),
         **{value.key: value.content for value in numbers},
         **{live.spelt("new.SAMPLE.group", i): context.names.groups[g] for i, g in enumerate(allocated)},
     }

@@ -12,8 +12,10 @@ from ..document.inline import Text
 from ..errors import InputError
 from ..options import ReportOptions
 from ..prepare.rows import check_length, clean_labels
-from .language import Language
-from .names import DisplayNames
+from . import findings
+from .language import Language, nouns_of
+from .names import DisplayNames, VariableName
+from .nouns import noun_of_column
 from .values import LiveValues
 
 MOST_AXES = 6
@@ -37,7 +39,7 @@ class Context:
             analysis.inference.claims,
         )
         self.convention = CONVENTIONS[options.convention]
-        self.say = Language(options.language, self.convention, options.individual_noun, options.group_noun)
+        self.say = Language(options.language, self.convention, **_nouns(analysis, options))
         self.names = DisplayNames(analysis, options, self.say)
         self.t = len(analysis.geometry.eigenvalues)
         self.is_shrunk = analysis.model.basis.is_shrunk
@@ -46,6 +48,19 @@ class Context:
         self.live = LiveValues(analysis, options)
         formats = self.live.formats
         self.fixed, self.bounded, self.small = formats["fixed"], formats["bounded"], formats["small"]
+
+    @property
+    def loadings(self) -> tuple[Floats, str]:
+        """The correlations that the prose reads the axes by, and their live key."""
+        if self.convention.reads_within and not self.is_shrunk:
+            return self.geometry.coefficients.within_correlations, "structure"
+        return self.geometry.correlations, "correlation"
+
+    def meaning(self, axis: int) -> findings.Meaning:
+        return findings.meaning(self.analysis, self.loadings[0], axis, self.convention.salient)
+
+    def strong_correlates(self, axis: int) -> findings.Meaning:
+        return findings.strong_correlates(self.loadings[0], axis, self.convention.salient)
 
     @cached_property
     def leading_axes(self) -> int:
@@ -90,10 +105,10 @@ class Context:
     def best_variables(self, merits: Floats, count: int) -> Ints:
         return self.names.scale.spread_out(merits, count) if self.names.scale else largest(merits, count)
 
-    def variable(self, j: int) -> Text:
+    def variable(self, j: int) -> VariableName:
         """Its name, for a sentence that says what the axes or the groups owe to it."""
         self.named_variables[j] = None
-        return self.names.variables[j].name
+        return self.names.variables[j]
 
     def chooses_columns(self, table: str) -> bool:
         return any(name.lower() == table for name in self.options.columns)
@@ -105,7 +120,9 @@ class Context:
     def printed_intervals(self) -> Mask:
         """For each axis. An interval that reaches zero would contradict the test, the better judge."""
         lows = self.analysis.inference.intervals.ends[:, 0]
-        return np.asarray((np.arange(self.t) < self.claims.axes) & (lows > 0))
+        return np.asarray(
+            (np.arange(self.t) < self.claims.axes) & (lows > 0) & self.convention.discusses_lambda
+        )
 
     @property
     def row_kind(self) -> str:
@@ -148,3 +165,25 @@ class Context:
             for g, name in enumerate(self.names.groups)
         ]
         return say("method.given", priors=say.join(listed, len(listed)))
+
+
+def _nouns(analysis: Analysis, options: ReportOptions) -> dict[str, Sequence[str]]:
+    """The author's own; or else those that the columns are named after, each used for one thing only."""
+    dataset, design, language = analysis.dataset, analysis.design, nouns_of(options.language)
+    cluster, block = (units.column if units else None for units in (design.cluster, design.block))
+    averaged = dataset.plan.average
+    columns = {
+        "group": dataset.group_column,
+        "block": block,
+        "cluster": cluster,
+        "individual": averaged or dataset.table.label,
+    }
+    nouns = {"individual": options.individual_noun, "group": options.group_noun}
+    nouns["cluster" if design.cluster else "block"] = options.unit_noun
+    if design.cluster and design.cluster.option == "serial":
+        columns["cluster"], nouns["cluster"] = None, options.unit_noun or language["run"]
+    for name, column in columns.items():
+        noun = noun_of_column(column, language)
+        is_taken = any(set(noun[:2]) & set(other[:2]) for other in nouns.values())
+        nouns[name] = nouns.get(name) or (() if is_taken else tuple(noun))
+    return dict(nouns)

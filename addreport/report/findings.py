@@ -122,12 +122,12 @@ def separating(analysis: Analysis, axis: int, ends: Sides, variables: list[int])
     return [j for j in variables if agrees[j]]
 
 
-def meaning(analysis: Analysis, axis: int) -> Meaning:
+def meaning(analysis: Analysis, loadings: Floats, axis: int, salient: float) -> Meaning:
     """Where variables all grow together, an axis of shape correlates a little with each, as size would.
 
     Its coefficients then oppose each other, and they describe it.
     """
-    correlations = analysis.geometry.correlations[:, axis]
+    correlations = loadings[:, axis]
     if analysis.model.basis.is_shrunk:
         # Among very many variables, some go with any axis.
         correlations = np.where(analysis.inference.claims.variable_tests.rejects, correlations, 0)
@@ -142,12 +142,12 @@ def meaning(analysis: Analysis, axis: int) -> Meaning:
     misleads = strongest < _STRONG or (reads_as_size and strongest < _DECISIVE)
     if coefficients_oppose and misleads:
         return contrast
-    return _marked("correlation", correlations, _STRONG if strongest >= _STRONG else _NOTABLE)
+    return _marked("correlation", correlations, salient if strongest >= salient else _NOTABLE)
 
 
-def strong_correlates(analysis: Analysis, axis: int) -> Meaning:
+def strong_correlates(loadings: Floats, axis: int, salient: float) -> Meaning:
     """Those that the table sets in bold, which the text should not pass over."""
-    return _marked("correlation", analysis.geometry.correlations[:, axis], _STRONG)
+    return _marked("correlation", loadings[:, axis], salient)
 
 
 def is_inflated(analysis: Analysis, axis: int) -> bool:

@@ -18,7 +18,13 @@ from .nouns import Noun, choose_noun
 Filling = Inline | Text | int
 _MATHS_OR_EMPHASIS = re.compile(r"(\$[^$]+\$|\*[^*]+\*)")
 _PLACEHOLDER = re.compile(r"\{(\w+(?::\w+)*)\}")
-_NOUN = re.compile(r"\[([Ii]ndividual|[Gg]roup)(s?)(?::([^\]]*))?\]")
+_NOUN = re.compile(r"\[([Ii]ndividual|[Gg]roup|[Cc]luster|[Bb]lock)(s?)(?:([:?])([^\]]*))?\]")
+_NOUN_OPTIONS = {
+    "individual": "--individual-noun",
+    "group": "--group-noun",
+    "cluster": "--unit-noun",
+    "block": "--unit-noun",
+}
 _WORD = re.compile(r"(?<![{\w])\w[\w’]*")
 # The entries of [caption] whose first sentence is a figure's title. The others are notes.
 _FIGURES = {
@@ -38,13 +44,16 @@ def _texts(code: str) -> dict[str, Any]:
     return texts
 
 
+def nouns_of(code: str) -> dict[str, Any]:
+    return dict(_texts(code)["nouns"])
+
+
 class Language:
     def __init__(
         self,
         code: str,
         convention: Convention = CONVENTIONS["plain"],
-        individual: Sequence[str] = (),
-        group: Sequence[str] = (),
+        **chosen: Sequence[str],
     ) -> None:
         self.code, self._texts = code, _texts(code)
         marks, nouns = self._texts["format"], self._texts["nouns"]
@@ -56,9 +65,10 @@ class Language:
         )
         self._minor_words = marks["minor_words"].split() if convention.title_case else []
         self._has_serial_comma = convention.serial_comma
+        self._contractions = [(re.compile(pattern), fused) for pattern, fused in nouns["contractions"]]
         self._nouns: dict[str, Noun] = {
-            "individual": choose_noun(individual or nouns["individual"], nouns, "--individual-noun"),
-            "group": choose_noun(group or nouns["group"], nouns, "--group-noun"),
+            name: choose_noun(chosen.get(name) or nouns[name], nouns, option)
+            for name, option in _NOUN_OPTIONS.items()
         }
 
     def __call__(self, key: str, /, **values: Filling) -> Text:
@@ -116,8 +126,10 @@ class Language:
         )
 
     def _noun(self, match: re.Match[str]) -> str:
-        name, plural, choices = match.groups()
+        name, plural, mark, choices = match.groups()
         noun = self._nouns[name.lower()]
+        if mark == "?":
+            return str(choices.split("|")[noun.is_person])
         if choices is not None:
             return noun.agreeing(choices.split("|"))
         word = noun.plural if plural else noun.singular
@@ -155,8 +167,17 @@ class Language:
             value = values[name]
             if modifiers:
                 value = self._in_words(value, gender=modifiers[-1])
+            if isinstance(value, tuple) and value and isinstance(value[0], str):
+                pieces[-1], value = self._fused(str(pieces[-1]), value[0]), value[1:]
             pieces.append(Number(value, COUNT) if isinstance(value, int) else value)
         return text(*pieces)
+
+    def _fused(self, before: str, filling: str) -> str:
+        """A preposition may fuse with the article that a filling starts with: de and el give del."""
+        joint = f"{before}\0{filling}"
+        for pattern, fused in self._contractions:
+            joint = pattern.sub(fused, joint)
+        return joint.replace("\0", "")
 
     def _in_words(self, value: Filling, gender: str) -> Filling:
         """A count below ten is spelt out. A live one stays live at any size, under a key of its own."""

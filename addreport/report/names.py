@@ -10,20 +10,22 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
-from ..common.text import clean, match_name
+from ..common.text import clean, match_name, name_and_unit, words_of
 from ..document.inline import Text, UserLatex, joined, plain, text
 from ..errors import InputError
 from ..options import Markup, ReportOptions
 from ..prepare.variables import Variable
 from .language import Language
 from .scale import find_scale
+from .sentence_names import in_italics, in_sentence
+from .typeset_names import typeset
 
 # A longer name cannot stand between an article and its noun.
 _MOST_WORDS = 3
+# Several words, of which a later one is no name, code or number.
+_PHRASE = re.compile(r"\S+ (?:.* )?[a-zà-ÿ]{2,}")
 # A Roman numeral, or anything without three letters in a row.
 _CODE = re.compile(r"[IVX]+|(?!.*[^\W\d_]{3}).*")
-# "Mass (g)" and "Mass [g]", but not "Fe(III)" or a second "Mass (2)".
-_NAME_AND_UNIT = re.compile(r"(.+?) (?:\((?![0-9]+\)|[IVX]+\))((?:[^()]|\([^()]*\))+)\)|\[([^\[\]]+)\])")
 
 
 class VariableName(Struct, frozen=True):
@@ -31,6 +33,17 @@ class VariableName(Struct, frozen=True):
 
     name: Text
     unit: Text = ()
+    # In mid-sentence, after a word such as "variable"; and the author's words for it, with any article.
+    lowered: Text = ()
+    worded: Text = ()
+
+    @property
+    def bare(self) -> Text:
+        return self.lowered or self.name
+
+    @property
+    def spoken(self) -> Text:
+        return self.worded or self.bare
 
     @property
     def with_unit(self) -> Text:
@@ -43,16 +56,25 @@ def display(name: str | Markup) -> Text:
 
 class DisplayNames:
     def __init__(self, analysis: Analysis, options: ReportOptions, say: Language) -> None:
-        self._analysis, self._say = analysis, say
+        self._analysis, self._say, self._typesets = analysis, say, options.typeset_names
         dataset = analysis.dataset
         # Settings may well name a group or a column that this run leaves out.
         in_file = dataset.table.groups.names() if dataset.table.groups else []
         in_file = [*in_file, *(analysis.factor.levels if analysis.factor else ())]
         groups = _matched(options.group_names, [*analysis.dataset.groups, *in_file], "--group-names", "group")
-        self.groups = [display(groups.get(name, name)) for name in analysis.dataset.groups]
-        self.group_style = _group_style([plain(name, say.notation) for name in self.groups], say)
         variables = (*dataset.variables, *dataset.supplementary_variables)
         known = [*(variable.name for variable in variables), *dataset.table.columns]
+        self._worded = _matched(
+            options.sentence_names, [*known, *dataset.groups, *in_file], "--sentence-names", "column or group"
+        )
+        self.groups = [_group(groups.get(name, name), options.italic_groups) for name in dataset.groups]
+        self.group_style = _group_style([plain(name, say.notation) for name in self.groups], say)
+        # Such names stand in a sentence with no noun beside them.
+        if (options.italic_groups and self.group_style == "worded") or self._worded.keys() & set(
+            dataset.groups
+        ):
+            self.group_style = "whole"
+        self.spoken_groups = self._spoken(dataset.groups, self.groups, may_quote=not options.italic_groups)
         self._chosen = _matched(options.variable_names, known, "--variable-names", "variable")
         self._units = {**dataset.table.units} | _matched(options.units, known, "--units", "variable")
         measured = _told_apart([self._variable(variable) for variable in variables])
@@ -73,9 +95,18 @@ class DisplayNames:
             _transformed(self._variable(variable), variable) for variable in dataset.covariates
         ]
         factor = analysis.factor
-        self.factor = self.column(factor.column).name if factor else ()
-        self.levels = [display(groups.get(level, level)) for level in factor.levels] if factor else []
+        self.factor = self.column(factor.column) if factor else VariableName(())
+        levels = factor.levels if factor else ()
+        self.levels = [display(groups.get(level, level)) for level in levels]
+        self.spoken_levels = self._spoken(levels, self.levels)
         self._axes = _axis_names(options.axis_names, len(analysis.geometry.eigenvalues))
+
+    def _spoken(self, names: Sequence[str], shown: Sequence[Text], *, may_quote: bool = True) -> list[Text]:
+        """A phrase such as Never attended would run into the sentence, so then they are all quoted."""
+        unworded = (own for name, own in zip(names, shown, strict=True) if name not in self._worded)
+        if may_quote and any(_PHRASE.fullmatch(plain(own, self._say.notation)) for own in unworded):
+            shown = [self._say("format.quoted", name=own) for own in shown]
+        return [display(self._worded.get(name, "")) or own for name, own in zip(names, shown, strict=True)]
 
     @cached_property
     def prepared(self) -> list[VariableName]:
@@ -102,13 +133,20 @@ class DisplayNames:
 
     def column(self, column: str) -> VariableName:
         """Any column of the file, analysed or not."""
-        shown = self._chosen.get(column) or self._analysis.dataset.table.display_names.get(column, column)
+        own = self._analysis.dataset.table.display_names.get(column, column)
+        own = typeset(own) if self._typesets else own
+        shown = self._chosen.get(column) or own
         name = _with_unit_apart(shown)
-        if column not in self._units:
-            return name
-        # An empty unit says that the brackets belong to the name.
-        unit = display(self._units[column])
-        return replace(name, unit=unit) if unit else VariableName(display(shown))
+        if column in self._units:
+            # An empty unit says that the brackets belong to the name.
+            unit = display(self._units[column])
+            name = replace(name, unit=unit) if unit else VariableName(display(shown))
+        elif not name.unit and shown != own:
+            unit = _with_unit_apart(own).unit
+            # A new name may already hold what stood in the brackets, as "Left wing" does of "Wing (left)".
+            is_held = unit and isinstance(shown, str) and set(words_of(str(unit[0]))) <= set(words_of(shown))
+            name = name if is_held and words_of(str(unit[0])) else replace(name, unit=unit)
+        return replace(name, worded=display(self._worded.get(column, "")))
 
     def axis(self, axis: int) -> str:
         """After the word for an axis, in prose: "1" or "LD1". Axes are counted from 0."""
@@ -122,13 +160,22 @@ class DisplayNames:
         if variable.category is None or variable.name in self._chosen:
             return self.column(variable.name)
         category = self._say("format.category", category=variable.category)
-        return VariableName(text(self.column(variable.column).with_unit, category))
+        column = self.column(variable.column)
+        return VariableName(
+            text(column.with_unit, category),
+            lowered=self._say("format.valued", name=column.bare, value=variable.category),
+        )
 
 
 def _with_unit_apart(shown: str | Markup) -> VariableName:
-    if isinstance(shown, str) and (split := _NAME_AND_UNIT.fullmatch(clean(shown))):
-        return VariableName(text(split[1]), text(split[2] or split[3]))
-    return VariableName(display(shown))
+    if isinstance(shown, Markup):
+        return VariableName(display(shown))
+    name, unit = name_and_unit(clean(shown))
+    return VariableName(text(name), text(unit), text(in_sentence(name)))
+
+
+def _group(shown: str | Markup, is_italic: bool) -> Text:
+    return in_italics(clean(shown)) if is_italic and isinstance(shown, str) else display(shown)
 
 
 def _group_style(names: Sequence[str], say: Language) -> Literal["coded", "worded", "whole"]:
@@ -152,13 +199,17 @@ def _matched(
 def _transformed(measured: VariableName, variable: Variable) -> VariableName:
     """The unit stays: the coefficients of log₁₀ Rb (ppm) hold for no other."""
     before, after = variable.transformed("\0").split("\0")
-    return replace(measured, name=text(before.replace(" ", "\u00a0"), measured.name, after))
+    name = text(before.replace(" ", "\u00a0"), measured.name, after)
+    # A logarithm or a root rises with its variable, and the prose need not repeat it. A log-ratio does not.
+    return replace(measured, name=name, lowered=name if variable.transform == "clr" else measured.bare)
 
 
 def _told_apart(names: Sequence[VariableName]) -> list[VariableName]:
     """In "Length (left)" and "Length (right)" the brackets are no unit."""
     uses = Counter(name.name for name in names)
-    return [name if uses[name.name] == 1 else VariableName(name.with_unit) for name in names]
+    return [
+        name if uses[name.name] == 1 else VariableName(name.with_unit, worded=name.worded) for name in names
+    ]
 
 
 def _axis_names(given: Sequence[str], count: int) -> list[str]:

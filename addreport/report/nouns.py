@@ -6,8 +6,30 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..common.text import clean
+from ..common.text import clean, words_of
 from ..errors import InputError
+
+_OF_IDENTIFIERS = [
+    "id",
+    "n",
+    "no",
+    "nr",
+    "num",
+    "number",
+    "numero",
+    "code",
+    "codigo",
+    "cod",
+    "name",
+    "nombre",
+    "nome",
+    "nom",
+    "de",
+    "del",
+    "do",
+    "da",
+    "du",
+]
 
 
 class Noun(Struct, frozen=True):
@@ -16,6 +38,7 @@ class Noun(Struct, frozen=True):
     is_feminine: bool
     # As in "an otolith" and "l’huile".
     starts_with_vowel: bool
+    is_person: bool
 
     def agreeing(self, forms: Sequence[str]) -> str:
         """forms are masculine, feminine and, if they differ, the same two before a vowel."""
@@ -39,11 +62,22 @@ def choose_noun(given: Sequence[str], language: Mapping[str, Any], option: str) 
         words = next((entry for entry in entries if words[0].lower() in entry[:2]), words)
     if len(words) == 1:
         words = _from_plural(words[0], language["regular_plurals"])
-    genders = ([["m"], ["f"]]) if language["has_gender"] else [[], ["m"], ["f"]]
+    genders = ([["m"], ["f"]]) if language["has_gender"] else [[], ["m"], ["f"], ["who"]]
     if len(words) < 2 or words[2:] not in genders or not all(re.fullmatch(r"\w[\w '’-]*", w) for w in words):
         wanted = "singular, plural and gender" if language["has_gender"] else "singular and plural"
         raise InputError(
             f'{option}: the forms of "{",".join(given)}" are not known. '
             f"Give its {wanted}, as in {language['example']}."
         )
-    return Noun(words[0], words[1], words[2:] == ["f"], bool(re.match(language["vowel"], words[0].lower())))
+    has_vowel = bool(re.match(language["vowel"], words[0].lower()))
+    is_person = words[2:] == ["who"] or words[0].lower() in language.get("people", "").split()
+    return Noun(words[0], words[1], words[2:] == ["f"], has_vowel, is_person)
+
+
+def noun_of_column(column: str | None, language: Mapping[str, Any]) -> list[str]:
+    """The known noun that a column is named after, as well_id is; or nothing."""
+    words = [word for word in words_of(column or "") if word not in _OF_IDENTIFIERS]
+    for entry in (entry.split(",") for entry in language["known"].split()):
+        if words in map(words_of, entry[:2]) and entry[0] not in language["never_inferred"].split():
+            return list(entry)
+    return []

@@ -1,15 +1,23 @@
 """Parts of sentences that several sections use."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from ..document.inline import Text, Value, joined, text
+import numpy as np
+
+from ..analysis.f_tests import LEVEL
+from ..common.text import words_of
+from ..document.inline import Text, Value, joined, plain, text
 from .context import Context
 from .findings import T, Tally
+from .names import VariableName
 from .scale import Band
 
 GroupsForm = Literal["the", "from", "in", "to"]
 _MOST_NAMED, _MOST_BANDS = 6, 3
+# What a column is called that came without a name.
+_NAMELESS = re.compile(r"(?i)\(\w+\)|V\d+|y|groups?|label|target")
 
 
 def some(context: Context, items: Sequence[Text], kind: str, most: int = _MOST_NAMED) -> Text:
@@ -23,7 +31,7 @@ def groups(context: Context, positions: Sequence[int], form: GroupsForm = "the")
     """As in "groups A and B". Some languages fuse a preposition with the article, hence the forms."""
     # A list that is cut keeps the order given, so that it is cut at the least marked.
     ordered = sorted(positions) if len(positions) <= _MOST_NAMED else positions
-    return named_groups(context, [context.names.groups[g] for g in ordered], form)
+    return named_groups(context, [context.names.spoken_groups[g] for g in ordered], form)
 
 
 def named_groups(context: Context, names: Sequence[Text], form: GroupsForm) -> Text:
@@ -41,8 +49,21 @@ def which(context: Context, tally: Tally[T], most: int, name: Callable[[T], Text
 
 
 def variables(context: Context, positions: Sequence[int]) -> Text:
-    named = [context.variable(j) for j in positions[:_MOST_NAMED]]
-    return some(context, [*named, *[()] * len(positions[_MOST_NAMED:])], "variables")
+    names = [context.variable(j) for j in positions[:_MOST_NAMED]]
+    unnamed: list[Text] = [()] * len(positions[_MOST_NAMED:])
+    return introduced(context, names, lambda forms: some(context, [*forms, *unnamed], "variables"))
+
+
+def columns(context: Context, names: Sequence[str]) -> Text:
+    shown = [context.names.column(name) for name in names]
+    return introduced(context, shown, lambda forms: context.say.join(forms, len(forms)))
+
+
+def introduced(context: Context, names: Sequence[VariableName], join: Callable[[list[Text]], Text]) -> Text:
+    """A language in which a name needs an article says "the variables A and B", unless the author gave it."""
+    if all(name.worded for name in names):
+        return join([name.worded for name in names])
+    return context.say("phrase.variables", count=len(names), names=join([name.bare for name in names]))
 
 
 def bands(context: Context, axis: int) -> list[Band]:
@@ -102,6 +123,8 @@ def share(context: Context, axis: int, *, cumulative: bool = False, in_full: boo
     scaling = context.geometry.scaling
     alone, so_far = ("mu.share", "mu.cumulative") if scaling == "within" else ("inertia", "cumulative")
     value = context.live[f"{so_far if cumulative else alone}.AXIS", axis]
+    if not context.convention.discusses_lambda:
+        return context.say("phrase.share_explained", share=value)
     return context.say(f"phrase.share_{scaling}" + ("_in_full" if in_full else ""), share=value)
 
 
@@ -123,4 +146,42 @@ def verdict_statistics(context: Context) -> Text:
     say, live = context.say, context.live
     key = "test.wilks" if "test.wilks" in live else "wilks"
     corrected = [say("statistic.corrected_p", p=live["test.p.relation"])] if corrections(context) else []
+    if key == "wilks" and context.convention.tests_each_axis:
+        return axis_statistics(context, 0)
     return aside(context, say("statistic.wilks", wilks=live[key]), f_test(context, key), *corrected)
+
+
+def axis_statistics(context: Context, axis: int) -> Text:
+    """The test of the axes from this one on, with Bartlett's χ² where the classical tests apply."""
+    say, live = context.say, context.live
+    p = live["test.AXIS.p.relation", axis]
+    if "test.wilks" in live or np.isnan(live.numbers("wilks.AXIS")[axis]):
+        return aside(context, say("statistic.p", p=p))
+    chi2 = "statistic.chi2" if context.analysis.design.cluster else "statistic.chi2_of_n"
+    found = [
+        say("statistic.wilks", wilks=live["wilks.AXIS", axis]),
+        say(chi2, df=live["wilks.AXIS.df1", axis], n=live["n"], chi2=live["bartlett.AXIS.chi2", axis]),
+        say("statistic.p", p=live["bartlett.AXIS.p.relation", axis]),
+    ]
+    # Where Bartlett's approximation and Rao's part over the level, the verdict is Rao's.
+    if (
+        corrections(context)
+        or (live.numbers("bartlett.AXIS.p")[axis] < LEVEL) != context.claims.axis_tests.rejects[axis]
+    ):
+        found.append(say("statistic.corrected_p", p=p))
+    return aside(context, *found)
+
+
+def is_named_by(context: Context, column: str, kind: str) -> bool:
+    """Whether the noun of the groups, the clusters or the blocks already says which column makes them."""
+    name = plain(context.names.column(column).name, context.say.notation)
+    return bool(set(words_of(name)) & set(words_of(context.say.plain(f"phrase.{kind}"))) - {"of", "de"})
+
+
+def defined_by(context: Context) -> Text:
+    """Names the grouping column, if it has a name worth giving."""
+    column = context.dataset.group_column
+    is_nameless = column not in context.dataset.table.columns or _NAMELESS.fullmatch(column)
+    if is_nameless or is_named_by(context, column, "groups"):
+        return ()
+    return context.say("phrase.defined_by", name=columns(context, [column]))

@@ -14,12 +14,13 @@ from .sections.draft import Draft
 # A table with more rows would interrupt the findings, so it goes to the appendix.
 LONGEST_IN_BODY = 26
 # The fragment in text/ that holds a section's paragraphs, if it is not results.
-_FRAGMENTS = {"summary": "summary", "method": "methods"}
+_FRAGMENTS = {"summary": "summary", "method": "methods-full"}
 
 
 def chapters(context: Context, drafts: Sequence[Draft], exhibits: Mapping[str, Exhibit]) -> list[Chapter]:
     """The body never cites the appendix, whose tables bear the last numbers."""
-    sections = context.options.sections
+    sections, unprinted = context.options.sections, context.convention.unprinted
+    exhibits = {name: exhibit for name, exhibit in exhibits.items() if not name.startswith(unprinted)}
     body = [draft for draft in drafts if draft.name in sections]
     if "appendix" not in sections:
         return _Placer(context, exhibits, deferred=()).chapters(body)
@@ -34,7 +35,7 @@ def chapters(context: Context, drafts: Sequence[Draft], exhibits: Mapping[str, E
 
 def fragments(drafts: Sequence[Draft], exhibits: Mapping[str, Exhibit]) -> dict[str, list[Paragraph]]:
     """The text for an author's paper, which may hold any of the exhibits."""
-    texts: dict[str, list[Paragraph]] = {"summary": [], "methods": [], "results": []}
+    texts: dict[str, list[Paragraph]] = {"summary": [], "methods": [], "methods-full": [], "results": []}
     unmet = set(exhibits)
     for draft in drafts:
         # There the summary is the abstract, which must stand alone.
@@ -48,6 +49,9 @@ def fragments(drafts: Sequence[Draft], exhibits: Mapping[str, Exhibit]) -> dict[
             unmet -= {name for sentence in kept.sentences for name in _references(sentence)}
             if kept.sentences:
                 texts[_FRAGMENTS.get(draft.name, "results")].append(kept)
+        texts["methods"] += [
+            _citing_only(paragraph, exhibits) for paragraph in draft.brief if paragraph.sentences
+        ]
     return texts
 
 
@@ -58,7 +62,6 @@ class _Placer:
         self._say, self._exhibits, self._deferred = context.say, exhibits, set(deferred)
         self._axes = context.t
         self._placed: set[str] = set()
-        self._announced: set[str] = set()
 
     def chapters(self, drafts: Iterable[Draft]) -> list[Chapter]:
         printed = []
@@ -79,10 +82,6 @@ class _Placer:
                 sentences.append(sentence)
                 new += introduced
                 self._placed.update(introduced)
-        cited = {name for sentence in written.sentences for name in _references(sentence)}
-        if sentences and (moved := (cited & own & self._deferred) - self._announced):
-            sentences.append(self._say.sentence("appendix.moved", count=len(moved)))
-            self._announced |= moved
         if not sentences:
             return []
         return [replace(written, sentences=sentences), *(self._exhibits[name] for name in new)]

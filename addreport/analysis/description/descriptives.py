@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from ...common.arrays import Floats, Ints, ReadOnly, add_by_code, members, ratio
+from ...common.arrays import Floats, Ints, Mask, ReadOnly, add_by_code, members, ratio
 from ...prepare.dataset import Dataset
 from ...prepare.rows import Rows
 from ..study.cells import SecondFactor
@@ -38,6 +38,8 @@ class BoxSummaries(ReadOnly, frozen=True):
     # By group and variable, the farthest values past the whiskers.
     beyond: tuple[tuple[Floats, ...], ...]
     rows: int
+    least: Floats
+    greatest: Floats
 
 
 class CellSummaries(ReadOnly, frozen=True):
@@ -71,6 +73,18 @@ class Description(Struct, frozen=True, eq=False, dict=True):
             shares @ means,
             np.sqrt(overall_variances * dataset.n / (dataset.n - 1)),
         )
+
+    @cached_property
+    def is_binary(self) -> Mask:
+        """For each variable: whether it is only ever 0 or 1, as a category's indicator is."""
+        values = self.study.rows.original
+        found = ((values == 0) | (values == 1)).all(1)
+        if found.any() and not self.study.sample.is_complete:
+            batches = self.study.dataset.map(
+                "Describing", lambda rows: np.isin(rows.original[found], (0, 1)).all(1)
+            )
+            found[found.nonzero()] = np.all(list(batches), axis=0)
+        return np.asarray(found)
 
     @cached_property
     def by_cell(self) -> CellSummaries:
@@ -121,7 +135,7 @@ def boxes_of(values: Floats, groups: Ints, weights: Floats, sizes: Ints) -> BoxS
 
     A group's weights are scaled to add up to its size, and a row then fills that many ranks.
     """
-    summary = np.full((5, len(sizes), len(values)), np.nan)
+    summary = np.full((7, len(sizes), len(values)), np.nan)
     beyond: list[tuple[Floats, ...]] = [(np.zeros(0),) * len(values)] * len(sizes)
     for group, inside in members(groups):
         size, own = sizes[group], values.take(inside, axis=1)
@@ -133,12 +147,12 @@ def boxes_of(values: Floats, groups: Ints, weights: Floats, sizes: Ints) -> BoxS
         excess = np.maximum(q1 - ordered, ordered - q3) - _WHISKER * (q3 - q1)
         low = np.where(excess <= 0, ordered, q1).min(1, keepdims=True)
         high = np.where(excess <= 0, ordered, q3).max(1, keepdims=True)
-        summary[:, group] = np.hstack([low, q1, median, q3, high]).T
+        summary[:, group] = np.hstack([low, q1, median, q3, high, ordered[:, :1], ordered[:, -1:]]).T
         farthest = np.take_along_axis(ordered, np.argsort(-excess, axis=1)[:, :_MOST_BEYOND], 1)
         counts = (excess > 0).sum(1).tolist()
         beyond[group] = tuple(row[:count] for row, count in zip(farthest, counts, strict=True))
-    low, q1, median, q3, high = summary
-    return BoxSummaries(low, q1, median, q3, high, tuple(beyond), len(groups))
+    low, q1, median, q3, high, least, greatest = summary
+    return BoxSummaries(low, q1, median, q3, high, tuple(beyond), len(groups), least, greatest)
 
 
 def _at_rank(ordered: Floats, ends: Floats, rank: float) -> Floats:
@@ -160,7 +174,7 @@ def exact_boxes(dataset: Dataset, groups: Ints) -> BoxSummaries:
         parts.append(boxes_of(np.hstack(values), groups, weights, sizes))
     joined = {
         name: np.hstack([getattr(part, name) for part in parts])
-        for name in ("low", "q1", "median", "q3", "high")
+        for name in ("low", "q1", "median", "q3", "high", "least", "greatest")
     }
     beyond = tuple(sum((part.beyond[group] for part in parts), ()) for group in range(len(sizes)))
     return BoxSummaries(**joined, beyond=beyond, rows=len(groups))

@@ -45,6 +45,7 @@ def bib_entry(work: Work, escape: Escaper) -> BibEntry:
         "volume": spelt(work.volume),
         "number": spelt(work.number),
         "pages": spelt(work.pages),
+        "doi": work.doi,
         "note": work.version and spelt(f"Version {work.version}"),
     }
     return BibEntry(

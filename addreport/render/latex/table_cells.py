@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import Literal
 
@@ -50,7 +51,22 @@ def strips_of(column: Column, spell: Speller) -> list[Strip]:
         case NumberColumn():
             return [_aligned(_Numbers(column), spell)]
         case CompoundColumn():
-            return _compound(column.fields, spell)
+            strips = _compound([field for field in column.fields if not field.is_aside], spell)
+            asides = (field for field in column.fields if field.is_aside)
+            return reduce(lambda strips, aside: _with_aside(strips, aside, spell), asides, strips)
+
+
+def _with_aside(strips: Sequence[Strip], aside: Field, spell: Speller) -> list[Strip]:
+    """Where there is one, the whole cell stands in the first strip, and so is centred over them all."""
+    assert isinstance(aside.column, NumberColumn)
+    asides = _digits(_Numbers(aside.column, aside.before, aside.after), spell)
+    cells = [list(strip.cells) for strip in strips]
+    for row in (row for row, digits in enumerate(asides) if digits):
+        first, *marks = (own[row] for own in cells)
+        for own in cells:
+            own[row] = Latex()
+        cells[0][row] = Latex(first + spell.escape(asides[row]) + "".join(marks))
+    return [replace(strip, cells=own) for strip, own in zip(strips, cells, strict=True)]
 
 
 def _texts(cells: Sequence[Text], spell: Speller) -> Strip:

@@ -20,15 +20,16 @@ def build(context: Context) -> Draft:
     if context.analysis.inference.overfits:
         # The key figure holds it.
         cross_validated = on_axes("overview", context.views[0])
-    rates = [say.sentence("allocation.undefined")]
+    rates = [say.sentence("allocation.undefined", *regions)]
     if table is not None:
-        rates = [_hit_rate(context), *_unequal_groups(context), *_worst_group(context, table)]
+        rates = [
+            *_fitted_rate(context),
+            _hit_rate(context, *regions, *cross_validated),
+            *_unequal_groups(context),
+            *_worst_group(context, table),
+        ]
     if context.options.roc and context.analysis.rates:
         rates.append(_areas(context))
-    pointers = [
-        say.pointer("allocation.regions", *regions),
-        say.pointer("allocation.cross_validated", *cross_validated, count=context.t),
-    ]
     # Regions of groups that do not differ would give noise the look of a finding.
     shown = [
         "confusion",
@@ -37,7 +38,7 @@ def build(context: Context) -> Draft:
         *cross_validated,
     ]
     paragraphs = [
-        Paragraph("allocation", [*rates, *pointers]),
+        Paragraph("allocation", rates),
         Paragraph("checks", checks.sentences(context)),
     ]
     return Draft("allocation", paragraphs, shown, details=["classification", *checks.tables(context)])
@@ -48,7 +49,13 @@ def _is_faultless(context: Context) -> bool:
     return table is not None and bool(np.trace(table) == table.sum())
 
 
-def _hit_rate(context: Context) -> Sentence:
+def _fitted_rate(context: Context) -> list[Sentence]:
+    if not context.convention.quotes_tables or context.is_shrunk:
+        return []
+    return [context.say.sentence("allocation.fitted", rate=context.live["fitted.rate"])]
+
+
+def _hit_rate(context: Context, *see: str) -> Sentence:
     analysis, say, live = context.analysis, context.say, context.live
     validation = analysis.validation
     rate = [text(live["loo.rate"])]
@@ -61,6 +68,7 @@ def _hit_rate(context: Context) -> Sentence:
         "allocation.faultless" if _is_faultless(context) else "allocation.rate",
         "confusion",
         "classification",
+        *see,
         scheme=scheme,
         rule=say(f"phrase.{analysis.options.rule}"),
         hits=live["loo.hits"],

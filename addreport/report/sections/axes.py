@@ -7,7 +7,7 @@ from ...analysis.f_tests import LEVEL
 from ...document.inline import text
 from ...document.model import Paragraph, Sentence
 from .. import findings, phrases
-from ..context import Context
+from ..context import MOST_AXES, Context
 from . import factor
 from .draft import Draft
 
@@ -21,6 +21,8 @@ def build(context: Context) -> Draft:
     ]
     if context.is_shrunk:
         axes = [context.say.sentence("axes.shrunk", count=context.t)]
+    elif context.convention.tests_each_axis:
+        axes = [sentence for axis in range(_tested_axes(context)) for sentence in _in_turn(context, axis)]
     else:
         axes = [*_first_eigenvalue(context), *_number_of_axes(context), *_close_axes(context)]
     if influential := context.analysis.diagnostics.influential:
@@ -79,19 +81,39 @@ def _first_eigenvalue(context: Context) -> list[Sentence]:
     key = f"axes.{'power' if context.t > 1 else 'single'}_{context.geometry.scaling}"
     estimate = say("statistic.eigenvalue", eigenvalue=live["eigenvalue.AXIS", 0])
     others = {"mu": live["mu.AXIS", 0], "canonical": live["canonical.AXIS", 0]}
-    sentences = [say.sentence(key, "eigenvalues", estimate=estimate, **others)]
+    # The scree plot bears out the sentence on chance only when it shows λ.
+    see = ["scree"] if analysis.inference.chance and analysis.geometry.scaling == "total" else []
+    sentences = [say.sentence(key, "eigenvalues", *([] if see else ["scree"]), estimate=estimate, **others)]
     if context.printed_intervals[0]:
         ends = phrases.interval(context, live["eigenvalue.low.AXIS", 0], live["eigenvalue.high.AXIS", 0])
         unbiased, interval = live["eigenvalue.estimate.AXIS", 0], phrases.aside(context, ends)
         sentences.append(say.sentence("axes.unbiased", estimate=unbiased, interval=interval))
-    # The scree plot bears out the sentence on chance only when it shows λ.
-    see = ["scree"] if analysis.inference.chance and analysis.geometry.scaling == "total" else []
     if analysis.inference.chance:
         by_chance = {"mean": live["chance.AXIS", 0], "upper": live["chance.upper.AXIS", 0]}
         sentences.append(say.sentence("axes.by_chance", *see, **by_chance))
-    if not see:
-        sentences.append(say.pointer("axes.scree", "scree"))
     return sentences
+
+
+def _tested_axes(context: Context) -> int:
+    """The significant ones, and the first that is not."""
+    return min(context.t, context.claims.axes + 1, MOST_AXES)
+
+
+def _in_turn(context: Context, axis: int) -> list[Sentence]:
+    say, live, sentences = context.say, context.live, []
+    if axis and np.isnan(context.claims.axis_tests.p[axis]):
+        return [say.sentence("axes.untested")]
+    if axis:
+        key = "axes.remaining_differ" if axis < context.claims.axes else "axes.remaining_same"
+        sentences.append(say.sentence(key, count=axis, statistics=phrases.axis_statistics(context, axis)))
+    strength = {"mu": live["mu.AXIS", axis], "canonical": live["canonical.AXIS", axis]}
+    if context.t == 1:
+        return [say.sentence("axes.only_strength", "eigenvalues", **strength)]
+    see, name = [] if axis else ["eigenvalues"], context.names.axis(axis)
+    return [
+        *sentences,
+        say.sentence("axes.strength", *see, axis=name, share=phrases.share(context, axis), **strength),
+    ]
 
 
 def _number_of_axes(context: Context) -> list[Sentence]:

@@ -65,7 +65,7 @@ def _skewed(context: Context) -> list[Sentence]:
             context.live.spelt("skewness.VARIABLE", j),
             Number(skewed.skewness, context.live.formats["statistic"]),
         )
-        named.append(say(key, name=context.names.variables[j].name, value=skewness))
+        named.append(say(key, name=context.names.variables[j].bare, value=skewness))
         if skewed.transform:
             helped.setdefault(skewed.transform, []).append(j)
     found = [say.sentence("checks.skewed", count=len(named), names=phrases.some(context, named, "variables"))]
@@ -116,7 +116,7 @@ def _outlier(context: Context, i: int) -> Text:
     return context.say(
         f"checks.{key}",
         name=phrases.individuals(context, [outliers.labels[i]]),
-        variable=variable.name,
+        variable=variable.bare,
         value=joined("\u00a0", [text(values["value"]), variable.unit]),
         deviation=values["deviation"],
         distance=values["distance"],

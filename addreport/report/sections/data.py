@@ -29,7 +29,7 @@ def build(context: Context) -> Draft:
     # Along a scale, the curves say more than a table of a few of their points.
     shown, details = (["spectra"], ["descriptives"]) if context.names.scale else (["descriptives"], [])
     details += ["selection", "pca-variance", "pca-loadings"]
-    return Draft("data", paragraphs, [*shown, "pca"], details, values=_means(context))
+    return Draft("data", paragraphs, [*shown, "pca", "boxes"], details, values=_means(context))
 
 
 def _principal(context: Context) -> list[Sentence]:
@@ -54,6 +54,7 @@ def _sizes(context: Context) -> Sentence:
         "spectra",
         "descriptives",
         "means",
+        *(["boxes"] if len(context.dataset.names) == 1 else []),
         n=live["n"],
         variables=say(
             "phrase.variable_count", count=live["candidates" if context.analysis.selection else "variables"]
@@ -69,7 +70,7 @@ def _sizes(context: Context) -> Sentence:
 
 
 def _coding(context: Context) -> list[Sentence]:
-    names = [context.names.column(column).name for column in context.dataset.qualitative]
+    names = [context.names.column(column).bare for column in context.dataset.qualitative]
     listed = phrases.some(context, names, "variables")
     return [context.say.sentence("data.qualitative", count=len(names), names=listed)] if names else []
 
@@ -78,7 +79,7 @@ def _reduction(context: Context) -> list[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
     sentences = []
     if analysis.selection:
-        entered = [context.names.column(name).name for name in analysis.selection.entered]
+        entered = [context.names.column(name).spoken for name in analysis.selection.entered]
         names = say.join(entered, len(entered))
         sentences.append(
             say.sentence(

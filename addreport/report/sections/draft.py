@@ -20,6 +20,8 @@ class Draft(Struct, frozen=True):
     shown: Sequence[str] = ()
     # Printed in the appendix.
     details: Sequence[str] = ()
+    # The short form of the methods.
+    brief: Sequence[Paragraph] = ()
     # What the section adds to the common stock of tables and live values.
     tables: Sequence[Table] = ()
     values: Mapping[str, Number | Text] = field(default_factory=dict)

@@ -23,13 +23,13 @@ def _statistics(context: Context, term: int) -> Text:
 
 def interaction(context: Context) -> list[Sentence]:
     """If it is real, which then comes before anything that is said of the groups."""
-    terms, say, name = context.analysis.inference.terms, context.say, context.names.factor
+    terms, say, name = context.analysis.inference.terms, context.say, context.names.factor.bare
     if not terms or not context.claims.interaction:
         return []
     depends = say.sentence(
         "factor.interaction", "terms", name=name, statistics=_statistics(context, _INTERACTION)
     )
-    levels = context.names.levels
+    levels = context.names.spoken_levels
     differ, same = (
         say.join([levels[k] for k in np.flatnonzero(some)])
         for some in (terms.differ_within, ~terms.differ_within & ~np.isnan(terms.level_p))
@@ -47,7 +47,7 @@ def interaction(context: Context) -> list[Sentence]:
 
 
 def main_effect(context: Context) -> list[Sentence]:
-    terms, say, name = context.analysis.inference.terms, context.say, context.names.factor
+    terms, say, name = context.analysis.inference.terms, context.say, context.names.factor.bare
     if not terms:
         return []
     sentences = []
@@ -65,14 +65,14 @@ def main_effect(context: Context) -> list[Sentence]:
 
 def given(context: Context) -> Text:
     """What a claim about the groups is then a claim of."""
-    return context.say("factor.given", name=context.names.factor) if context.analysis.factor else ()
+    return context.say("factor.given", name=context.names.factor.bare) if context.analysis.factor else ()
 
 
 def layout(context: Context) -> list[Sentence]:
     factor, say, names = context.analysis.factor, context.say, context.names
     if not factor:
         return []
-    crossed = say.sentence("factor.crossed", name=names.factor, levels=say.join(names.levels))
+    crossed = say.sentence("factor.crossed", name=names.factor.bare, levels=say.join(names.spoken_levels))
     empty = [
         say("factor.cell", group=names.groups[g], level=names.levels[k])
         for g, k in np.argwhere(factor.sizes == 0).tolist()

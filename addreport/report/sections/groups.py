@@ -10,25 +10,23 @@ from ..context import Context
 from ..figures import needs_full_plane
 from .draft import Draft, on_axes
 
-# A longer list of pairs is easier to read in their table.
-_MOST_PAIRS = 3
+# A longer list of pairs, or of barycentres, is easier to read in their table.
+_MOST_PAIRS, _MOST_QUOTED = 3, 8
 
 
 def build(context: Context) -> Draft:
     say, described = context.say, context.leading_axes
     overviews = on_axes("overview", *context.views)
     alone = on_axes("plane" if context.planes else "axis", *context.views)
-    see = [
-        *(name for of_one_view in zip(overviews, alone, strict=True) for name in of_one_view),
-        "barycentres",
-        "individuals",
-        "coefficients",
-    ]
-    opening = say.pointer("groups.planes" if context.planes else "groups.line", *see)
-    paragraphs = [Paragraph("positions", [opening])]
+    figures = [name for of_one_view in zip(overviews, alone, strict=True) for name in of_one_view]
+    positions = Paragraph(
+        "positions", _positions(context, *figures, "barycentres", "individuals", "coefficients")
+    )
+    # A list of barycentres reads better once the axes have been described.
+    paragraphs = [] if context.convention.quotes_tables else [positions]
     is_warned = False
     for axis in range(described):
-        meaning = findings.meaning(context.analysis, axis)
+        meaning = context.meaning(axis)
         sentences = [_opposition(context, axis), *_measures(context, axis, meaning)]
         if meaning.basis == "contrast" and findings.is_inflated(context.analysis, axis) and not is_warned:
             sentences.append(say.sentence("axes.inflated"))
@@ -36,7 +34,10 @@ def build(context: Context) -> Draft:
         if axis == described - 1 and context.claims.axes > described:
             sentences.append(say.sentence("axes.further", count=context.claims.axes - described))
         paragraphs.append(Paragraph(f"axis-{axis + 1}", sentences))
-    paragraphs.append(Paragraph("pairs", _pairs(context)))
+    paragraphs += [
+        *([positions] if context.convention.quotes_tables else []),
+        Paragraph("pairs", _pairs(context)),
+    ]
     shown = [*overviews, "barycentres"]
     if len(context.dataset.names) > 1:
         shown.append("correlations")
@@ -45,6 +46,33 @@ def build(context: Context) -> Draft:
     if needs_full_plane(context):
         shown.append(alone[0])
     return Draft("groups", paragraphs, shown, details=["pairs", "individuals"])
+
+
+def _positions(context: Context, *see: str) -> list[Sentence]:
+    say, live, centres = context.say, context.live, context.geometry.barycentre_coordinates
+    if context.is_shrunk:
+        return []
+    if not context.convention.quotes_tables or len(centres) > _MOST_QUOTED:
+        low, high = (
+            live["barycentre.GROUP.AXIS", int(g), 0] for g in (centres[:, 0].argmin(), centres[:, 0].argmax())
+        )
+        key = "groups.two_places" if len(centres) == 2 else "groups.range"
+        return [say.sentence(key, *see, count=context.t, low=low, high=high)]
+    sentences = []
+    for axis in range(max(context.leading_axes, 1)):
+        places = [
+            say(
+                "groups.place",
+                value=live["barycentre.GROUP.AXIS", g, axis],
+                group=phrases.groups(context, [g], "in"),
+            )
+            for g in np.argsort(-centres[:, axis]).tolist()
+        ]
+        name, cited = context.names.axis(axis), () if axis else see
+        sentences.append(
+            say.sentence("groups.places", *cited, count=context.t, axis=name, places=say.join(places))
+        )
+    return sentences
 
 
 def _opposition(context: Context, axis: int) -> Sentence:
@@ -63,6 +91,12 @@ def _opposition(context: Context, axis: int) -> Sentence:
         return context.say.sentence("axes.single_opposes", positive=high, negative=low)
     return context.say.sentence(
         "axes.opposes",
+        # Without the sentence on the barycentres, a further plane is cited here.
+        *(
+            on_axes("overview", *(view for view in context.views[1:] if axis in view))
+            if context.is_shrunk
+            else ()
+        ),
         axis=context.names.axis(axis),
         share=phrases.share_aside(context, axis, "axes.with_share"),
         positive=phrases.groups(context, ends.positive),
@@ -72,18 +106,22 @@ def _opposition(context: Context, axis: int) -> Sentence:
 
 def _measures(context: Context, axis: int, meaning: findings.Meaning) -> list[Sentence]:
     # These tables serve every axis, so they are cited once.
-    see = ["correlations", "structure", "correlation-intervals"] if axis == 0 else []
+    see = ["correlations", "structure", "correlation-intervals", *_circles(context)] if axis == 0 else []
     if context.names.scale:
         return [_along_the_scale(context, axis, *see)]
     if meaning.basis == "correlation":
         return [_describe(context, axis, meaning, _trend(meaning), *see)]
-    strong = findings.strong_correlates(context.analysis, axis)
+    strong = context.strong_correlates(axis)
     if not strong.ranked:
         return [_describe(context, axis, meaning, "contrast", *see, "coefficients")]
     return [
         _describe(context, axis, strong, _trend(strong), *see),
         _describe(context, axis, meaning, "contrast_too", "coefficients"),
     ]
+
+
+def _circles(context: Context) -> list[str]:
+    return on_axes("circle", *context.planes) or on_axes("bars", (0,))
 
 
 def _along_the_scale(context: Context, axis: int, *see: str) -> Sentence:
@@ -98,7 +136,7 @@ def _along_the_scale(context: Context, axis: int, *see: str) -> Sentence:
             say(
                 "phrase.correlation",
                 name=context.names.band(first, last),
-                correlation=context.live["correlation.VARIABLE.AXIS", peak, axis],
+                value=context.live["correlation.VARIABLE.AXIS", peak, axis],
             )
             for first, last, peak in bands
             if correlations[peak] * sign > 0
@@ -120,18 +158,24 @@ def _trend(meaning: findings.Meaning) -> str:
 def _describe(context: Context, axis: int, meaning: findings.Meaning, key: str, *see: str) -> Sentence:
     say, live = context.say, context.live
 
+    is_within = context.loadings[1] == "structure"
+
     def listed(variables: list[int]) -> Text:
-        phrase = f"phrase.{meaning.basis}"
-        key = "correlation" if meaning.basis == "correlation" else "standardised"
-        return say.join(
-            [
-                say(phrase, name=context.variable(j), **{key: live[f"{key}.VARIABLE.AXIS", j, axis]})
-                for j in variables
-            ]
-        )
+        word = context.loadings[1] if meaning.basis == "correlation" else "standardised"
+
+        def with_numbers(names: list[Text]) -> Text:
+            numbers = (live[f"{word}.VARIABLE.AXIS", j, axis] for j in variables)
+            return say.join(
+                [
+                    say(f"phrase.{word}", name=name, value=value)
+                    for name, value in zip(names, numbers, strict=True)
+                ]
+            )
+
+        return phrases.introduced(context, [context.variable(j) for j in variables], with_numbers)
 
     rising, falling = listed(meaning.sides.positive), listed(meaning.sides.negative)
-    strongest = live["strongest.AXIS", axis]
+    strongest = live["strongest.within.AXIS" if is_within else "strongest.AXIS", axis]
     key = "unclaimed" if key == "diffuse" and context.is_shrunk else key
     return say.sentence(f"axes.{key}", *see, rising=rising, falling=falling, strongest=strongest)
 
@@ -147,7 +191,8 @@ def _pairs(context: Context) -> list[Sentence]:
             ends = phrases.aside(context, phrases.interval(context, low, high))
         return [say.sentence("groups.two", "distances", distance=live["distance"], interval=ends)]
     if not analysis.inference.claims.differ:
-        return [] if context.is_shrunk else [say.pointer("groups.not_compared", "distances", "pairs")]
+        farthest = say.sentence("groups.not_compared", "distances", "pairs", distance=live["distance"])
+        return [] if context.is_shrunk else [farthest]
     sentences = [_pairs_that_differ(context)]
     if live.count("pairs.untested"):
         sentences.append(say.sentence("groups.untested", count=live["pairs.untested"]))
@@ -155,7 +200,7 @@ def _pairs(context: Context) -> list[Sentence]:
 
 
 def _pairs_that_differ(context: Context) -> Sentence:
-    say, live, names = context.say, context.live, context.names.groups
+    say, live, names = context.say, context.live, context.names.spoken_groups
     rejects = context.claims.pair_tests.rejects
     tally = findings.Tally(
         differing=np.argwhere(np.triu(rejects, 1)).tolist(),
@@ -173,7 +218,7 @@ def _pairs_that_differ(context: Context) -> Sentence:
 
 
 def _extremes(context: Context) -> Sentence:
-    say, names = context.say, context.names.groups
+    say, names = context.say, context.names.spoken_groups
     firsts, seconds = np.triu_indices(len(names), 1)
     distances = context.analysis.inference.tests.distances.statistic[firsts, seconds]
     closest, farthest = ((int(firsts[i]), int(seconds[i])) for i in (distances.argmin(), distances.argmax()))

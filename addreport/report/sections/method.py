@@ -4,202 +4,269 @@ from collections.abc import Iterator
 
 from ... import __version__
 from ...document.inline import Value
-from ...document.model import Paragraph, Sentence
+from ...document.model import Paragraph
 from .. import phrases
 from ..context import Context
+from ..language import Filling
 from ..works import cite, year_of
 from . import checks, preparation
 from .draft import Draft
 
+# The short methods leave out the first of these, and have the language's [brief] words for the second.
+_DETAILS = frozenset(
+    [
+        "matrices",
+        "axes",
+        "total",
+        "within",
+        "read",
+        "read_within",
+        "original_units",
+        "capped",
+        "pca",
+        "independent",
+        "level",
+        "levels",
+        "holm",
+        "paired",
+        "corrected_design",
+        "floor",
+        "distance_interval",
+        "rates",
+        "widened",
+        "leaked",
+        "as_measured",
+        "auc",
+        "unskewed",
+    ]
+)
+_SHORTENED = frozenset(
+    [
+        "reference",
+        "overall",
+        "in_sequence",
+        "tested_components",
+        "spread_alike",
+        "spread_unequal",
+        "classical_pairs",
+        "corrected",
+        "corrected_variables",
+        "chance_independent",
+        "interval",
+        "linear",
+        "assumptions",
+        "outliers",
+        "only_rosner",
+    ]
+)
+
+
+class _Step:
+    """A sentence of the methods, before it is known which form of them it goes into."""
+
+    def __init__(self, key: str, /, **values: Filling) -> None:
+        self.key, self.values = key, values
+
+    @property
+    def brief_key(self) -> str:
+        return f"{'brief' if self.key in _SHORTENED else 'method'}.{self.key}"
+
 
 def build(context: Context) -> Draft:
-    software = context.say.sentence(
-        "method.software", version=Value("version", (__version__,)), cite=cite("addreport")
-    )
-    paragraphs = [
-        Paragraph("methods-preparation", [*preparation.sentences(context), *_fitted_steps(context)]),
-        Paragraph("methods-analysis", [*_analysis(context)]),
-        Paragraph(
-            "methods-tests",
-            [*_design(context), *_tests(context), *_chance(context), *_intervals(context)],
-        ),
-        Paragraph("methods-allocation", [*_allocation(context), *_checks(context), software]),
+    say, prepared = context.say, preparation.sentences(context)
+    software = _Step("software", version=Value("version", (__version__,)), cite=cite("addreport"))
+    steps = {
+        "methods-analysis": [*_analysis(context), *_fitted_steps(context)],
+        "methods-tests": [*_design(context), *_tests(context), *_chance(context), *_intervals(context)],
+        "methods-allocation": [*_allocation(context), *_checks(context), software],
+    }
+    full = [
+        Paragraph(name, [say.sentence(f"method.{step.key}", **step.values) for step in own])
+        for name, own in steps.items()
     ]
+    brief = [
+        say.sentence(step.brief_key, **step.values)
+        for own in steps.values()
+        for step in own
+        if step.key not in _DETAILS
+    ]
+    opening = Paragraph("methods-preparation", prepared)
     tables, values = preparation.tables(context), preparation.values(context)
-    return Draft("method", paragraphs, shown=["rows"], tables=tables, values=values)
+    short = [opening, Paragraph("methods-brief", brief)]
+    return Draft("method", [opening, *full], shown=["rows"], brief=short, tables=tables, values=values)
 
 
-def _fitted_steps(context: Context) -> Iterator[Sentence]:
+def _fitted_steps(context: Context) -> Iterator[_Step]:
     analysis, say = context.analysis, context.say
     if analysis.model.adjustment:
-        columns = [context.names.column(column).name for column in context.dataset.covariate_columns]
-        yield say.sentence("method.adjusted", names=say.join(columns, len(columns)))
+        yield _Step("adjusted", names=phrases.columns(context, context.dataset.covariate_columns))
     if analysis.model.adjustment or analysis.dataset.is_transformed:
-        yield say.sentence("method.original_units")
+        yield _Step("original_units")
     if analysis.selection:
-        yield say.sentence("method.selected", cite=cite("rencher2012"))
+        yield _Step("selected", cite=cite("rencher2012"))
         if analysis.selection.capped:
-            yield say.sentence("method.capped")
+            yield _Step("capped")
     if analysis.options.components:
-        yield say.sentence("method.components", count=context.live["components"])
+        yield _Step("components", count=context.live["components"])
     if context.is_shrunk:
         is_given = isinstance(analysis.options.shrink, float | int)
         how = () if is_given else say("method.ledoit", cite=year_of("ledoit2004"))
-        yield say.sentence(
-            "method.shrunk", gamma=context.live["shrinkage"], how=how, cite=cite("friedman1989")
-        )
+        yield _Step("shrunk", gamma=context.live["shrinkage"], how=how, cite=cite("friedman1989"))
     if analysis.principal:
-        yield say.sentence("method.pca", cite=cite("hotelling1933"))
+        yield _Step("pca", cite=cite("hotelling1933"))
 
 
-def _analysis(context: Context) -> Iterator[Sentence]:
+def _analysis(context: Context) -> Iterator[_Step]:
     say, options = context.say, context.analysis.options
-    yield say.sentence("method.reference", cite=cite("castillo1999"))
-    yield say.sentence("method.matrices")
-    yield say.sentence("method.axes")
-    yield say.sentence("method.within" if context.geometry.scaling == "within" else "method.total")
+    scaling = say(f"brief.{context.geometry.scaling}")
+    yield _Step("reference", by=phrases.defined_by(context), scaling=scaling, cite=cite("castillo1999"))
+    if context.convention.discusses_lambda:
+        yield from (_Step("matrices"), _Step("axes"))
+    yield _Step("within" if context.geometry.scaling == "within" else "total")
     if flipped := [context.names.axis(axis - 1) for axis in sorted(set(options.flip))]:
-        yield say.sentence("method.flipped", count=len(flipped), axes=say.join(flipped))
+        yield _Step("flipped", count=len(flipped), axes=say.join(flipped))
     if context.leading_axes:
-        yield say.sentence("method.read")
+        yield _Step("read_within" if context.loadings[1] == "structure" else "read")
 
 
-def _design(context: Context) -> Iterator[Sentence]:
-    analysis, say, live = context.analysis, context.say, context.live
+def _design(context: Context) -> Iterator[_Step]:
+    analysis, live = context.analysis, context.live
     design, column = analysis.design, context.names.column
     if design.counts:
-        yield say.sentence("method.counts", rows=live["rows"], column=column(design.counts).name)
+        yield _Step("counts", rows=live["rows"], column=column(design.counts).bare)
     if analysis.dataset.weights:
-        yield say.sentence("method.weights", column=column(analysis.dataset.weights.column).name)
+        yield _Step("weights", column=phrases.columns(context, [analysis.dataset.weights.column]))
     for kind, grouping in (("clusters", design.cluster), ("blocks", design.block)):
         if grouping:
             key = "runs" if grouping.option == "serial" else kind
-            name, batch_means = column(grouping.column).name, cite("schmeiser1982")
-            yield say.sentence(f"method.{key}", column=name, count=live[kind], cite=batch_means)
+            if key != "runs" and phrases.is_named_by(context, grouping.column, kind):
+                key = f"named_{kind}"
+            name, batch_means = column(grouping.column).bare, cite("schmeiser1982")
+            yield _Step(f"{key}", column=name, count=live[kind], cite=batch_means)
             if grouping.found:
-                yield say.sentence(f"method.{kind}_found", p=phrases.p_value(context, kind))
+                yield _Step(f"{kind}_found", p=phrases.p_value(context, kind))
     if design.kind == "independent":
-        yield say.sentence("method.independent")
+        yield _Step("independent")
     if terms := analysis.inference.term_tests:
-        yield say.sentence("method.factor", name=context.names.factor, cite=cite("langsrud2003"))
+        yield _Step("factor", name=context.names.factor.bare, cite=cite("langsrud2003"))
         if terms.is_split:
-            yield say.sentence("method.split")
+            yield _Step("split")
         if context.claims.interaction:
-            yield say.sentence("method.levels")
+            yield _Step("levels")
 
 
-def _spread(context: Context) -> Sentence:
+def _spread(context: Context) -> _Step:
     say, spread, bartlett = context.say, context.analysis.inference.spread, year_of("bartlett1937")
     if spread.is_equal:
-        return say.sentence(
-            "method.spread_alike" if spread.reason == "alike" else "method.spread_equal", cite=bartlett
-        )
+        return _Step("spread_alike" if spread.reason == "alike" else "spread_equal", cite=bartlett)
     because = () if spread.reason == "declared" else say(f"method.because_{spread.reason}", cite=bartlett)
-    return say.sentence("method.spread_unequal", because=because)
+    return _Step("spread_unequal", because=because)
 
 
-def _tests(context: Context) -> Iterator[Sentence]:
-    inference, claims, say = context.analysis.inference, context.claims, context.say
+def _tests(context: Context) -> Iterator[_Step]:
+    inference, claims = context.analysis.inference, context.claims
     has_pairs = len(context.dataset.groups) > 2 and claims.pair_tests.method != "untested"
     if claims.axis_tests.method != "untested":
         works = {"wilks": year_of("wilks1932"), "rao": year_of("rao1951")}
-        yield say.sentence("method.overall" if context.t == 1 else "method.in_sequence", **works)
+        yield _Step("overall" if context.t == 1 else "in_sequence", **works)
     if context.analysis.selection:
-        yield say.sentence("method.candidates")
+        yield _Step("candidates")
     if context.is_shrunk:
-        yield say.sentence("method.unshrunken")
+        yield _Step("unshrunken")
     if claims.components:
         count = context.live["test.components"]
-        yield say.sentence("method.tested_components", count=count, cite=cite("lauter1996"))
+        yield _Step("tested_components", count=count, cite=cite("lauter1996"))
     yield _spread(context)
     if inference.spread.is_equal:
-        yield say.sentence(
-            f"method.classical_{'pairs' if has_pairs else 'variables'}", cite=cite("rencher2012")
+        yield _Step(
+            f"classical_{'pairs' if has_pairs else 'variables'}",
+            cite=cite("rencher2012"),
+            holm=year_of("holm1979"),
         )
     else:
         yield from _corrected_tests(context)
     if has_pairs:
-        yield say.sentence("method.holm", cite=year_of("holm1979"))
+        yield _Step("holm", cite=year_of("holm1979"))
     if inference.is_repeated:
-        yield say.sentence("method.sphericity", cite=cite("huynh1976"))
-        yield say.sentence("method.paired")
-    yield say.sentence("method.level")
+        yield _Step("sphericity", cite=cite("huynh1976"))
+        yield _Step("paired")
+    yield _Step("level")
 
 
-def _corrected_tests(context: Context) -> Iterator[Sentence]:
-    say, tests = context.say, context.analysis.inference.group_tests
+def _corrected_tests(context: Context) -> Iterator[_Step]:
+    tests = context.analysis.inference.group_tests
     works = {
         "brown": year_of("brown1974"),
         "mehrotra": year_of("mehrotra1997"),
         "welch": year_of("welch1947"),
+        "holm": year_of("holm1979"),
     }
-    yield say.sentence(
-        "method.corrected_two" if tests.study.r == 2 else "method.corrected_variables", **works
-    )
+    yield _Step("corrected_two" if tests.study.r == 2 else "corrected_variables", **works)
     if len(tests.study.dataset.names) > 1:
-        yield say.sentence("method.corrected")
+        yield _Step("corrected")
     if tests.study.dataset.covariates or tests.study.design.block or tests.study.is_weighted:
-        yield say.sentence("method.corrected_design")
+        yield _Step("corrected_design")
     if tests.has_floor:
-        yield say.sentence("method.floor")
+        yield _Step("floor")
 
 
-def _chance(context: Context) -> Iterator[Sentence]:
-    analysis, say, live = context.analysis, context.say, context.live
+def _chance(context: Context) -> Iterator[_Step]:
+    analysis, live = context.analysis, context.live
     if chance := analysis.inference.chance:
-        key = analysis.design.kind if chance.method == "permutation" else "simulated"
-        yield say.sentence(
-            f"method.chance_{key}", draws=live["permutations"], seed=Value("seed", (str(chance.seed),))
-        )
+        key: str = analysis.design.kind if chance.method == "permutation" else "simulated"
+        if key == "independent" and not context.convention.discusses_lambda:
+            key = "unquoted"
+        yield _Step(f"chance_{key}", draws=live["permutations"], seed=Value("seed", (str(chance.seed),)))
 
 
-def _intervals(context: Context) -> Iterator[Sentence]:
+def _intervals(context: Context) -> Iterator[_Step]:
     analysis, say, live = context.analysis, context.say, context.live
     if context.printed_intervals.any():
-        yield say.sentence("method.interval", cite=year_of("steiger2004"))
+        yield _Step("interval", cite=year_of("steiger2004"))
     if ("distance.PAIR.low", 0, 1) in live:
-        yield say.sentence("method.distance_interval", cite=cite("reiser2001"))
+        yield _Step("distance_interval", cite=cite("reiser2001"))
     if analysis.bootstrap:
         units = say(f"method.units_{analysis.design.kind}")
         resamples = live["bootstrap.resamples"]
-        yield say.sentence("method.bootstrap", resamples=resamples, units=units, cite=cite("efron1979"))
+        yield _Step("bootstrap", resamples=resamples, units=units, cite=cite("efron1979"))
 
 
-def _allocation(context: Context) -> Iterator[Sentence]:
+def _allocation(context: Context) -> Iterator[_Step]:
     analysis, say = context.analysis, context.say
     validation = analysis.validation
-    yield say.sentence(f"method.{analysis.options.rule}", priors=context.priors_phrase())
+    yield _Step(f"{analysis.options.rule}", priors=context.priors_phrase())
     if validation.loo_confusion is None:
         return
     scheme = say(f"method.without_{validation.left_out}")
     if validation.folds:
         scheme = say(f"method.folds_of_{validation.left_out}", folds=context.live["loo.folds"])
     is_refitted = analysis.model.adjustment or analysis.selection or context.is_shrunk
-    key = "method.validated_anew" if is_refitted else "method.validated"
-    yield say.sentence(key, scheme=scheme, cite=cite("lachenbruch1968"))
+    key = "validated_anew" if is_refitted else "validated"
+    yield _Step(key, scheme=scheme, cite=cite("lachenbruch1968"))
     if context.dataset.steps.has_imputed and not analysis.options.components:
-        yield say.sentence("method.as_measured")
-    yield say.sentence("method.rates", interval=year_of("wilson1927"), kappa=year_of("cohen1960"))
+        yield _Step("as_measured")
+    yield _Step("rates", interval=year_of("wilson1927"), kappa=year_of("cohen1960"))
     if context.options.roc:
-        yield say.sentence(
-            "method.auc", cite=cite("delong1988", *(["obuchowski1997"] if analysis.design.units else []))
-        )
+        yield _Step("auc", cite=cite("delong1988", *(["obuchowski1997"] if analysis.design.units else [])))
     if analysis.design.units:
-        yield say.sentence("method.widened")
+        yield _Step("widened")
     if analysis.model.adjustment:
-        yield say.sentence("method.leaked")
+        yield _Step("leaked")
 
 
-def _checks(context: Context) -> Iterator[Sentence]:
+def _checks(context: Context) -> Iterator[_Step]:
     analysis, say = context.analysis, context.say
     used = [
         *([say("method.box", cite=year_of("box1949"))] if analysis.inference.tests.box_m else []),
         *([say("method.mardia", cite=year_of("mardia1970"))] if analysis.diagnostics.normality else []),
     ]
     if used and checks.rows_are_a_sample(context):
-        yield say.sentence("method.assumptions", tests=say.join(used))
+        authors = ["Box"] * bool(analysis.inference.tests.box_m) + ["Mardia"] * bool(
+            analysis.diagnostics.normality
+        )
+        yield _Step("assumptions", tests=say.join(used), count=len(used), authors=say.join(authors))
     if used_tests := analysis.validation.outliers.used:
-        key = "method.outliers" if "distance" in used_tests else "method.only_rosner"
-        yield say.sentence(key, rosner=year_of("rosner1983"), wilks=cite("wilks1963"))
+        key = "outliers" if "distance" in used_tests else "only_rosner"
+        yield _Step(key, rosner=year_of("rosner1983"), wilks=cite("wilks1963"))
         if analysis.diagnostics.skewed:
-            yield say.sentence("method.unskewed")
+            yield _Step("unskewed")

@@ -40,7 +40,9 @@ def _scope(context: Context) -> Sentence:
         variables = say("summary.chosen", count=live["variables"], candidates=live["candidates"])
     if context.is_shrunk:
         variables = say("summary.shrunk", variables=variables)
-    return say.sentence("summary.scope", groups=live["groups"], size=size, variables=variables)
+    return say.sentence(
+        "summary.scope", groups=live["groups"], size=size, variables=variables, by=phrases.defined_by(context)
+    )
 
 
 def _heavy_loss(context: Context) -> list[Sentence]:
@@ -53,7 +55,7 @@ def _heavy_loss(context: Context) -> list[Sentence]:
             if is_heavy
             else []
         )
-    columns = say.join([context.names.column(column).name for column in gaps.columns])
+    columns = phrases.columns(context, gaps.columns)
     loss: dict[str, Filling] = {"columns": columns, "share": live["gaps.share"], "whole": whole}
     if not gaps.groups:
         return [say.sentence("summary.gaps", **loss)]
@@ -97,7 +99,7 @@ def _by_variables(context: Context, axis: int, ends: findings.Sides) -> Text:
     if context.names.scale:
         bands = [context.names.band(band.first, band.last) for band in phrases.bands(context, axis)]
         return say("summary.by_bands", count=len(bands), bands=say.join(bands)) if bands else ()
-    meaning, strong = findings.meaning(analysis, axis), findings.strong_correlates(analysis, axis)
+    meaning, strong = context.meaning(axis), context.strong_correlates(axis)
     # The body warns against reading such coefficients, so they are not the headline.
     if strong.ranked and findings.is_inflated(analysis, axis):
         meaning = strong

@@ -4,45 +4,43 @@ import numpy as np
 
 from ...analysis.f_tests import LEVEL
 from ...common.arrays import largest
-from ...document.inline import Text
+from ...document.inline import Text, joined, text
 from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
 from ..findings import Tally
 from .draft import Draft, on_axes
 
-_MOST_NAMED = 6
+_MOST_NAMED, _MOST_QUOTED = 6, 8
 
 
 def build(context: Context) -> Draft:
-    say, first = context.say, context.planes[:1]
-    circles = on_axes("circle", *context.planes) or on_axes("bars", (0,))
+    first, quotes = context.planes[:1], context.convention.quotes_tables
     arrows = on_axes("arrows", *first)
-    key = "variables.correlations" if context.claims.differ else "variables.for_reference"
-    pointers = [
-        say.pointer(key, "correlations", *circles, count=context.t),
-        say.pointer(
-            "variables.arrows", *arrows, *on_axes("mean-variables", *first), *on_axes("biplot", *first)
-        ),
+    see = [*arrows, *on_axes("mean-variables", *first), *on_axes("biplot", *first)]
+    if not context.leading_axes or "groups" not in context.options.sections:
+        see.append("correlations")
+    sentences = [
+        *_each_alone(context, see),
+        *(_each_test if quotes else _strongest)(context),
+        *_given_the_others(context),
     ]
-    tested = [*_each_alone(context), *_strongest(context), *_given_the_others(context)]
     # Tables of one row would only repeat what the text says.
-    are_several = len(context.dataset.names) > 1
-    return Draft(
-        "variables",
-        [Paragraph("variables", [*tested, *pointers])],
-        shown=["boxes", "correlations", *arrows] if are_several else ["boxes"],
-        details=["variable-tests", "coefficients", "structure", "correlation-intervals"]
-        if are_several
-        else ["coefficients"],
+    if len(context.dataset.names) == 1:
+        return Draft("variables", details=["coefficients"])
+    shown, details = (
+        ["boxes", "correlations", *arrows],
+        ["coefficients", "structure", "correlation-intervals"],
     )
+    (shown if quotes else details).insert(0, "variable-tests")
+    return Draft("variables", [Paragraph("variables", sentences)], shown, details)
 
 
-def _each_alone(context: Context) -> list[Sentence]:
+def _each_alone(context: Context, see: list[str]) -> list[Sentence]:
     analysis, say, live = context.analysis, context.say, context.live
     claims, tests = analysis.inference.claims, analysis.inference.claims.variable_tests
-    if len(analysis.dataset.names) == 1 or np.isnan(tests.p).all():
-        return [say.pointer("variables.boxes", "boxes", count=len(analysis.dataset.names))]
+    if np.isnan(tests.p).all():
+        return [say.sentence("variables.untested", "boxes", *see)]
     tally = Tally(
         differing=np.flatnonzero(tests.rejects).tolist(),
         others=np.flatnonzero(~tests.rejects).tolist(),
@@ -56,10 +54,16 @@ def _each_alone(context: Context) -> list[Sentence]:
             "variables.both_differ" if are_both else f"variables.{tally.extent}_differ",
             "boxes",
             "variable-tests",
+            *see,
             count=live["variables.significant"],
             total=say(f"variables.{kind}", count=live["variables.tested"]),
             adjustment=say(_adjustment(context)),
-            which=phrases.which(context, tally, _MOST_NAMED, lambda j: context.names.variables[j].name),
+            which=phrases.which(
+                context,
+                tally,
+                0 if context.convention.quotes_tables else _MOST_NAMED,
+                lambda j: context.names.variables[j].spoken,
+            ),
         )
     ]
     if tally.differing and not claims.differ and not context.is_shrunk:
@@ -90,11 +94,29 @@ def _strongest(context: Context) -> list[Sentence]:
     return [
         context.say.sentence(
             "variables.strongest",
-            name=context.variable(best),
+            name=context.variable(best).spoken,
             share=live["between.VARIABLE", best],
             statistics=_statistics(context, "alone", best),
         )
     ]
+
+
+def _each_test(context: Context) -> list[Sentence]:
+    """Of those that differ, the strongest first."""
+    say, live, differ = context.say, context.live, context.claims.variable_tests.rejects
+    ranked = [j for j in largest(live.numbers("eta2.VARIABLE"), len(differ)).tolist() if differ[j]]
+    is_corrected, tests = not context.analysis.inference.spread.is_equal, []
+    for j in ranked[:_MOST_QUOTED]:
+        test = phrases.f_test(context, "alone.VARIABLE", j, is_corrected=is_corrected)
+        size = say("statistic.eta2", eta2=live["eta2.VARIABLE", j])
+        tests.append(text(context.variable(j).spoken, phrases.aside(context, test, size)))
+    if not tests:
+        return []
+    listed = say(
+        "variables.last_test", first=joined(say.pattern("writer.semicolon"), tests[:-1]), last=tests[-1]
+    )
+    key = "variables.tests" if len(tests) == len(ranked) else "variables.strongest_tests"
+    return [say.sentence(key, count=len(tests), tests=listed if len(tests) > 1 else tests[0])]
 
 
 def _given_the_others(context: Context) -> list[Sentence]:
@@ -108,10 +130,12 @@ def _given_the_others(context: Context) -> list[Sentence]:
         or analysis.dataset.variables[best].category is not None
     ):
         return []
-    name = context.variable(best)
+    name = phrases.variables(context, [best])
     return [
         context.say.sentence(
-            "variables.unique_too" if best == _best_alone(context) else "variables.unique",
+            "variables.unique_too"
+            if best == _best_alone(context) and not context.convention.quotes_tables
+            else "variables.unique",
             count=len(analysis.dataset.names) - 1,
             name=name,
             statistics=_statistics(context, "removal", best),

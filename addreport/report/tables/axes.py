@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...document.inline import Text, maths
 from ...document.numbers import DF
@@ -52,8 +53,13 @@ def _eigenvalues(build: Builder) -> Table:
         *([build.quantity("mu.cumulative.AXIS", "cumulative", spanner=within)] if is_within else []),
         build.quantity("canonical.AXIS", "canonical"),
     ]
+    notes = [say("note.eigenvalues"), say("note.eigenvalue_intervals") if has_intervals else ()]
+    if not context.convention.discusses_lambda and not context.offers_every_column("eigenvalues"):
+        heads = {"mu": build.head("eigenvalue"), "mu-share": build.head("explained")}
+        kept = ("mu", "mu-share", "cumulative", "canonical") if is_within else ("mu", "mu-share", "canonical")
+        columns = [replace(c, head=heads.get(c.key, c.head), spanner=()) for c in columns if c.key in kept]
+        notes = []
     stub = build.texts("axis", map(build.names.axis, range(context.t)))
-    notes = say("note.eigenvalues"), say("note.eigenvalue_intervals") if has_intervals else ()
     return build.table("eigenvalues", [stub], columns, *notes)
 
 
@@ -101,7 +107,7 @@ def _design_note(build: Builder) -> Text:
     if build.context.is_shrunk:
         return build.say("note.of_unshrunken")
     if analysis.factor:
-        return build.say("note.of_cells", name=build.names.factor)
+        return build.say("note.of_cells", name=build.names.factor.bare)
     if kind != "independent":
         return build.say(f"note.of_{kind}")
     if analysis.dataset.for_tests and not analysis.selection:

@@ -151,7 +151,7 @@ class Builder:
         caption: str | None = None,
         rules: tuple[int, ...] = (),
     ) -> Table:
-        also = self.say("table.and_factor", name=self.names.factor) if stub[-1].key == "level" else ()
+        also = self.say("table.and_factor", name=self.names.factor.bare) if stub[-1].key == "level" else ()
         title = self.say(f"table.{caption or name}", count=self.context.t, also=also)
         return Table(name, title, stub, columns, joined(" ", notes), rules)
 

@@ -1,11 +1,14 @@
 """Each variable in each group, in the original units."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from string import ascii_letters
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...analysis.description.descriptives import BoxSummaries, CellSummaries, Descriptives
 from ...common.arrays import Floats, largest
 from ...document.inline import Text, maths, text
 from ...document.numbers import COUNT, LEVEL, PERCENT, Format, Number
@@ -15,6 +18,7 @@ from .builder import FEW_GROUPS, Builder
 
 # So many cells of the form mean ± SD fit across a page.
 _MOST_ACROSS = 5
+_SHORTEST_RANGE = 4
 
 
 class _Cell(Struct, frozen=True):
@@ -24,6 +28,47 @@ class _Cell(Struct, frozen=True):
     format: Format
     spread: tuple[float, ...] = ()
     letters: str = ""
+    # Of a count, its share of the group.
+    share: float | None = None
+    # Of a range, whose centre is then its least value.
+    greatest: float | None = None
+
+
+def _cell(build: Builder, j: int, numbers: Sequence[Floats], row: int, size: int, letters: str) -> _Cell:
+    """numbers are the means, and then those that a cell shows, each with a row for each group or cell."""
+    mean, centre, *spread = (float(part[row, j]) for part in numbers)
+    if not build.analysis.description.is_binary[j]:
+        return _Cell(centre, measure_format(build, j), tuple(spread), _in_ranges(letters))
+    if build.analysis.dataset.weights:
+        return _Cell(mean, measure_format(build, j), (), _in_ranges(letters))
+    return _Cell(round(mean * size), COUNT, (), _in_ranges(letters), mean)
+
+
+def _numbers(
+    build: Builder, summaries: Descriptives | CellSummaries, boxes: Callable[[], BoxSummaries]
+) -> list[Floats]:
+    kind, means = build.context.options.descriptives, summaries.means
+    if kind == "median":
+        return [means, boxes().median, boxes().q1, boxes().q3]
+    return [
+        means,
+        means,
+        summaries.deviations,
+        *([boxes().least, boxes().greatest] if kind == "range" else []),
+    ]
+
+
+def _in_ranges(letters: str) -> str:
+    """abcdf becomes a–df, and so do the numbers that take over from the letters."""
+    separator = "," if "," in letters else ""
+    items = letters.split(",") if separator else list(letters)
+    ranks = [int(item) if item.isdigit() else ascii_letters.index(item) for item in items]
+    runs = [
+        [items[i] for i, _ in run] for _, run in groupby(enumerate(ranks), lambda pair: pair[1] - pair[0])
+    ]
+    return separator.join(
+        f"{run[0]}–{run[-1]}" if len(run) >= _SHORTEST_RANGE else separator.join(run) for run in runs
+    )
 
 
 def tables(build: Builder) -> Iterator[Table]:
@@ -51,7 +96,7 @@ def _stub(
 
 def measure_format(build: Builder, j: int) -> Format:
     """The typical group's spread sets the decimals."""
-    if build.analysis.dataset.variables[j].category is not None:
+    if build.analysis.description.is_binary[j]:
         return replace(PERCENT, decimals=build.percent.decimals)
     described = build.analysis.description.descriptives
     spreads = described.deviations[:, j][described.deviations[:, j] > 0]
@@ -60,21 +105,11 @@ def measure_format(build: Builder, j: int) -> Format:
 
 
 def _cells(build: Builder, j: int) -> list[_Cell]:
-    analysis, form = build.analysis, measure_format(build, j)
-    centres, spreads = analysis.description.descriptives.means, [analysis.description.descriptives.deviations]
-    if analysis.dataset.variables[j].category is not None:
-        spreads = []
-    elif build.context.options.descriptives == "median":
-        centres, spreads = (
-            analysis.description.quartiles.median,
-            [analysis.description.quartiles.q1, analysis.description.quartiles.q3],
-        )
-    letters = analysis.inference.letters[j]
-    if len(set(letters)) == 1:
-        letters = ("",) * len(letters)
+    description, letters = build.analysis.description, build.analysis.inference.letters[j]
+    numbers = _numbers(build, description.descriptives, lambda: description.quartiles)
     return [
-        _Cell(float(centres[g, j]), form, tuple(float(part[g, j]) for part in spreads), letters[g])
-        for g in range(len(analysis.dataset.groups))
+        _cell(build, j, numbers, g, size, letters[g] * (len(set(letters)) > 1))
+        for g, size in enumerate(build.analysis.dataset.group_sizes)
     ]
 
 
@@ -84,6 +119,7 @@ def _descriptives(build: Builder) -> Table:
     cells = [_cells(build, j) for j in shown]
     names = [with_unit(build.names.measured[j], row[0].format) for j, row in zip(shown, cells, strict=True)]
     is_apart = kind == "mean" and build.context.convention.means_apart
+    lettered = [bool(row[0].letters) for row in cells]
     columns: list[Column] = []
     if groups_down:
         stub = build.groups()
@@ -92,6 +128,8 @@ def _descriptives(build: Builder) -> Table:
             columns += _columns(build, analysis.dataset.names[j], name, row)
     else:
         stub = _stub(build, shown, names, with_sizes=not is_apart)
+        if kind == "range":
+            stub, cells = _with_ranges_below(build, stub, cells)
         for g, size in enumerate(analysis.dataset.group_sizes):
             key, head, own = analysis.dataset.groups[g], build.group_head(g), [row[g] for row in cells]
             if is_apart:
@@ -102,10 +140,24 @@ def _descriptives(build: Builder) -> Table:
         "descriptives",
         [stub],
         columns,
-        *_notes(build, [bool(row[0].letters) for row in cells], len(shown)),
+        *_notes(build, lettered, len(shown)),
         caption="descriptives_apart" if is_apart else f"descriptives_{kind}",
         rules=() if groups_down or is_apart else (1,),
     )
+
+
+def _with_ranges_below(
+    build: Builder, stub: TextColumn, cells: list[list[_Cell]]
+) -> tuple[TextColumn, list[list[_Cell]]]:
+    """Each range on a line of its own, since three of them beside their means would not fit a page."""
+    names, rows = [(stub.names[0], stub.cells[0])], []
+    for key, name, row in zip(stub.names[1:], stub.cells[1:], cells, strict=True):
+        names.append((key, name))
+        rows.append([replace(cell, spread=cell.spread[:1]) for cell in row])
+        if row[0].spread:
+            names.append((f"{key}: range", ()))
+            rows.append([_Cell(cell.spread[1], cell.format, greatest=cell.spread[2]) for cell in row])
+    return build.named("variable", names), rows
 
 
 def _by_cell(build: Builder) -> Table:
@@ -113,29 +165,26 @@ def _by_cell(build: Builder) -> Table:
     analysis, kind, factor = build.analysis, build.context.options.descriptives, build.analysis.factor
     assert factor
     summaries, shown = analysis.description.by_cell, build.context.table_variables.tolist()
-    centres, spreads = summaries.means, [summaries.deviations]
-    if kind == "median":
-        centres, spreads = summaries.quartiles.median, [summaries.quartiles.q1, summaries.quartiles.q3]
+    numbers = _numbers(build, summaries, lambda: summaries.quartiles)
     levels, (r, count) = range(len(factor.levels)), factor.sizes.shape
     rows = [[_Cell(size, COUNT) for size in sizes] for sizes in factor.sizes.T.tolist()]
     at = [np.flatnonzero(summaries.levels == level) for level in levels]
     letters = [analysis.inference.letters_within(level, summaries.means[at[level]]) for level in levels]
     names = [("n", maths("n"))]
     for j in shown:
-        form, is_measured = measure_format(build, j), analysis.dataset.variables[j].category is None
+        form = measure_format(build, j)
         names.append((analysis.dataset.names[j], with_unit(build.names.measured[j], form)))
         for level in levels:
             row, own = [_Cell(np.nan, form)] * r, letters[level][j]
-            for c, letter in zip(at[level], own, strict=True):
-                spread = tuple(float(part[c, j]) for part in spreads if is_measured)
-                centre = (centres if is_measured else summaries.means)[c, j]
-                row[summaries.groups[c]] = _Cell(float(centre), form, spread, letter * (len(set(own)) > 1))
+            for c, letter in zip(at[level].tolist(), own, strict=True):
+                g = summaries.groups[c]
+                row[g] = _cell(build, j, numbers, c, factor.sizes[g, level], letter * (len(set(own)) > 1))
             rows.append(row)
     stub = [
         build.named("variable", [(key, () if level else name) for key, name in names for level in levels]),
         TextColumn(
             key="level",
-            head=build.names.factor,
+            head=build.names.factor.name,
             cells=build.names.levels * len(names),
             names=factor.levels * len(names),
         ),
@@ -154,9 +203,12 @@ def _by_cell(build: Builder) -> Table:
 
 def _notes(build: Builder, lettered: Sequence[bool], shown: int, of_letters: Text = ()) -> list[Text]:
     analysis, say = build.analysis, build.say
+    has_counts = analysis.description.is_binary[build.context.table_variables].any()
     return [
         say("note.weighted") if analysis.dataset.weights else (),
-        say("note.category_shares") if analysis.dataset.qualitative else (),
+        say("note.category_shares" if analysis.dataset.weights else "note.category_counts")
+        if has_counts
+        else (),
         of_letters,
         *_letter_notes(build, lettered),
         say("note.letters_scale") if analysis.dataset.is_transformed or analysis.model.adjustment else (),
@@ -186,17 +238,44 @@ def _columns(build: Builder, key: str, head: Text, cells: Sequence[_Cell]) -> li
         values = [cell.spread[position] if cell.spread else None for cell in cells]
         return Field(build.numbers(f"{name}.{key}", values, formats, ()), before, after)
 
-    centre = Field(build.numbers(f"{kind}.{key}", [cell.centre for cell in cells], formats, ()))
+    centre = Field(
+        build.numbers(
+            f"{'median' if kind == 'median' else 'mean'}.{key}", [cell.centre for cell in cells], formats, ()
+        )
+    )
     marks = TextColumn(key=f"letters.{key}", cells=[text(cell.letters) for cell in cells], raised=True)
     letters = [Field(marks)] if any(marks.cells) else []
-    if kind == "median":
+    shares = build.numbers(f"share.{key}", [cell.share for cell in cells], PERCENT, ())
+    ends = build.numbers(f"max.{key}", [cell.greatest for cell in cells], formats, ())
+    to = build.say.plain("format.to")
+    is_apart = kind == "mean" and build.context.convention.means_apart
+    asides = [Field(shares, " (", ")", is_aside=True), Field(ends, to, is_aside=True)]
+    letters[:0] = [
+        aside
+        for aside, own in zip(asides, (shares, ends), strict=True)
+        if set(own.numbers) - {None} and not is_apart
+    ]
+    if any(len(cell.spread) > 2 for cell in cells):
+        fields: tuple[Field, ...] = (
+            centre,
+            spread(0, "sd", " ± "),
+            spread(1, "min", " (", to),
+            spread(2, "max", after=")"),
+            *letters,
+        )
+    elif kind == "median":
         between = build.say.plain("format.between_numbers")
         fields = (centre, spread(0, "q1", " [", between), spread(1, "q3", after="]"), *letters)
-    elif build.context.convention.means_apart:
+    elif is_apart:
+        # A count stands under M, and its share under SD.
+        others = [cell.spread[0] if cell.spread else cell.share for cell in cells]
+        deviations = build.numbers(
+            f"sd.{key}", others, [PERCENT if cell.share is not None else cell.format for cell in cells], ()
+        )
         return [
             CompoundColumn(key=f"{key}.mean", head=maths("M"), spanner=head, fields=(centre, *letters)),
             CompoundColumn(
-                key=f"{key}.sd", head=build.head("sd_alone"), spanner=head, fields=(spread(0, "sd"),)
+                key=f"{key}.sd", head=build.head("sd_alone"), spanner=head, fields=(Field(deviations),)
             ),
         ]
     else:

@@ -18,7 +18,7 @@ def tables(build: Builder) -> Iterator[Table]:
 
 
 def _names(build: Builder) -> list[Text]:
-    groups, factor = build.names.column(build.context.dataset.group_column).name, build.names.factor
+    groups, factor = build.names.column(build.context.dataset.group_column).name, build.names.factor.name
     return [groups, factor, text(groups, " × ", factor)]
 
 

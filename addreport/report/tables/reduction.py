@@ -11,7 +11,6 @@ from ...common.arrays import largest
 from ...document.inline import maths
 from ...document.table import Column, Table
 from .builder import Builder
-from .variables import SALIENT
 
 # Components that are listed with their variance, and with their loadings.
 _MOST_LISTED, _MOST_LOADED = 10, 3
@@ -45,7 +44,7 @@ def _loadings(build: Builder, principal: Principal) -> Table:
     columns = [
         replace(
             build.numbers(f"loading.{k + 1}", values, context.bounded, build.names.component(k)),
-            bold_rows=frozenset(np.flatnonzero(np.abs(values) >= SALIENT).tolist()),
+            bold_rows=frozenset(np.flatnonzero(np.abs(values) >= build.context.convention.salient).tolist()),
         )
         for k, values in enumerate(loadings[shown].T)
     ]
@@ -53,7 +52,7 @@ def _loadings(build: Builder, principal: Principal) -> Table:
         "variable", [(principal.variables[j], build.names.prepared[j].with_unit) for j in shown]
     )
     notes = (
-        build.say("note.loadings", bound=build.bound(SALIENT)),
+        build.say("note.loadings", bound=build.bound(build.context.convention.salient)),
         build.part_note("some_variables", len(shown), len(loadings)),
     )
     return build.table("pca-loadings", [stub], columns, *notes)

@@ -22,8 +22,6 @@ DEFAULT_COLUMNS = {
     "variable-tests": ["alone", "to-remove"],
     "correlation-intervals": ["interval"],
 }
-# A variable with this correlation shares a quarter of its variance with the axis.
-SALIENT = 0.5
 
 
 class _Stock(Struct, frozen=True):
@@ -100,7 +98,7 @@ def _table(
         further += [_by_key("raw", row, form) for row, form in zip(numbers, formats, strict=True)]
     if any(isinstance(column, NumberColumn) and column.bold_rows for column in columns):
         salient = "note.salient_structure" if "between" in keys else "note.salient"
-        notes.append(say(salient, bound=build.bound(SALIENT)))
+        notes.append(say(salient, bound=build.bound(build.context.convention.salient)))
     return build.table(
         name,
         [build.named("variable", names)],
@@ -149,7 +147,12 @@ def _loadings(build: Builder, order: list[int]) -> dict[str, _Stock]:
     def salient(key: str, matrix: Floats) -> list[NumberColumn]:
         """Nothing is marked on an axis that is not significant, since it is not interpreted."""
         return [
-            replace(column, bold_rows=frozenset(np.flatnonzero(np.abs(matrix[order, k]) >= SALIENT).tolist()))
+            replace(
+                column,
+                bold_rows=frozenset(
+                    np.flatnonzero(np.abs(matrix[order, k]) >= build.context.convention.salient).tolist()
+                ),
+            )
             if k < analysis.inference.claims.axes
             else column
             for k, column in zip(
