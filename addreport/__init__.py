@@ -4,12 +4,14 @@ result = addreport.analyse("samples.csv", group="site")
 addreport.write_report(result, "out", pdf=True)
 """
 
+import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError, TexError
 
 if TYPE_CHECKING:
-    from .api import Prediction, Result, Settings, analyse, read_settings, write_report
+    from .api import Prediction, Result, Settings, analyse, analyze, read_settings, write_report
+    from .api.estimator import DiscriminantAnalysis as DiscriminantAnalysis
 
 __version__ = "0.2.0"
 __all__ = [
@@ -19,6 +21,7 @@ __all__ = [
     "Settings",
     "TexError",
     "analyse",
+    "analyze",
     "read_settings",
     "write_report",
 ]
@@ -26,6 +29,12 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # The numerical libraries load on first use, so that --help and a mistyped option answer at once.
+    if name == "DiscriminantAnalysis":
+        if not importlib.util.find_spec("sklearn"):
+            raise ImportError('DiscriminantAnalysis needs scikit-learn. Install "addreport[sklearn]".')
+        from .api.estimator import DiscriminantAnalysis
+
+        return DiscriminantAnalysis
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from . import api

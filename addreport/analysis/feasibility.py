@@ -22,11 +22,8 @@ _MOST_SEARCHED = 1_000_000
 _UNEVEN_GAPS = 0.1
 
 
-def shrinkage_wanted(dataset: Dataset, options: AnalysisOptions) -> float | Literal["auto"]:
-    """By default, if the variables outnumber the degrees of freedom.
-
-    One column of text that counts as many categories calls for another remedy.
-    """
+def shrinkage_wanted(options: AnalysisOptions, rank: int, df: int, r: int) -> float | Literal["auto"]:
+    """By default, if the variables outnumber the degrees of freedom, and those suffice for the groups."""
     ways = {"--select": options.select, "--components": options.components, "--shrink": options.shrink}
     if len(given := [flag for flag, value in ways.items() if value]) > 1:
         raise InputError(f"{given[0]} and {given[1]} are two ways to reduce the variables. Give one of them.")
@@ -34,12 +31,15 @@ def shrinkage_wanted(dataset: Dataset, options: AnalysisOptions) -> float | Lite
         raise InputError("--shrink is for the linear rule. With --rule quadratic, use --components K.")
     if options.shrink is not None or given or options.rule == "quadratic":
         return options.shrink or 0
+    return "auto" if rank > df >= r else 0
+
+
+def rank_to_shrink(dataset: Dataset) -> int:
+    """The free variables. One column of text that counts as many categories calls for another remedy."""
     # The variables of a family have a fixed sum.
     families = Counter(variable.family for variable in dataset.variables)
-    rank = sum(max(size - 1, 1) for size in families.values())
     text = max((size - 2 for family, size in families.items() if family), default=0)
-    df = dataset.n - len(dataset.groups) - len(dataset.covariates)
-    return "auto" if rank - max(text, 0) > df >= len(dataset.groups) else 0
+    return sum(max(size - 1, 1) for size in families.values()) - max(text, 0)
 
 
 def check_size(dataset: Dataset, options: AnalysisOptions, *, is_shrunk: bool) -> None:
@@ -144,7 +144,8 @@ def check_model(dataset: Dataset, model: Model, options: AnalysisOptions) -> Non
     if (last := max(options.flip, default=0)) > len(eigenvalues):
         raise InputError(f"--flip: there is no axis {last}. Give axes from 1 to {len(eigenvalues)}.")
     if model.specification.is_quadratic:
-        _check_own_covariances(dataset, model)
+        check_own_covariances(dataset.groups, model)
+        _check_gaps(dataset, model)
 
 
 def _check_components(dataset: Dataset, model: Model, k: int) -> None:
@@ -154,20 +155,23 @@ def _check_components(dataset: Dataset, model: Model, k: int) -> None:
         raise InputError(f"--components: {k} components of {dataset.name} restate its groups. Ask for fewer.")
 
 
-def _check_own_covariances(dataset: Dataset, model: Model) -> None:
+def check_own_covariances(groups: tuple[str, ...], model: Model) -> None:
     remedy = "Use fewer variables, --components K, or the linear rule."
-    size, name = min(zip(dataset.group_sizes, dataset.groups, strict=True))
+    size, name = min(zip(model.moments.sizes.astype(int), groups, strict=True))
     if size < (k := model.basis.k) + 2:
         raise InputError(
             f'--rule quadratic: group "{name}" has {size} individuals, and its own covariance of {k} '
             f"variables needs {k + 2}. {remedy}"
         )
-    for name, spectrum in zip(dataset.groups, np.linalg.eigvalsh(model.own_covariances), strict=True):
+    for name, spectrum in zip(groups, np.linalg.eigvalsh(model.own_covariances), strict=True):
         if spectrum[0] <= TOLERANCE * spectrum[-1]:
             raise InputError(
                 f'--rule quadratic: in group "{name}" a variable, or a combination of them, does not '
                 f"vary. {remedy}"
             )
+
+
+def _check_gaps(dataset: Dataset, model: Model) -> None:
     measured = model.specification.measured
     if measured is not None and model.basis.variables is None and np.ptp(measured.mean(1)) > _UNEVEN_GAPS:
         raise InputError(

@@ -1,7 +1,8 @@
 """From a dataset and the options to a model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
@@ -12,10 +13,18 @@ from ..common.text import match_name
 from ..errors import InputError, listing
 from ..options import AnalysisOptions
 from ..prepare.dataset import Dataset
-from .feasibility import check_covariates, check_model, check_size, shrinkage_wanted
+from ..prepare.rows import Rows
+from .feasibility import (
+    check_covariates,
+    check_model,
+    check_own_covariances,
+    check_size,
+    rank_to_shrink,
+    shrinkage_wanted,
+)
 from .model.basis import AllVariables, Components, Fixed, Method, Span
 from .model.model import Model, Specification, fit
-from .model.moments import Moments, gather
+from .model.moments import Mapper, Moments, gather, moments_of
 from .model.selection import Forward, Selection, record_selection
 from .model.shrinkage import Shrunk, ledoit_wolf
 
@@ -47,26 +56,57 @@ class Models(Struct, frozen=True):
 
 
 def fit_dataset(dataset: Dataset, options: AnalysisOptions) -> Fitted:
-    shrink = shrinkage_wanted(dataset, options)
+    r, c = len(dataset.groups), len(dataset.covariates)
+    shrink = shrinkage_wanted(options, rank_to_shrink(dataset), dataset.n - r - c, r)
     check_size(dataset, options, is_shrunk=bool(shrink))
     moments = _moments_of(dataset)
     check_covariates(dataset, moments)
+    measured = _measured_shares(dataset) if options.rule == "quadratic" and dataset.for_tests else None
+    specification = replace(
+        _specified(options, dataset.groups, dataset.names, moments), covariates=c, measured=measured
+    )
+    return Fitted(
+        dataset, moments, _shrunk(fit(moments, specification), shrink, partial(dataset.map, "Shrinking"))
+    )
+
+
+def fit_rows(rows: Rows, groups: tuple[str, ...], names: Sequence[str], options: AnalysisOptions) -> Model:
+    """For numbers in memory, which need no preparation."""
+    r = len(groups)
+    moments, shrink = moments_of(rows, r), shrinkage_wanted(options, len(names), len(rows) - r, r)
+    model = _shrunk(
+        fit(moments, _specified(options, groups, names, moments)), shrink, lambda work: [work(rows)]
+    )
+    if model.basis.k > model.df:
+        raise InputError(
+            f"{len(rows)} rows in {r} groups are too few for {model.basis.k} variables. Use fewer."
+        )
+    if model.specification.is_quadratic:
+        check_own_covariances(groups, model)
+    return model
+
+
+def _specified(
+    options: AnalysisOptions, groups: tuple[str, ...], names: Sequence[str], moments: Moments
+) -> Specification:
     method: Method = Forward() if options.select else AllVariables()
-    specification = Specification(
-        covariates=len(dataset.covariates),
+    return Specification(
         method=Components(options.components) if options.components else method,
         is_quadratic=options.rule == "quadratic",
-        priors=_priors(options.priors, dataset.groups, moments),
-        measured=_measured_shares(dataset) if options.rule == "quadratic" and dataset.for_tests else None,
-        precedence=np.argsort(dataset.names),
+        priors=_priors(options.priors, groups, moments),
+        precedence=np.argsort(names),
         flip=options.flip,
     )
-    model = fit(moments, specification)
-    if shrink == "auto":
-        shrink = ledoit_wolf(model.moments, dataset.map("Shrinking", model.standardised))
-    if shrink:
-        model = replace(model, specification=replace(specification, method=Shrunk(shrink)))
-    return Fitted(dataset, moments, model)
+
+
+def _shrunk(model: Model, intensity: float | Literal["auto"], each_batch: Mapper) -> Model:
+    if intensity == "auto":
+        intensity = ledoit_wolf(model.moments, each_batch(model.standardised))
+    return (
+        replace(model, specification=replace(model.specification, method=Shrunk(intensity)))
+        if intensity
+        else model
+    )
 
 
 def models_of(fitted: Fitted, options: AnalysisOptions) -> Models:

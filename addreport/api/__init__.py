@@ -10,5 +10,15 @@ from .writing import write_files, write_report
 
 show_keywords(analyse, DataOptions, PreparingOptions, AnalysisOptions)
 show_keywords(write_report, ReportOptions)
+analyze = analyse
 
-__all__ = ["Prediction", "Result", "Settings", "analyse", "read_settings", "write_files", "write_report"]
+__all__ = [
+    "Prediction",
+    "Result",
+    "Settings",
+    "analyse",
+    "analyze",
+    "read_settings",
+    "write_files",
+    "write_report",
+]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,8 @@ class Prediction(ReadOnly, frozen=True, dict=True):
     """New samples, a row each. far marks those unlike every group, whose allocation means little."""
 
     names: pl.Series
-    group_names: tuple[str, ...]
+    # What each group is called: its name, or for a table in memory the caller's own value.
+    group_names: tuple[Any, ...]
     lines: Ints
     # The group that each is known to belong to, or a negative number.
     known: Ints
@@ -31,12 +33,28 @@ class Prediction(ReadOnly, frozen=True, dict=True):
         return clean_labels(self.names)
 
     @cached_property
-    def groups(self) -> tuple[str, ...]:
-        return tuple(self.group_names[group] for group in self.allocation.tolist())
+    def groups(self) -> "Allocations":
+        return Allocations(self.group_names[group] for group in self.allocation.tolist())
 
     @property
     def far(self) -> Mask:
         return self.typicality < FAR_LEVEL
+
+
+class Allocations(tuple[Any, ...]):
+    """A tuple that is compared row by row with a list, an array or a series, as a classifier's answer is."""
+
+    # pandas would take a tuple for one value, and find no row equal to it.
+    __pandas_priority__ = 5000
+    __hash__ = tuple.__hash__
+
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, list) or hasattr(other, "__array__"):
+            return np.array(self, object) == np.asarray(other, object)
+        return super().__eq__(other)
+
+    def __ne__(self, other: object) -> Any:
+        return np.logical_not(self == other)
 
 
 def predict(geometry: Geometry, batches: Iterable[Rows]) -> Prediction:

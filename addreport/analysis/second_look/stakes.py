@@ -7,21 +7,23 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...common.arrays import Floats, Mask
+from ...common.arrays import Floats
 from ...errors import InputError, listing
 from ..f_tests import LEVEL
-from ..inference.claims import GroupTests, leading_rejections
+from ..inference.claims import GroupTests
 from ..study.design import Design
 from ..study.study import Study
 
-# Among many variables, some p always lies so near the level that any change takes it across.
+# Among many claims, some p always lies so near the level that any change takes it across.
 _CLEAR_RISE = 2
 
 
-class _Claimed(NamedTuple):
-    axes: int
-    pairs: Mask
-    variable_p: Floats
+class _Tested(NamedTuple):
+    """The p of each claim, which is no less than those of the claims that it needs."""
+
+    axes: Floats
+    pairs: Floats
+    variables: Floats
 
 
 class Stakes(Struct, frozen=True, dict=True):
@@ -34,30 +36,28 @@ class Stakes(Struct, frozen=True, dict=True):
 
     def lost_under(self, design: Design) -> str:
         """In words, the chief claim that the study makes and that this design would not; or nothing."""
-        now = self._claimed
         try:
-            then = replace(self, study=replace(self.study, design=design))._claimed
+            now, then = self._tested, replace(self, study=replace(self.study, design=design))._tested
         except InputError:
             # The groups cannot be compared under it, so it is no design to offer.
             return ""
-        if then.axes < now.axes:
-            return (
-                f"axis {then.axes + 1} is no longer significant"
-                if then.axes
-                else "the groups are not shown to differ"
-            )
-        if len(pairs := np.argwhere(np.triu(now.pairs & ~then.pairs))):
-            first, second = (self.study.dataset.groups[g] for g in pairs[0])
-            return f'"{first}" and "{second}" are not shown to differ'
-        is_lost = (now.variable_p < LEVEL) & (
-            then.variable_p > np.maximum(LEVEL, _CLEAR_RISE * now.variable_p)
+        axes, pairs, variables = (
+            (old < LEVEL) & ~(new <= np.maximum(LEVEL, _CLEAR_RISE * old))
+            for old, new in zip(now, then, strict=True)
         )
-        names = [name for name, lost in zip(self.names, is_lost, strict=True) if lost]
+        # Rows that are not independent void the chief claim, however narrowly it is lost.
+        if axes[0] or (not design.category and now.axes[0] < LEVEL <= then.axes[0]):
+            return "the groups are not shown to differ"
+        if axes.any():
+            return f"axis {axes.argmax() + 1} is no longer significant"
+        if pairs.any():
+            first, second = (self.study.dataset.groups[g] for g in np.argwhere(pairs)[0])
+            return f'"{first}" and "{second}" are not shown to differ'
+        names = [name for name, is_lost in zip(self.names, variables, strict=True) if is_lost]
         return f"the groups are not shown to differ in {listing(names, 3)}" if names else ""
 
     @cached_property
-    def _claimed(self) -> _Claimed:
+    def _tested(self) -> _Tested:
         tests = GroupTests(self.study, self.t, self.spread)
-        axes = leading_rejections(tests.axes().p)
-        pairs = tests.pairs().rejects & (axes > 0)
-        return _Claimed(axes, pairs, tests.alone(tests.positions(self.names)).p)
+        axes = np.maximum.accumulate(tests.axes().p)
+        return _Tested(axes, np.maximum(tests.pairs().p, axes[0]), tests.alone(tests.positions(self.names)).p)
