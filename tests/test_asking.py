@@ -130,6 +130,11 @@ def test_nothing_waits_under_make_and_the_answers_are_given_as_settings(sheet):
     assert main(["build"]) == 0
 
 
+def test_nothing_waits_for_piped_data(sheet):
+    status, shown = in_a_terminal("sh", "-c", f"cat {sheet} | addreport build -")
+    assert status == 2 and command_in(shown).startswith("addreport build - --missing broken,999")
+
+
 def test_the_pasted_command_works_whatever_the_names():
     names = {"x1": 'Mass, "dry"', "x2": "$HOME `id` it's!", "x3": "a\\b (%)", "x4": "-x"}
     frame = sample(n=40, p=6).with_columns(pl.when(pl.int_range(40) < 15).then(pl.col(*names)))

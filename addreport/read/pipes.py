@@ -4,7 +4,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 _STANDARD_INPUT = "-"
@@ -29,7 +29,7 @@ def readable_again(path: Path) -> Iterator[Path]:
         copy = Path(folder, "standard input")
         with (
             copy.open("wb") as file,
-            sys.stdin.buffer if str(path) == _STANDARD_INPUT else path.open("rb") as stream,
+            nullcontext(sys.stdin.buffer) if str(path) == _STANDARD_INPUT else path.open("rb") as stream,
         ):
             shutil.copyfileobj(stream, file)
         yield copy
