@@ -6,7 +6,7 @@ PAPERS := paper laboratory
 PEERS ?=
 SUITES ?= compare
 
-.PHONY: example examples test lint reference gallery bench clean tex-for-tests
+.PHONY: example examples test lint reference gallery bench clean tex-for-tests tools-for-tests
 
 example: .venv/installed
 	if sh .ci/install basic; then pdf=--pdf; fi; \
@@ -17,7 +17,7 @@ examples: .venv/installed
 	for name in $(EXAMPLES); do $(BIN)/addreport build --settings examples/$$name/addreport.toml --pdf || exit; done
 	for name in $(PAPERS); do $(MAKE) -C examples/$$name ADDREPORT=../../$(BIN)/addreport || exit; done
 
-test: .venv/developer tex-for-tests
+test: tools-for-tests
 	$(BIN)/pytest -n auto -q
 
 lint: .venv/developer
@@ -38,6 +38,10 @@ bench: .venv/developer
 
 tex-for-tests:
 	sh .ci/install tests
+
+tools-for-tests: .venv/developer tex-for-tests
+	sh .ci/install viewers
+	sh .ci/install-quarto
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv || { sh .ci/install venv && $(PYTHON) -m venv .venv; }

@@ -63,6 +63,9 @@ class AnalyseKeywords(TypedDict, total=False):
 class ReportKeywords(TypedDict, total=False):
     pdf: bool
     docx: bool
+    manuscript: Sequence[str]
+    html: bool
+    markdown: bool
     figure_files: Sequence[Literal["eps", "pdf", "png", "tiff"]]
     resolution: int
     scores: PathLike[str] | str | None

@@ -1,6 +1,6 @@
 """What analyse returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, Unpack
 
 import polars as pl
@@ -145,6 +145,22 @@ class Result(Struct, frozen=True, eq=False):
 
         settings = report_options(options)
         return str(Renderer(self._document(settings), settings).fragment(name))
+
+    def markdown(self, name: str, /, refer_to: Sequence[str] = (), **options: Unpack[ReportKeywords]) -> str:
+        """A table, figure or text as Pandoc's Markdown, which Quarto and notebooks display.
+
+        refer_to names the tables and figures of your Quarto document, for a text to refer to.
+        """
+        from ..render.markdown import fragment
+
+        settings = report_options(options)
+        return fragment(self._document(settings), settings, name, refer_to)
+
+    def value(self, key: str, /, **options: Unpack[ReportKeywords]) -> str:
+        """A live value, such as "eigenvalue.1", as plain text in the report's language."""
+        from ..render.markdown import value_text
+
+        return value_text(self._document(report_options(options)), key)
 
     def figure(self, name: str | None = None, ax: Any = None, **options: Any) -> "Figure":
         """A figure of the report, by default the first plane, on matplotlib axes in data units.

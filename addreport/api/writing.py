@@ -13,13 +13,17 @@ from ..output.folder import OutputFolder, Writer
 from ..output.make import DEPENDENCY_FILE, dependency_file
 from ..output.report_pdf import Tex, tex_session
 from ..output.results import results_json
+from ..render.formats import other_formats
 from ..render.latex.renderer import Renderer
 from ..report.compose import as_reported, compose
 from .keywords import ReportKeywords
 from .result import Result, report_options
 
 # What a Makefile's rule may name as its target.
-_MAKE_TARGETS = ("results.json", "report.tex", "report.pdf", "report.docx", "preamble.tex", "values.tex")
+_MAKE_TARGETS = (
+    "results.json", "report.tex", "report.pdf", "report.docx", "report.html", "report.md", "manuscript.docx",
+    "preamble.tex", "values.tex",
+)  # fmt: skip
 
 
 def write_report(
@@ -47,15 +51,12 @@ def write_files(
         tex.begin(report, renderer.engine)
     fragments = renderer.fragments()
     contents: dict[str, bytes | Writer] = {**fragments, **report}
-    # These two load libraries that most runs do without.
+    contents |= other_formats(document, settings, renderer.lay_out)
+    # This loads libraries that most runs do without.
     if settings.figure_files:
         from ..output.figure_files import figure_files
 
         contents |= figure_files(fragments, renderer.engine, settings, renderer.templates)
-    if settings.docx:
-        from ..render.word import word_file
-
-        contents["report.docx"] = word_file(document, settings, renderer.lay_out)
     if settings.steps:
         contents |= step_files(analysis)
     if settings.scores:

@@ -16,6 +16,8 @@ class Convention(Struct, frozen=True, kw_only=True):
     appendix_after_references: bool = False
     # In a Word file, which is the manuscript. The report's PDF always numbers them.
     numbered_headings: bool = True
+    # A manuscript has a title page, centred headings and indented paragraphs, all double-spaced.
+    double_spaced: bool = False
     # The language's table of words that this style replaces, such as "axis" by "function".
     vocabulary: str | None = None
     american_english: bool = False
@@ -42,6 +44,7 @@ CONVENTIONS = {
         ampersand=True,
         appendix_after_references=True,
         numbered_headings=False,
+        double_spaced=True,
         vocabulary="apa",
         american_english=True,
         title_case=True,

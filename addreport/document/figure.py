@@ -25,11 +25,24 @@ class Look(Struct, frozen=True):
     notation: Notation
 
 
+class Identity(Struct, frozen=True):
+    """What a reader learns by pointing at an individual."""
+
+    name: Text
+    # Its group and its allocation.
+    details: Text
+
+
+# One for each row. It is a function, since only HTML asks for them.
+Identities = Callable[[], Sequence[Identity]]
+
+
 class Named(Struct, frozen=True, eq=False):
     """Positions, a row each, and the labels of some rows, most important first."""
 
     positions: Floats = field(default_factory=lambda: np.zeros((0, 2)))
     labels: Mapping[int, Text] = field(default_factory=dict)
+    identities: Identities | None = None
 
 
 class Crowd(Struct, frozen=True, eq=False, weakref=True):
@@ -42,6 +55,7 @@ class Crowd(Struct, frozen=True, eq=False, weakref=True):
     extent: Floats
     # Whether they are too many to be drawn one by one.
     is_image: bool = False
+    identities: Identities | None = None
 
 
 class Scatter(Struct, frozen=True, eq=False):

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from ..common.arrays import Floats
-from ..document.figure import Look, Shortfall
+from ..common.arrays import Floats, Ints
+from ..document.figure import Identities, Look, Shortfall
 from ..document.inline import Text
 from ..document.metrics import text_width, wrap
 from .label_candidates import VARIABLES, LabelNeeds, Obstacles, Role
@@ -32,6 +32,7 @@ from .model import (
     Pen,
     Points,
     Raster,
+    Spots,
 )
 from .raster import LANDMARK_PITCH, one_per_square
 from .style import GUIDE, Palette
@@ -87,6 +88,7 @@ class Canvas:
         self.frame, self.look, self.palette, self.has_legend = frame, look, Palette(look), has_legend
         self.raster: Raster | None = None
         self.backdrops: list[Path] = []
+        self._spots: list[Spots] = []
         # Whether labels stay on their point's side of the lines x = 0 and y = 0.
         self.divided = (False, False)
         self._guides: list[Guide] = []
@@ -131,6 +133,10 @@ class Canvas:
             self._points.append(Points(positions, marker))
             self.occupy(positions, marker.reach, group, role)
 
+    def identify(self, positions: Floats, groups: Ints, identities: Identities | None) -> None:
+        if identities:
+            self._spots.append(Spots(self.inside(positions, count=False), groups, identities))
+
     def occupy(self, positions: Floats, radius: float, group: int, role: Role | None = Role.POINT) -> None:
         """Without a role, they are a backdrop that labels may hide as a last resort."""
         if role is None:
@@ -160,7 +166,7 @@ class Canvas:
     def finish(self, letter: str, heading: tuple[Text, ...]) -> Chart:
         labels = self._labels() if self._requests else []
         marks = (self.raster, self.backdrops, self._guides, self._paths, self._points, self._arrows)
-        return Chart(self.frame, letter, heading, *marks, labels, self._shortfalls)
+        return Chart(self.frame, letter, heading, *marks, labels, self._shortfalls, self._spots)
 
     def _labels(self) -> list[Label]:
         requests, frame = self._requests, self.frame
@@ -240,4 +246,5 @@ def _label(request: Request, lines: tuple[Text, ...], need: LabelNeeds, position
         (x0, y0), (x1, y1) = position.leader
         leader = ((x0 - need.x, y0 - need.y), (x1 - need.x, y1 - need.y))
     point = (request.point.item(0), request.point.item(1))
-    return Label(lines, point, offset, align, 2 * position.half_width, request.bold, leader, position.on_ink)
+    width = 2 * position.half_width
+    return Label(lines, point, offset, align, width, request.bold, leader, position.on_ink, request.group)

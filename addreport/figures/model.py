@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from ..common.arrays import Floats, Ints
-from ..document.figure import Shortfall
+from ..document.figure import Identities, Shortfall
 from ..document.inline import Text
 from ..document.metrics import Typeface
 from ..document.numbers import Notation
@@ -49,6 +49,8 @@ class Marker(Struct, frozen=True):
     edge: str
     fill: str
     line_width: float = 0.45
+    # The group that it stands for, if any. So have pens and labels: a legend on screen hides them together.
+    group: int | None = None
 
     @property
     def corners(self) -> list[Pair]:
@@ -65,6 +67,7 @@ class Pen(Struct, frozen=True):
     colour: str | None
     width: float = 0.4
     fill: str | None = None
+    group: int | None = None
 
 
 class Path(Struct, frozen=True):
@@ -97,6 +100,14 @@ class Points(Struct, frozen=True):
     marker: Marker
 
 
+class Spots(Struct, frozen=True):
+    """Where a reader may point at individuals, however they are drawn."""
+
+    positions: Floats
+    groups: Ints
+    identities: Identities
+
+
 class Raster(Struct, frozen=True, eq=False):
     """Painted points: indices into a palette, top row first, between a lower and an upper corner."""
 
@@ -120,6 +131,7 @@ class Label(Struct, frozen=True):
     leader: tuple[Pair, Pair] | None
     # A white patch keeps a line from running through it.
     cleared: bool
+    group: int | None = None
 
 
 class Tick(Struct, frozen=True):
@@ -194,6 +206,7 @@ class Chart(Struct, frozen=True):
     arrows: Sequence[Arrows]
     labels: Sequence[Label]
     shortfalls: Mapping[Shortfall, int]
+    spots: Sequence[Spots]
 
 
 class Key(Struct, frozen=True):

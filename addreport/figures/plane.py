@@ -171,7 +171,7 @@ class PlanePlotter(Plotter):
         for group, corners in plot.hulls.items():
             canvas.outline([corners], palette.outline(group))
         for group, ends in plot.rays.items():
-            pen = Pen(f"rays {group + 1}", tint(palette.colour(group), 0.6), 0.3)
+            pen = Pen(f"rays {group + 1}", tint(palette.colour(group), 0.6), 0.3, group=group)
             canvas.outline([np.array([plot.centres[group], end]) for end in ends], pen)
 
     def _names_groups(self, canvas: Canvas) -> bool:

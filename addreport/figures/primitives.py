@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..common.arrays import Floats
 from ..document.inline import Text
@@ -61,6 +62,8 @@ class Primitives(Struct):
     points: list[Points] = field(default_factory=list)
     over: list[Path] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
+    # Of the lines that label a mark.
+    line_groups: dict[Line, int | None] = field(default_factory=dict)
 
     @property
     def colours(self) -> list[str]:
@@ -110,15 +113,19 @@ def _arrows(frame: Frame, arrows: Arrows) -> list[Path]:
 
 def _add_labels(page: Primitives, chart: Chart) -> None:
     points = chart.frame.to_page(np.array([label.point for label in chart.labels]).reshape(-1, 2))
-    pieces: dict[Pen, list[Floats]] = {_CLEARING: [], LEADER: [], BOLD_LEADER: []}
+    clearings: dict[Pen, list[Floats]] = {}
+    leaders: dict[Pen, list[Floats]] = {}
     for label, point in zip(chart.labels, points, strict=True):
         x, y = (point + label.offset).tolist()
-        page.lines += _stacked(label.lines, x, y, label.align, label.bold)
+        lines = _stacked(label.lines, x, y, label.align, label.bold)
+        page.lines += lines
+        page.line_groups |= dict.fromkeys(lines, label.group)
         if label.leader:
-            pieces[BOLD_LEADER if label.bold else LEADER].append(point + label.leader)
+            pen = replace(BOLD_LEADER if label.bold else LEADER, group=label.group)
+            leaders.setdefault(pen, []).append(point + label.leader)
         if label.cleared:
-            pieces[_CLEARING].append(_clearing(label, x, y))
-    page.over += [Path(some, pen) for pen, some in pieces.items() if some]
+            clearings.setdefault(replace(_CLEARING, group=label.group), []).append(_clearing(label, x, y))
+    page.over += [Path(pieces, pen) for pen, pieces in (clearings | leaders).items()]
 
 
 def _clearing(label: Label, x: float, y: float) -> Floats:

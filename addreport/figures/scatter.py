@@ -56,6 +56,7 @@ def draw_barycentres(
 def draw_crowd(
     canvas: Canvas, crowd: Crowd, markers: Sequence[Marker], role: Role | None = Role.POINT
 ) -> None:
+    canvas.identify(crowd.positions, crowd.groups, crowd.identities)
     if not crowd.is_image:
         _draw_by_group(canvas, canvas.inside(crowd.positions), crowd.groups, markers, role)
         return
@@ -99,6 +100,7 @@ def label_scatter(
     if len(extra) > FEW:
         saltire = replace(SALTIRE, name="many supplementary", radius=round(marker_radius(len(extra)), 1))
     canvas.points(extra, saltire, SUPPLEMENTARY)
+    canvas.identify(extra, np.full(len(extra), SUPPLEMENTARY), scatter.supplementary.identities)
     labels_all = len(scatter.labels) == len(scatter.crowd.groups)
     kind: Shortfall = "individuals" if labels_all else "picked"
     for row, text in scatter.supplementary.labels.items():

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..document.figure import Look
+from .label_candidates import SUPPLEMENTARY
 from .model import BLACK, WHITE, Marker, Pen, Shape
 
 MUTED = "8C8C8C"
@@ -63,9 +64,8 @@ _SHAPES = (
 # Each shape is filled or open.
 DISTINCT_MARKERS = 2 * len(_SHAPES)
 # The mark of supplementary individuals, which no group has.
-SALTIRE = Marker(
-    "supplementary", _shape("addreport saltire", _cross(0.13, (1 + 1j) / 2**0.5)), 2.8, BLACK, BLACK, 0.2
-)
+_SALTIRE = _shape("addreport saltire", _cross(0.13, (1 + 1j) / 2**0.5))
+SALTIRE = Marker("supplementary", _SALTIRE, 2.8, BLACK, BLACK, 0.2, SUPPLEMENTARY)
 
 
 @cache
@@ -90,11 +90,11 @@ class Palette(Struct, frozen=True):
         return self.look.colours[group] or COLOURS[group % len(COLOURS)]
 
     def outline(self, group: int) -> Pen:
-        return Pen(f"outline {group + 1}", self.colour(group), 0.55)
+        return Pen(f"outline {group + 1}", self.colour(group), 0.55, group=group)
 
     def body(self, group: int) -> Pen:
         """For a density or a box."""
-        return Pen(f"body {group + 1}", self.colour(group), 0.5, tint(self.colour(group), 0.2))
+        return Pen(f"body {group + 1}", self.colour(group), 0.5, tint(self.colour(group), 0.2), group)
 
     def region(self, group: int) -> Pen:
         is_coloured = self.look.style == "colour"
@@ -106,7 +106,7 @@ class Palette(Struct, frozen=True):
         colour = tint(self.colour(group), (1 + strength) / 2 if _is_open(group) else strength)
         fill = WHITE if _is_open(group) else colour
         shape = _SHAPES[group % len(_SHAPES)]
-        return Marker(f"group {group + 1}", shape, radius, colour, fill, min(0.55, radius / 3))
+        return Marker(f"group {group + 1}", shape, radius, colour, fill, min(0.55, radius / 3), group)
 
     def key(self, group: int) -> Marker:
         return replace(self.marker(group, 2.2), name=f"key {group + 1}")
@@ -118,7 +118,8 @@ class Palette(Struct, frozen=True):
     def barycentre(self, group: int, radius: float) -> Marker:
         colour = self.colour(group)
         fill = tint(colour, 0.45 if self.look.style == "colour" else 0) if _is_open(group) else colour
-        return Marker(f"barycentre {group + 1}", _SHAPES[group % len(_SHAPES)], radius, BLACK, fill, 0.8)
+        shape = _SHAPES[group % len(_SHAPES)]
+        return Marker(f"barycentre {group + 1}", shape, radius, BLACK, fill, 0.8, group)
 
 
 def _is_open(group: int) -> bool:

@@ -24,6 +24,11 @@ class ReportOptions(Options, frozen=True):
     out: Annotated[str, option("FOLDER", "Output folder.", path=True)] = "out"
     pdf: Annotated[bool, option("", "Also compile the report.")] = False
     docx: Annotated[bool, option("", "Also write the report for Word.")] = False
+    manuscript: Annotated[
+        Names, option("A,B", "Also write a manuscript for Word, with only these tables and figures.")
+    ] = ()
+    html: Annotated[bool, option("", "Also write the report as one web page, which opens offline.")] = False
+    markdown: Annotated[bool, option("", "Also write the report in Pandoc's Markdown.")] = False
     figure_files: Annotated[
         tuple[Literal["pdf", "eps", "tiff", "png"], ...], option("", "Also typeset each figure as a file.")
     ] = ()

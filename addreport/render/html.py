@@ -1,66 +1,63 @@
-"""The summary, the main tables and the key figure, for a notebook."""
+"""A Document as one web page that needs no other file, and its main parts for a notebook."""
 
-import base64
-from collections.abc import Iterable
-from html import escape
-from itertools import groupby
+from functools import partial
 
+from ..document.figure import Identity
 from ..document.model import Document
-from ..document.table import Table, TextColumn
-from ..figures.layout import lay_out
-from .matplotlib_figure import image_files
-from .runs import RunSpeller
-from .styled_text import Run
+from ..figures import layout as layouts
+from ..figures.model import Layout
+from .grid import grids
+from .markup import render
+from .outline import Outline
+from .pictures import LayOut
+from .svg import buttons, data_uri, spots, svg
 
-_TABLES = ("eigenvalues", "barycentres", "correlations")
-_FIGURE_WIDTH, _PIXELS_PER_POINT = 440, 1.6
-_TAGS = {"raised": "sup", "lowered": "sub"}
-# Notebooks typeset whatever stands between dollar signs, unless its element has one of these classes.
-_NO_MATHJAX = "tex2jax_ignore mathjax_ignore"
+# In points. Scaled down to a phone, a figure of the page's width could not be read.
+_PHONE_WIDTH = 240.0
+_NOTEBOOK_WIDTH, _NOTEBOOK_TABLES = 440.0, ("eigenvalues", "barycentres", "correlations")
+
+
+def web_page(document: Document, width: float, lay_out: LayOut) -> str:
+    outline = Outline(document, document.printed)
+    plain = outline.spell.plain
+    figures = {
+        name: {"wide": lay_out(figure, width), "narrow": lay_out(figure, _PHONE_WIDTH)}
+        for name, figure in document.figures.items()
+        if name in outline.spell.numbers
+    }
+    # The page lists each individual once, and the figures give its place in that list.
+    listed: dict[Identity, int] = {}
+
+    def numbered_spots(layout: Layout) -> list[tuple[float, float, int, int]]:
+        return [(x, y, group, listed.setdefault(who, len(listed))) for x, y, group, who in spots(layout)]
+
+    placed = {
+        name: {size: numbered_spots(layout) for size, layout in sizes.items()}
+        for name, sizes in figures.items()
+    }
+    return render(
+        "html/report.html",
+        outline=outline,
+        figures=figures,
+        spots=placed,
+        has_buttons=any(buttons(sizes["wide"]) for sizes in figures.values()),
+        individuals=[(plain(who.name), plain(who.details)) for who in listed],
+        svg=partial(svg, speller=outline.spell),
+        grids=partial(grids, speller=outline.spell),
+    )
 
 
 def notebook_view(document: Document) -> str:
-    # Nothing is numbered here, so nothing is referred to.
-    speller = RunSpeller(document, numbered=())
-    sentences = (sentence for paragraph in document.texts["summary"] for sentence in paragraph.sentences)
-    summary = " ".join(_html(speller.runs(sentence.text)) for sentence in sentences)
-    tables = "".join(_table(document.tables[name], speller) for name in _TABLES)
-    key_figure = next(item for name, item in document.figures.items() if name.startswith("overview"))
-    layout = lay_out(key_figure, _FIGURE_WIDTH)
-    image = image_files(layout, ["svg"])["svg"]
-    figure = (
-        f'<img alt="{escape(key_figure.description)}" width="{layout.width * _PIXELS_PER_POINT:.0f}" '
-        f'src="data:image/svg+xml;base64,{base64.b64encode(image).decode()}">'
-        f"<p>{_html(speller.runs(layout.caption))}</p>"
+    """The figure is an image, since a notebook that is not trusted loses its inline SVG."""
+    outline = Outline(document, numbered=())
+    figure = next(item for name, item in document.figures.items() if name.startswith("overview"))
+    layout = layouts.lay_out(figure, _NOTEBOOK_WIDTH)
+    return render(
+        "html/notebook.html",
+        outline=outline,
+        figure=figure,
+        layout=layout,
+        image=data_uri("image/svg+xml", svg(layout, figure.description, outline.spell).encode()),
+        tables=[document.tables[name] for name in _NOTEBOOK_TABLES],
+        grids=partial(grids, speller=outline.spell),
     )
-    return f'<div class="{_NO_MATHJAX}"><p>{summary}</p>{figure}{tables}</div>'
-
-
-def _html(runs: Iterable[Run]) -> str:
-    pieces = []
-    for run in runs:
-        piece = escape(run.text)
-        for tag, applies in (("i", run.italic), ("b", run.bold), (_TAGS.get(run.position), True)):
-            piece = f"<{tag}>{piece}</{tag}>" if tag and applies else piece
-        pieces.append(piece)
-    return "".join(pieces)
-
-
-def _table(table: Table, speller: RunSpeller) -> str:
-    columns = [*table.stub, *table.columns]
-    spanners = "".join(
-        f'<th colspan="{len(list(same))}" style="text-align:center">{_html(speller.runs(spanner))}</th>'
-        for spanner, same in groupby(columns, lambda column: column.spanner)
-    )
-    heads = "".join(f"<th>{_html(speller.runs(column.head))}</th>" for column in columns)
-    sides = ["left" if isinstance(column, TextColumn) else "right" for column in columns]
-    body = "".join(
-        "<tr>"
-        + "".join(
-            f'<td style="text-align:{side}">{_html(cell)}</td>' for side, cell in zip(sides, row, strict=True)
-        )
-        + "</tr>"
-        for row in zip(*map(speller.cells, columns), strict=True)
-    )
-    caption = _html(speller.runs(table.caption))
-    return f"<table><caption>{caption}</caption><tr>{spanners}</tr><tr>{heads}</tr>{body}</table>"

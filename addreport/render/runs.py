@@ -1,15 +1,15 @@
-"""A document's text as styled runs, for the writers that have no TeX: Word and HTML."""
+"""A document's text as styled runs, for the writers that have no TeX: Word, HTML and Markdown."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from msgspec.structs import replace
 
-from ..document.inline import Citation, Emphasis, Inline, Maths, Reference, UserLatex, Value
+from ..document.inline import Citation, Emphasis, Inline, Maths, Reference, UserLatex, Value, plain
 from ..document.model import Document, Exhibit, kind_of
 from ..document.numbers import Number
 from ..document.table import Column, CompoundColumn, NumberColumn, TextColumn
-from .styled_text import Run, as_maths, with_scripts
+from .styled_text import Run, Runs, as_maths, merged, with_scripts
 
 _UPRIGHT = Run()
 
@@ -23,6 +23,17 @@ class RunSpeller:
         for kind in ("table", "figure"):
             own = (item.name for item in numbered if kind_of(item) == kind)
             self.numbers |= {name: number for number, name in enumerate(own, 1)}
+
+    def __call__(self, parts: Iterable[Inline]) -> Runs:
+        return merged(self.runs(parts))
+
+    def plain(self, parts: Iterable[Inline]) -> str:
+        """With no styles, and no LaTeX left in a name."""
+        without_latex = (
+            "".join(run.text for run in self.runs([part])) if isinstance(part, UserLatex) else part
+            for part in parts
+        )
+        return plain(without_latex, self.notation)
 
     def runs(self, parts: Iterable[Inline], style: Run = _UPRIGHT) -> Iterator[Run]:
         for part in parts:
@@ -44,7 +55,7 @@ class RunSpeller:
                     works = [self._works[key] for key in part.keys]
                     names = (str(work.year) if part.year_only else work.short for work in works)
                     cited = self._words["semicolon"].join(names)
-                    yield replace(style, text=f" ({cited})")
+                    yield replace(style, text=f" ({cited})", citation=part)
                 case UserLatex():
                     # Few reports need the parser that this loads.
                     from .user_latex import latex_runs

@@ -1,12 +1,15 @@
-"""A run of characters in one style, which is how Word, HTML and matplotlib take text."""
+"""A run of characters in one style, which is how every writer but LaTeX takes text."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from ..document.inline import Citation
 
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿ", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎"
 _SCRIPTS = re.compile(f"([{_RAISED}]+|[{_LOWERED}]+)")
@@ -21,6 +24,17 @@ class Run(Struct, frozen=True):
     position: Literal["normal", "raised", "lowered"] = "normal"
     # The exhibit whose number this is.
     target: str = ""
+    # What it spells out, for a writer that leaves that to another program.
+    citation: Citation | None = None
+
+
+Runs = tuple[Run, ...]
+
+
+def merged(runs: Iterable[Run]) -> Runs:
+    """Neighbours of one style become one."""
+    by_style = groupby((run for run in runs if run.text), lambda run: replace(run, text=""))
+    return tuple(replace(style, text="".join(run.text for run in same)) for style, same in by_style)
 
 
 def with_scripts(text: str, style: Run) -> Iterator[Run]:

@@ -1,6 +1,5 @@
 """A figure as LaTeX, with the image files that it needs."""
 
-import io
 import math
 from collections.abc import Callable
 
@@ -8,8 +7,9 @@ from msgspec import Struct
 
 from ...common.arrays import Floats
 from ...document.inline import Text
-from ...figures.model import Frame, Layout, Raster
+from ...figures.model import Frame, Layout
 from ...figures.primitives import as_primitives
+from ..crowd_image import crowd_png
 from .escape import Latex
 from .templates import each_pair
 
@@ -32,7 +32,7 @@ def draw(layout: Layout, back_end: str, render: Callable[..., Latex], suffix: st
         files = {f"figures/{name}.{kind}": data for kind, data in images.items()}
     else:
         rasters = [chart.raster for chart in layout.charts if chart.raster]
-        files = {f"figures/{raster.name}-points.png": _png(raster) for raster in rasters}
+        files = {f"figures/{raster.name}-points.png": crowd_png(raster) for raster in rasters}
         values |= {"page": as_primitives(layout)} if back_end == "picture" else {"decimals": _decimals}
     return Drawn(render(f"figures/{back_end}.tex", **values), files, layout.caption)
 
@@ -42,17 +42,6 @@ def _listed(points: Floats, decimals: int, to_a_line: int) -> Latex:
     return Latex(
         "\n".join("".join(pairs[start : start + to_a_line]) for start in range(0, len(pairs), to_a_line))
     )
-
-
-def _png(raster: Raster) -> bytes:
-    """With a palette and no transparency, so that TeX copies it into the PDF without decoding it."""
-    from PIL import Image
-
-    image = Image.fromarray(raster.pixels)
-    image.putpalette(bytes.fromhex("".join(raster.palette)))
-    buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=1, bits=8)
-    return buffer.getvalue()
 
 
 def _decimals(frame: Frame) -> int:

@@ -1,6 +1,7 @@
 """Panels of individuals: on a plane, along an axis, and over the allocation regions."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from ...figures.outlines import density, ellipse_radii, hull
 from ...figures.style import DISTINCT_MARKERS
 from ...prepare.rows import Rows
 from ..context import Context
+from .identities import MOST_IDENTIFIED, of_individuals, of_new_samples
 from .labels import LabelChoice, chooses_individuals, match_individuals, rows_of
 from .wording import axis_titles, axis_words, figure_name, group_names, part_note, sentences
 
@@ -42,9 +44,15 @@ class IndividualPanels:
         )
         if cross_validation:
             self._use(cross_validation.individuals)
+        # A mere sample of the rows cannot be matched with their allocations.
+        is_whole = len(self._shown.groups) == context.dataset.row_count
+        allocation = analysis.validation.allocation if is_whole else None
         if options.show_individuals:
             kept = match_individuals(context, options.show_individuals, "--show-individuals")
-            self._shown = self._shown.take(rows_of(self._shown, kept))
+            rows = rows_of(self._shown, kept)
+            self._shown, allocation = self._shown.take(rows), None if allocation is None else allocation[rows]
+        identities = cache(partial(of_individuals, context, self._shown, allocation))
+        self._identities = identities if len(self._shown.groups) <= MOST_IDENTIFIED else None
         self._labels = LabelChoice(context, self._shown)
         count = 0 if cross_validation else len(analysis.supplementary.lines)
         evenly = np.linspace(0, count - 1, min(count, _MOST_NEW_SAMPLES)).round().astype(int)
@@ -75,7 +83,8 @@ class IndividualPanels:
             # The report draws each plane, and the first one up to three times more.
             most = min(_MOST_MARKERS, _MOST_WAITING // (len(context.planes) + 3))
             name = figure_name("cross-validated" if self._folds else "plane", axes)
-            self._crowds[axes] = Crowd(name, columns.T, shown.groups, extent, len(shown.groups) > most)
+            is_image = len(shown.groups) > most
+            self._crowds[axes] = Crowd(name, columns.T, shown.groups, extent, is_image, self._identities)
         return self._crowds[axes]
 
     @property
@@ -132,7 +141,7 @@ class IndividualPanels:
             labels = self._labels.ranked(axes)
             names = self._labels.new_names() if len(rows) else {}
             new_labels = {int(np.searchsorted(rows, row)): name for row, name in names.items()}
-        new = Named(self._new_samples(axes), new_labels)
+        new = Named(self._new_samples(axes), new_labels, partial(of_new_samples, context, rows))
         total = len(context.analysis.supplementary.lines) if len(rows) else 0
         notes = (part_note(context, "new_subset", len(rows), total), self._labels.note if labelled else ())
         name = context.say("figure.supplementary")
@@ -182,4 +191,6 @@ def _thinned(scatter: Scatter) -> Scatter:
     rows = np.unique(np.concatenate([*kept, np.array(list(scatter.labels), dtype=int)]))
     labels = {int(np.searchsorted(rows, row)): label for row, label in scatter.labels.items()}
     crowd = replace(crowd, positions=crowd.positions[rows], groups=crowd.groups[rows], is_image=False)
+    if of_all := crowd.identities:
+        crowd = replace(crowd, identities=lambda: [of_all()[row] for row in rows])
     return replace(scatter, crowd=crowd, labels=labels)
