@@ -12,13 +12,14 @@ from .wording import sentences
 MOST_IDENTIFIED = 10_000
 
 
-def of_individuals(context: Context, shown: Individuals, allocation: Ints | None) -> list[Identity]:
-    """allocation has the group that each went to while it was held out."""
+def of_individuals(context: Context, shown: Individuals) -> list[Identity]:
+    """Each with the group that it went to while it was held out, as the confusion table counts it."""
     groups = _for_each_group(context, "figure.member")
     details = [groups[group] for group in shown.groups]
-    if allocation is not None:
+    if (allocation := context.analysis.validation.allocation) is not None:
         held_out = _for_each_group(context, "figure.held_out")
-        details = [sentences(own, held_out[group]) for own, group in zip(details, allocation, strict=True)]
+        allocated = (held_out[group] for group in allocation[shown.places])
+        details = list(map(sentences, details, allocated))
     return list(map(Identity, _names(context, shown.labels()), details))
 
 
