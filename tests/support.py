@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from addreport import analyse
+
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 IRIS = EXAMPLES / "iris/iris.csv"
@@ -73,3 +75,24 @@ def pdf_text(path, without_page_numbers=False):
 
 def snapshot(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+# Names that are markup in HTML, XML, Markdown or Quarto.
+AWKWARD = [
+    "</script><img src=x>",
+    "1. *a* _b_ `c` |d|",
+    "<s>R&amp;D</s> ]]>",
+    '- "q" it\'s -- ... \\e',
+    "$x^2$ ~y~ @who [z](u)",
+    "{{< meta title >}} :: #",
+]
+
+
+def awkward_study():
+    """The names are those of its variables, of its first individuals, and of its groups."""
+    frame = sample(4, 24, len(AWKWARD), 3, effect=3)
+    frame = frame.with_columns(
+        pl.col("site").replace({f"s{i}": name for i, name in enumerate(AWKWARD, 1)}),
+        pl.col("zone").replace({f"zone{i}": name for i, name in enumerate(AWKWARD, 1)}),
+    )
+    return analyse(frame.rename({f"x{j}": name for j, name in enumerate(AWKWARD, 1)}), "zone", id="site")
