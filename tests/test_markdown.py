@@ -55,7 +55,8 @@ def test_the_manuals_quarto_document_renders_to_html_and_word():
 def test_users_text_stays_text():
     result = awkward_study()
     write_report(result, markdown=True, resolution=72, title=AWKWARD[1], author=AWKWARD[3])
-    tree = json.loads(quarto("pandoc", "report.md", "--to", "json", cwd="out"))
+    as_in_r = "--from=markdown+tex_math_single_backslash"
+    tree = json.loads(quarto("pandoc", "report.md", as_in_r, "--to=json", cwd="out"))
     assert [words(tree["meta"][key]) for key in ("title", "author")] == [AWKWARD[1], AWKWARD[3]]
     cells = {words(node) for node in nodes(tree["blocks"]) if node["t"] == "Plain"}
     assert set(AWKWARD) <= cells

@@ -100,6 +100,9 @@ def test_it_needs_no_tex_and_the_same_input_gives_the_same_bytes(iris):
 def test_latex_that_word_cannot_show_is_refused_and_not_dropped(study):
     with pytest.raises(InputError, match=r"\\ce\{NO3\}"):
         write_report(study, docx=True, title={"latex": r"\ce{NO3}"})
+    # The backslash was lost to the string, and Word would not open the file.
+    with pytest.raises(InputError, match="raw string"):
+        write_report(study, docx=True, resolution=72, title={"latex": "$\beta$"})
     assert not Path("out").exists()
 
 

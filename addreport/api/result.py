@@ -173,7 +173,7 @@ class Result(Struct, frozen=True, eq=False):
 
     def value(self, key: str, /, **options: Unpack[ReportKeywords]) -> str:
         """A live value, such as "eigenvalue.1", as plain text in the report's language."""
-        from ..render.markdown import value_text
+        from ..render.value_text import value_text
 
         return value_text(self._document(report_options(options)), key)
 

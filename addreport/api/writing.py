@@ -13,8 +13,8 @@ from ..output.folder import OutputFolder, Writer
 from ..output.make import DEPENDENCY_FILE, dependency_file
 from ..output.report_pdf import Tex, tex_session
 from ..output.results import results_json
-from ..render.formats import other_formats
 from ..render.latex.renderer import Renderer
+from ..render.other_formats import other_formats
 from ..report.compose import as_reported, compose
 from .keywords import ReportKeywords
 from .result import Result, report_options

@@ -7,10 +7,10 @@ from ..document.model import Document
 from ..figures import layout as layouts
 from ..figures.model import Layout
 from .grid import grids
-from .markup import render
-from .outline import Outline
-from .pictures import LayOut
+from .png_figures import LayOut
+from .reading_order import Outline
 from .svg import buttons, data_uri, spots, svg
+from .xml_templates import render
 
 # In points. Scaled down to a phone, a figure of the page's width could not be read.
 _PHONE_WIDTH = 240.0

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from ..document.inline import joined
 from ..document.model import Document, Exhibit
-from ..document.numbers import Number
 from ..document.table import Table
 from ..errors import InputError, suggestion
 from ..figures.layout import lay_out
@@ -15,9 +14,8 @@ from ..options import ReportOptions
 from .grid import Grid, grids
 from .manuscript import chosen_exhibits
 from .markdown_text import escaped, inline, paragraph
-from .outline import Caption, Outline
-from .pictures import Picture, draw_pictures
-from .runs import RunSpeller
+from .png_figures import Picture, draw_pictures
+from .reading_order import Caption, Outline
 from .styled_text import Run
 from .svg import data_uri
 
@@ -78,13 +76,6 @@ def fragment(document: Document, options: ReportOptions, name: str, refer_to: Se
         return f"[-@{_label(referred[run.target])}]"
 
     return Markdown(_source([paragraph(inline(outline.prose(item), refer)) for item in paragraphs]))
-
-
-def value_text(document: Document, key: str) -> str:
-    values = {name.lower(): content for name, content in document.values.items()}
-    if (content := values.get(key.lower())) is None:
-        raise InputError(f'There is no value "{key}". {suggestion(key, document.values)}')
-    return RunSpeller(document, numbered=()).plain([content] if isinstance(content, Number) else content)
 
 
 def _source(blocks: Sequence[str]) -> str:

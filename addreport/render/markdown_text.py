@@ -15,7 +15,8 @@ _MARKS = {"raised": "^", "lowered": "~"}
 
 
 def escaped(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
+    # R Markdown takes a bracket after a backslash for the start of a formula.
+    return _SPECIAL.sub(r"\\\g<0>", text).replace("\\[", "&#91;")
 
 
 def paragraph(markdown: str) -> str:

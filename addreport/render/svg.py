@@ -14,8 +14,8 @@ from ..figures.legend import KEY_TO_TEXT
 from ..figures.model import LABEL_SIZE, LINE_HEIGHT, Layout, Path, Points
 from ..figures.primitives import as_primitives
 from .crowd_image import crowd_png
-from .markup import render
 from .runs import RunSpeller
+from .xml_templates import render
 
 
 class Button(NamedTuple):

@@ -23,6 +23,12 @@ _BARE_SCRIPT = re.compile(r"(?<!\\)([_^])\s*(\\[A-Za-z]+|[^{\s])")
 
 
 def latex_runs(source: str, style: Run) -> list[Run]:
+    source = re.sub(r"[ \t\r\n]+", " ", source)
+    if control := re.search(r"[\x00-\x1f]", source):
+        raise InputError(
+            f"The name {source!r} holds the control character U+{ord(control[0]):04X}. Write LaTeX between "
+            "single quotes in the settings, or as a raw string in Python."
+        )
     commands = latexwalker.get_default_latex_context_db()
     commands.add_context_category(
         "styles", [macrospec.MacroSpec(name, "{") for name in _STYLES], prepend=True

@@ -10,9 +10,9 @@ from .. import __version__
 from ..document.model import Document
 from ..options import ReportOptions
 from .grid import grids
-from .markup import render
-from .outline import Outline
-from .pictures import Picture
+from .png_figures import Picture
+from .reading_order import Outline
+from .xml_templates import render
 
 # Each part of the file, with its template.
 _PARTS = {

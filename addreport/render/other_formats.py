@@ -3,7 +3,7 @@
 from ..document.model import Document
 from ..options import ReportOptions
 from .manuscript import as_manuscript
-from .pictures import LayOut, draw_pictures
+from .png_figures import LayOut, draw_pictures
 
 
 def other_formats(document: Document, options: ReportOptions, lay_out: LayOut) -> dict[str, bytes]:
