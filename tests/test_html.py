@@ -75,7 +75,7 @@ def test_a_search_finds_a_mark_and_pointing_names_it(opened, study):
     place = find(page, wrong["label"])
     page.mouse.move(*place)
     allocation = f"Allocation in cross-validation: {wrong['allocated_loo']}."
-    assert tip(page) == f"{wrong['label']} Group: {wrong['group']}. {allocation}"
+    assert tip(page) == f"{wrong['label']} Zone: {wrong['group']}. {allocation}"
     # Under the ring lies the ink of that group.
     ink = page.evaluate("([x, y]) => document.elementsFromPoint(x, y).map(e => e.dataset.group)", place)
     assert str(study.groups.index(wrong["group"])) in ink
@@ -133,7 +133,7 @@ def test_users_text_stays_text(opened):
     lettering = "".join(page.locator("#exhibit-overview-1-2 .wide text").all_text_contents())
     assert all(name.replace(" ", "") in lettering.replace(" ", "") for name in AWKWARD[:3])
     page.mouse.move(*find(page, AWKWARD[0]))
-    assert tip(page).startswith(f"{AWKWARD[0]} Group: {AWKWARD[0]}.")
+    assert tip(page).startswith(f"{AWKWARD[0]} Zone: {AWKWARD[0]}.")
 
 
 @pytest.mark.parametrize("groups", [2, 3])
@@ -143,7 +143,7 @@ def test_a_crowd_is_an_image_or_a_share_and_each_mark_keeps_its_own_name(opened,
     assert page.locator(".wide image").count() == (groups == 3)
     assert page.locator("svg *").count() < 500 and page.get_by_role("button").count() == 0
     page.mouse.move(*find(page, "s2"))
-    assert "s2 Group: zone2." in tip(page)
+    assert "s2 Zone: zone2." in tip(page)
 
 
 def test_a_large_crowd_leaves_its_names_out():
