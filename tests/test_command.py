@@ -28,7 +28,7 @@ def test_the_terminal_gets_a_few_lines(capsys):
         "342 individuals",
         "island and sex hold text",
         "lines 5 and 273",
-        "Eigenvalues: 0.9",
+        "Eigenvalues λ: 0.9",
         "report.tex",
     ):
         assert words in said.out
@@ -39,8 +39,8 @@ def test_examples_build(name):
     assert (
         main(["build", "--settings", str(EXAMPLES / name / "addreport.toml"), "--out", "out", "--pdf"]) == 0
     )
-    eigenvalue = json.loads(Path("out/results.json").read_text())["eigenvalues"][0]
-    assert f"{eigenvalue:.3f}" in pdf_text("out/report.pdf")
+    rate = json.loads(Path("out/results.json").read_text())["hit_rate"]
+    assert f"{rate:.1%}" in pdf_text("out/report.pdf")
 
 
 @pytest.mark.parametrize(

@@ -70,11 +70,12 @@ class DisplayNames:
         self.groups = [_group(groups.get(name, name), options.italic_groups) for name in dataset.groups]
         self.group_style = _group_style([plain(name, say.notation) for name in self.groups], say)
         # Such names stand in a sentence with no noun beside them.
-        if (options.italic_groups and self.group_style == "worded") or self._worded.keys() & set(
-            dataset.groups
-        ):
+        is_taxon = (
+            options.italic_groups or say.plain("head.group").lower() in say.plain("format.taxa").split()
+        )
+        if (is_taxon and self.group_style == "worded") or self._worded.keys() & set(dataset.groups):
             self.group_style = "whole"
-        self.spoken_groups = self._spoken(dataset.groups, self.groups, may_quote=not options.italic_groups)
+        self.spoken_groups = self._spoken(dataset.groups, self.groups, may_quote=self.group_style != "whole")
         self._chosen = _matched(options.variable_names, known, "--variable-names", "variable")
         self._units = {**dataset.table.units} | _matched(options.units, known, "--units", "variable")
         measured = _told_apart([self._variable(variable) for variable in variables])

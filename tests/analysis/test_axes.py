@@ -171,7 +171,7 @@ def test_degenerate_columns_are_named_and_cost_no_row(column, reason):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (sample(n=9, p=7), "--components"),
+        (sample(n=5, p=7), "--components"),
         (pl.concat([sample(n=9, p=7)] * 3), "9 distinct rows"),
         (sample().with_columns(zone=pl.lit("one")), 'only the group "one"'),
         (

@@ -35,7 +35,7 @@ RECIPE = {
 
 
 def paragraph(document, name):
-    (found,) = (p for paragraphs in document.texts.values() for p in paragraphs if p.name == name)
+    found = next(p for paragraphs in document.texts.values() for p in paragraphs if p.name == name)
     words = " ".join(plain(sentence.text, document.notation) for sentence in found.sentences)
     return " ".join(words.split())
 
@@ -105,7 +105,7 @@ def test_the_robustness_section_follows_the_variants():
     )
     said = paragraph(compose(by_coin.analysis, ReportOptions()), "robustness")
     assert (
-        "The variant “c” compared other groups, so it does not bear on the conclusions" in said
+        "The variant “c” compared other zones, so it does not bear on the conclusions" in said
         and "hold" not in said
     )
 

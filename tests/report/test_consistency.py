@@ -74,9 +74,11 @@ def test_an_interval_holds_its_estimate_and_agrees_with_the_test(name):
 
 def test_an_axis_is_credited_only_with_contrasts_that_it_mostly_carries(iris):
     said = paragraphs(iris)
-    assert "virginica group from the setosa group, mainly by Petal length and Petal width." in said["summary"]
+    assert "virginica from setosa, mainly by petal length and petal width." in said["summary"]
     assert "second" not in said["summary"] and "Sepal width" not in said["summary"]
-    assert "No two groups differed mainly along axis 2" in said["axis-2"] and "at most 8.9%" in said["axis-2"]
+    assert (
+        "No two species differed mainly along axis 2" in said["axis-2"] and "at most 8.9%" in said["axis-2"]
+    )
     square = paragraphs(analyse(normal([[0, 0], [9, 0], [0, 5], [9, 5]], [20] * 4)))["summary"]
     assert re.search(
         r"first axis.* group B from group C, mainly by x1|first axis.*groups B and D from groups A and C",
@@ -152,4 +154,4 @@ def test_limits_that_are_spread_evenly_or_rare_stay_as_written(limits):
 
 def test_a_covariate_does_not_get_a_wide_table_past_the_refusal():
     with pytest.raises(InputError, match=r"support at most 13 variables, and there are 39.*--components"):
-        analyse(sample(0, 16, 40, 2), adjust=["x40"])
+        analyse(sample(0, 16, 40, 2), adjust=["x40"], shrink=0)

@@ -89,7 +89,7 @@ def test_a_contrast_names_its_strong_correlates_and_warns_of_collinearity():
 
 
 def test_the_best_variable_is_not_named_twice(iris):
-    assert paragraphs(iris)["variables"].count("Petal length") == 1
+    assert paragraphs(iris)["variables"].count("petal length") == 1
 
 
 def test_unequal_covariances_are_a_caveat_only_for_the_linear_rule():
@@ -106,8 +106,8 @@ def test_a_search_for_outliers_is_described_as_it_was_made(iris):
 
 @pytest.mark.parametrize("table", ["wilks", "multivariate"])
 def test_tests_of_a_design_say_that_they_are_not_those_of_the_eigenvalues(iris, table):
-    assert "means of the sets of replicates" in note(study("replicated"), table)
-    assert "within blocks" in note(study("blocks"), table)
+    assert "means of the tanks" in note(study("replicated"), table)
+    assert "computed within" in note(study("blocks"), table)
     assert "eigenvalues" not in note(iris, table)
 
 
@@ -141,7 +141,7 @@ def test_any_table_that_a_paper_labels_is_cited_by_the_text():
 def test_a_paper_is_not_pointed_twice_to_one_table(iris):
     variables = next(p for p in document(iris).texts["results"] if p.name == "variables")
     cited = [part.names for s in variables.sentences for part in s.text if isinstance(part, Reference)]
-    assert ("circle-1-2",) in cited and not any("correlations" in names for names in cited)
+    assert any("boxes" in names for names in cited) and not any("correlations" in names for names in cited)
 
 
 @pytest.mark.parametrize("independent", [False, True])

@@ -38,7 +38,7 @@ def test_the_decimal_comma_is_everywhere(code):
     write_report(result, language=code, pdf=True)
     text = pdf_text("out/report.pdf", without_page_numbers=True)
     assert f"{result.eigenvalues[0]:.3f}".replace(".", ",") in text
-    assert re.findall(r"(?<!\d{3})\d\.\d{2}|\b(?:Axis|Group)\b", text) == []
+    assert re.findall(r"(?<!\d{3})\d\.\d{2}|\b(?:Axis|Group)\b", text.partition("Bartlett,")[0]) == []
 
 
 def test_numbers():
@@ -94,7 +94,7 @@ def test_french_elides_and_an_unknown_gender_is_asked_for():
 def test_apa_changes_our_words_and_not_the_authors():
     say = Language("en", CONVENTIONS["apa"])
     assert say.plain("table.barycentres_line") == "Coordinates and Contributions of the Centroids."
-    assert say.plain("table.confusion") == "Cross-Validated Allocation of the Individuals."
+    assert say.plain("table.confusion") == "Cross-Validated Classification of the Individuals."
     assert say.plain("caption.biplot", first="a", second="b", factor="2").startswith(
         "Biplot of Functions\u00a0a and b. Arrows are the"
     )

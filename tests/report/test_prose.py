@@ -21,17 +21,17 @@ def whole(result, **options):
 def test_iris_reads_as_the_textbooks_do(iris):
     text = paragraphs(iris)
     assert "Λ = 0.023, F(8, 288) = 199.15, p < 0.001" in text["test"]
-    assert "separated the virginica group, with high scores, from the setosa group" in text["axis-1"]
-    assert "rose with Petal length (r = 0.985)" in text["axis-1"]
-    assert "fell with Sepal width (r = −0.531)" in text["axis-1"]
-    assert "closest groups were versicolor and virginica (D² = 17.20)" in text["pairs"]
+    assert "separated virginica, with high scores, from setosa" in text["axis-1"]
+    assert "rose with petal length (r = 0.985)" in text["axis-1"]
+    assert "fell with sepal width (r = −0.531)" in text["axis-1"]
+    assert "closest species were versicolor and virginica (D² = 17.20)" in text["pairs"]
     assert "147 of the 150 individuals correctly (98.0%, 95% CI 94.3% to 99.3%)" in text["allocation"]
     assert "(cm)" not in whole(iris)
 
 
 def test_a_flip_reverses_the_words():
     text = paragraphs(analyse(IRIS, flip=[1]))
-    assert "setosa group, with high scores" in text["axis-1"] and "fell with Petal length" in text["axis-1"]
+    assert "setosa, with high scores" in text["axis-1"] and "fell with petal length" in text["axis-1"]
     assert "Axis 1 was then reversed" in text["methods-analysis"]
 
 
@@ -108,7 +108,7 @@ def test_the_worst_group_is_found_by_its_rate():
 
 def test_errors_are_counted_in_one_direction(iris):
     assert (
-        "48 of 50 correct (96.0%). The other two were allocated to the virginica group"
+        "48 of 50 correct (96.0%). The other two were allocated to virginica"
         in paragraphs(iris)["allocation"]
     )
     faultless = paragraphs(analyse(normal(np.eye(3) * 20, [10] * 3)))["allocation"]
@@ -153,7 +153,7 @@ def test_one_individual_that_changes_the_conclusion():
     label = result.influential.label
     assert result.claims.differ and not analyse(frame.filter(pl.col("id") != label)).claims.differ
     text = paragraphs(result)
-    assert f"without {label}, from group" in text["test"] and "no longer differed" in text["test"]
+    assert f"without {label}, from group" in text["test"] and "would not have differed" in text["test"]
     assert f"a single individual ({label})" in text["summary"]
     assert "a single" not in whole(study("iris"))
 
@@ -200,10 +200,10 @@ def test_only_a_heavy_loss_reaches_the_summary(every, is_told):
             "treated as independent|the program’s manual|linear rule|one individual at a time",
             "mehrotra1997 holm1979 bartlett1937",
         ),
-        ("replicated", "same value of tank|15 sets|detected in the data|one set of replicates at a time", ""),
+        ("replicated", "same tank|15 tanks|detected in the data|one tank at a time", ""),
         ("few replicates", "axis by axis, by Wilks’|outnumbered the degrees of freedom", "lauter1996"),
         ("blocks", "within the 20 blocks|one block at a time|departure from sphericity", "huynh1976"),
-        ("paired", "same value of subject|detected in the data|whole blocks|equal prior", ""),
+        ("paired", "within each of the|detected in the data|whole subjects|equal prior", ""),
         ("weights", "weighted by w|total weight of the", ""),
         ("noise", "Rosner’s test", "rosner1983"),
         ("counts", "Each of the 60 records", ""),
@@ -236,8 +236,23 @@ def test_the_summary_is_short_and_no_copy_of_the_body(name):
 
 def test_apa_style(iris):
     text = whole(iris, convention="apa")
-    assert "Function 1 (99.1% of Σμ)" in text and "centroids" in text and "standardized" in text
-    assert "differed, M = 146.66, χ²(20) = 140.94, p < .001." in text and "95% CI [.960, .975]" in text
+    assert "Function 1 (99.1% of the explained variance)" in text and "centroids" in text
+    assert "differed, M = 146.66, χ²(20) = 140.94, p < .001." in text
+    # The usual figures for iris.
+    for statistic in (
+        "Wilks’ Λ = .023, χ²(8, N = 150) = 546.12, p < .001",
+        "Wilks’ Λ = .778, χ²(3, N = 150) = 36.53, p < .001",
+        "canonical correlation of .985",
+        "canonical correlation of .471",
+        "petal length (r = .706)",
+        "5.783 in virginica, 1.825 in versicolor, and −7.608 in setosa",
+        "η² = .941",
+        "original sample, 98.0%",
+    ):
+        assert statistic in text
+    assert not re.search("Σ|Bα|mean variable", text)
+    printed = {exhibit.name for exhibit in document(iris, convention="apa").printed}
+    assert not printed & {"scree", "individuals", "arrows-1-2"}
     assert not re.search(r"\([^()]*\(|\baxis\b|\baxes\b|barycent|dised\b|p [<=] 0", text)
 
 

@@ -173,7 +173,11 @@ def expected(study):
             ("", "Held (%)"): column(sites, np.sum(stored["individual_cos2_full"], 1)),
         },
         "distances": {("", ZONES[g]): column(ZONES[g + 1 :], d2[g, g + 1 :]) for g in range(3)},
-        "pairs": {("", "D²"): column(pairs, d2[pick]), **f_test("", pairs, claims.pair_tests, pick)},
+        "pairs": {
+            ("", "D²"): column(pairs, d2[pick]),
+            ("", "95% CI"): column(pairs, *study.analysis.inference.distance_intervals[pick].T),
+            **f_test("", pairs, claims.pair_tests, pick),
+        },
         "correlations": {
             **by_axis("Total r", VARIABLES, total),
             **by_axis("Mean variable", VARIABLES, total * np.sqrt(lam)),
@@ -239,7 +243,8 @@ def expected(study):
 
 def test_every_number_stands_under_its_own_head(study, expected):
     report = document(study)
-    assert report.tables.keys() - {"rows"} == expected.keys()
+    # The last two have tests of their own.
+    assert report.tables.keys() - {"rows", "rates", "function"} == expected.keys()
     for name, columns in expected.items():
         found = numbers(report, name)
         assert found.keys() == columns.keys(), name

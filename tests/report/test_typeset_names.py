@@ -19,7 +19,7 @@ TYPESET = {
     "Fe2O3": "Fe₂O₃",
     "pCO2": "pCO₂",
     "δ18O": "δ¹⁸O",
-    "d13C (permil)": "δ¹³C (permil)",
+    "d13C (permil)": "δ¹³C (‰)",
     "87Sr/86Sr": "⁸⁷Sr/⁸⁶Sr",
     "bill_length_mm": "Bill length (mm)",
     "Sepal.Length": "Sepal length",

@@ -47,6 +47,7 @@ def of_axes(saved):
         "mu.cumulative": mu.cumsum() / mu.sum(),
         "canonical": saved["canonical_correlations"],
         "strongest": np.abs(saved["correlations"]).max(0),
+        "strongest.within": np.abs(saved["within_correlations"]).max(0),
         "eigenvalue.estimate": floats(saved["eigenvalue_estimates"]),
         "constant": to_total(saved) * saved["raw_constants"],
         "wilks": saved["wilks"],
@@ -65,6 +66,8 @@ def of_axes(saved):
         for k in range(len(mu)):
             yield f"test.{k + 1}.{part}", claims["axis_tests"][part][k]
             yield f"wilks.{k + 1}.{part}", saved[f"wilks_{part}"][k]
+    for part in ("chi2", "p"):
+        yield from ((f"bartlett.{k}.{part}", x) for k, x in enumerate(saved[f"bartlett_{part}"], 1))
 
 
 def of_tests(saved):
@@ -149,6 +152,7 @@ def of_allocation(saved):
             scores["balanced"] = np.mean(table.diagonal() / table.sum(1))
             yield from ((f"{key}.{name}", x) for name, x in scores.items())
     yield from zip(("loo.low", "loo.high"), saved["hit_interval"], strict=True)
+    yield "fitted.rate", np.trace(saved["confusion"]) / saved["n"]
     yield "loo.majority", max(saved["group_sizes"]) / saved["n"]
     new = saved["supplementary"]
     for i, label in enumerate(new["labels"]):
@@ -170,7 +174,12 @@ def of_groups(saved):
         yield from (
             (f"barycentre.{name}.{k}", x) for k, x in enumerate(saved["barycentre_coordinates"][g], 1)
         )
+        for rate in ("sensitivity", "specificity", "precision", "auc"):
+            numbers = (saved[rate][g], *saved[f"{rate}_intervals"][g])
+            yield from zip((f"{rate}.{name}{end}" for end in ("", ".low", ".high")), numbers, strict=True)
         for h, other in enumerate(saved["groups"]):
+            ends = (f"distance.{name}.{other}.{end}" for end in ("low", "high"))
+            yield from zip(ends, saved["mahalanobis_intervals"][g][h], strict=True)
             yield f"distance.{name}.{other}", saved["mahalanobis"][g][h]
             yield f"pair.{name}.{other}.p", saved["claims"]["pair_tests"]["p"][g][h]
             yield f"confusion.{name}.{other}", table[g][h]
@@ -242,7 +251,7 @@ def test_the_released_keys_stay_and_iris_has_its_published_values(iris):
         "wilks.p.relation": "<\u00a00.001",
         "mean.setosa.Sepal-length-cm": "5.01",
         "sd.setosa.Sepal-length-cm": "0.35",
-        "claim.variables": "Sepal length, Sepal width, Petal length and Petal width",
+        "claim.variables": "sepal length, sepal width, petal length and petal width",
     }
     assert {
         key: plain([Value(key, composed.values[key])], composed.notation) for key in published
@@ -262,7 +271,8 @@ def loose(parts):
 def test_every_number_in_the_prose_is_live(language):
     # Names, the numbers of axes, the levels and the formula for μ.
     constants = (
-        r"\b(x|s|n|zone)\d+|(?i:axis|axes|ejes?|eixos?|axe)\s\d(\s\w+\s\d)?|\b(9?5|10)\s?%|1[.,]5|\(1\s[−+]"
+        r"\b(x|s|n|zone)\d+|(?i:axis|axes|ejes?|eixos?|axe)\s\d(\s\w+\s\d)?|"
+        r"\b(9?5|10)\s?%|1[.,]5|à\s1\b|\(1\s[−+]"
     )
     for name in STUDIES:
         composed = document(study(name), language=language)

@@ -67,6 +67,7 @@ def _hit_rate(context: Context, *see: str) -> Sentence:
     return say.sentence(
         "allocation.faultless" if _is_faultless(context) else "allocation.rate",
         "confusion",
+        "rates",
         "classification",
         *see,
         scheme=scheme,
@@ -84,11 +85,10 @@ def _areas(context: Context) -> Sentence:
     areas = live.numbers("auc.GROUP")
     low, high = (live["auc.GROUP", int(g)] for g in (areas.argmin(), areas.argmax()))
     if len(areas) > 2 and np.ptp(areas) > 0:
-        return say.sentence("allocation.areas", "rates", "roc", low=low, high=high)
+        return say.sentence("allocation.areas", "roc", low=low, high=high)
     ends = phrases.interval(context, live["auc.GROUP.low", 0], live["auc.GROUP.high", 0])
     return say.sentence(
         "allocation.area",
-        "rates",
         "roc",
         area=low,
         interval=phrases.aside(context, ends) if len(areas) == 2 else (),

@@ -20,7 +20,7 @@ def build(context: Context) -> Draft:
     alone = on_axes("plane" if context.planes else "axis", *context.views)
     figures = [name for of_one_view in zip(overviews, alone, strict=True) for name in of_one_view]
     positions = Paragraph(
-        "positions", _positions(context, *figures, "barycentres", "individuals", "coefficients")
+        "positions", _positions(context, *figures, "barycentres", "individuals", "coefficients", "function")
     )
     # A list of barycentres reads better once the axes have been described.
     paragraphs = [] if context.convention.quotes_tables else [positions]

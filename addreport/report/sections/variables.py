@@ -18,7 +18,7 @@ def build(context: Context) -> Draft:
     first, quotes = context.planes[:1], context.convention.quotes_tables
     arrows = on_axes("arrows", *first)
     see = [*arrows, *on_axes("mean-variables", *first), *on_axes("biplot", *first)]
-    if not context.leading_axes or "groups" not in context.options.sections:
+    if not context.leading_axes:
         see.append("correlations")
     sentences = [
         *_each_alone(context, see),
