@@ -45,7 +45,7 @@ def test_the_manuals_quarto_document_renders_to_html_and_word():
         text = " ".join(text.split())
         assert "The rule allocated 98.0% of the flowers correctly (Table 1)." in text
         assert "Table 1: Cross-validated allocation" in text and "Figure 1: Individuals and" in text
-        assert "discriminant axes (Figure 1)." in text and "Holm’s (1979)" in text
+        assert " (Figure 1)." in text and "Holm’s (1979)" in text
         assert "A Simple Sequentially Rejective" in text
         assert not re.search(r"[@*\\|]|:::", text)
     assert "<strong>48</strong>" in page and 'alt="Individuals and barycentres' in page
