@@ -39,8 +39,8 @@ def test_examples_build(name):
     assert (
         main(["build", "--settings", str(EXAMPLES / name / "addreport.toml"), "--out", "out", "--pdf"]) == 0
     )
-    eigenvalue = json.loads(Path("out/results.json").read_text())["eigenvalues"][0]
-    assert f"{eigenvalue:.3f}" in pdf_text("out/report.pdf")
+    rate = json.loads(Path("out/results.json").read_text())["hit_rate"]
+    assert f"{rate:.1%}" in pdf_text("out/report.pdf")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from ..common.questions import Question, likeliest
 from ..errors import InputError
 from ..options.settings import Settings
@@ -55,7 +57,7 @@ def ask_in_turn(questions: Sequence[Question], invocation: Invocation) -> Invoca
         if answer.options:
             invocation = invocation.answering([answer])
         else:
-            by_hand.append(f"  {question.place}: {answer.action.rstrip('?,')}.")
+            by_hand.append(f"  {replace(question, answers=[answer])}")
         if answer is not question.answers[0]:
             break
     if by_hand:

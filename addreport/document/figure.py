@@ -27,11 +27,24 @@ class Look(Struct, frozen=True):
     levels: Sequence[Text] = ()
 
 
+class Identity(Struct, frozen=True):
+    """What a reader learns by pointing at an individual."""
+
+    name: Text
+    # Its group and its allocation.
+    details: Text
+
+
+# One for each row. It is a function, since only HTML asks for them.
+Identities = Callable[[], Sequence[Identity]]
+
+
 class Named(Struct, frozen=True, eq=False):
     """Positions, a row each, and the labels of some rows, most important first."""
 
     positions: Floats = field(default_factory=lambda: np.zeros((0, 2)))
     labels: Mapping[int, Text] = field(default_factory=dict)
+    identities: Identities | None = None
 
 
 class Crowd(Struct, frozen=True, eq=False, weakref=True):
@@ -46,6 +59,7 @@ class Crowd(Struct, frozen=True, eq=False, weakref=True):
     is_image: bool = False
     # Each one's level of a second factor, if they are to be marked by it.
     levels: Ints | None = None
+    identities: Identities | None = None
 
 
 class Scatter(Struct, frozen=True, eq=False):

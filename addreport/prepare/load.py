@@ -89,13 +89,18 @@ class Plan(Struct, frozen=True):
     options: PreparingOptions
     design: AnalysisOptions
     where: tuple[Condition, ...]
-    average: tuple[str, ...]
+    averaged_by: tuple[str, ...]
     adjust: tuple[str, ...]
     cluster: str | None
     serial: str | None
     block: str | None
     factor: str | None
     counts: str | None
+
+    @property
+    def average(self) -> str | None:
+        """The name of the units that are averaged, such as well × season."""
+        return " × ".join(self.averaged_by) or None
 
     @property
     def imputes(self) -> bool:
@@ -123,7 +128,7 @@ class Plan(Struct, frozen=True):
         return Wanted(
             consulted=tuple(dict.fromkeys(condition.column for condition in self.where)),
             measured=self.adjust,
-            factors=tuple(dict.fromkeys([*self.average, *self.ties.values()])),
+            factors=tuple(dict.fromkeys([*self.averaged_by, *self.ties.values()])),
             counts=self.counts,
             controls=frozenset(name.strip().lower() for name in named if is_control(name)),
         )
@@ -143,7 +148,7 @@ def make_plan(source: Source, given: Mapping[str, Any]) -> Plan:
         options,
         design,
         where=tuple(parse_condition(text, columns, source.name) for text in options.where),
-        average=tuple(match_names(averaged, columns, f"{source.name}, --average", "column")),
+        averaged_by=tuple(match_names(averaged, columns, f"{source.name}, --average", "column")),
         adjust=tuple(match_columns(design.adjust, columns, f"{source.name}, --adjust")),
         cluster=one(design.cluster, "--cluster"),
         serial=one(design.serial, "--serial"),

@@ -32,7 +32,7 @@ from .unfillable import doubt_imputing
 def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> Dataset:
     """unusable names the variables that an analysis of this table has found to be degenerate."""
     options, unusable = plan.options, [*find_totals(table, plan.reading, plan.options.transform), *unusable]
-    wanted = wanted_rows(table, plan.where, options.exclude, plan.average, plan.reading.group_case)
+    wanted = wanted_rows(table, plan.where, options.exclude, plan.averaged_by, plan.reading.group_case)
     grouped = [rows & (chunk.groups != BLANK) for chunk, rows in zip(table.chunks, wanted.masks, strict=True)]
     ungrouped = [rows & ~known for rows, known in zip(wanted.masks, grouped, strict=True)]
     recipe, pools = draft_recipe(table, plan, unusable), pool_groups(table, options.pool)
@@ -78,9 +78,9 @@ def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> 
     for_tests = None
     if steps.imputed and steps.imputed.count:
         for_tests = replace(dataset, recipe=with_expected(recipe, known, steps.imputed.by_column))
-    if plan.average:
-        dataset = _averaged(dataset, plan.average)
-        for_tests = _averaged(for_tests, plan.average) if for_tests else None
+    if plan.averaged_by:
+        dataset = _averaged(dataset)
+        for_tests = _averaged(for_tests) if for_tests else None
     for flag, column in plan.ties.items():
         _check_filled(dataset, column, flag)
     return replace(dataset, for_tests=for_tests)
@@ -109,7 +109,9 @@ def _sizes(table: TidyTable, masks: Sequence[Mask], counts: str | None) -> Ints:
     return sizes
 
 
-def _averaged(dataset: Dataset, columns: tuple[str, ...]) -> Dataset:
+def _averaged(dataset: Dataset) -> Dataset:
+    columns, name = dataset.plan.averaged_by, dataset.plan.average
+    assert name
     for column in columns:
         _check_filled(dataset, column, "--average")
     recipe = dataset.recipe
@@ -124,9 +126,7 @@ def _averaged(dataset: Dataset, columns: tuple[str, ...]) -> Dataset:
     if dataset.unknown:
         unknown = average(dataset.unknown, recipe.for_new_samples(), columns, dataset.groups).pieces()
     replicates = np.bincount(means.unit_of_row)
-    record = Averaging(
-        " × ".join(columns), dataset.row_count, len(replicates), int(replicates.min()), int(replicates.max())
-    )
+    record = Averaging(name, dataset.row_count, len(replicates), int(replicates.min()), int(replicates.max()))
     return replace(
         dataset,
         recipe=replace(recipe, counts=None),

@@ -77,8 +77,8 @@ def _read(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool
     pieces: Sequence[Piece] = chunk_rows(table, screening.usable, group_of_code)
     decisions = [*table.decisions, *screening.decisions()]
     account = account_for(table, recipe, [], pieces, decisions)
-    if pieces and plan.average and table.factors.keys() >= set(plan.average):
-        pieces = average(pieces, recipe, plan.average, dataset.groups).pieces()
+    if pieces and plan.averaged_by and table.factors.keys() >= set(plan.averaged_by):
+        pieces = average(pieces, recipe, plan.averaged_by, dataset.groups).pieces()
     return NewSamples(
         table,
         [load() for load in loaders(pieces, recipe, "Preparing")],
@@ -109,7 +109,7 @@ def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: boo
 
     def read(layout: DataOptions) -> TidyTable:
         with opened_samples(data, layout, names) as source:
-            return tidy_samples(source, layout, dataset.table, columns, plan.average, keeps_added_rows)
+            return tidy_samples(source, layout, dataset.table, columns, plan.averaged_by, keeps_added_rows)
 
     by_rows = replace(options, transpose=False, long=())
     if is_array or options == by_rows:

@@ -35,7 +35,7 @@ RECIPE = {
 
 
 def paragraph(document, name):
-    (found,) = (p for paragraphs in document.texts.values() for p in paragraphs if p.name == name)
+    found = next(p for paragraphs in document.texts.values() for p in paragraphs if p.name == name)
     words = " ".join(plain(sentence.text, document.notation) for sentence in found.sentences)
     return " ".join(words.split())
 
@@ -51,12 +51,12 @@ def test_the_methods_state_each_step_with_its_counts():
     said = paragraph(document, "methods-preparation")
     for words in (
         "Only rows with depth ≥ 0.5 were kept, which removed six rows.",
-        "Individuals s2 and s3 were excluded.",
+        "Plots s2 and s3 were excluded.",
         "two values of x1 (1.3% of all the measurements) were below their detection limit",
         "replaced by half that limit",
         "One missing value of x2 was replaced by the variable’s median",
         "x1 was transformed to base-10 logarithms. The variable x2 was transformed to square roots.",
-        f"same value of plot within a group were averaged, giving {units} individuals",
+        f"same value of plot within a zone were averaged, giving {units} plots",
         "Of the 60 rows in the file, 52",
     ):
         assert words in said
@@ -105,7 +105,7 @@ def test_the_robustness_section_follows_the_variants():
     )
     said = paragraph(compose(by_coin.analysis, ReportOptions()), "robustness")
     assert (
-        "The variant “c” compared other groups, so it does not bear on the conclusions" in said
+        "The variant “c” compared other zones, so it does not bear on the conclusions" in said
         and "hold" not in said
     )
 
@@ -127,7 +127,7 @@ def test_lists_pools_and_log_ratios_in_the_methods():
     result = analyse(STUDY, "zone", **RECIPE | options)
     document = compose(result.analysis, ReportOptions())
     said = paragraph(document, "methods-preparation")
-    assert "The groups zone1 and zone2 were pooled as low." in said
+    assert "The zones zone1 and zone2 were pooled as low." in said
     assert "Only rows with plot ≠ (p1 or p2) and depth < 4 were kept" in said
     assert "three quantitative variables were treated as parts of a composition" in said
     assert "aitchison1986" in [work.key for work in document.works]

@@ -1,6 +1,7 @@
 """Panels of individuals: on a plane, along an axis, and over the allocation regions."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from ...document.inline import Text
 from ...figures.outlines import density, ellipse_radii, hull
 from ...figures.style import DISTINCT_MARKERS
 from ..context import Context
+from .identities import MOST_IDENTIFIED, of_individuals, of_new_samples
 from .labels import LabelChoice, match_individuals, rows_of
 from .views import View
 from .wording import axis_words, figure_name, group_names, part_note, sentences
@@ -38,6 +40,8 @@ class IndividualPanels:
         if options.show_individuals:
             kept = match_individuals(context, options.show_individuals, "--show-individuals")
             self._shown = self._shown.take(rows_of(self._shown, kept))
+        identities = cache(partial(of_individuals, context, self._shown))
+        self._identities = identities if len(self._shown.groups) <= MOST_IDENTIFIED else None
         self._labels = LabelChoice(context, self._shown)
         count = len(analysis.supplementary.lines) if view.has_new_samples else 0
         evenly = np.linspace(0, count - 1, min(count, _MOST_NEW_SAMPLES)).round().astype(int)
@@ -78,7 +82,9 @@ class IndividualPanels:
                 context.analysis.factor,
             )
             levels = factor.codes[shown.places] if factor and not is_image else None
-            self._crowds[axes] = Crowd(name, columns.T, shown.groups, extent, is_image, levels)
+            self._crowds[axes] = Crowd(
+                name, columns.T, shown.groups, extent, is_image, levels, self._identities
+            )
         return self._crowds[axes]
 
     @property
@@ -133,7 +139,7 @@ class IndividualPanels:
             labels = self._labels.ranked(axes)
             names = self._labels.new_names() if len(rows) else {}
             new_labels = {int(np.searchsorted(rows, row)): name for row, name in names.items()}
-        new = Named(self._new_samples(axes), new_labels)
+        new = Named(self._new_samples(axes), new_labels, partial(of_new_samples, context, rows))
         total = len(context.analysis.supplementary.lines) if len(rows) else 0
         notes = (part_note(context, "new_subset", len(rows), total), self._labels.note if labelled else ())
         name = context.say("figure.supplementary")
@@ -183,4 +189,6 @@ def _thinned(scatter: Scatter) -> Scatter:
     rows = np.unique(np.concatenate([*kept, np.array(list(scatter.labels), dtype=int)]))
     labels = {int(np.searchsorted(rows, row)): label for row, label in scatter.labels.items()}
     crowd = replace(crowd, positions=crowd.positions[rows], groups=crowd.groups[rows], is_image=False)
+    if of_all := crowd.identities:
+        crowd = replace(crowd, identities=lambda: [of_all()[row] for row in rows])
     return replace(scatter, crowd=crowd, labels=labels)

@@ -63,7 +63,7 @@ def tables(context: Context) -> list[Table]:
     rules = (len(lines),)
     lines.append((say("preparation.row_analysed"), account.analysed))
     if averaged:
-        column = _names(context, dataset.plan.average)
+        column = _names(context, dataset.plan.averaged_by)
         lines.append((say("preparation.row_averaged", column=column), averaged.individuals))
     elif dataset.counts:
         lines.append((say("preparation.row_counted"), dataset.n))
@@ -177,7 +177,7 @@ def _averaging(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
     if averaged := context.dataset.steps.averaged:
         yield context.say.sentence(
             "preparation.averaged_evenly" if averaged.fewest == averaged.most else "preparation.averaged",
-            column=_names(context, context.dataset.plan.average),
+            column=_names(context, context.dataset.plan.averaged_by),
             individuals=live["averaged.individuals"],
             count=live["averaged.most"],
             fewest=live["averaged.fewest"],
