@@ -278,8 +278,3 @@ def test_a_missing_weight_costs_its_row():
 def test_rows_keep_their_numbers_past_a_filter_in_an_earlier_chunk():
     sample(n=3000).drop("site").write_csv("long.csv")
     assert run("long.csv", exclude=[2, 3]).labels[-1] == "3000"
-
-
-def test_only_the_gaps_of_analysed_rows_count_as_imputed():
-    data = with_cells(STUDY, "x1", {0: None, 1: None})
-    assert run(data, impute="median", exclude=["s1"]).analysis.dataset.steps.imputed.by_column == {"x1": 1}

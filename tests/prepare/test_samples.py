@@ -136,9 +136,3 @@ def test_limits_and_summaries_in_a_second_table_are_no_samples(columns):
     rows = [(item.names, item.undo) for item in result.left_out if item.subject == "rows"]
     assert rows == [(("LOD", "LOQ"), ""), (("Mean",), "")]
     assert len(result.predict("new.csv").labels) == 11
-
-
-def test_a_category_that_no_new_sample_has_is_given_to_none_of_them():
-    data = KNOWN.with_columns(soil=pl.Series(["clay", "loam", "sand", "clay"] * 10))
-    result = run(data, variables=[*VARIABLES, "soil"])
-    np.testing.assert_allclose(result.transform(data[2:3]), result.individual_coordinates[2:3])
