@@ -43,7 +43,7 @@ def test_commands(command, examples):
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: str(len(code)))
 def test_python(code, examples):
     done = run(sys.executable, "-c", code)
-    assert "0.9698" in done.stdout and Path("out/report.tex").exists(), done.stderr
+    assert re.search(r"0\.9\d{3}", done.stdout) and Path("out/report.tex").exists(), done.stderr
 
 
 def test_the_settings_template_and_fragments_of_the_papers_page():

@@ -18,7 +18,15 @@ from .steps import step_lines, variant_lines
 _MOST_EIGENVALUES, _MOST_OUTLIERS = 6, 5
 # Every name is listed, so that a stray column shows, unless they are as many as a spectrum has.
 _MOST_NAMES = 200
-_MAIN_FILES = ("report.docx", "report.pdf", "report.tex", "results.json")
+_MAIN_FILES = (
+    "manuscript.docx",
+    "report.docx",
+    "report.html",
+    "report.md",
+    "report.pdf",
+    "report.tex",
+    "results.json",
+)
 
 
 def describe(

@@ -1,7 +1,7 @@
 """The whole report, in the order in which it is read."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -17,8 +17,6 @@ class Sentence(Struct, frozen=True):
     """With its final stop."""
 
     text: Text
-    # Whether it only introduces exhibits, and so is left out where none of them is printed.
-    points: bool = False
 
     @property
     def exhibits(self) -> list[str]:
@@ -30,14 +28,6 @@ class Paragraph(Struct, frozen=True):
     # Of its fragment, in text/.
     name: str
     sentences: Sequence[Sentence]
-
-    def beside(self, printed: Container[str]) -> list[Sentence]:
-        """Its sentences, where only these exhibits are printed."""
-        return [
-            sentence
-            for sentence in self.sentences
-            if not sentence.points or any(name in printed for name in sentence.exhibits)
-        ]
 
 
 Exhibit = Table | Illustration

@@ -65,7 +65,7 @@ class Outline:
                 yield "prose", runs
 
     def prose(self, paragraph: Paragraph) -> Runs:
-        return self.spell(joined(" ", (sentence.text for sentence in paragraph.beside(self.spell.numbers))))
+        return self.spell(joined(" ", (sentence.text for sentence in paragraph.sentences)))
 
     def caption(self, exhibit: Table | Layout) -> Caption:
         """A figure's caption depends on its layout, which may have left labels out."""

@@ -87,10 +87,6 @@ class Language:
         """see names the exhibits that bear it out."""
         return Sentence(with_reference(self(key, **values), see))
 
-    def pointer(self, key: str, /, *see: str, **values: Filling) -> Sentence:
-        """A sentence that only introduces these exhibits."""
-        return Sentence(with_reference(self(key, **values), see), points=True)
-
     def plain(self, key: str, /, **values: Filling) -> str:
         return plain(self(key, **values), self.notation)
 

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from ..document.inline import Reference, Text, text
-from ..document.model import Chapter, Exhibit, Paragraph, Sentence
+from ..document.model import Chapter, Exhibit, Paragraph
 from ..document.table import Table
 from .context import Context
 from .sections import appendix
@@ -36,22 +36,16 @@ def chapters(context: Context, drafts: Sequence[Draft], exhibits: Mapping[str, E
 def fragments(drafts: Sequence[Draft], exhibits: Mapping[str, Exhibit]) -> dict[str, list[Paragraph]]:
     """The text for an author's paper, which may hold any of the exhibits."""
     texts: dict[str, list[Paragraph]] = {"summary": [], "methods": [], "methods-full": [], "results": []}
-    unmet = set(exhibits)
     for draft in drafts:
         # There the summary is the abstract, which must stand alone.
         citable = () if draft.name == "summary" else exhibits
-        for paragraph in draft.paragraphs:
-            # No sentence is spent on introducing an exhibit twice.
-            sentences = [
-                replace(s, text=_narrowed(s.text, unmet)) if s.points else s for s in paragraph.sentences
+        for name, paragraphs in (
+            (_FRAGMENTS.get(draft.name, "results"), draft.paragraphs),
+            ("methods", draft.brief),
+        ):
+            texts[name] += [
+                _citing_only(paragraph, citable) for paragraph in paragraphs if paragraph.sentences
             ]
-            kept = _citing_only(replace(paragraph, sentences=sentences), citable)
-            unmet -= {name for sentence in kept.sentences for name in _references(sentence)}
-            if kept.sentences:
-                texts[_FRAGMENTS.get(draft.name, "results")].append(kept)
-        texts["methods"] += [
-            _citing_only(paragraph, exhibits) for paragraph in draft.brief if paragraph.sentences
-        ]
     return texts
 
 
@@ -74,23 +68,17 @@ class _Placer:
 
     def _blocks(self, written: Paragraph, own: set[str]) -> list[Paragraph | Exhibit]:
         """A paragraph may cite its section's own exhibits, and any that the reader has already met."""
-        sentences = []
-        new: list[str] = []
-        for sentence in _citing_only(written, self._placed | (own - self._deferred)).sentences:
-            introduced = [name for name in _references(sentence) if name not in self._placed]
-            if introduced or not sentence.points:
-                sentences.append(sentence)
-                new += introduced
-                self._placed.update(introduced)
-        if not sentences:
-            return []
-        return [replace(written, sentences=sentences), *(self._exhibits[name] for name in new)]
+        paragraph = _citing_only(written, self._placed | (own - self._deferred))
+        cited = dict.fromkeys(name for sentence in paragraph.sentences for name in sentence.exhibits)
+        new = [name for name in cited if name not in self._placed]
+        self._placed.update(new)
+        return [paragraph, *(self._exhibits[name] for name in new)] if paragraph.sentences else []
 
 
 def _citing_only(paragraph: Paragraph, names: Container[str]) -> Paragraph:
-    """Without references to other exhibits, or the sentences that only introduce those."""
+    """Without references to other exhibits."""
     kept = [replace(sentence, text=_narrowed(sentence.text, names)) for sentence in paragraph.sentences]
-    return replace(paragraph, sentences=[s for s in kept if not s.points or _references(s)])
+    return replace(paragraph, sentences=kept)
 
 
 def _narrowed(parts: Text, names: Container[str]) -> Text:
@@ -99,10 +87,6 @@ def _narrowed(parts: Text, names: Container[str]) -> Text:
         return replace(reference, names=kept) if kept else ""
 
     return text(*(narrow(part) if isinstance(part, Reference) else part for part in parts))
-
-
-def _references(sentence: Sentence) -> list[str]:
-    return [name for part in sentence.text if isinstance(part, Reference) for name in part.names]
 
 
 def _for_appendix(drafts: Sequence[Draft], exhibits: Mapping[str, Exhibit]) -> list[str]:

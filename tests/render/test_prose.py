@@ -49,9 +49,7 @@ def test_without_labels_the_fragments_say_what_the_document_says(language):
     paragraphs = [*document.texts["summary"], *document.texts["results"]]
     body = "".join(rf"\input{{out/text/{paragraph.name}}}" for paragraph in paragraphs)
     typeset(Path(), article(body, r"\input{out/preamble}" + NO_HYPHENS))
-    said = [
-        sentence.text for paragraph in paragraphs for sentence in paragraph.sentences if not sentence.points
-    ]
+    said = [sentence.text for paragraph in paragraphs for sentence in paragraph.sentences]
     assert pdf_text("host.pdf") == squeezed("".join(plain(s, document.notation) for s in said)).replace(
         "'", "’"
     )
@@ -65,7 +63,7 @@ def test_without_labels_the_fragments_say_what_the_document_says(language):
         (
             None,
             ["tab:means", "tab:wilks", "fig:scree"],
-            "One (Tables 1 and 2; Figure 1). Two (x; Table 2). See it (Figure 1).",
+            "One (Tables 1 and 2; Figure 1). Two (x; Table 2).",
         ),
         ("Lake", ["tab:means", "tab:Lake:wilks"], "One (Table 2). Two (x; Table 2)."),
     ],
@@ -74,7 +72,6 @@ def test_fragments_refer_to_what_the_host_has_labelled(iris, name, labels, print
     sentences = [
         Sentence(text("One", Reference(("means", "wilks", "scree")), ".")),
         Sentence(text("Two (x", Reference(("wilks",), joined=True), ").")),
-        Sentence(text("See it", Reference(("scree",)), "."), points=True),
     ]
     preamble, fragment = paper_with(iris, sentences, name=name)
     counters = {"tab": "table", "fig": "figure"}
@@ -139,7 +136,7 @@ def test_a_citation_has_its_brackets(iris, before, after, tool, cited):
 def test_every_cited_work_is_in_the_bibliography(iris):
     write_report(iris)
     cited = re.findall(
-        r"\\cite(?:p|named)\{(.*?)\}", Path("out/text/methods.tex").read_text(encoding="utf-8")
+        r"\\cite(?:p|named)\{(.*?)\}", Path("out/text/methods-full.tex").read_text(encoding="utf-8")
     )
     entries = re.findall(r"@\w+\{(.*),", Path("out/references.bib").read_text(encoding="ascii"))
     assert cited and set(",".join(cited).split(",")) == set(entries)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from ...document.inline import Citation, Reference, Value
-from ...document.model import Document, Exhibit, Paragraph, Sentence, kind_of
+from ...document.model import Document, Exhibit, Paragraph, kind_of
 from . import symbols
 from .escape import Escaper, Latex
 from .inline_text import Speller
@@ -21,7 +21,7 @@ class ReportSpeller(Speller):
         self._printed = {exhibit.name: exhibit for exhibit in document.printed}
 
     def sentences(self, paragraph: Paragraph) -> list[Latex]:
-        return [self(sentence.text) for sentence in paragraph.beside(self._printed)]
+        return [self(sentence.text) for sentence in paragraph.sentences]
 
     def _reference(self, reference: Reference) -> str:
         labels: dict[str, list[str]] = {}
@@ -52,12 +52,7 @@ class FragmentSpeller(Speller):
         self._analysis = analysis
 
     def sentences(self, paragraph: Paragraph) -> list[Latex]:
-        return [self._sentence(sentence) for sentence in paragraph.sentences]
-
-    def _sentence(self, sentence: Sentence) -> Latex:
-        if sentence.points:
-            return Latex(symbols.IF_LABELLED % (self._labels(sentence.exhibits), self(sentence.text)))
-        return self(sentence.text)
+        return [self(sentence.text) for sentence in paragraph.sentences]
 
     def _labels(self, names: Iterable[str]) -> str:
         return ",".join(label_of(self._exhibits[n], self._analysis) for n in names if n in self._exhibits)

@@ -86,7 +86,7 @@ FORMULA, GROUP, EMPHASIS, BOLD = "$%s$", "{%s}", "\\emph{%s}", "\\textbf{%s}"
 REF, CITE, CITE_IN_BRACKETS = "\\ref{%s}", " \\cite{%s}", "~\\citep{%s}"
 CITE_YEAR = "~\\citenamed{%s}"
 VALUE, NAMED_VALUE = "\\addvalue{%s}", "\\addvalue[%s]{%s}"
-SEE, SEE_JOINED, IF_LABELLED = "\\addreportsee{%s}", "\\addreportsee*{%s}", "\\addreportif{%s}{%s}"
+SEE, SEE_JOINED = "\\addreportsee{%s}", "\\addreportsee*{%s}"
 SPAN, LAST_SPAN = "\\multicolumn{%d}{c}{%s}", "\\multicolumn{%d}{c@{}}{%s}"
 # In a column of type N, which knows a minus sign and a thousands mark in braces.
 IN_NUMBER_COLUMN = {"−": "-", ",": "{,}", ".": "{.}", "\u00a0": "{\\,}", "\u202f": "{\\,}"}
