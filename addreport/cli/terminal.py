@@ -20,7 +20,15 @@ _MOST_EIGENVALUES, _MOST_OUTLIERS = 6, 5
 _MOST_NAMES = 60
 # Of those, the first and last few show, since that is where a stray one would stand.
 _NAMES_AT_AN_END = 5
-_MAIN_FILES = ("report.docx", "report.pdf", "report.tex", "results.json")
+_MAIN_FILES = (
+    "manuscript.docx",
+    "report.docx",
+    "report.html",
+    "report.md",
+    "report.pdf",
+    "report.tex",
+    "results.json",
+)
 
 
 def describe(

@@ -13,8 +13,8 @@ from addreport.tidy import Decision, Reason
 from tests.tidy.sheets import ROWS, X, with_column, write
 
 
-def said(decision, *language, **more):
-    say = Language(*language or ["en"])
+def said(decision, *language, group=(), **more):
+    say = Language(*language or ["en"], group=group)
     return plain(notice(say, decision, "line", **more), say.notation).replace("\u00a0", " ")
 
 
@@ -29,7 +29,7 @@ def test_every_reason_has_a_sentence_that_names_its_subject(code, names):
 
 def test_groups_agree_with_the_authors_noun_and_are_not_renamed_as_columns():
     emptied = Decision("emptied", ("Oak",), 1)
-    sentence = said(emptied, "fr", CONVENTIONS["plain"], (), ["espèce"], shown=lambda _: text("?"))
+    sentence = said(emptied, "fr", CONVENTIONS["plain"], group=["espèce"], shown=lambda _: text("?"))
     assert sentence == "L’espèce Oak est écartée car aucune de ses lignes n’est utilisable."
 
 
