@@ -69,7 +69,7 @@ def test_the_worked_example_goes_from_the_sheet_to_a_bundle():
     refused, answered, start, submit = (
         block.replace("\\\n", "").splitlines() for block in blocks("console", page)
     )
-    assert run("sh", "-c", refused[0].removeprefix("$ ")).stderr.strip() == refused[1]
+    assert run("sh", "-c", refused[0].removeprefix("$ ")).stderr.splitlines() == refused[1:]
     for line in [*answered, *start, *submit]:
         if line == submit[0]:
             with Path("addreport.toml").open("a") as settings:
