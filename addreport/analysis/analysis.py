@@ -23,7 +23,7 @@ from .model.model import Model
 from .model.rule import linear_rule
 from .model.selection import Selection
 from .model.shrinkage import Shrunk
-from .second_look.search import design_in_force
+from .second_look.search import Caveat, design_in_force
 from .second_look.stakes import Stakes
 from .study.cells import SecondFactor, second_factor
 from .study.design import Design
@@ -43,6 +43,7 @@ class Analysis(Struct, frozen=True, eq=False, dict=True):
     # The prepared rows with the variables that are analysed, and how they belong together.
     dataset: Dataset
     design: Design
+    caveats: tuple[Caveat, ...]
     factor: SecondFactor | None
     selection: Selection | None
     model: Model
@@ -94,8 +95,11 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
     dataset, model = models.analysed.dataset, models.analysed.model
     lottery = Lottery(dataset, model)
     analysed, tested, prepared = _studies(models, declared_design(dataset), lottery)
+    caveats: tuple[Caveat, ...] = ()
     if not options.independent:
-        found = design_in_force(Stakes(tested, len(model.axes.eigenvalues), dataset.names, options.spread))
+        found, caveats = design_in_force(
+            Stakes(tested, len(model.axes.eigenvalues), dataset.names, options.spread)
+        )
         if found is not tested.design:
             analysed, tested, prepared = _studies(models, found, lottery)
 
@@ -123,6 +127,7 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
         options,
         dataset,
         analysed.design,
+        caveats,
         tested.factor,
         models.selection,
         model,

@@ -9,6 +9,7 @@ from ..analysis.analysis import Analysis
 from ..document.inline import plain
 from ..document.numbers import P_RELATION
 from ..options import ReportOptions
+from ..options.as_flags import typed_options
 from ..report.compose import as_reported
 from ..report.language import Language
 from ..report.notices import decisions_to_tell, notice
@@ -94,6 +95,12 @@ def _modelled(say: Language, analysis: Analysis) -> Iterator[str]:
         yield (
             f"The {model.basis.p:,} variables outnumber the {model.df:,} degrees of freedom, so their "
             f"correlations were shrunk (γ = {analysis.shrinkage:.3f}). To change: --shrink, or --components K"
+        )
+    for caveat in analysis.caveats:
+        remedy = typed_options({caveat.option: caveat.column})
+        yield (
+            f"Some claims do not survive allowing for {caveat.column}, as the report says. "
+            f"To allow for it: {remedy}"
         )
     if factor and not factor.sizes.all():
         cells = [

@@ -100,6 +100,7 @@ _DATA = [
     Quantity("design.cluster.p", "clusters.p", "p"),
     Quantity("design.block.count", "blocks", "tally"),
     Quantity("design.block.p", "blocks.p", "p"),
+    _stored("caveats", "caveats"),
     _stored("adjustment", "geometry.adjustment"),
     _stored("selection", "selection"),
     _stored("selection_shares", "selection_shares"),

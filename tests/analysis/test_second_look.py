@@ -137,6 +137,17 @@ def test_an_uneven_category_that_explains_the_groups_draws_a_question_whose_answ
     assert analyse(data, "group", drop=["sex"], **as_it_is.options).claims.differ
 
 
+def test_lesser_claims_that_rest_on_a_column_are_named_in_the_report():
+    values, groups = noise(np.random.default_rng(2), [40] * 3, 4)
+    is_male = np.tile(np.arange(40), 3) < np.array([4, 20, 36])[groups]
+    values += np.column_stack([groups, groups, groups, 3 * is_male])
+    result = analyse(table(values, groups, sex=names("s", is_male)), "group")
+    assert [(each.column, each.lost.variables) for each in result.analysis.caveats] == [("sex", ("x3",))]
+    assert "allowing for sex, the following were no longer significant: the difference in x3" in result.latex(
+        "checks"
+    )
+
+
 def test_an_even_category_draws_none():
     values, groups = noise(np.random.default_rng(2), [40] * 3, 12)
     sex = np.arange(120) % 2

@@ -1,6 +1,7 @@
 """Each column's own effect is tested, given the design in force. The strongest that is sure joins the
-design, and the rest are tested again. What is left in doubt draws a question only if a claim rests on it."""
+design, and the rest are tested again. What is left in doubt draws a question if the verdict rests on it."""
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ...common.questions import Answer, Question, ask, by_hand, give
@@ -11,7 +12,7 @@ from ..study.design import Design
 from ..study.units import groups_of_one_unit
 from .candidates import candidates_of
 from .looking import Look, look_at
-from .stakes import Stakes
+from .stakes import Lost, Stakes
 
 SURE = 0.001
 # Replicates too faint for a test at 5% still double the false claims.
@@ -27,7 +28,16 @@ _WHEN = {
 }
 
 
-def design_in_force(stakes: Stakes) -> Design:
+class Caveat(Struct, frozen=True):
+    """A column on whose own effect some lesser claims rest, and the option that allows for it."""
+
+    column: str
+    option: str
+    p: float
+    lost: Lost
+
+
+def design_in_force(stakes: Stakes) -> tuple[Design, tuple[Caveat, ...]]:
     """The declared design, with what the other columns add to it. Raises InputError with any question."""
     dataset, named = stakes.study.dataset, stakes.study.design.options.values()
     candidates = list(candidates_of(dataset))
@@ -39,14 +49,18 @@ def design_in_force(stakes: Stakes) -> Design:
         stakes = replace(stakes, study=replace(stakes.study, design=sure.design))
         candidates.remove(sure.candidate)
     questions: dict[str, Question] = {}
+    caveats: dict[str, Caveat] = {}
     for look in filter(_is_in_doubt, ranked):
         column = look.candidate.column
         # Blocks of a column that already makes the clusters would add power, and are no matter of doubt.
         settled = stakes.study.design.options.values() if look.candidate.option == "block" else named
-        if column not in (*settled, *questions) and (lost := stakes.lost_under(look.design)):
+        lost = Lost() if column in (*settled, *questions) else stakes.lost_under(look.design)
+        if lost.is_grave:
             questions[column] = _question(look, lost, stakes.study.design, dataset)
+        elif lost and look.p < LEVEL:
+            caveats.setdefault(column, Caveat(column, look.candidate.option, look.p, lost))
     ask(questions.values())
-    return stakes.study.design
+    return stakes.study.design, tuple(caveats.values())
 
 
 def _strongest_then_finest(look: Look) -> tuple[float, int]:
@@ -77,11 +91,14 @@ def _alone(look: Look, dataset: Dataset) -> list[str]:
     return groups_of_one_unit(dataset, look.design.cluster) if look.design.cluster else []
 
 
-def _question(look: Look, lost: str, in_force: Design, dataset: Dataset) -> Question:
+def _question(look: Look, lost: Lost, in_force: Design, dataset: Dataset) -> Question:
     option, column = look.candidate.option, look.candidate.column
     rows = "that are close in it" if option == "serial" else "that share a value"
     p = "p < 0.001" if look.p < SURE else f"p = {look.p:.3f}"
-    seen = f"rows {rows} {'are' if look.p < LEVEL else 'may be'} alike ({p}), and allowing for that, {lost}"
+    seen = f"rows {rows} {'are' if look.p < LEVEL else 'may be'} alike ({p}), and allowing for that, "
+    seen += "the groups are not shown to differ" + (
+        "" if lost.axis == 1 else f" in {listing(lost.variables, 3)}"
+    )
     when = "its effect is part of what sets them apart" if option == "adjust" else "each row stands alone"
     answers = [_allowing_for(look, dataset), give(when, **in_force.options, independent=True)]
     if _alone(look, dataset) or _may_be_subclasses(look, dataset):

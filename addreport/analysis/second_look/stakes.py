@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...common.arrays import Floats
-from ...errors import InputError, listing
+from ...errors import InputError
 from ..f_tests import LEVEL
 from ..inference.claims import GroupTests
 from ..study.design import Design
@@ -26,6 +26,20 @@ class _Tested(NamedTuple):
     variables: Floats
 
 
+class Lost(Struct, frozen=True):
+    """The claims that a study makes, and that another design would not."""
+
+    # Whether they void its verdict: that the groups differ, or half of the variables in which they do.
+    is_grave: bool = False
+    # The first such axis, counted from 1.
+    axis: int | None = None
+    pairs: tuple[tuple[str, str], ...] = ()
+    variables: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.axis or self.pairs or self.variables)
+
+
 class Stakes(Struct, frozen=True, dict=True):
     """Of a study with t axes, whose analysed variables have these names."""
 
@@ -34,27 +48,25 @@ class Stakes(Struct, frozen=True, dict=True):
     names: tuple[str, ...]
     spread: Literal["equal", "unequal"] | None
 
-    def lost_under(self, design: Design) -> str:
-        """In words, the chief claim that the study makes and that this design would not; or nothing."""
+    def lost_under(self, design: Design) -> Lost:
         try:
             now, then = self._tested, replace(self, study=replace(self.study, design=design))._tested
         except InputError:
             # The groups cannot be compared under it, so it is no design to offer.
-            return ""
+            return Lost()
         axes, pairs, variables = (
             (old < LEVEL) & ~(new <= np.maximum(LEVEL, _CLEAR_RISE * old))
             for old, new in zip(now, then, strict=True)
         )
         # Rows that are not independent void the chief claim, however narrowly it is lost.
-        if axes[0] or (not design.category and now.axes[0] < LEVEL <= then.axes[0]):
-            return "the groups are not shown to differ"
-        if axes.any():
-            return f"axis {axes.argmax() + 1} is no longer significant"
-        if pairs.any():
-            first, second = (self.study.dataset.groups[g] for g in np.argwhere(pairs)[0])
-            return f'"{first}" and "{second}" are not shown to differ'
-        names = [name for name, is_lost in zip(self.names, variables, strict=True) if is_lost]
-        return f"the groups are not shown to differ in {listing(names, 3)}" if names else ""
+        axes[0] |= not design.category and now.axes[0] < LEVEL <= then.axes[0]
+        groups = self.study.dataset.groups
+        return Lost(
+            bool(axes[0] or 2 * variables.sum() >= max((now.variables < LEVEL).sum(), 1)),
+            int(axes.argmax()) + 1 if axes.any() else None,
+            tuple((groups[first], groups[second]) for first, second in np.argwhere(np.triu(pairs))),
+            tuple(name for name, is_lost in zip(self.names, variables, strict=True) if is_lost),
+        )
 
     @cached_property
     def _tested(self) -> _Tested:

@@ -1,5 +1,7 @@
 """Checks of the data: equal spread, normality, skewed variables and outliers."""
 
+from collections.abc import Iterator
+
 from ...analysis.f_tests import LEVEL
 from ...document.inline import Text, Value, joined, text
 from ...document.model import Sentence
@@ -11,7 +13,7 @@ from ..measures import as_measured
 
 def sentences(context: Context) -> list[Sentence]:
     tested = [*_box(context), *_normality(context)] if rows_are_a_sample(context) else []
-    return [*tested, *_skewed(context), *_outliers(context)]
+    return [*_caveats(context), *tested, *_skewed(context), *_outliers(context)]
 
 
 def tables(context: Context) -> list[str]:
@@ -22,6 +24,26 @@ def rows_are_a_sample(context: Context) -> bool:
     """Box's and Mardia's tests hold their level only for like individuals of equal weight, on fixed axes."""
     analysis = context.analysis
     return not (analysis.design.units or analysis.factor or context.dataset.weights or context.is_shrunk)
+
+
+def _caveats(context: Context) -> Iterator[Sentence]:
+    say, names, dataset = context.say, context.names, context.dataset
+    for caveat in context.analysis.caveats:
+        lost, parts = caveat.lost, []
+        if lost.axis:
+            parts.append(say("checks.lost_axis", axis=names.axis(lost.axis - 1)))
+        if lost.pairs:
+            first, second = (names.spoken_groups[dataset.groups.index(name)] for name in lost.pairs[0])
+            parts.append(say("checks.lost_pairs", count=len(lost.pairs), first=first, second=second))
+        if lost.variables:
+            shown = phrases.variables(context, [dataset.names.index(name) for name in lost.variables])
+            parts.append(say("checks.lost_variables", count=len(lost.variables), names=shown))
+        key = "checks.caveat_serial" if caveat.option == "serial" else "checks.caveat"
+        column, listed = (
+            phrases.columns(context, [caveat.column]),
+            joined(say.pattern("writer.semicolon"), parts),
+        )
+        yield say.sentence(key, column=column, lost=listed)
 
 
 def _box(context: Context) -> list[Sentence]:

@@ -54,9 +54,9 @@ def times_of(cells: pl.Series) -> Floats | None:
 
 
 def _is_laid_out_as_design(cells: pl.Series, groups: Ints) -> bool:
-    """Whether numbers stand equally often, or count from 1 through the groups."""
+    """Whether whole numbers stand equally often, or count from 1 through the groups."""
     rows = pl.DataFrame({"cell": cells, "group": groups}).filter(~is_gap(cells))
-    if rows.is_empty():
+    if rows.is_empty() or rows["cell"].str.contains(r"[.,]\d*[1-9]").any():
         return False
     units = rows.group_by("cell").agg(size=pl.len(), groups=pl.col("group").n_unique())
     sizes = units["size"].to_numpy()
