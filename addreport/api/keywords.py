@@ -96,6 +96,7 @@ class ReportKeywords(TypedDict, total=False):
     axis_names: Sequence[str]
     individual_noun: Sequence[str]
     group_noun: Sequence[str]
+    supplementary_noun: Sequence[str]
     digits: int | None
     descriptives: Literal["mean", "median"]
     columns: Mapping[Any, Any]
@@ -109,10 +110,13 @@ class ReportKeywords(TypedDict, total=False):
     panels: Mapping[Any, Any]
     show_individuals: Sequence[str]
     show_variables: Sequence[str]
+    hide_supplementary: bool
+    highlight: Sequence[str]
     label: Sequence[str]
     label_by: Literal["contribution", "cos2"]
     width: str | None
     widths: Mapping[Any, Any]
+    slides: bool
     paper: Literal["a4", "letter"]
     name: str | None
     engine: Literal["lualatex", "pdflatex", "xelatex"] | None

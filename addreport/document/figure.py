@@ -1,20 +1,16 @@
 """Figures as specifications, in data coordinates. They are laid out later, for a width."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal
+from enum import IntEnum
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints
 from .inline import Text, joined
 from .metrics import Typeface
-from .numbers import Notation, Number
-
-# What only the layout can count: labels that found no place, and points that were moved to the frame.
-# Crowded individuals lost their labels together, and picked ones are the few that were to have any.
-Shortfall = Literal["individuals", "crowded", "picked", "variables", "groups", "beyond"]
+from .numbers import Notation
 
 
 class Look(Struct, frozen=True):
@@ -27,11 +23,29 @@ class Look(Struct, frozen=True):
     levels: Sequence[Text] = ()
 
 
+class Rank(IntEnum):
+    """A label's claim to room. All but the spare ones are always printed."""
+
+    HIGHLIGHTED = 0
+    # The author chose it, or the prose names it.
+    ASKED = 1
+    # Its mark would mean nothing without it, as an arrow does.
+    OWED = 2
+    SPARE = 3
+
+
+class Tag(NamedTuple):
+    """A label that has no place yet."""
+
+    text: Text
+    rank: Rank
+
+
 class Named(Struct, frozen=True, eq=False):
     """Positions, a row each, and the labels of some rows, most important first."""
 
     positions: Floats = field(default_factory=lambda: np.zeros((0, 2)))
-    labels: Mapping[int, Text] = field(default_factory=dict)
+    labels: Mapping[int, Tag] = field(default_factory=dict)
 
 
 class Crowd(Struct, frozen=True, eq=False, weakref=True):
@@ -50,12 +64,10 @@ class Crowd(Struct, frozen=True, eq=False, weakref=True):
 
 class Scatter(Struct, frozen=True, eq=False):
     crowd: Crowd
-    labels: Mapping[int, Text] = field(default_factory=dict)
+    labels: Mapping[int, Tag] = field(default_factory=dict)
     # New samples, and what the legend calls them.
     supplementary: Named = field(default_factory=Named)
     supplementary_name: Text = ()
-    # Rows whose labels nobody asked for. A panel that cannot hold most of them goes without them all.
-    optional: frozenset[int] = frozenset()
 
 
 class Ellipse(Struct, frozen=True, eq=False):
@@ -136,6 +148,8 @@ class Boxes(Struct, frozen=True, eq=False, kw_only=True):
     beyond: Sequence[Floats]
     # The power of ten that these are in units of, if any.
     multiplier: Text = ()
+    # If the scale is logarithmic, what is added to the values first.
+    log_offset: float | None = None
 
 
 class Curve(Struct, frozen=True, eq=False):
@@ -158,31 +172,18 @@ class Curves(Struct, frozen=True, eq=False, kw_only=True):
 Plot = Plane | Strips | Bars | Scree | Boxes | Curves
 
 
-class Counted(Struct, frozen=True):
-    """A sentence whose count is not known yet."""
-
-    # For 1, 2 and so on, as far as the count is spelt out.
-    few: tuple[Text, ...]
-    # For any other count, which takes the place of its one Number.
-    many: Text
-
-    def of(self, count: int) -> Text:
-        if count <= len(self.few):
-            return self.few[count - 1]
-        return tuple(replace(part, value=count) if isinstance(part, Number) else part for part in self.many)
-
-
 class Panel(Struct, frozen=True, eq=False):
     plot: Plot
     # Panels with a caption are lettered, if there are several.
     caption: Text = ()
+    # Sentences that follow it, unless an earlier panel has had them.
+    notes: Sequence[Text] = ()
 
 
 class Illustration(Struct, frozen=True, eq=False):
     name: str
     panels: Sequence[Panel]
     look: Look
-    shortfalls: Mapping[Shortfall, Counted]
     # What it shows, for a reader who cannot see it.
     description: str
 
@@ -195,13 +196,8 @@ class Illustration(Struct, frozen=True, eq=False):
 
     @property
     def caption(self) -> Text:
-        """As far as it is known before the layout."""
-        return self.caption_with([{}] * len(self.panels))
-
-    def caption_with(self, counts: Sequence[Mapping[Shortfall, int]]) -> Text:
-        """With what each panel fell short of."""
-        sentences = []
-        for panel, letter, short in zip(self.panels, self.letters, counts, strict=True):
+        sentences: list[Text] = []
+        for panel, letter in zip(self.panels, self.letters, strict=True):
             sentences.append(joined("\u00a0", [letter, panel.caption]))
-            sentences += [self.shortfalls[kind].of(count) for kind, count in short.items() if count]
+            sentences += [note for note in panel.notes if note not in sentences]
         return joined(" ", sentences)

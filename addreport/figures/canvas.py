@@ -1,18 +1,20 @@
 """Collects a chart's marks in data coordinates, and then places its labels clear of them."""
 
-from collections import Counter
+from collections import deque
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..common.arrays import Floats
-from ..document.figure import Look, Shortfall
+from ..document.figure import Look, Rank
 from ..document.inline import Text
 from ..document.metrics import text_width, wrap
+from .footnote import Footnote
 from .label_candidates import VARIABLES, LabelNeeds, Obstacles, Role
-from .label_placement import Position, place_labels
+from .label_placement import Position, insist, place_labels
 from .model import (
     ASCENT,
     DESCENT,
@@ -44,8 +46,8 @@ _CLEARANCE = 0.7
 # The longest leader is a share of the frame's longer side, within bounds in points: for an individual, and
 # for an arrow or a point that stands out, where nothing is gained by a label that fails.
 _SHORT_LEADER, _LONG_LEADER = (0.09, 11, 24), (0.15, 24, 31)
-# A panel that has room for a smaller share of its optional labels would be a thicket with them.
-_ENOUGH_LABELS = 0.8
+# A name whose best position costs more than this gives way to a number, if that sits so much better.
+_DEAREST_NAME, _KEYING_COST = 90.0, 40.0
 # Four cubic arcs make a circle to within 0.03% of its radius.
 _ARC = np.array([1 + 0.5523j, 0.5523 + 1j, 1j])
 _CURVED_CIRCLE = np.concatenate([[1], *(_ARC * 1j**k for k in range(4))]).view(float).reshape(-1, 2)
@@ -58,19 +60,15 @@ class Request(Struct, frozen=True):
     """For a label."""
 
     text: Text
+    rank: Rank
     point: Floats
     radius: float
     group: int
-    # What it is counted as if it finds no place.
-    kind: Shortfall
     bold: bool = False
     # Whether its point is picked out from those around it.
     stands_out: bool = False
-    # What picks it out, if it gets its label.
-    ring: Marker | None = None
     # The lower and the upper corner of the part of the frame that it stays in, if not the whole.
     room: Floats | None = None
-    optional: bool = False
 
 
 def label_lines(
@@ -82,8 +80,8 @@ def label_lines(
 
 
 class Canvas:
-    def __init__(self, frame: Frame, look: Look, has_legend: bool, is_panel: bool) -> None:
-        self._is_panel = is_panel
+    def __init__(self, frame: Frame, look: Look, has_legend: bool, footnote: Footnote) -> None:
+        self._footnote = footnote
         self.frame, self.look, self.palette, self.has_legend = frame, look, Palette(look), has_legend
         self.raster: Raster | None = None
         self.backdrops: list[Path] = []
@@ -98,7 +96,6 @@ class Canvas:
         self._occupied: list[tuple[Floats, float, int, Role]] = []
         self._backdrop: list[Floats] = []
         self._outlines: list[Floats] = []
-        self._shortfalls: Counter[Shortfall] = Counter()
 
     def guide(self, coordinate: Literal["x", "y"], value: float) -> None:
         self._guides.append(Guide(coordinate, value, GUIDE))
@@ -142,42 +139,60 @@ class Canvas:
         else:
             self._occupied.append((positions, radius, group, role))
 
-    def inside(self, positions: Floats, *, count: bool = True) -> Floats:
+    def inside(self, positions: Floats) -> Floats:
         """What lies beyond the frame moves to its edge, where TeX can still reach it."""
         low, high = self.frame.limits
         beyond = ((positions < low) | (positions > high)).any(1)
         if not beyond.any():
             return positions
-        if count:
-            self._shortfalls["beyond"] += int(beyond.sum())
         edge = _EDGE / self.frame.scale
         return np.where(beyond[:, None], positions.clip(low + edge, high - edge), positions)
 
     def label(self, request: Request) -> None:
-        """The most important come first."""
+        """Within a rank, the most important come first."""
         self._requests.append(request)
 
     def finish(self, letter: str, heading: tuple[Text, ...]) -> Chart:
         labels = self._labels() if self._requests else []
         marks = (self.raster, self.backdrops, self._guides, self._paths, self._points, self._arrows)
-        return Chart(self.frame, letter, heading, *marks, labels, self._shortfalls)
+        return Chart(self.frame, letter, heading, *marks, labels)
 
     def _labels(self) -> list[Label]:
-        requests, frame = self._requests, self.frame
-        texts = [label_lines(request.text, frame.width, self.look, request.bold) for request in requests]
-        points = np.array([request.point for request in requests])
-        on_page = frame.to_page(points)
+        """A label that must be printed and finds no good place takes one from those of lower rank."""
+        requests, obstacles = sorted(self._requests, key=lambda request: request.rank), self._obstacles()
+        needs = self._needs(requests)
+        placed = place_labels(needs, obstacles)
+        waiting = deque(i for i in range(len(requests)) if i not in placed)
+        while waiting:
+            request = requests[i := waiting.popleft()]
+            if request.rank == Rank.SPARE:
+                continue
+            lesser = {j for j in placed if requests[j].rank > max(request.rank, Rank.ASKED)}
+            offer = insist(needs[i], obstacles, placed, lesser)
+            if offer.cost > _DEAREST_NAME:
+                number = self._footnote.number_for(request.text, [r.text for r in self._requests])
+                (need,) = self._needs([keyed := replace(request, text=number)])
+                if (other := insist(need, obstacles, placed, lesser)).cost + _KEYING_COST < offer.cost:
+                    self._footnote.numbers[request.text] = number
+                    requests[i], needs[i], offer = keyed, need, other
+            placed = {j: at for j, at in placed.items() if j not in offer.pushed} | {i: offer.position}
+            waiting += offer.pushed
+        return [_label(requests[i], self._lines(requests[i])[0], needs[i], placed[i]) for i in sorted(placed)]
+
+    def _lines(self, request: Request) -> tuple[tuple[Text, ...], float]:
+        return label_lines(request.text, self.frame.width, self.look, request.bold)
+
+    def _needs(self, requests: Sequence[Request]) -> list[LabelNeeds]:
+        frame, points = self.frame, np.array([request.point for request in requests])
         lengths = np.maximum(np.hypot(*points.T), 1e-300)
-        outward, rooms = (points / lengths[:, None]).tolist(), self._rooms(points).tolist()
+        outward, rooms = (points / lengths[:, None]).tolist(), self._rooms(requests, points).tolist()
         side = max(frame.width, frame.height)
         short, long = (
             min(max(share * side, low), high) for share, low, high in (_SHORT_LEADER, _LONG_LEADER)
         )
         needs = []
-        for i, (request, (x, y), (lines, width)) in enumerate(
-            zip(requests, on_page.tolist(), texts, strict=True)
-        ):
-            is_arrow = request.group == VARIABLES
+        for i, (request, (x, y)) in enumerate(zip(requests, frame.to_page(points).tolist(), strict=True)):
+            (lines, width), is_arrow = self._lines(request), request.group == VARIABLES
             height = (ASCENT + DESCENT) * LABEL_SIZE + (len(lines) - 1) * LINE_HEIGHT
             leader = long if is_arrow or request.stands_out else short
             sizes = (request.radius, width / 2, height / 2)
@@ -185,33 +200,19 @@ class Canvas:
             needs.append(
                 LabelNeeds(x, y, *sizes, request.group, leader, request.stands_out, *heading, *rooms[i])
             )
-        positions = self._place(needs)
-        missed = [request for i, request in enumerate(requests) if i not in positions]
-        is_cleared = self._is_panel and not any(requests[i].optional for i in positions)
-        for request in missed:
-            self._shortfalls["crowded" if is_cleared and request.kind == "individuals" else request.kind] += 1
-        named = [requests[i] for i in positions]
-        for ring in dict.fromkeys(request.ring for request in named if request.ring):
-            self._points.append(Points(np.array([r.point for r in named if r.ring == ring]), ring))
-        return [_label(requests[i], texts[i][0], needs[i], position) for i, position in positions.items()]
+        return needs
 
-    def _place(self, needs: Sequence[LabelNeeds]) -> dict[int, Position]:
-        obstacles = self._obstacles()
-        positions = place_labels(needs, obstacles)
-        optional = {i for i, request in enumerate(self._requests) if request.optional}
-        if not self._is_panel or len(optional & positions.keys()) >= _ENOUGH_LABELS * len(optional):
-            return positions
-        needed = [i for i in range(len(needs)) if i not in optional]
-        positions = place_labels([needs[i] for i in needed], obstacles) if needed else {}
-        return {needed[i]: position for i, position in positions.items()}
+    @property
+    def _bounds(self) -> Floats:
+        """The lower and the upper corner of where labels may lie on the page."""
+        corner, top_right = self.frame.to_page(self.frame.limits)
+        return np.array([corner + TICK_LENGTH + _CLEARANCE, top_right - 2 * _CLEARANCE])
 
-    def _rooms(self, points: Floats) -> Floats:
-        """A row for each label: the left, bottom, right and top of where it may lie on the page."""
+    def _rooms(self, requests: Sequence[Request], points: Floats) -> Floats:
+        """A row for each label: the left, bottom, right and top of where it should lie."""
         frame, limits = self.frame, self.frame.limits
-        rooms = frame.to_page(np.array([limits if r.room is None else r.room for r in self._requests]))
-        corner, top_right = frame.to_page(limits)
-        low = np.maximum(rooms[:, 0], corner + TICK_LENGTH + _CLEARANCE)
-        high = np.minimum(rooms[:, 1], top_right - 2 * _CLEARANCE)
+        rooms = frame.to_page(np.array([limits if r.room is None else r.room for r in requests]))
+        low, high = rooms.clip(*self._bounds).transpose(1, 0, 2)
         low = np.where((points >= 0) & self.divided, np.maximum(low, frame.origin + _CLEARANCE), low)
         high = np.where((points < 0) & self.divided, np.minimum(high, frame.origin - _CLEARANCE), high)
         return np.hstack([low, high])
@@ -224,10 +225,11 @@ class Canvas:
         radius, group, role = (np.repeat(values, counts) for values in (radii, groups, roles))
         tips = frame.to_page(np.concatenate([np.zeros((0, 2)), *(arrows.tips for arrows in self._arrows)]))
         arrows = np.stack([np.broadcast_to(frame.origin, tips.shape), tips], axis=1)
-        segments = [np.stack([line[:-1], line[1:]], axis=1) for line in self._outlines]
+        lines = [*self._outlines, *(piece for region in self.backdrops for piece in region.pieces)]
+        segments = [np.stack([line[:-1], line[1:]], axis=1) for line in lines]
         outlines = frame.to_page(np.concatenate([np.zeros((0, 2, 2)), *segments]))
         backdrop = frame.to_page(np.concatenate([np.zeros((0, 2, 2)), *self._backdrop]))
-        return Obstacles(markers, radius, group, role, arrows, outlines, backdrop)
+        return Obstacles(markers, radius, group, role, arrows, outlines, backdrop, self._bounds.ravel())
 
 
 def _label(request: Request, lines: tuple[Text, ...], need: LabelNeeds, position: Position) -> Label:

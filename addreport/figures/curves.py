@@ -6,30 +6,30 @@ from msgspec.structs import replace
 from ..common.arrays import Floats
 from ..document.figure import Curve, Curves, Look
 from .canvas import Canvas
-from .model import BLACK, WHITE, Axis, Marker, Pair, Pen, Tick
+from .model import BLACK, Axis, Entry, Pair, Pen, Tick
 from .plotter import Plotter
-from .style import GUIDE, MUTED, Palette, dot
+from .style import GUIDE, MUTED, Palette
 from .ticks import horizontal_axis, numbered_axis, round_step
 
 _HEIGHT, _SQUARE, _TICK_PITCH = 125.0, 190.0, 18.0
 # A curve keeps its highest and its lowest point within each stretch of this width.
 _STRETCH = 1.5
-# Markers tell curves apart without colour. Each curve has about one in this width.
-_MARKER_PITCH, _MARKER_RADIUS = 70.0, 1.5
-# The colour and the marker's fill of curves that belong to no group.
-_NEUTRAL = ((BLACK, BLACK), (MUTED, WHITE))
 
 
 class CurvesPlotter(Plotter):
     def __init__(self, plot: Curves, look: Look) -> None:
         self._plot, self._look = plot, look
-        self.entries = [(curve.name, self._marker(i, curve, None)) for i, curve in enumerate(plot.curves)]
+        self._pens = [self._pen(i, curve) for i, curve in enumerate(plot.curves)]
+        self.entries = [Entry(c.name, None, pen) for c, pen in zip(plot.curves, self._pens, strict=True)]
 
-    def _marker(self, i: int, curve: Curve, radius: float | None) -> Marker:
+    def _pen(self, i: int, curve: Curve) -> Pen:
         palette = Palette(self._look)
         if curve.group is not None:
-            return palette.marker(curve.group, radius) if radius else palette.key(curve.group)
-        return dot(f"curve {i + 1}", _MARKER_RADIUS, *_NEUTRAL[i % len(_NEUTRAL)])
+            return palette.curve(curve.group)
+        # Correlations are jagged, which grey suits better than dashes do.
+        if self._look.style == "colour":
+            return Pen(f"line {i + 1}", MUTED if i else BLACK, 0.55)
+        return Pen(f"line {i + 1}", BLACK, 0.55, dashes=palette.curve(2 * i).dashes)
 
     def size(self, room: Pair) -> Pair:
         side = min(*room, _SQUARE)
@@ -57,17 +57,9 @@ class CurvesPlotter(Plotter):
             canvas.lines([np.array([(0.0, 0), (1, 1)])], GUIDE)
         if plot.is_signed:
             canvas.guide("y", 0)
-        count = max(2, round(frame.width / _MARKER_PITCH))
-        for i, curve in enumerate(plot.curves):
+        for curve, pen in zip(plot.curves, self._pens, strict=True):
             pieces = [piece * (-1 if plot.is_reversed else 1, 1) for piece in curve.pieces]
-            pen = Pen(f"line {i + 1}", _NEUTRAL[i % len(_NEUTRAL)][0], 0.55)
-            if curve.group is not None:
-                pen = canvas.palette.outline(curve.group)
             canvas.lines([_thinned(piece, frame.scale[0]) for piece in pieces], pen, plotted=True)
-            # The curves take turns, so that their markers do not cover each other.
-            every, shares = np.vstack(pieces), (np.arange(count) + (i + 0.5) / len(plot.curves)) / count
-            marker = self._marker(i, curve, _MARKER_RADIUS)
-            canvas.points(every[(shares * len(every)).astype(int)], marker, curve.group or 0)
 
 
 def _thinned(points: Floats, scale: float) -> Floats:

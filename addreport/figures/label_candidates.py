@@ -13,7 +13,8 @@ from msgspec import Struct
 from ..common.arrays import Floats, Ints, Mask
 
 # The first ring of positions touches the point. The others need a leader, which is never too short to see.
-_LEADERS = (0, 4.5, 7.5, 11, 15, 19, 24, 31)
+_LEADERS = (0, 4.5, 7.5, 11, 15, 19, 24, 31, 39, 48, 58, 72, 90, 115)
+LONGEST_LEADER = _LEADERS[-1]
 _COARSE, _FINE = 16, 32
 _TOUCHING = 0.9
 # A label without a leader is this much nearer to its own point than to any other.
@@ -32,6 +33,11 @@ _TURNING_COST = 3.0  # turn at a right angle from its arrow,
 _RIVAL_COST, _RIVAL_RANGE = 24.0, 6.0  # touch another point, which costs less and less out to this range,
 _ARROW_COST = 25.0  # lead across another arrow,
 _CROWD_COST = 50.0  # or hide part of a crowd that is only a backdrop.
+# What is forbidden to other labels only costs one that must be placed. It would rather move so far than...
+_ASTRAY_COST = 14.0  # stand near another point or group, or lead over a marker,
+_ACROSS_COST = 25.0  # leave its side of an axis, or lead back along its arrow,
+_HIDING_COST = 150.0  # hide a marker or an arrow,
+_OUTSIDE_COST = 1e5  # or leave the frame.
 # Outlines and backdrops are looked up on a grid with cells of this size.
 _CELL = 1.5
 
@@ -86,15 +92,19 @@ class Obstacles(Struct, frozen=True):
     outlines: Floats
     # Likewise, strokes over a crowd that they may hide as a last resort.
     backdrop: Floats
+    # The left, bottom, right and top of all the room there is.
+    bounds: Floats
 
 
 class Candidates:
-    """costs is L × S, and infinite where a label may not go.
+    """costs is L × S, and infinite where a label may not go. If they are lenient, it may go anywhere.
 
     Fine candidates lie in twice as many directions, and a leader may also end at a corner of its label.
     """
 
-    def __init__(self, needs: Sequence[LabelNeeds], obstacles: Obstacles, fine: bool) -> None:
+    def __init__(
+        self, needs: Sequence[LabelNeeds], obstacles: Obstacles, fine: bool, lenient: bool = False
+    ) -> None:
         # Single precision halves the time, and is still far finer than print.
         self._need = need = LabelNeeds(*np.array(needs, dtype=np.float32).T[:, :, None])
         angles = np.linspace(0, 2 * np.pi, _FINE if fine else _COARSE, endpoint=False, dtype=np.float32)
@@ -115,8 +125,9 @@ class Candidates:
         self.x = need.x + self.across * self._to_foot + self.side * need.half_width
         self.y = need.y + self.up * self._to_foot + vertical_side * need.half_height
 
-        is_clear, to_rival = self._among_markers(obstacles)
-        allowed = self._within_bounds() & is_clear
+        breaches, to_rival = self._among_markers(obstacles)
+        breaches += _ACROSS_COST * self._outside(need.left, need.bottom, need.right, need.top)
+        breaches += _OUTSIDE_COST * (self._outside(*obstacles.bounds) | (self.leaders > need.longest_leader))
         on_outline, on_crowd = self._on_lines(obstacles.outlines), self._on_lines(obstacles.backdrop)
         self.on_ink = on_outline | on_crowd
         onward = self.across * need.outward_x + self.up * need.outward_y
@@ -126,23 +137,23 @@ class Candidates:
         costs += _RIVAL_COST * np.maximum(1 - to_rival / _RIVAL_RANGE, 0)
         if len(obstacles.arrows):
             # A leader that doubles back along its arrow would be lost beside it.
-            allowed &= ~self._on_arrow(obstacles.arrows) & ((onward > -0.75) | ~self._is_led)
+            breaches += _ACROSS_COST * ((onward <= -0.75) & self._is_led)
+            breaches += _HIDING_COST * self._on_arrow(obstacles.arrows)
             costs += _ARROW_COST * self._arrows_crossed(obstacles.arrows)
-        self.costs = np.where(allowed, costs, np.inf)
+        self.costs = costs + breaches if lenient else np.where(breaches, np.inf, costs)
 
-    def _within_bounds(self) -> Mask:
+    def _outside(self, left: float, bottom: float, right: float, top: float) -> Mask:
         need = self._need
         return np.asarray(
-            (self.x >= need.left + need.half_width)
-            & (self.x <= need.right - need.half_width)
-            & (self.y >= need.bottom + need.half_height)
-            & (self.y <= need.top - need.half_height)
-            & (self.leaders <= need.longest_leader)
+            (self.x < left + need.half_width)
+            | (self.x > right - need.half_width)
+            | (self.y < bottom + need.half_height)
+            | (self.y > top - need.half_height)
         )
 
-    def _among_markers(self, obstacles: Obstacles) -> tuple[Mask, Floats]:
-        """Whether the label covers no marker, seems to name no other point and lies nearest to its own group;
-        and how far it is from the nearest point that it could be taken to name.
+    def _among_markers(self, obstacles: Obstacles) -> tuple[Floats, Floats]:
+        """What the label breaches by covering a marker, seeming to name another point or straying from its
+        group; and how far it is from the nearest point that it could be taken to name.
         """
         need = self._need
         near = self._markers_in_reach(obstacles)
@@ -164,9 +175,9 @@ class Candidates:
 
         least = np.where(self._is_led, _ALOOF, _TOUCHING + _PLAIN_MARGIN)
         to_rival = nearest(~is_own & (is_stranger | (roles == Role.POINT)))
-        is_plain = (gaps.min(0) >= _GRAZING) & (to_rival >= least)
+        is_astray = to_rival < least
         if is_stranger.any():
-            is_plain &= nearest(is_stranger) > nearest(is_kin)
+            is_astray |= nearest(is_stranger) <= nearest(is_kin)
 
         lies_on_it = (roles == Role.BARYCENTRE) & (apart < radii + need.radius)
         may_pass = is_own | is_kin & (lies_on_it | (need.stands_out > 0)) | (roles == Role.BYSTANDER)
@@ -176,7 +187,10 @@ class Candidates:
         from_leader = np.hypot(beside, np.maximum(need.radius + _GRAZING - along, 0))
         in_the_way = (from_leader < radii + _GRAZING) & (along > 0) & ~may_pass
         free_run = np.where(in_the_way, along - radii, np.inf).min(0, initial=np.inf)
-        return is_plain & (~self._is_led | (self._to_foot < np.tile(free_run, self._rings))), to_rival
+        is_blocked = self._is_led & (self._to_foot >= np.tile(free_run, self._rings))
+        # With no leader to settle the doubt, a label that is astray is as bad as one that hides a point.
+        breaches = np.where(self._is_led, _ASTRAY_COST, _HIDING_COST) * is_astray + _ASTRAY_COST * is_blocked
+        return breaches + _HIDING_COST * (gaps.min(0) < _GRAZING), to_rival
 
     def _markers_in_reach(self, obstacles: Obstacles) -> Ints:
         """K × L: the markers nearest to each label's point, as many as any label could come near."""

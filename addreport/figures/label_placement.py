@@ -2,12 +2,12 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 import numpy as np
 from msgspec import Struct
 
-from .label_candidates import Candidates, LabelNeeds, Obstacles
+from .label_candidates import LONGEST_LEADER, Candidates, LabelNeeds, Obstacles
 from .model import Pair
 
 # Two labels on a line stand this far apart, or they would read as one.
@@ -18,6 +18,11 @@ _LEADER_GAP = 0.5
 _FEW_MOVES, _MANY_MOVES = 3, 16
 # With more left out than the first number, mending is not tried; and than the second, nor are fine ones.
 _MOST_TO_MEND, _MOST_TO_REFINE = 7, 3
+# In points of leader, what a label that must be placed pays to push off a lesser one, to cross leaders,
+# to have a leader run through a label, and to lie on one.
+_PUSHING_COST, _CROSSING_COST, _STRIKING_COST, _OVERLAP_COST = 20.0, 45.0, 300.0, 3000.0
+# It weighs so many positions at most.
+_MOST_WEIGHED = 250
 
 
 class Position(Struct, frozen=True):
@@ -49,6 +54,42 @@ def place_labels(needs: Sequence[LabelNeeds], obstacles: Obstacles) -> dict[int,
             placer.mend(left_out, _MANY_MOVES if all(placer.choices) else _FEW_MOVES)
         placed = placer.placed
     return dict(sorted(placed.items()))
+
+
+class Offer(Struct, frozen=True):
+    """A position, with the labels that must leave it."""
+
+    cost: float
+    position: Position
+    pushed: list[int]
+
+
+def insist(
+    need: LabelNeeds, obstacles: Obstacles, placed: Mapping[int, Position], lesser: Container[int]
+) -> Offer:
+    """The least bad position for a label that must have one, however long its leader."""
+    need = need._replace(longest_leader=LONGEST_LEADER)
+    candidates = Candidates([need], obstacles, fine=True, lenient=True)
+    costs, others = candidates.costs[0], list(placed.items())
+    for label, other in others:
+        if label not in lesser:
+            beside = np.abs(candidates.x[0] - other.x) < need.half_width + other.half_width + _WORD_GAP
+            level = np.abs(candidates.y[0] - other.y) < need.half_height + other.half_height
+            costs += _OVERLAP_COST * (beside & level)
+    offers: list[Offer] = []
+    for index in np.argsort(costs.round(3), kind="stable")[:_MOST_WEIGHED].tolist():
+        cost = costs.item(index)
+        if offers and cost >= offers[-1].cost:
+            break
+        position = _position(need, candidates, 0, index)
+        clashing = list(_in_the_way(position, others))
+        pushed = [label for label in clashing if label in lesser]
+        cost += _PUSHING_COST * len(pushed)
+        for other in (placed[label] for label in clashing if label not in lesser):
+            cost += _STRIKING_COST if _strikes(position, other) else _CROSSING_COST
+        if not offers or cost < offers[-1].cost:
+            offers.append(Offer(cost, position, pushed))
+    return offers[-1]
 
 
 def _fill(placer: "_Placer") -> dict[int, Position]:
@@ -135,26 +176,25 @@ class _Placer:
         known = self._known[label]
         for rank in range(self.choices[label]):
             if rank == len(known):
-                known.append(self._position(label, self._best_first.item(label, rank)))
+                index = self._best_first.item(label, rank)
+                known.append(_position(self._needs[label], self._candidates, label, index))
             yield known[rank]
 
-    def _position(self, label: int, index: int) -> Position:
-        need, candidates = self._needs[label], self._candidates
-        x, y = candidates.x.item(label, index), candidates.y.item(label, index)
-        left, right = x - need.half_width - _WORD_GAP / 2, x + need.half_width + _WORD_GAP / 2
-        bottom, top = y - need.half_height - _LEADER_GAP, y + need.half_height + _LEADER_GAP
-        length, side = candidates.leaders.item(index), candidates.side.item(index)
-        across, up = candidates.across.item(index), candidates.up.item(index)
-        leader = None
-        if length:
-            start, end = need.radius, need.radius + length + _LEADER_GAP
-            x0, y0 = need.x + start * across, need.y + start * up
-            leader = ((x0, y0), (need.x + end * across, need.y + end * up))
-            left, bottom, right, top = min(left, x0), min(bottom, y0), max(right, x0), max(top, y0)
-        on_ink = candidates.on_ink.item(label, index)
-        return Position(
-            x, y, need.half_width, need.half_height, leader, side, on_ink, left, bottom, right, top
-        )
+
+def _position(need: LabelNeeds, candidates: Candidates, label: int, index: int) -> Position:
+    x, y = candidates.x.item(label, index), candidates.y.item(label, index)
+    left, right = x - need.half_width - _WORD_GAP / 2, x + need.half_width + _WORD_GAP / 2
+    bottom, top = y - need.half_height - _LEADER_GAP, y + need.half_height + _LEADER_GAP
+    length, side = candidates.leaders.item(index), candidates.side.item(index)
+    across, up = candidates.across.item(index), candidates.up.item(index)
+    leader = None
+    if length:
+        start, end = need.radius, need.radius + length + _LEADER_GAP
+        x0, y0 = need.x + start * across, need.y + start * up
+        leader = ((x0, y0), (need.x + end * across, need.y + end * up))
+        left, bottom, right, top = min(left, x0), min(bottom, y0), max(right, x0), max(top, y0)
+    on_ink = candidates.on_ink.item(label, index)
+    return Position(x, y, need.half_width, need.half_height, leader, side, on_ink, left, bottom, right, top)
 
 
 def _in_the_way(position: Position, others: Sequence[tuple[int, Position]]) -> Iterator[int]:
@@ -176,13 +216,16 @@ def _clash(one: Position, other: Position) -> bool:
         and abs(one.x - other.x) < one.half_width + other.half_width + _WORD_GAP
     ):
         return True
-    if one.leader and _meets(one.leader, other):
-        return True
-    if other.leader and _meets(other.leader, one):
+    if _strikes(one, other):
         return True
     if one.leader and other.leader:
         return _straddles(one.leader, other.leader) and _straddles(other.leader, one.leader)
     return False
+
+
+def _strikes(one: Position, other: Position) -> bool:
+    """Whether the leader of either runs through the other's label."""
+    return bool((one.leader and _meets(one.leader, other)) or (other.leader and _meets(other.leader, one)))
 
 
 def _meets(leader: tuple[Pair, Pair], box: Position) -> bool:

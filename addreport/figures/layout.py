@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +13,8 @@ from ..document.inline import Text, joined
 from ..document.metrics import wrap
 from .canvas import Canvas
 from .curves import CurvesPlotter
-from .legend import lay_out_legend
+from .footnote import Footnote
+from .legend import lay_out_legend, merged
 from .model import (
     ASCENT,
     DESCENT,
@@ -24,8 +26,10 @@ from .model import (
     X_TICK_DROP,
     Axis,
     Chart,
+    Entry,
     Frame,
     Layout,
+    Legend,
     Pair,
 )
 from .plane import PlanePlotter
@@ -35,6 +39,8 @@ from .scree import ScreePlotter
 
 # A figure and its caption must fit the page of any usual class.
 _TALLEST = 470.0
+# On a slide, a figure is magnified so much, is then no taller than this, and has so many panels to a row.
+_SLIDE_MAGNIFICATION, _SLIDE_HEIGHT, _SLIDE_COLUMNS = 1.2, 206.0, 3
 # A plane on its own may be so many times as tall as the width that it has.
 _MOST_UPRIGHT = 1.3
 # Panels stand side by side if each then has this much width, and boxes if each frame has.
@@ -44,6 +50,16 @@ _GUTTER, _ROW_GAP = 8.0, 6.0
 _OVERHANG = 3.5
 # The names of rows take at most this share of a panel's width.
 _NAMES_SHARE = 0.4
+# A legend in a cell of its own is one column, up to so many entries.
+_LEGEND_ROWS = 10
+
+
+class _Block(NamedTuple):
+    """Panels that share a grid."""
+
+    plotters: Sequence[Plotter]
+    letters: Sequence[str]
+    columns: int
 
 
 class _Cell(Struct, frozen=True):
@@ -110,19 +126,21 @@ class _Grid:
         return min(tallest, width if len(self._plotters) > 1 else _MOST_UPRIGHT * width)
 
     def fix(self, size: Pair) -> None:
-        """Gives every frame this size."""
-        self.size, cells = size, []
+        """Gives every frame this size, or more height to a row that could not do without."""
+        self.size, cells, columns = size, [], self._columns
+        rows = [self._plotters[start : start + columns] for start in range(0, len(self._plotters), columns)]
+        self._heights = [max(size[1], *(plotter.least_height for plotter in row)) for row in rows]
         for i, (plotter, letter) in enumerate(zip(self._plotters, self._letters, strict=True)):
-            x, y = plotter.axes(size)
+            x, y = plotter.axes((size[0], self._heights[i // columns]))
             if isinstance(plotter, BoxPlotter) and i % self._columns:
                 y = Axis(y.low, y.high)
             title = joined(" ", [letter, plotter.heading])
             heading = wrap(title, size[0], LABEL_SIZE, font=self._look.font) if plotter.heading else ()
             cells.append(_Cell(plotter, "" if heading else letter, heading, x, y))
         self._rows = [cells[start : start + self._columns] for start in range(0, len(cells), self._columns)]
-        columns = [cells[column :: self._columns] for column in range(self._columns)]
-        self._lefts = [max(cell.left(size[0]) for cell in column) for column in columns]
-        self._rights = [max(cell.right(size[0]) for cell in column) for column in columns]
+        stacks = [cells[column :: self._columns] for column in range(self._columns)]
+        self._lefts = [max(cell.left(size[0]) for cell in stack) for stack in stacks]
+        self._rights = [max(cell.right(size[0]) for cell in stack) for stack in stacks]
         if isinstance(cells[0].plotter, BoxPlotter):
             self._rights = [max(self._rights)] * self._columns
             self._lefts[1:] = [max(self._lefts[1:], default=0)] * (self._columns - 1)
@@ -133,37 +151,32 @@ class _Grid:
 
     @property
     def height(self) -> float:
-        return self._margins_down + len(self._rows) * self.size[1]
+        return self._margins_down + sum(self._heights)
 
-    def charts(self, top: float, has_legend: bool) -> list[Chart]:
-        (width, height), charts = self.size, []
-        for row in self._rows:
+    def charts(self, top: float, has_legend: bool, footnote: Footnote) -> list[Chart]:
+        width, charts = self.size[0], []
+        for row, height in zip(self._rows, self._heights, strict=True):
             top -= max(cell.above for cell in row) + height
             left = (self._width - self._margins_across - self._columns * width) / 2
             for cell, before, after in zip(row, self._lefts, self._rights, strict=False):
                 frame = Frame(left + before, top, width, height, cell.x, cell.y, cell.plotter.boxed)
-                cell.plotter.paint(canvas := Canvas(frame, self._look, has_legend, len(self._plotters) > 1))
+                cell.plotter.paint(canvas := Canvas(frame, self._look, has_legend, footnote))
                 charts.append(canvas.finish(cell.letter, cell.heading))
                 left += before + width + after + _GUTTER
             top -= max(cell.below for cell in row) + _ROW_GAP
         return charts
 
 
-def lay_out(illustration: Illustration, width: float, frame_size: Pair | None = None) -> Layout:
+def lay_out(
+    illustration: Illustration, width: float, frame_size: Pair | None = None, *, on_slide: bool = False
+) -> Layout:
     """For a width in points. Given a frame_size, each frame has it, whatever becomes of the whole."""
-    look, panels = illustration.look, zip(illustration.panels, illustration.letters, strict=True)
-    runs = [list(run) for _, run in groupby(panels, key=lambda pair: _family(pair[0].plot))]
-    blocks = []
-    for run in runs:
-        plots = [panel.plot for panel, _ in run]
-        columns = 1 if _family(plots[0]) else _columns(len(plots), int(width / _NARROWEST_PANEL))
-        plotters = [_plotter(plot, look, _NAMES_SHARE * width / columns) for plot in plots]
-        blocks.append((plotters, [letter for _, letter in run], columns))
-    entries = dict.fromkeys(
-        entry for plotters, _, _ in blocks for plotter in plotters for entry in plotter.entries
-    )
-    legend = lay_out_legend(list(entries), width, look.font)
-    room = (width, (_TALLEST - legend.height) / len(blocks))
+    magnification = _SLIDE_MAGNIFICATION if on_slide else 1
+    width, tallest = width / magnification, _SLIDE_HEIGHT / magnification if on_slide else _TALLEST
+    look, blocks = illustration.look, _blocks(illustration, width, on_slide)
+    entries = merged([entry for block in blocks for plotter in block.plotters for entry in plotter.entries])
+    legend = lay_out_legend(entries, width, look.font)
+    room = (width, (tallest - legend.height) / len(blocks))
     grids = []
     for plotters, letters, columns in blocks:
         if isinstance(plotters[0], BoxPlotter):
@@ -171,23 +184,54 @@ def lay_out(illustration: Illustration, width: float, frame_size: Pair | None = 
         grids.append(_Grid(plotters, letters, columns, room, look))
         if frame_size:
             grids[-1].fix(frame_size)
-    height = top = legend.height + sum(grid.height + _ROW_GAP for grid in grids) - _ROW_GAP
+    height = top = sum(grid.height + _ROW_GAP for grid in grids) - _ROW_GAP
     charts: list[Chart] = []
+    footnote = Footnote()
     for grid in grids:
-        charts += grid.charts(top, has_legend=bool(legend.keys))
+        charts += grid.charts(top, bool(legend.keys), footnote)
         top -= grid.height + _ROW_GAP
     frames = [chart.frame for chart in charts]
     middle = (min(frame.left for frame in frames) + max(frame.left + frame.width for frame in frames)) / 2
-    legend = replace(legend, centre=min(middle, width - legend.width / 2))
-    caption = illustration.caption_with([chart.shortfalls for chart in charts])
-    return Layout(illustration.name, width, height, look.font, look.notation, charts, legend, caption)
+    legend, below = replace(legend, centre=min(middle, width - legend.width / 2)), legend.height
+    last = blocks[-1]
+    if len(last.plotters) % last.columns and (listed := _in_free_cell(entries, frames, last.columns, look)):
+        legend, below = listed, 0
+    # Only now is it known how much goes under the frames.
+    lines = footnote.lines(width - 2, look.font)
+    foot = len(lines) * LINE_HEIGHT + _OVERHANG if lines else 0
+    charts = [replace(c, frame=replace(c.frame, bottom=c.frame.bottom + below + foot)) for c in charts]
+    legend = replace(legend, bottom=legend.bottom + foot)
+    figure = (illustration.name, width, height + below + foot, look.font, look.notation)
+    return Layout(*figure, charts, legend, illustration.caption, lines, magnification)
 
 
-def _family(plot: Plot) -> type | None:
-    """Boxes, and curves that need the whole width, share a grid only with their like."""
-    return (
-        type(plot) if isinstance(plot, Boxes) or (isinstance(plot, Curves) and not plot.is_square) else None
-    )
+def _blocks(illustration: Illustration, width: float, on_slide: bool) -> list[_Block]:
+    blocks, panels = [], zip(illustration.panels, illustration.letters, strict=True)
+    for family, run in groupby(panels, key=lambda pair: _family(pair[0].plot, on_slide)):
+        plots, letters = zip(*((panel.plot, letter) for panel, letter in run), strict=True)
+        most = _SLIDE_COLUMNS if on_slide else int(width / _NARROWEST_PANEL)
+        columns = 1 if family else _columns(len(plots), most)
+        plotters = [_plotter(plot, illustration.look, _NAMES_SHARE * width / columns) for plot in plots]
+        blocks.append(_Block(plotters, letters, columns))
+    return blocks
+
+
+def _in_free_cell(
+    entries: Sequence[Entry], frames: Sequence[Frame], columns: int, look: Look
+) -> Legend | None:
+    """The legend as a list, in the middle of the cell after the last frame, if it fits there."""
+    last, above = frames[-1], frames[-columns]
+    legend = lay_out_legend(entries, above.width, look.font, fewest_rows=_LEGEND_ROWS)
+    if not legend.keys or legend.height > last.height:
+        return None
+    bottom = last.bottom + (last.height - legend.height) / 2
+    return replace(legend, centre=above.left + above.width / 2, bottom=bottom)
+
+
+def _family(plot: Plot, on_slide: bool) -> type | None:
+    """Boxes share a grid only with their like. So do curves, which take the whole width of a page."""
+    is_wide = isinstance(plot, Curves) and not plot.is_square and not on_slide
+    return type(plot) if isinstance(plot, Boxes) or is_wide else None
 
 
 def _plotter(plot: Plot, look: Look, widest_name: float) -> Plotter:

@@ -1,14 +1,13 @@
 """A figure, laid out. Marks are in data coordinates, and sizes and offsets in TeX points."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
 from ..common.arrays import Floats, Ints
-from ..document.figure import Shortfall
 from ..document.inline import Text
 from ..document.metrics import Typeface
 from ..document.numbers import Notation
@@ -19,6 +18,7 @@ ASCENT, DESCENT = 0.8, 0.22
 TICK_LENGTH, TICK_GAP = 2.5, 3.0
 # From the frame to the baselines of what is written under it and over it.
 X_TICK_DROP, X_TITLE_DROP, HEADING_RISE = 9.0, 20.0, 4.0
+FOOTNOTE_BASELINE = 2.0
 # Text is centred on a point that lies this far above its baseline.
 MIDDLE = 2.3
 HEAD_LENGTH, HEAD_WIDTH = 4.0, 2.6
@@ -65,6 +65,8 @@ class Pen(Struct, frozen=True):
     colour: str | None
     width: float = 0.4
     fill: str | None = None
+    # The lengths of ink and of gap, in turn. A solid line has none.
+    dashes: tuple[float, ...] = ()
 
 
 class Path(Struct, frozen=True):
@@ -193,19 +195,27 @@ class Chart(Struct, frozen=True):
     points: Sequence[Points]
     arrows: Sequence[Arrows]
     labels: Sequence[Label]
-    shortfalls: Mapping[Shortfall, int]
+
+
+class Entry(NamedTuple):
+    """What a plot wants the legend to explain: a marker, a line, or a marker on its line."""
+
+    name: Text
+    marker: Marker | None
+    pen: Pen | None = None
 
 
 class Key(Struct, frozen=True):
-    """An entry of the legend. The position is that of its marker, from the middle of the legend's foot."""
+    """An entry of the legend. The position is that of its sample, from the middle of the legend's foot."""
 
-    marker: Marker
+    marker: Marker | None
+    pen: Pen | None
     lines: tuple[Text, ...]
     position: Pair
 
 
 class Legend(Struct, frozen=True):
-    """Under the frames, where it covers nothing."""
+    """Under the frames or in a cell that they leave, where it covers nothing."""
 
     keys: Sequence[Key] = ()
     columns: int = 0
@@ -213,6 +223,9 @@ class Legend(Struct, frozen=True):
     centre: float = 0
     width: float = 0
     height: float = 0
+    bottom: float = 0
+    # How far a sample reaches to each side of its position.
+    reach: float = 0
 
 
 class Layout(Struct, frozen=True, dict=True):
@@ -224,15 +237,19 @@ class Layout(Struct, frozen=True, dict=True):
     charts: Sequence[Chart]
     legend: Legend
     caption: Text
+    # Lines at the very foot, which name the marks that have a number for a label.
+    footnote: tuple[Text, ...]
+    # What TeX magnifies the whole by.
+    magnification: float
 
     @cached_property
     def markers(self) -> list[Marker]:
         drawn = [points.marker for chart in self.charts for points in chart.points]
-        return list(dict.fromkeys([*drawn, *(key.marker for key in self.legend.keys)]))
+        return list(dict.fromkeys([*drawn, *(key.marker for key in self.legend.keys if key.marker)]))
 
     @cached_property
     def pens(self) -> list[Pen]:
-        pens: list[Pen] = []
+        pens = [key.pen for key in self.legend.keys if key.pen]
         for chart in self.charts:
             for marks in (chart.backdrops, chart.guides, chart.paths, chart.arrows):
                 pens += [mark.pen for mark in marks]

@@ -4,12 +4,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..common.arrays import Floats
-from ..document.figure import Look, Named, Plane
+from ..document.figure import Look, Named, Plane, Rank
 from ..document.inline import text
 from ..document.metrics import text_width
 from .canvas import TIP_RADIUS, Canvas, Request, label_lines
 from .label_candidates import VARIABLES, Role
-from .model import BLACK, LABEL_SIZE, LINE_HEIGHT, Axis, Marker, Pair, Path, Pen
+from .model import BLACK, LABEL_SIZE, LINE_HEIGHT, Axis, Entry, Marker, Pair, Path, Pen
 from .plotter import Plotter
 from .region_outlines import region_outlines
 from .scatter import (
@@ -35,6 +35,8 @@ _USUAL_HEIGHT, _CROWDED_HEIGHT, _MANY_LABELS = 230.0, 380.0, 15
 # arrows that lie within so many degrees of each other cannot, and share the room if they lie on both sides.
 _ROOM_ALONE, _ROOM_FOR_FAN, _ROOM_FOR_TWO_FANS = 0.13, 0.42, 0.25
 _FAN_DEGREES, _FEW_ARROWS = 15, 10
+# The names of more groups than this would bury the plane, so they go only where there is room.
+_MOST_NAMED_GROUPS = 30
 
 
 class PlanePlotter(Plotter):
@@ -45,11 +47,13 @@ class PlanePlotter(Plotter):
         self._as_dots = not self.boxed and (not scatter or len(scatter.labels) == len(scatter.crowd.groups))
         entries = []
         if scatter and not self._as_dots:
-            entries = [(name, Palette(look).key(group)) for group, name in enumerate(plot.groups)]
+            palette, outlined = Palette(look), [*plot.hulls, *(ellipse.group for ellipse in plot.ellipses)]
+            pens = {} if look.style == "colour" else {group: palette.outline(group) for group in outlined}
+            entries = [Entry(name, palette.key(g), pens.get(g)) for g, name in enumerate(plot.groups)]
         if scatter:
             entries += level_entries(scatter.crowd, look)
         if scatter and len(scatter.supplementary.positions):
-            entries.append((scatter.supplementary_name, SALTIRE))
+            entries.append(Entry(scatter.supplementary_name, SALTIRE))
         self.entries, self._contents = entries, self._gather()
 
     @property
@@ -84,7 +88,7 @@ class PlanePlotter(Plotter):
 
     def _room_at_tips(self, tips: Floats, variables: Named) -> tuple[Floats, Floats]:
         """Before and after each tip. An arrow that lies flat needs most of its label's width beyond it."""
-        wrapped = [label_lines(name, 0, self._look) for name in variables.labels.values()]
+        wrapped = [label_lines(tag.text, 0, self._look) for tag in variables.labels.values()]
         widths, heights = np.transpose([(width, len(lines) * LINE_HEIGHT) for lines, width in wrapped])
         flatness = np.abs(tips[:, 0]) / np.maximum(np.hypot(*tips.T), 1e-300)
         room = np.column_stack([widths * flatness, heights]) + _MARGIN
@@ -92,7 +96,7 @@ class PlanePlotter(Plotter):
 
     def _room_beside_axis(self, tips: Floats, variables: Named) -> tuple[Floats, Floats]:
         """A label that turns inwards must still fit between the frame and the vertical axis."""
-        widths = [label_lines(name, 0, self._look)[1] for name in variables.labels.values()]
+        widths = [label_lines(tag.text, 0, self._look)[1] for tag in variables.labels.values()]
         room = np.column_stack([np.add(widths, _MARGIN[0]), np.zeros(len(tips))])
         return np.where(tips < 0, room, 0), np.where(tips < 0, 0, room)
 
@@ -145,8 +149,11 @@ class PlanePlotter(Plotter):
         if is_named:
             self._name_groups(canvas, centres)
         self._paint_variables(canvas)
-        if plot.scatter:
-            label_scatter(canvas, plot.scatter, markers)
+        if scatter := plot.scatter:
+            if self._as_dots:
+                owed = {i: tag._replace(rank=min(tag.rank, Rank.OWED)) for i, tag in scatter.labels.items()}
+                scatter = replace(scatter, labels=owed)
+            label_scatter(canvas, scatter, markers)
 
     def _paint_axes(self, canvas: Canvas) -> None:
         canvas.divided = (True, True)
@@ -190,10 +197,12 @@ class PlanePlotter(Plotter):
         )
 
     def _name_groups(self, canvas: Canvas, markers: list[Marker]) -> None:
+        in_legend = canvas.has_legend and self._plot.scatter and not self._as_dots
+        rank = Rank.SPARE if in_legend or len(markers) > _MOST_NAMED_GROUPS else Rank.OWED
         for group, name in enumerate(self._plot.groups):
             shown = name if self.boxed else text("G-", name)
             point, reach = self._plot.centres[group], markers[group].reach
-            canvas.label(Request(shown, point, reach, group, "groups", bold=True, stands_out=True))
+            canvas.label(Request(shown, rank, point, reach, group, bold=True, stands_out=True))
 
     def _paint_variables(self, canvas: Canvas) -> None:
         plot = self._plot
@@ -206,8 +215,8 @@ class PlanePlotter(Plotter):
         pens = (Pen("variable arrow", colour, 0.5), Pen("supplementary arrow", MUTED, 0.3))
         for variables, pen in zip((plot.variables, plot.supplementary_variables), pens, strict=True):
             canvas.arrows(variables.positions[list(variables.labels)], pen)
-            for row, name in variables.labels.items():
-                canvas.label(Request(name, variables.positions[row], TIP_RADIUS, VARIABLES, "variables"))
+            for row, tag in variables.labels.items():
+                canvas.label(Request(tag.text, tag.rank, variables.positions[row], TIP_RADIUS, VARIABLES))
 
 
 def _within_one(axis: Axis) -> Axis:

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 
 from ..document.inline import Text
 from .canvas import Canvas
-from .model import Axis, Marker, Pair
+from .model import Axis, Entry, Pair
 
 
 class Plotter(ABC):
     boxed = True
     heading: Text = ()
     # What it adds to the legend.
-    entries: Sequence[tuple[Text, Marker]] = ()
+    entries: Sequence[Entry] = ()
+    # The height that its frame takes even where there is less room.
+    least_height = 0.0
 
     @abstractmethod
     def size(self, room: Pair) -> Pair:

@@ -7,11 +7,12 @@ from msgspec import Struct, field
 
 from ..common.arrays import Floats
 from ..document.inline import Text
-from .legend import KEY_TO_TEXT
+from .legend import SAMPLE_TO_TEXT
 from .model import (
     ASCENT,
     BLACK,
     DESCENT,
+    FOOTNOTE_BASELINE,
     HEAD_LENGTH,
     HEAD_WIDTH,
     HEADING_RISE,
@@ -75,10 +76,15 @@ def as_primitives(layout: Layout) -> Primitives:
         _add_marks(page, chart)
         _add_labels(page, chart)
         _add_frame(page, chart)
-    for key in layout.legend.keys:
-        x, y = layout.legend.centre + key.position[0], key.position[1]
-        page.points.append(Points(np.array([(x, y)]), key.marker))
-        page.lines += _centred(key.lines, x + KEY_TO_TEXT, y, "left")
+    legend = layout.legend
+    for key in legend.keys:
+        x, y = legend.centre + key.position[0], legend.bottom + key.position[1]
+        if key.pen:
+            page.under.append(Path([np.array([(x - legend.reach, y), (x + legend.reach, y)])], key.pen))
+        if key.marker:
+            page.points.append(Points(np.array([(x, y)]), key.marker))
+        page.lines += _centred(key.lines, x + legend.reach + SAMPLE_TO_TEXT, y, "left")
+    page.lines += _stacked(layout.footnote, layout.width / 2, FOOTNOTE_BASELINE, "center")
     return page
 
 

@@ -20,7 +20,7 @@ from .scatter import (
     level_entries,
 )
 from .style import MUTED, dot, tint
-from .ticks import horizontal_axis, named_rows, rows_height
+from .ticks import horizontal_axis, logarithmic_axis, named_rows, rows_height
 
 # Heights within a strip: the density's foot and peak, and the middle and half-height of the points' band.
 _FOOT, _PEAK, _BAND, _JITTER = 0.62, 0.95, 0.3, 0.16
@@ -30,6 +30,8 @@ _HALF = 0.3
 _THICKEST_BAR, _THINNEST_STRIP, _USUAL_STRIP, _PER_LABEL = 14.0, 30.0, 58.0, 2.0
 # Strips share this height if they can, so that the overview fits under the summary.
 _ALL_STRIPS = 230.0
+# Groups that need more height than this for their names get thinner rows, of which only some are named.
+_TALLEST_GROUPS = 430.0
 
 
 class _Rows(Plotter):
@@ -40,6 +42,9 @@ class _Rows(Plotter):
     ) -> None:
         self._names, self._limits, self._title, self._widest, self._look = names, limits, title, widest, look
         self._height = rows_height(names, row_height, widest, look)
+        self.least_height = rows_height(names, 0, widest, look, gap=0)
+        if self.least_height > _TALLEST_GROUPS and not isinstance(self, BarPlotter):
+            self.least_height = 0
         # The height of the middle of each row.
         self._middles = len(names) - 0.5 - np.arange(len(names))
 
@@ -124,10 +129,19 @@ class BarPlotter(_Rows):
 
 class BoxPlotter(_Rows):
     def __init__(self, plot: Boxes, look: Look, widest: float) -> None:
+        if (offset := plot.log_offset) is not None:
+            beyond = [np.log10(values + offset) for values in plot.beyond]
+            plot = replace(plot, summaries=np.log10(plot.summaries + offset), beyond=beyond)
         self._plot, self.heading = plot, plot.title
         values = np.concatenate([plot.summaries.ravel(), *plot.beyond])
         limits = _padded(float(np.nanmin(values)), float(np.nanmax(values)), 0.06)
         super().__init__(plot.groups, limits, plot.multiplier, max(9.5, 38 / len(plot.groups)), widest, look)
+
+    def axes(self, size: Pair) -> tuple[Axis, Axis]:
+        x, y = super().axes(size)
+        if (offset := self._plot.log_offset) is not None:
+            x = logarithmic_axis(self._limits, offset, size[0], self._title, self._look)
+        return x, y
 
     def paint(self, canvas: Canvas) -> None:
         plot, middles = self._plot, self._middles.tolist()

@@ -6,13 +6,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, members
-from ..document.figure import Crowd, Look, Scatter, Shortfall
-from ..document.inline import Text
+from ..document.figure import Crowd, Look, Rank, Scatter, Tag
 from .canvas import Canvas, Request
 from .label_candidates import SUPPLEMENTARY, Role
-from .model import Marker
+from .model import Entry, Marker
 from .raster import LANDMARK_PITCH, one_per_square, painting
-from .style import DISTINCT_MARKERS, SALTIRE, Palette
+from .style import DISTINCT_MARKERS, RING, SALTIRE, Palette
 
 # Up to this many, every individual can be seen and labelled.
 FEW = 60
@@ -47,7 +46,7 @@ def barycentre_markers(canvas: Canvas) -> list[Marker]:
     return [canvas.palette.barycentre(group, radius) for group in range(count)]
 
 
-def level_entries(crowd: Crowd, look: Look) -> list[tuple[Text, Marker]]:
+def level_entries(crowd: Crowd, look: Look) -> list[Entry]:
     return Palette(look).level_keys if crowd.levels is not None and Palette(look).levels_by else []
 
 
@@ -108,26 +107,26 @@ def label_scatter(
     extra = canvas.inside(scatter.supplementary.positions)
     saltire = SALTIRE
     if len(extra) > FEW:
-        saltire = replace(SALTIRE, name="many supplementary", radius=round(marker_radius(len(extra)), 1))
+        radius = round(marker_radius(len(extra)), 1)
+        saltire = replace(SALTIRE, name="many supplementary", radius=radius, line_width=0.1)
     canvas.points(extra, saltire, SUPPLEMENTARY)
-    labels_all = len(scatter.labels) == len(scatter.crowd.groups)
-    kind: Shortfall = "individuals" if labels_all else "picked"
-    for row, text in scatter.supplementary.labels.items():
-        room = rooms[-1] if rooms else None
-        canvas.label(Request(text, extra[row], saltire.reach, SUPPLEMENTARY, kind, room=room))
-    if not scatter.labels:
-        return
+    for row, tag in scatter.supplementary.labels.items():
+        _label(canvas, tag, extra[row], saltire, SUPPLEMENTARY, rooms[-1] if rooms else None)
     crowd, rows = scatter.crowd, list(scatter.labels)
-    positions, groups = canvas.inside(crowd.positions[rows], count=False), crowd.groups[rows]
+    positions, groups = canvas.inside(crowd.positions[rows]), crowd.groups[rows]
     for row, point, group in zip(rows, positions, groups.tolist(), strict=True):
-        text, room = scatter.labels[row], rooms[group] if rooms else None
-        if len(crowd.groups) <= FEW:
-            reach, optional = markers[group].reach, row in scatter.optional
-            canvas.label(Request(text, point, reach, group, kind, room=room, optional=optional))
-        else:
-            ring = canvas.palette.named(group, max(1.7, markers[group].radius))
+        marker = markers[group]
+        if len(crowd.groups) > FEW:
+            marker = canvas.palette.named(group, max(1.7, marker.radius))
             if crowd.levels is not None and canvas.palette.levels_by:
-                own = canvas.palette.at_level(replace(ring, edge=markers[group].edge), crowd.levels[row])
-                ring = replace(own, edge=ring.edge)
-            canvas.occupy(point[None], ring.reach, group)
-            canvas.label(Request(text, point, ring.reach, group, kind, stands_out=True, ring=ring, room=room))
+                own = canvas.palette.at_level(replace(marker, edge=markers[group].edge), crowd.levels[row])
+                marker = replace(own, edge=marker.edge)
+            canvas.points(point[None], marker, group)
+        _label(canvas, scatter.labels[row], point, marker, group, rooms[group] if rooms else None)
+
+
+def _label(canvas: Canvas, tag: Tag, point: Floats, marker: Marker, group: int, room: Floats | None) -> None:
+    if bold := tag.rank == Rank.HIGHLIGHTED:
+        canvas.points(point[None], marker := RING, group)
+    stands_out = tag.rank <= Rank.ASKED
+    canvas.label(Request(tag.text, tag.rank, point, marker.reach, group, bold, stands_out, room))

@@ -7,7 +7,7 @@ import numpy as np
 from ..document.figure import Look, Scree
 from ..document.metrics import text_width
 from .canvas import Canvas
-from .model import BLACK, LABEL_SIZE, WHITE, Axis, Pair, Pen, Tick
+from .model import BLACK, LABEL_SIZE, WHITE, Axis, Entry, Pair, Pen, Tick
 from .plotter import Plotter
 from .style import dot, tint
 from .ticks import numbered_axis, round_step
@@ -23,8 +23,9 @@ class ScreePlotter(Plotter):
         radius = 1.6 if len(plot.axes) < 30 else 0.8
         markers = [dot("chance mean", radius), dot("chance limit", radius, BLACK, WHITE)]
         # A single line is the limit.
-        markers = markers[len(markers) - len(plot.references) :]
-        self.entries = [(name, marker) for (name, _), marker in zip(plot.references, markers, strict=True)]
+        self._markers = markers[len(markers) - len(plot.references) :]
+        pairs = zip(plot.references, self._markers, strict=True)
+        self.entries = [Entry(name, marker) for (name, _), marker in pairs]
 
     def size(self, room: Pair) -> Pair:
         return min(room[0], _WIDEST_SLOT * (len(self._plot.axes) + 0.2)), min(room[1], _HEIGHT)
@@ -47,7 +48,7 @@ class ScreePlotter(Plotter):
             for k, value in enumerate(plot.eigenvalues, 1)
         ]
         canvas.lines(bars, Pen("bars", accent, 0.4, tint(accent, 0.55)), plotted=True)
-        for (_, values), (_, marker) in zip(plot.references, self.entries, strict=True):
+        for (_, values), marker in zip(plot.references, self._markers, strict=True):
             points = np.column_stack([np.arange(1, len(values) + 1), values])
             if len(points) > 1:
                 canvas.lines([points], Pen("chance", BLACK), plotted=True)

@@ -10,8 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..document.figure import Look
-from ..document.inline import Text
-from .model import BLACK, WHITE, Marker, Pen, Shape
+from .model import BLACK, WHITE, Entry, Marker, Pen, Shape
 
 MUTED = "8C8C8C"
 GUIDE, LEADER = Pen("guide", "BBBBBB"), Pen("leader", "666666", 0.25)
@@ -24,6 +23,12 @@ _GREYS = (BLACK, BLACK, "777777")
 _FILLS = (1.0, 0.0, 0.35)
 # Areas take these in turn where there is no colour.
 _GREY_AREAS = ("FFFFFF", "E8E8E8", "F4F4F4", "DCDCDC")
+# Solid, dashed and dotted, and then dashes of several lengths with dots between them: one for each marker.
+_DOT = (0.7, 1.4)
+_PATTERNS = (
+    *((), (3.5, 2.0), _DOT, (5.0, 1.4, *_DOT), (9.0, 2.5), (5.0, 1.4, *_DOT * 2), (1.8, 1.8), (0.7, 3.5)),
+    *((dash, 1.4, *_DOT * dots) for dash in (2.5, 8.0, 12.0) for dots in (1, 2, 3, 4)),
+)
 
 
 def _shape(name: str, corners: Sequence[complex], pgf_size: float | None = None, turn: int = 0) -> Shape:
@@ -66,10 +71,13 @@ _SHAPES = (
 )
 # Each shape is filled or open.
 DISTINCT_MARKERS = 2 * len(_SHAPES)
-# The mark of supplementary individuals, which no group has.
-SALTIRE = Marker(
-    "supplementary", _shape("addreport saltire", _cross(0.13, (1 + 1j) / 2**0.5)), 2.8, BLACK, BLACK, 0.2
-)
+# The mark of supplementary individuals, which no group has. Its white edge lets it show on a barycentre.
+_SALTIRE = _shape("addreport saltire", _cross(0.24, (1 + 1j) / 2**0.5))
+SALTIRE = Marker("supplementary", _SALTIRE, 2.9, WHITE, BLACK, 0.4)
+# Once round the outside and back round the inside, so that it hides nothing that it encloses.
+_ROUND = [*_star([1], 24), 1j]
+_RING = _shape("addreport ring", [*_ROUND, *(0.87 * corner for corner in reversed(_ROUND))])
+RING = Marker("highlight", _RING, 5.0, BLACK, BLACK, 0.1)
 
 
 @cache
@@ -94,7 +102,14 @@ class Palette(Struct, frozen=True):
         return self.look.colours[group] or COLOURS[group % len(COLOURS)]
 
     def outline(self, group: int) -> Pen:
-        return Pen(f"outline {group + 1}", self.colour(group), 0.55)
+        if self.look.style == "colour":
+            return Pen(f"outline {group + 1}", self.colour(group), 0.55)
+        return Pen(f"outline {group + 1}", BLACK, 0.55, dashes=_PATTERNS[group % len(_PATTERNS)])
+
+    def curve(self, group: int) -> Pen:
+        """Patterned in colour too, since curves have no markers and often run over each other."""
+        dashes = _PATTERNS[group % len(_PATTERNS)]
+        return replace(self.outline(group), name=f"curve {group + 1}", width=0.7, dashes=dashes)
 
     def body(self, group: int) -> Pen:
         """For a density or a box."""
@@ -136,10 +151,10 @@ class Palette(Struct, frozen=True):
         )
 
     @property
-    def level_keys(self) -> list[tuple[Text, Marker]]:
+    def level_keys(self) -> list[Entry]:
         # A shape that no group has.
         neutral = replace(dot("key", 2.2), shape=_SHAPES[len(self.look.colours) % len(_SHAPES)])
-        return [(name, self.at_level(neutral, level)) for level, name in enumerate(self.look.levels)]
+        return [Entry(name, self.at_level(neutral, level)) for level, name in enumerate(self.look.levels)]
 
     def key(self, group: int) -> Marker:
         return replace(self.marker(group, 2.2), name=f"key {group + 1}")

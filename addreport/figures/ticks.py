@@ -1,7 +1,8 @@
 """Limits and ticks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,6 +18,9 @@ from .model import LABEL_SIZE, LINE_HEIGHT, Axis, Pair, Tick
 _TICK_PITCH, _BETWEEN_TICK_LABELS = 22.0, 7.0
 # Outside these, ticks are written with a power of ten.
 _FINEST_STEP, _LARGEST_PLAIN = 1e-5, 1e7
+# A logarithmic axis whose ends differ by less than this factor has evenly spaced values.
+_LOGARITHMIC_RANGE = 4
+_PLAIN_POWERS = range(-3, 5)
 
 
 def round_step(least: float) -> float:
@@ -56,6 +60,45 @@ def horizontal_axis(limits: Pair, length: float, title: Text, look: Look) -> Axi
     return axis
 
 
+def logarithmic_axis(limits: Pair, offset: float, length: float, title: Text, look: Look) -> Axis:
+    """Places are log₁₀(value + offset), and the ticks give round values: as many as stand clear."""
+    (low, high), scale = limits, length / (limits[1] - limits[0])
+    for values in _ladders(10**low - offset, 10**high - offset):
+        places = [math.log10(value + offset) for value in values]
+        names = [_round_number(value, look) for value in values]
+        widths = [text_width(name, LABEL_SIZE, font=look.font) for name in names]
+        neighbours = pairwise(zip(places, widths, strict=True))
+        gaps = [(right - left) * scale - (one + other) / 2 for (left, one), (right, other) in neighbours]
+        if gaps and min(gaps) >= _BETWEEN_TICK_LABELS:
+            break
+    ticks = [Tick(place, ((name,),)) for place, name in zip(places, names, strict=True)]
+    return Axis(low, high, ticks, title, tick_width=max(widths))
+
+
+def _ladders(low: float, high: float) -> Iterator[list[float]]:
+    """Sets of round values between these, the best first. The last is the two ends of a fine one."""
+    # Only ln(1 + x) reaches zero, and it has no room for fractions.
+    powers = range(math.floor(math.log10(low)) if low > 0 else 0, math.ceil(math.log10(max(high, 1))) + 1)
+    strides = [((1, 2, 5), 1), ((1, 3), 1), *(((1,), stride) for stride in range(1, len(powers)))]
+    for factors, stride in strides if high > _LOGARITHMIC_RANGE * low else ():
+        rungs = [factor * 10.0**power for power in powers if power % stride == 0 for factor in factors]
+        yield [value for value in (0, *rungs) if low <= value <= high]
+        yield [value for value in (0, *rungs[1:]) if low <= value <= high]
+    for parts in (5, 3, 2, 5):
+        step = round_step((high - low) / parts)
+        even = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        yield even
+    yield [even[0], even[-1]]
+
+
+def _round_number(value: float, look: Look) -> str:
+    digits, _, exponent = f"{value:.11e}".partition("e")
+    decimals, power = len(digits.rstrip("0").partition(".")[2]), int(exponent)
+    if power in _PLAIN_POWERS:
+        return look.notation.spell(value, Format("fixed", max(0, decimals - power)))
+    return look.notation.spell(value, Format("scientific", decimals)).removeprefix("1×")
+
+
 def named_rows(names: Sequence[Text], height: float, widest: float, look: Look) -> Axis:
     """A row of height 1 for each name, the first on top. Where rows are thin, only some are named."""
     wrapped = [wrap(name, widest, LABEL_SIZE, font=look.font) for name in names]
@@ -65,10 +108,10 @@ def named_rows(names: Sequence[Text], height: float, widest: float, look: Look) 
     return Axis(0, len(names), ticks, tick_width=width, is_named=True)
 
 
-def rows_height(names: Sequence[Text], least: float, widest: float, look: Look) -> float:
+def rows_height(names: Sequence[Text], least: float, widest: float, look: Look, gap: float = 1.5) -> float:
     """What named_rows needs in order to name every row."""
     lines = max(len(wrap(name, widest, LABEL_SIZE, font=look.font)) for name in names)
-    return len(names) * max(least, LINE_HEIGHT * lines + 1.5)
+    return len(names) * max(least, LINE_HEIGHT * lines + gap)
 
 
 class Contents:

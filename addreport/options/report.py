@@ -70,6 +70,7 @@ class ReportOptions(Options, frozen=True):
         ),
     ] = ()
     group_noun: Annotated[Names, option("NOUN", "What to call the groups, such as sites.")] = ()
+    supplementary_noun: Annotated[Names, option("NOUN", "What to call the new samples, such as types.")] = ()
 
     digits: Annotated[
         Annotated[int, Meta(ge=1, le=8)] | None,
@@ -118,6 +119,10 @@ class ReportOptions(Options, frozen=True):
     ] = {}
     show_individuals: Annotated[Names, option("A,B", "Draw only these individuals.")] = ()
     show_variables: Annotated[Names, option("A,B", "Draw only these variables.")] = ()
+    hide_supplementary: Annotated[
+        bool, option("", "Leave the new samples off the figures, but for those that you label or highlight.")
+    ] = False
+    highlight: Annotated[Names, option("A,B", "Ring and label these individuals or new samples.")] = ()
     label: Annotated[Names, option("A,B|none", "Label only these individuals, or none.")] = ()
     label_by: Annotated[
         Literal["contribution", "cos2"], option("", "What ranks individuals for a label.")
@@ -132,6 +137,10 @@ class ReportOptions(Options, frozen=True):
         ),
     ] = None
     widths: Annotated[dict[str, str], option("NAME=17cm", "Widths of single tables and figures.")] = {}
+    slides: Annotated[
+        bool,
+        option("", "Lay the figure fragments out for slides: larger lettering, and panels side by side."),
+    ] = False
     paper: Annotated[Literal["a4", "letter"], option("", "Paper size.")] = "a4"
     name: Annotated[
         Annotated[str, Meta(pattern="^[A-Za-z0-9-]+$")] | None,

@@ -19,13 +19,14 @@ class DocumentClass(NamedTuple):
     bibliography_program: str = "bibtex -terse"
     # Whether it has \figurenote.
     has_figure_notes: bool = False
+    slides: bool = False
 
     def options(self, paper: str, wide: list[str]) -> dict[str, Any]:
         """What makes the fragments match the class. Those named in wide go across the page."""
         width = self.letter_width if paper == "letter" and self.letter_width else self.column_width
         widths = dict.fromkeys(wide, f"{self.page_width}pt") if self.page_width else None
         options = {"width": f"{width}pt", "widths": widths, "font": self.font, "convention": self.convention}
-        return {name: value for name, value in options.items() if value}
+        return {name: value for name, value in (options | {"slides": self.slides}).items() if value}
 
 
 CLASSES = (
@@ -41,6 +42,7 @@ CLASSES = (
         has_figure_notes=True,
     ),
     DocumentClass("thesis", 390),
+    DocumentClass("beamer", 421, font="sans", bibliography_program="", slides=True),
 )
 
 

@@ -13,7 +13,7 @@ from ..document.figure import Illustration
 from ..errors import InputError
 from ..figures import model
 from ..figures.layout import lay_out
-from ..figures.model import LABEL_SIZE, TITLE_SIZE, Chart, Label, Layout, Marker, Path
+from ..figures.model import LABEL_SIZE, TITLE_SIZE, Chart, Key, Label, Layout, Marker, Path, Pen
 from ..figures.style import BOLD_LEADER, LEADER
 from .matplotlib_text import Lettering, matplotlib
 
@@ -75,7 +75,9 @@ def plot(illustration: Illustration, width: float, axes: Axes | Sequence[Axes] |
         _draw_chart(one, chart, lettering)
     # Under the first frame and its title.
     under = ScaledTranslation(0, -(model.X_TITLE_DROP + 4) / POINTS_PER_INCH, figure.dpi_scale_trans)
-    _add_legend(given[0], layout, lettering, "upper center", given[0].transAxes + under, 0.5)
+    _add_legend(given[0], layout, lettering, "upper center", given[0].transAxes + under, (0.5, 0))
+    under_legend = (0, -(model.X_TITLE_DROP + 4 + layout.legend.height))
+    _add_footnote(given[0], layout, lettering, "axes fraction", under_legend, "top")
     return _embedding_outline_fonts(figure)
 
 
@@ -89,8 +91,10 @@ def _figure(layout: Layout, headroom: float) -> Figure:
         frame = chart.frame
         place = (frame.left / width, frame.bottom / height, frame.width / width, frame.height / height)
         _draw_chart(figure.add_axes(place), chart, lettering)
-    _add_legend(
-        figure.axes[0], layout, lettering, "lower center", figure.transFigure, layout.legend.centre / width
+    foot = (layout.legend.centre / width, layout.legend.bottom / height)
+    _add_legend(figure.axes[0], layout, lettering, "lower center", figure.transFigure, foot)
+    _add_footnote(
+        figure.axes[0], layout, lettering, figure.transFigure, (0, model.FOOTNOTE_BASELINE), "baseline"
     )
     return _embedding_outline_fonts(figure)
 
@@ -167,7 +171,20 @@ def _trace(axes: Axes, path: Path) -> None:
     pieces = [PlotPath(piece, [PlotPath.MOVETO, *[step] * (len(piece) - 1)]) for piece in path.pieces]
     fill, edge = (f"#{colour}" if colour else "none" for colour in (pen.fill, pen.colour))
     style: dict[str, Any] = {"linewidth": pen.width, "joinstyle": "round", "snap": False, "zorder": 1}
+    style["linestyle"] = _line_style(pen)
     axes.add_artist(PathPatch(PlotPath.make_compound_path(*pieces), facecolor=fill, edgecolor=edge, **style))
+
+
+def _line_style(pen: Pen) -> Any:
+    """Matplotlib measures dashes in line widths."""
+    return (0, [length / pen.width for length in pen.dashes]) if pen.dashes else "solid"
+
+
+def _sample(key: Key) -> Line2D:
+    sample = _markers(np.zeros((0, 2)), key.marker) if key.marker else Line2D([], [])
+    if key.pen:
+        sample.set(color=f"#{key.pen.colour}", linewidth=key.pen.width, linestyle=_line_style(key.pen))
+    return sample
 
 
 def _markers(positions: Floats, marker: Marker) -> Line2D:
@@ -209,8 +226,16 @@ def _write(axes: Axes, label: Label, lettering: Lettering) -> None:
         axes.add_artist(Line2D(*np.transpose(label.leader), transform=from_point, zorder=3, **pen))
 
 
+def _add_footnote(
+    axes: Axes, layout: Layout, lettering: Lettering, within: Any, offset: model.Pair, side: str
+) -> None:
+    if layout.footnote:
+        style = {"ha": "center", "va": side, "linespacing": 1.1, **lettering.font(LABEL_SIZE)}
+        axes.annotate(lettering.spell(layout.footnote), (0.5, 0), offset, within, "offset points", **style)
+
+
 def _add_legend(
-    axes: Axes, layout: Layout, lettering: Lettering, side: Any, place: Transform, across: float
+    axes: Axes, layout: Layout, lettering: Lettering, side: Any, place: Transform, at: model.Pair
 ) -> None:
     columns = layout.legend.columns
     # Matplotlib fills a legend column by column.
@@ -219,15 +244,15 @@ def _add_legend(
         return
     font = lettering.font(LABEL_SIZE)
     legend = axes.legend(
-        [_markers(np.zeros((0, 2)), key.marker) for key in keys],
+        [_sample(key) for key in keys],
         [lettering.spell(key.lines) for key in keys],
         loc=side,
-        bbox_to_anchor=(across, 0),
+        bbox_to_anchor=at,
         bbox_transform=place,
         ncols=columns,
         frameon=False,
         prop={"family": font["family"], "size": font["size"]},
-        handlelength=0.8,
+        handlelength=2 * layout.legend.reach / LABEL_SIZE,
         handletextpad=0.45,
         columnspacing=1.25,
         labelspacing=0.3,

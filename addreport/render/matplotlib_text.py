@@ -97,6 +97,7 @@ def _lines(layout: Layout) -> Iterable[Text]:
         yield from (line for tick in (*x.ticks, *y.ticks) for line in tick.lines)
         yield from (line for label in chart.labels for line in label.lines)
     yield from (line for key in layout.legend.keys for line in key.lines)
+    yield from layout.footnote
 
 
 def _from_latex(source: str) -> str:

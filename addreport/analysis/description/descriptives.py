@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from ...common.arrays import Floats, Ints, ReadOnly, add_by_code, members, ratio
+from ...common.arrays import Floats, Ints, Mask, ReadOnly, add_by_code, members, ratio
 from ...prepare.dataset import Dataset
 from ...prepare.rows import Rows
 from ..study.cells import SecondFactor
@@ -87,11 +87,18 @@ class Description(Struct, frozen=True, eq=False, dict=True):
         """The individuals of the sample, before any adjustment or standardisation."""
         return self.study.dataset.rows_at(self.study.sample.places)
 
-    def boxes(self, variables: Ints | slice = slice(None)) -> BoxSummaries:
+    @cached_property
+    def is_binary(self) -> Mask:
+        """For each variable, whether it takes no more than two values, as a category's indicator does."""
+        values = self.study.rows.original
+        low, high = values.min(1, keepdims=True), values.max(1, keepdims=True)
+        return np.asarray(((values == low) | (values == high)).all(1))
+
+    def boxes(self, variables: Ints | slice = slice(None), log_offsets: Floats | None = None) -> BoxSummaries:
         """Quartiles and whiskers; from a sample, if the rows are very many."""
         rows = self.study.rows
         sizes = np.bincount(rows.groups, minlength=self.study.r)
-        return boxes_of(rows.original[variables], rows.groups, rows.weights, sizes)
+        return boxes_of(rows.original[variables], rows.groups, rows.weights, sizes, log_offsets)
 
     @cached_property
     def quartiles(self) -> BoxSummaries:
@@ -116,10 +123,13 @@ def _original_moments(dataset: Dataset, groups: Ints) -> tuple[Floats, Floats]:
     return (origins + offsets).T, np.maximum(squares - offsets**2, 0).T
 
 
-def boxes_of(values: Floats, groups: Ints, weights: Floats, sizes: Ints) -> BoxSummaries:
+def boxes_of(
+    values: Floats, groups: Ints, weights: Floats, sizes: Ints, log_offsets: Floats | None = None
+) -> BoxSummaries:
     """Quartiles of p × m values by linear interpolation, R's type 7.
 
     A group's weights are scaled to add up to its size, and a row then fills that many ranks.
+    Where a variable's log offset is not NaN, its whiskers are judged on the scale of ln(value + offset).
     """
     summary = np.full((5, len(sizes), len(values)), np.nan)
     beyond: list[tuple[Floats, ...]] = [(np.zeros(0),) * len(values)] * len(sizes)
@@ -130,7 +140,8 @@ def boxes_of(values: Floats, groups: Ints, weights: Floats, sizes: Ints) -> BoxS
         # The last rank that each row fills, counted from 1.
         ends = weights[inside][order].cumsum(1) * (size / weights[inside].sum())
         q1, median, q3 = (_at_rank(ordered, ends, share * (size - 1)) for share in (0.25, 0.5, 0.75))
-        excess = np.maximum(q1 - ordered, ordered - q3) - _WHISKER * (q3 - q1)
+        each, first, third = (_on_scale(some, log_offsets) for some in (ordered, q1, q3))
+        excess = np.maximum(first - each, each - third) - _WHISKER * (third - first)
         low = np.where(excess <= 0, ordered, q1).min(1, keepdims=True)
         high = np.where(excess <= 0, ordered, q3).max(1, keepdims=True)
         summary[:, group] = np.hstack([low, q1, median, q3, high]).T
@@ -139,6 +150,12 @@ def boxes_of(values: Floats, groups: Ints, weights: Floats, sizes: Ints) -> BoxS
         beyond[group] = tuple(row[:count] for row, count in zip(farthest, counts, strict=True))
     low, q1, median, q3, high = summary
     return BoxSummaries(low, q1, median, q3, high, tuple(beyond), len(groups))
+
+
+def _on_scale(values: Floats, log_offsets: Floats | None) -> Floats:
+    if log_offsets is None:
+        return values
+    return np.where(np.isnan(log_offsets[:, None]), values, np.log(values + log_offsets[:, None]))
 
 
 def _at_rank(ordered: Floats, ends: Floats, rank: float) -> Floats:

@@ -1,7 +1,7 @@
 """Tables and figures as LaTeX, for the report's page and for the author's."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 
 from msgspec import Struct, field
 
@@ -55,9 +55,9 @@ class Exhibits:
         width = options.width_of(exhibit.name)
         if isinstance(exhibit, Illustration):
             back_end = options.figures or "pgfplots"
-            return self._figure(
-                draw(self.lay_out(exhibit, width or options.line_width), back_end, self._render)
-            )
+            lay_out_for = partial(lay_out, on_slide=True) if options.slides else self.lay_out
+            layout = lay_out_for(exhibit, width or options.line_width)
+            return self._figure(draw(layout, back_end, self._render))
         return self._table(exhibit, width, spell_note)
 
     def _table(self, table: Table, width: float | None, spell_note: Speller) -> Typeset:

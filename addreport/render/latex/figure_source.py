@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ...common.arrays import Floats
 from ...document.inline import Text
+from ...figures.dashes import as_strokes
 from ...figures.model import Frame, Layout, Raster
 from ...figures.primitives import as_primitives
 from .escape import Latex
@@ -33,7 +34,9 @@ def draw(layout: Layout, back_end: str, render: Callable[..., Latex], suffix: st
     else:
         rasters = [chart.raster for chart in layout.charts if chart.raster]
         files = {f"figures/{raster.name}-points.png": _png(raster) for raster in rasters}
-        values |= {"page": as_primitives(layout)} if back_end == "picture" else {"decimals": _decimals}
+        values |= {"decimals": _decimals, "as_strokes": as_strokes}
+        if back_end == "picture":
+            values["page"] = as_primitives(layout)
     return Drawn(render(f"figures/{back_end}.tex", **values), files, layout.caption)
 
 

@@ -2,29 +2,32 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import get_args
+
+from msgspec.structs import replace
 
 from ...common.text import match_name
-from ...document.figure import Counted, Illustration, Look, Panel, Scree, Shortfall
+from ...document.figure import Illustration, Look, Panel, Plane, Rank, Scree, Strips
 from ...document.inline import plain
 from ...errors import InputError, suggestion
 from ...figures.scatter import FEW
 from ...options.report import parts
 from ..context import Context
+from .boxes import boxes
 from .curves import correlations_along, loadings_along, means_along, roc
 from .individuals import IndividualPanels
+from .labels import labelled_down_to
 from .variables import VariablePanels
 from .views import held_out_view, main_view, principal_view
 from .wording import figure_name
 
 # More would be too small to read on one page.
 _MOST_PANELS = 6
-# A panel usually has room for so many labels.
+# Beside other panels, more labels than this would be a thicket.
 _PANEL_LABELS = 20
 
 
 def needs_full_plane(context: Context) -> bool:
-    """Whether the first plane has more labels than its panel in the overview is likely to hold."""
+    """Whether the first plane has more labels than its panel in the overview holds."""
     analysis, options = context.analysis, context.options
     labels_all = analysis.dataset.has_labels and not (options.label or options.show_individuals)
     return bool(context.planes) and labels_all and _PANEL_LABELS < analysis.dataset.row_count <= FEW
@@ -34,13 +37,23 @@ def all_figures(context: Context) -> dict[str, Illustration]:
     figures = _built_in(context)
     figures |= {name: _declared(name, listed, figures) for name, listed in context.options.panels.items()}
     look, say = _look(context), context.say
-    shortfalls = {kind: _counted(context, f"caption.short_of_{kind}") for kind in get_args(Shortfall)}
     illustrations = {}
     for name, panels in figures.items():
         openings = (plain(panel.caption, say.notation).split(". ")[0].rstrip(".") for panel in panels)
         description = " ".join(f"{opening}." for opening in openings if opening)
-        illustrations[name] = Illustration(name, panels, look, shortfalls, description)
+        shown = [_uncluttered(panel) for panel in panels] if len(panels) > 1 else panels
+        illustrations[name] = Illustration(name, shown, look, description)
     return illustrations
+
+
+def _uncluttered(panel: Panel) -> Panel:
+    """Without the labels that nobody asked for, if they are many."""
+    plot = panel.plot
+    if not (isinstance(plot, Plane | Strips) and (scatter := plot.scatter)):
+        return panel
+    if len(scatter.labels) + len(scatter.supplementary.labels) <= _PANEL_LABELS:
+        return panel
+    return replace(panel, plot=replace(plot, scatter=labelled_down_to(scatter, Rank.OWED)))
 
 
 def _built_in(context: Context) -> dict[str, list[Panel]]:
@@ -71,7 +84,7 @@ def _built_in(context: Context) -> dict[str, list[Panel]]:
         kinds = {"arrows": [means, biplot], "mean-variables": [means], "biplot": [biplot]}
         figures |= {figure_name(kind, first): panels for kind, panels in kinds.items()}
         figures[figure_name("regions", first)] = [individuals.regions(first)]
-    figures |= {"boxes": variables.boxes(), figure_name("cross-validated", first): held_out}
+    figures |= {"boxes": boxes(context), figure_name("cross-validated", first): held_out}
     figures |= {"roc": roc(context) if context.options.roc else [], **_principal(context)}
     return {name: panels for name, panels in figures.items() if panels}
 
@@ -135,8 +148,3 @@ def _look(context: Context) -> Look:
         context.say.notation,
         context.names.levels,
     )
-
-
-def _counted(context: Context, key: str) -> Counted:
-    """Counts below ten are spelt out."""
-    return Counted(tuple(context.say(key, count=count) for count in range(1, 10)), context.say(key, count=10))

@@ -6,7 +6,7 @@ from ...common.arrays import Floats
 from ...document.figure import Curve, Curves, Panel
 from ...document.inline import Text
 from ..context import Context
-from .wording import axis_words, group_names, part_note, sentences
+from .wording import axis_words, group_names, part_note
 
 # More curves than this would hide each other, and overfill TeX's memory.
 _MOST_CURVES = 20
@@ -35,7 +35,7 @@ def _some_groups(context: Context) -> Text:
 def means_along(context: Context) -> Panel:
     means, names = context.analysis.description.descriptives.means, group_names(context)[:_MOST_CURVES]
     plot = _along(context, context.say("figure.mean"), [(name, g, means[g]) for g, name in enumerate(names)])
-    return Panel(plot, sentences(context.say("caption.means_along"), _some_groups(context)))
+    return Panel(plot, context.say("caption.means_along"), [_some_groups(context)])
 
 
 def correlations_along(context: Context, axes: tuple[int, ...]) -> Panel:
@@ -65,4 +65,4 @@ def roc(context: Context) -> list[Panel]:
     shown = range(1 if len(names) == 2 else min(len(names), _MOST_CURVES))
     curves = [Curve(names[g], g, [rates.curves[g]]) for g in shown]
     plot = Curves(titles=(say("figure.false_alarms"), say("head.sensitivity")), curves=curves, is_square=True)
-    return [Panel(plot, sentences(say("caption.roc", count=len(shown)), _some_groups(context)))]
+    return [Panel(plot, say("caption.roc", count=len(shown)), [_some_groups(context)])]

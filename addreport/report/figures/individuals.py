@@ -6,14 +6,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...common.arrays import Floats, Ints
-from ...document.figure import Crowd, Ellipse, Named, Panel, Plane, Regions, Scatter, Strips
+from ...common.text import clean
+from ...document.figure import Crowd, Ellipse, Named, Panel, Plane, Rank, Regions, Scatter, Strips
 from ...document.inline import Text
 from ...figures.outlines import density, ellipse_radii, hull
 from ...figures.style import DISTINCT_MARKERS
 from ..context import Context
-from .labels import LabelChoice, match_individuals, rows_of
+from .labels import LabelChoice, labelled_down_to
 from .views import View
-from .wording import axis_words, figure_name, group_names, part_note, sentences
+from .wording import axis_words, figure_name, group_names, part_note
 
 _MOST_RAYS, _MOST_NEW_SAMPLES = 600, 1000
 # TeX holds so many markers in one figure, and so many in all the floats that wait for a page.
@@ -32,17 +33,16 @@ _CAPTIONS = {
 
 class IndividualPanels:
     def __init__(self, context: Context, view: View) -> None:
-        analysis, options = context.analysis, context.options
-        self._context, self.view, self._shown = context, view, view.individuals
-        self._centres, self._covariances = view.centres, view.covariances
-        if options.show_individuals:
-            kept = match_individuals(context, options.show_individuals, "--show-individuals")
-            self._shown = self._shown.take(rows_of(self._shown, kept))
-        self._labels = LabelChoice(context, self._shown)
-        count = len(analysis.supplementary.lines) if view.has_new_samples else 0
-        evenly = np.linspace(0, count - 1, min(count, _MOST_NEW_SAMPLES)).round().astype(int)
-        self._new_rows = np.union1d(evenly, self._labels.new_samples) if count else evenly
+        self._context, self.view, self._labels = context, view, LabelChoice(context, view.individuals)
+        self._shown, self._centres, self._covariances = self._labels.shown, view.centres, view.covariances
+        self._new_tags = self._labels.new_tags() if view.has_new_samples else {}
+        has_new = view.has_new_samples and not context.options.hide_supplementary
+        self._new_count = count = len(context.analysis.supplementary.lines) if has_new else 0
+        evenly = np.linspace(0, count - 1, min(count, _MOST_NEW_SAMPLES)).round()
+        self._new_rows = np.union1d(evenly, list(self._new_tags)).astype(int)
         self._crowds: dict[tuple[int, ...], Crowd] = {}
+        # The names of the crowds whose extent leaves a point out.
+        self._with_far: set[str] = set()
 
     def barycentres(self, axes: tuple[int, ...]) -> Plane:
         """A plane with nothing else on it yet."""
@@ -69,7 +69,7 @@ class IndividualPanels:
             columns = shown.coordinates.T[slice(axes[0], axes[0] + 2) if are_next else list(axes)]
             if (scale != 1).any():
                 columns = columns * scale[:, None]
-            extent = _extent(columns, spread, self._centres[:, axes], self._new_samples(axes))
+            extent, has_far = _extent(columns, spread, self._centres[:, axes], self._new_samples(axes))
             # The report draws each plane, and the first one up to three times more.
             most = min(_MOST_MARKERS, _MOST_WAITING // (len(context.planes) + 3))
             name, is_image, factor = (
@@ -77,22 +77,33 @@ class IndividualPanels:
                 len(shown.groups) > most,
                 context.analysis.factor,
             )
+            if has_far:
+                self._with_far.add(name)
             levels = factor.codes[shown.places] if factor and not is_image else None
             self._crowds[axes] = Crowd(name, columns.T, shown.groups, extent, is_image, levels)
         return self._crowds[axes]
 
-    @property
-    def subset_note(self) -> Text:
-        return part_note(self._context, "subset", len(self._shown.groups), self._context.dataset.row_count)
+    def notes(self, scatter: Scatter) -> list[Text]:
+        """What the caption says of the points and the labels that are drawn."""
+        context, crowd, new = self._context, scatter.crowd, scatter.supplementary
+        by_number = (scatter.labels or new.labels) and not context.dataset.has_labels
+        return [
+            part_note(context, "subset", len(crowd.groups), context.dataset.row_count),
+            part_note(context, "new_subset", len(new.positions), self._new_count)
+            if len(new.positions)
+            else (),
+            context.say("caption.row_numbers") if by_number else (),
+            context.say("caption.beyond") if crowd.name in self._with_far else (),
+        ]
 
     def plane(self, axes: tuple[int, ...]) -> Panel:
-        scatter, label_note = self._scatter(axes)
-        plane, outline_note = self._outlined(replace(self.barycentres(axes), scatter=scatter), axes)
-        return Panel(plane, sentences(self._opening(axes), outline_note, self.subset_note, label_note))
+        scatter = self.scatter(axes)
+        plane, outline_notes = self._outlined(replace(self.barycentres(axes), scatter=scatter), axes)
+        return Panel(plane, self._opening(axes), [*outline_notes, *self.notes(scatter)])
 
     def strips(self) -> Panel:
-        context, (scatter, label_note) = self._context, self._scatter((0,))
-        crowd, subset_note, densities = scatter.crowd, self.subset_note, {}
+        context, scatter = self._context, self.scatter((0,))
+        crowd, densities = scatter.crowd, {}
         for group, variance in enumerate(self._covariances[:, 0, 0]):
             curve = density(crowd.positions[:, 0][crowd.groups == group], variance**0.5, crowd.extent[:, 0])
             if curve is not None:
@@ -100,79 +111,76 @@ class IndividualPanels:
         if crowd.is_image:
             # More would only make a solid band. The densities are those of all.
             scatter = _thinned(scatter)
-            subset_note = part_note(context, "subset", len(scatter.crowd.groups), context.dataset.row_count)
         title, groups = self.view.titles[0], group_names(context)
         plot = Strips(
             title=title, groups=groups, centres=self._centres[:, :1], scatter=scatter, densities=densities
         )
         without = len(groups) - len(densities)
         density_note = context.say("caption.no_density", count=without) if without else ()
-        return Panel(plot, sentences(self._opening((0,)), density_note, subset_note, label_note))
+        return Panel(plot, self._opening((0,)), [density_note, *self.notes(scatter)])
 
     def regions(self, axes: tuple[int, ...]) -> Panel:
         context, (rule, is_whole) = self._context, self._context.geometry.plane_rule(axes)
         regions = Regions(lambda points: -rule.costs(rule.distances(points.T)).T / 2, rule.is_linear)
-        scatter, note = self._scatter(axes, labelled=False)
+        scatter = labelled_down_to(self.scatter(axes), Rank.ASKED)
         plane = replace(self.barycentres(axes), scatter=scatter, regions=regions)
         key = "caption.regions" if rule.is_linear else "caption.regions_quadratic"
         caveat = () if is_whole else context.say("caption.regions_inexact")
-        return Panel(
-            plane, sentences(context.say(key, **axis_words(context, axes)), caveat, self.subset_note, note)
-        )
+        return Panel(plane, context.say(key, **axis_words(context, axes)), [caveat, *self.notes(scatter)])
 
     def _new_samples(self, axes: tuple[int, ...]) -> Floats:
         if not len(self._new_rows):
             return np.zeros((0, len(axes)))
         return self._context.analysis.supplementary.coordinates.take(self._new_rows, 0)[:, axes]
 
-    def _scatter(self, axes: tuple[int, ...], *, labelled: bool = True) -> tuple[Scatter, Text]:
-        """With what the caption says of the new samples and the labels that it has."""
-        context, rows = self._context, self._new_rows
-        labels, new_labels = {}, {}
-        if labelled:
-            labels = self._labels.ranked(axes)
-            names = self._labels.new_names() if len(rows) else {}
-            new_labels = {int(np.searchsorted(rows, row)): name for row, name in names.items()}
-        new = Named(self._new_samples(axes), new_labels)
-        total = len(context.analysis.supplementary.lines) if len(rows) else 0
-        notes = (part_note(context, "new_subset", len(rows), total), self._labels.note if labelled else ())
-        name = context.say("figure.supplementary")
-        return Scatter(self.crowd(axes), labels, new, name, self._labels.optional), sentences(*notes)
+    def scatter(self, axes: tuple[int, ...]) -> Scatter:
+        tags = {int(np.searchsorted(self._new_rows, row)): tag for row, tag in self._new_tags.items()}
+        new = Named(self._new_samples(axes), tags)
+        return Scatter(self.crowd(axes), self._labels.tags(axes), new, _new_name(self._context))
 
-    def _outlined(self, plane: Plane, axes: tuple[int, ...]) -> tuple[Plane, Text]:
+    def _outlined(self, plane: Plane, axes: tuple[int, ...]) -> tuple[Plane, list[Text]]:
         context, say, r = self._context, self._context.say, len(plane.groups)
         is_bare = context.options.style == "paper" or r > DISTINCT_MARKERS
         outline = context.options.outline or ("none" if is_bare else "ellipse")
         if outline == "none":
-            return plane, ()
+            return plane, []
         note, crowd = say(f"caption.{outline}"), self.crowd(axes)
         if outline == "hull":
             hulls = {group: hull(crowd.positions[crowd.groups == group]) for group in range(r)}
-            return replace(plane, hulls={g: found for g, found in hulls.items() if found is not None}), note
+            return replace(plane, hulls={g: found for g, found in hulls.items() if found is not None}), [note]
         if outline == "star":
             stride = -(-len(crowd.groups) // _MOST_RAYS) or 1
             rays = {group: crowd.positions[crowd.groups == group][::stride] for group in range(r)}
             drawn = sum(map(len, rays.values()))
             some = part_note(context, "some_rays", drawn, len(crowd.groups))
-            return replace(plane, rays=rays), sentences(note, some)
+            return replace(plane, rays=rays), [note, some]
         ellipses = []
         for group, size in enumerate(context.dataset.group_sizes):
             covariance = self._covariances[group][np.ix_(axes, axes)]
             if (radii := ellipse_radii(covariance, size, of_the_mean=outline == "confidence")) is not None:
                 ellipses.append(Ellipse(group, plane.centres[group], radii))
         without = say("caption.no_ellipse", count=r - len(ellipses)) if len(ellipses) < r else ()
-        return replace(plane, ellipses=ellipses), sentences(note if ellipses else (), without)
+        return replace(plane, ellipses=ellipses), [note if ellipses else (), without]
 
 
-def _extent(columns: Floats, spread: Floats, centres: Floats, new_samples: Floats) -> Floats:
-    """The corners of a box around the origin, the barycentres and all but the far points."""
+def _new_name(context: Context) -> Text:
+    """The author's noun in the plural, which is its second form or its only one."""
+    if not (forms := context.options.supplementary_noun):
+        return context.say("figure.supplementary")
+    plural = clean(forms[:2][-1])
+    return (plural[:1].upper() + plural[1:],)
+
+
+def _extent(columns: Floats, spread: Floats, centres: Floats, new_samples: Floats) -> tuple[Floats, bool]:
+    """The corners of a box around the origin, the barycentres and all but the far points; and if any is."""
     box = np.array([columns.min(1, initial=0), columns.max(1, initial=0)])
-    if (np.abs(box) > _FAR * spread).any():
+    if has_far := bool((np.abs(box) > _FAR * spread).any()):
         near = columns[:, (np.abs(columns) <= _FAR * spread[:, None]).all(0)]
         box = np.array([near.min(1, initial=0), near.max(1, initial=0)])
     box = np.vstack([box, centres])
-    box = np.vstack([box, new_samples[(np.abs(new_samples) <= _STRETCH * np.abs(box).max(0)).all(1)]])
-    return np.array([box.min(0), box.max(0)])
+    are_near = (np.abs(new_samples) <= _STRETCH * np.abs(box).max(0)).all(1)
+    box = np.vstack([box, new_samples[are_near]])
+    return np.array([box.min(0), box.max(0)]), has_far or not are_near.all()
 
 
 def _thinned(scatter: Scatter) -> Scatter:

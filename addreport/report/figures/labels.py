@@ -1,19 +1,25 @@
 """Which individuals are to have labels, and in what order of importance."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import polars as pl
+from msgspec.structs import replace
 
 from ...analysis.description.individuals import Individuals, cos2
 from ...common.arrays import Floats, Ints, largest
 from ...common.text import match_names
-from ...document.inline import Text, text
+from ...document.figure import Rank, Scatter, Tag
+from ...document.inline import text
+from ...errors import InputError
 from ...figures.scatter import FEW
 from ...options import ReportOptions
+from ...prepare.rows import clean_labels
 from ..context import Context
-from .wording import part_note, sentences
 
-_MOST_CHOSEN, _MOST_NEW = 180, 30
+_MOST_CHOSEN = 180
+# Up to the first number, every new sample is labelled; up to the second, each that has room.
+_FEW_NEW, _MOST_NEW = 10, 30
 # Labels are stored as typed, and tidied only for print. Tidying more than these would slow a large run.
 _MOST_TIDIED = 10_000
 
@@ -23,73 +29,85 @@ def _wants_none(options: ReportOptions) -> bool:
 
 
 def chooses_individuals(options: ReportOptions) -> bool:
-    return bool(options.show_individuals or (options.label and not _wants_none(options)))
+    return bool(options.show_individuals or options.highlight or (options.label and not _wants_none(options)))
 
 
 def match_individuals(context: Context, names: Sequence[str], option: str) -> frozenset[str]:
+    if not names:
+        return frozenset()
     known = [*context.geometry.labels, *context.analysis.supplementary.labels]
     return frozenset(match_names(names, known, option, "individual"))
 
 
-def rows_of(individuals: Individuals, labels: frozenset[str]) -> Ints:
-    return np.flatnonzero([label in labels for label in individuals.labels()])
+def rows_of(names: pl.Series, labels: frozenset[str]) -> Ints:
+    return np.flatnonzero([label in labels for label in clean_labels(names)] if labels else [])
+
+
+def labelled_down_to(scatter: Scatter, last: Rank) -> Scatter:
+    def kept(labels: Mapping[int, Tag]) -> dict[int, Tag]:
+        return {row: tag for row, tag in labels.items() if tag.rank <= last}
+
+    new = replace(scatter.supplementary, labels=kept(scatter.supplementary.labels))
+    return replace(scatter, labels=kept(scatter.labels), supplementary=new)
 
 
 class LabelChoice:
-    """The rows to label, of the individuals shown and of the new samples, with the caption's note."""
+    """The individuals to draw, and the rank of each label among them and among the new samples."""
 
-    def __init__(self, context: Context, shown: Individuals) -> None:
-        self._context, self._shown = context, shown
+    def __init__(self, context: Context, individuals: Individuals) -> None:
         options, new = context.options, context.analysis.supplementary
-        has_labels = context.dataset.has_labels
-        self.rows: Ints = np.zeros(0, dtype=int)
-        self.note: Text = ()
-        # Those that are labelled only because they are few.
-        self.optional: frozenset[int] = frozenset()
-        if _wants_none(options) or not (has_labels or options.label):
-            self.new_samples = self.rows
-            return
-        wanted = match_individuals(context, options.label, "--label") if options.label else context.mentioned
-        if options.label:
-            self.rows = rows_of(shown, wanted)
-            by_number = () if has_labels else context.say("caption.row_numbers")
-            self.note = sentences(by_number, part_note(context, "some_labels", _MOST_CHOSEN, len(self.rows)))
-        elif len(shown.groups) <= FEW:
-            self.rows = np.arange(len(shown.groups))
-            self.optional = frozenset(np.setdiff1d(self.rows, self._mentioned()).tolist())
-        elif wanted:
-            self.rows = self._mentioned()
-            self.note = context.say("caption.mentioned") if len(self.rows) else ()
-        if has_labels and len(new.lines) <= _MOST_NEW:
-            self.new_samples = np.arange(len(new.lines))
-        else:
-            self.new_samples = np.flatnonzero(new.names.is_in(list(wanted)).to_numpy())[:_MOST_CHOSEN]
+        self._context, self.shown = context, individuals
+        self._highlighted = match_individuals(context, options.highlight, "--highlight")
+        self._chosen = match_individuals(context, () if _wants_none(options) else options.label, "--label")
+        if kept := match_individuals(context, options.show_individuals, "--show-individuals"):
+            self.shown = individuals.take(rows_of(individuals.names, kept | self._chosen | self._highlighted))
+        self.ranks, self.new_ranks = self._asked(self.shown.names), self._asked(new.names)
+        if (count := len(self.ranks) + len(self.new_ranks)) > _MOST_CHOSEN:
+            raise InputError(
+                f"--label and --highlight choose {count} individuals, and a figure can label {_MOST_CHOSEN}. "
+                "Choose fewer."
+            )
+        has_labels = context.dataset.has_labels and not _wants_none(options)
+        if not options.label:
+            spare = range(len(self.shown.groups) if has_labels and len(self.shown.groups) <= FEW else 0)
+            self.ranks = dict.fromkeys(spare, Rank.SPARE) | self._mentioned(self.shown.names) | self.ranks
+        if not (options.hide_supplementary or _wants_none(options)):
+            every = range(len(new.lines) if has_labels and len(new.lines) <= _MOST_NEW else 0)
+            rank = Rank.OWED if len(every) <= _FEW_NEW else Rank.SPARE
+            self.new_ranks = dict.fromkeys(every, rank) | self._mentioned(new.names) | self.new_ranks
 
-    def _mentioned(self) -> Ints:
-        names, wanted = self._shown.names, self._context.mentioned
-        if len(names) <= _MOST_TIDIED:
-            rows = rows_of(self._shown, wanted)
+    def _asked(self, names: pl.Series) -> dict[int, Rank]:
+        chosen = dict.fromkeys(rows_of(names, self._chosen).tolist(), Rank.ASKED)
+        return chosen | dict.fromkeys(rows_of(names, self._highlighted).tolist(), Rank.HIGHLIGHTED)
+
+    def _mentioned(self, names: pl.Series) -> dict[int, Rank]:
+        wanted = self._context.mentioned
+        if len(names) <= _MOST_TIDIED or not wanted:
+            rows = rows_of(names, wanted)
         else:
             rows = np.flatnonzero(names.cast(str).is_in(list(wanted)).to_numpy())
         # A label that several rows share names none of them.
-        return np.compress(names.gather(rows).is_unique().to_numpy(), rows)
+        return dict.fromkeys(
+            np.compress(names.gather(rows).is_unique().to_numpy(), rows).tolist(), Rank.ASKED
+        )
 
-    def ranked(self, axes: tuple[int, ...]) -> dict[int, Text]:
-        context = self._context
-        rows = self.rows[largest(self._merit(axes), _MOST_CHOSEN)]
-        labels = context.labels(self._shown.labels(rows))
+    def tags(self, axes: tuple[int, ...]) -> dict[int, Tag]:
+        context, rows = self._context, np.array(list(self.ranks), dtype=int)
+        rows = rows[largest(self._merit(rows, axes), len(rows))]
+        labels = context.labels(self.shown.labels(rows))
         if context.options.style == "paper":
-            groups = [context.names.groups[group] for group in self._shown.groups[rows]]
+            groups = [context.names.groups[group] for group in self.shown.groups[rows]]
             labels = [text(label, "-", group) for label, group in zip(labels, groups, strict=True)]
-        return dict(zip(rows.tolist(), labels, strict=True))
+        return {row: Tag(label, self.ranks[row]) for row, label in zip(rows.tolist(), labels, strict=True)}
 
-    def new_names(self) -> dict[int, Text]:
-        rows, new = self.new_samples.tolist(), self._context.analysis.supplementary
-        return dict(zip(rows, self._context.labels([new.labels[row] for row in rows]), strict=True))
+    def new_tags(self) -> dict[int, Tag]:
+        rows = list(self.new_ranks)
+        labels = self._context.labels(clean_labels(self._context.analysis.supplementary.names.gather(rows)))
+        return {row: Tag(label, self.new_ranks[row]) for row, label in zip(rows, labels, strict=True)}
 
-    def _merit(self, axes: tuple[int, ...]) -> Floats:
-        coordinates = self._shown.coordinates[self.rows]
+    def _merit(self, rows: Ints, axes: tuple[int, ...]) -> Floats:
+        coordinates = self.shown.coordinates[rows]
         if self._context.options.label_by == "cos2":
             return np.asarray(cos2(coordinates)[:, axes].sum(1))
-        weights = self._shown.weights[self.rows] * self._context.dataset.n
+        weights = self.shown.weights[rows] * self._context.dataset.n
         return np.asarray((coordinates[:, axes] ** 2).sum(1) * weights)

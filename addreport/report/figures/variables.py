@@ -1,174 +1,128 @@
-"""Panels of variables: as arrows, as bars and as boxes."""
-
-import math
+"""Panels of variables, as arrows and as bars."""
 
 import numpy as np
 from msgspec.structs import replace
 
 from ...common.arrays import Floats, Ints, largest
-from ...common.text import match_names
-from ...document.figure import Bars, Boxes, Named, Panel, Plane, Scatter
-from ...document.inline import Text
-from ...document.numbers import Format, Number, power_of_ten
+from ...document.figure import Bars, Named, Panel, Plane, Rank, Tag
+from ...document.inline import Text, text
+from ...document.numbers import Format, Number
 from ..context import Context
 from .individuals import IndividualPanels
-from .wording import axis_words, group_names, part_note, sentences
+from .labels import labelled_down_to
+from .variable_choice import VariableChoice
+from .wording import axis_words, notes_by_kind, part_note
 
 # Arrows that can be read on their own, over a crowd of individuals, and for each axis of very many.
 _MOST_ARROWS, _MOST_IN_BIPLOT, _TO_AN_AXIS = 30, 15, 6
 # An arrow this short beside the longest would be lost, and its leader taken for it.
 _SHORTEST, _SHORTEST_IN_BIPLOT = 0.05, 0.1
-# A page holds this many rows of boxes, if the title and the scale of each variable count as so many more.
-_BOX_ROWS, _ROWS_AROUND = 100, 3.5
-# Of more variables than fit, or than the first number, the second number fills a grid at most widths.
-_ALL_BOXES, _SOME_BOXES = 16, 12
-# Other orders of magnitude have ticks too long for a small plot.
-_PLAIN_POWERS = range(-3, 5)
-
-
-def _shown(context: Context) -> Ints:
-    known = context.dataset.names
-    chosen = match_names(context.options.show_variables, known, "--show-variables", "variable")
-    return np.array([known.index(name) for name in chosen]) if chosen else np.arange(len(known))
 
 
 class VariablePanels:
     def __init__(self, context: Context, individuals: IndividualPanels) -> None:
         self._context, self._individuals = context, individuals
-        self._names, self._rows = context.names.variables, _shown(context)
-        if individuals.view.kind == "pca-plane" and context.analysis.selection:
-            self._names, self._rows = context.names.prepared, np.arange(len(context.names.prepared))
+        self._choice = VariableChoice(context, of_candidates=individuals.view.kind == "pca-plane")
 
-    def _longest(self, matrix: Floats, axes: tuple[int, ...], most: int, shortest: float = 0) -> Named:
-        """Every variable that is shown, with labels on the longest arrows."""
-        positions = matrix[:, axes][self._rows]
-        lengths = np.linalg.norm(positions, axis=1)
+    def _longest(self, positions: Floats, most: int, shortest: float = 0) -> Ints:
+        rows = self._choice.rows
+        lengths = np.linalg.norm(positions[rows], axis=1)
         ranked = largest(lengths, most)
-        ranked = ranked[lengths[ranked] >= shortest * lengths.max()]
-        return Named(positions, {row: self._names[self._rows[row]].name for row in ranked.tolist()})
+        return self._choice.with_asked(rows[ranked[lengths[ranked] >= shortest * lengths.max()]], most)
 
-    def _on_circle(self, matrix: Floats, axes: tuple[int, ...]) -> Named:
-        """Of very many variables, only the strongest of each axis."""
-        if len(self._rows) <= max(len(self._context.table_variables), _MOST_ARROWS):
-            return self._longest(matrix, axes, _MOST_ARROWS, _SHORTEST)
-        strongest = [self._rows[largest(np.abs(matrix[self._rows, k]), _TO_AN_AXIS)] for k in axes]
-        rows = list(dict.fromkeys(np.column_stack(strongest).ravel().tolist()))
-        return Named(matrix[rows][:, axes], {i: self._names[j].name for i, j in enumerate(rows)})
+    def _arrows(self, positions: Floats, rows: Ints, dots: Ints | None = None) -> Named:
+        choice = self._choice
+        ranks = [Rank.ASKED if j in choice.asked else Rank.OWED for j in rows.tolist()]
+        tags = [Tag(choice.names[j].name, rank) for j, rank in zip(rows, ranks, strict=True)]
+        return Named(positions[rows if dots is None else np.append(rows, dots)], dict(enumerate(tags)))
 
-    def _circle_notes(self, variables: Named) -> Text:
-        context, drawn = self._context, len(variables.positions)
-        if drawn < len(self._rows):
-            return part_note(context, "strongest", drawn, len(self._names))
-        return sentences(self._subset_note(drawn), part_note(context, "dots", len(variables.labels), drawn))
+    def _on_circle(self, positions: Floats) -> tuple[Named, list[Text]]:
+        """With the caption's notes. Of very many variables, only the strongest of each axis."""
+        context, choice = self._context, self._choice
+        if len(choice.rows) <= max(len(context.table_variables), _MOST_ARROWS):
+            rows = self._longest(positions, _MOST_ARROWS, _SHORTEST)
+            notes = [choice.subset_note(choice.rows), part_note(context, "dots", len(rows), len(choice.rows))]
+            return self._arrows(positions, rows, np.setdiff1d(choice.rows, rows)), notes
+        of_each = [choice.rows[largest(np.abs(own), _TO_AN_AXIS)] for own in positions[choice.rows].T]
+        strongest = np.array(list(dict.fromkeys(np.column_stack(of_each).ravel().tolist())))
+        rows = choice.with_asked(strongest, len(strongest))
+        return self._arrows(positions, rows), [choice.subset_note(rows, "strongest", strongest)]
+
+    def _supplementary_names(self) -> list[Text]:
+        names, variables = self._context.names, self._context.dataset.supplementary_variables
+        return [
+            text("[", names.column(variable.name).name, "]") if variable.transform else shown.name
+            for variable, shown in zip(variables, names.supplementary_variables, strict=True)
+        ]
+
+    def _transform_notes(self, *, with_supplementary: bool = False) -> list[Text]:
+        """The names in a figure leave the transforms to its caption."""
+        context, choice, notes = self._context, self._choice, []
+        transforms = {}
+        for j in choice.rows.tolist():
+            variable = choice.variables[j]
+            shown = choice.names[j] if variable.category is None else context.names.column(variable.column)
+            transforms[shown.name] = variable.transform
+        if with_supplementary and (extra := context.dataset.supplementary_variables):
+            transforms |= zip(self._supplementary_names(), (v.transform for v in extra), strict=True)
+            notes = [context.say("caption.supplementary_variables")]
+        return [*notes, *notes_by_kind(context, "transformed", transforms)]
 
     def principal_circle(self) -> Panel:
         principal = self._context.analysis.principal
         assert principal
-        variables = self._on_circle(principal.correlations, (0, 1))
+        variables, notes = self._on_circle(principal.correlations[:, :2])
         plane = Plane(titles=self._individuals.titles((0, 1)), has_unit_circle=True, variables=variables)
-        return Panel(plane, sentences(self._context.say("caption.pca_circle"), self._circle_notes(variables)))
-
-    def _subset_note(self, drawn: int) -> Text:
-        analysis = self._context.analysis
-        key = "category_subset" if analysis.dataset.qualitative else "variable_subset"
-        return part_note(self._context, key, drawn, len(self._names))
-
-    @property
-    def _supplementary_note(self) -> Text:
-        context = self._context
-        return context.say("caption.supplementary_variables") if context.names.supplementary_variables else ()
+        return Panel(plane, self._context.say("caption.pca_circle"), [*notes, *self._transform_notes()])
 
     def circle(self, axes: tuple[int, ...]) -> Panel:
-        context, analysis = self._context, self._context.analysis
-        variables = self._on_circle(analysis.geometry.correlations, axes)
-        names = [variable.name for variable in context.names.supplementary_variables]
+        context, geometry = self._context, self._context.geometry
+        variables, notes = self._on_circle(geometry.correlations[:, axes])
+        tags = {i: Tag(name, Rank.ASKED) for i, name in enumerate(self._supplementary_names())}
         plane = Plane(
             titles=self._individuals.titles(axes),
             has_unit_circle=True,
             variables=variables,
-            supplementary_variables=Named(
-                analysis.geometry.supplementary_correlations[:, axes], dict(enumerate(names))
-            ),
+            supplementary_variables=Named(geometry.supplementary_correlations[:, axes], tags),
         )
         opening = context.say("caption.circle", **axis_words(context, axes))
-        return Panel(plane, sentences(opening, self._supplementary_note, self._circle_notes(variables)))
+        return Panel(plane, opening, [*notes, *self._transform_notes(with_supplementary=True)])
 
     def bars(self) -> Panel:
-        context, analysis = self._context, self._context.analysis
-        variables = self._longest(analysis.geometry.correlations, (0,), _MOST_ARROWS)
-        order = sorted(variables.labels, key=lambda row: -variables.positions[row, 0])
-        extra = [variable.name for variable in context.names.supplementary_variables]
-        words = axis_words(context, (0,))
+        context, correlations = self._context, self._context.geometry.correlations
+        rows = self._longest(correlations[:, :1], _MOST_ARROWS)
+        rows, words = rows[np.argsort(-correlations[rows, 0], kind="stable")], axis_words(context, (0,))
         plot = Bars(
             title=context.say("figure.correlation", **words),
-            names=[*(variables.labels[row] for row in order), *extra],
-            values=np.append(variables.positions[order], analysis.geometry.supplementary_correlations[:, 0]),
-            active=len(order),
+            names=[*(self._choice.names[j].name for j in rows), *self._supplementary_names()],
+            values=np.append(correlations[rows, 0], context.geometry.supplementary_correlations[:, 0]),
+            active=len(rows),
         )
-        opening = context.say("caption.bars", **words)
-        return Panel(plot, sentences(opening, self._supplementary_note, self._subset_note(len(order))))
+        notes = [self._choice.subset_note(rows), *self._transform_notes(with_supplementary=True)]
+        return Panel(plot, context.say("caption.bars", **words), notes)
 
     def mean_variables(self, axes: tuple[int, ...]) -> Panel:
-        context = self._context
-        arrows = _only_labelled(self._longest(context.geometry.mean_variables, axes, _MOST_ARROWS, _SHORTEST))
+        context, positions = self._context, self._context.geometry.mean_variables[:, axes]
+        rows = self._longest(positions, _MOST_ARROWS, _SHORTEST)
         opening = context.say("caption.mean_variables", **axis_words(context, axes))
-        plane = replace(self._individuals.barycentres(axes), variables=arrows)
-        return Panel(plane, sentences(opening, self._subset_note(len(arrows.labels))))
+        plane = replace(self._individuals.barycentres(axes), variables=self._arrows(positions, rows))
+        return Panel(plane, opening, [self._choice.subset_note(rows), *self._transform_notes()])
 
     def biplot(self, axes: tuple[int, ...]) -> Panel:
-        context, crowd = self._context, self._individuals.crowd(axes)
-        correlations = context.geometry.correlations
-        arrows = _only_labelled(self._longest(correlations, axes, _MOST_IN_BIPLOT, _SHORTEST_IN_BIPLOT))
+        context, individuals = self._context, self._individuals
+        positions = context.geometry.correlations[:, axes]
+        rows = self._longest(positions, _MOST_IN_BIPLOT, _SHORTEST_IN_BIPLOT)
+        # Of the points, only those that the author picked are labelled, or they would be taken for arrows.
+        scatter = individuals.scatter(axes)
+        scatter = labelled_down_to(scatter, Rank.ASKED if context.options.label else Rank.HIGHLIGHTED)
+        if not scatter.supplementary.labels:
+            scatter = replace(scatter, supplementary=Named())
         # The arrows reach as far as the individuals do, by a factor of two figures.
-        longest = (np.abs(arrows.positions) / np.abs(crowd.extent).max(0)).max()
+        longest = (np.abs(positions[rows]) / np.abs(scatter.crowd.extent).max(0)).max()
         factor = float(f"{1 / max(longest, 1e-3):.2g}")
-        stretched = Named(arrows.positions * factor, arrows.labels)
-        plane = replace(self._individuals.barycentres(axes), scatter=Scatter(crowd), variables=stretched)
+        arrows = self._arrows(positions * factor, rows)
+        plane = replace(individuals.barycentres(axes), scatter=scatter, variables=arrows)
         shown = Number(factor, Format("small", 0))
         opening = context.say("caption.biplot", factor=shown, **axis_words(context, axes))
-        notes = (self._individuals.subset_note, self._subset_note(len(arrows.labels)))
-        return Panel(plane, sentences(opening, *notes))
-
-    def boxes(self) -> list[Panel]:
-        """One for each variable that is not a category. The first has the caption of them all."""
-        context, analysis = self._context, self._context.analysis
-        rows = self._rows[[analysis.dataset.variables[j].category is None for j in self._rows]]
-        if not len(rows):
-            return []
-        most = min(_ALL_BOXES, max(1, int(_BOX_ROWS / (len(analysis.dataset.groups) + _ROWS_AROUND))))
-        note = self._subset_note(len(rows))
-        if len(rows) > most:
-            merits, count = analysis.inference.tests.univariate.statistic, min(most, _SOME_BOXES)
-            best = (
-                context.best_variables(merits, count)
-                if len(rows) == len(merits)
-                else largest(merits[rows], count)
-            )
-            note, rows = part_note(context, "best_variables", len(best), len(rows)), rows[np.sort(best)]
-        boxes = analysis.description.boxes(rows)
-        summaries = np.stack([boxes.low, boxes.q1, boxes.median, boxes.q3, boxes.high], axis=-1)
-        sample = part_note(context, "box_sample", boxes.rows, analysis.dataset.row_count)
-        panels = [
-            Panel(self._box(j, summaries[:, k], [some[k] for some in boxes.beyond]))
-            for k, j in enumerate(rows.tolist())
-        ]
-        return [
-            replace(panels[0], caption=sentences(context.say("caption.boxes"), note, sample)),
-            *panels[1:],
-        ]
-
-    def _box(self, variable: int, summaries: Floats, beyond: list[Floats]) -> Boxes:
-        names = self._context.names
-        power = math.floor(math.log10(np.nanmax(np.abs(np.append(summaries, np.concatenate(beyond)))) or 1))
-        power = 0 if power in _PLAIN_POWERS else power
-        return Boxes(
-            title=names.measured[variable].with_unit,
-            groups=group_names(self._context),
-            summaries=summaries / 10.0**power,
-            beyond=[values / 10.0**power for values in beyond],
-            multiplier=(power_of_ten(power),) if power else (),
-        )
-
-
-def _only_labelled(variables: Named) -> Named:
-    return Named(variables.positions[list(variables.labels)], dict(enumerate(variables.labels.values())))
+        notes = [*individuals.notes(scatter), self._choice.subset_note(rows), *self._transform_notes()]
+        return Panel(plane, opening, notes)

@@ -1,8 +1,8 @@
 """The names and words that figures share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from ...document.inline import Text, joined, text
+from ...document.inline import Text, text
 from ..context import Context
 
 _MOST_WITH_NOUN = 7
@@ -33,5 +33,17 @@ def part_note(context: Context, key: str, count: int, total: int) -> Text:
     return context.say(f"caption.{key}", count=count, total=total) if count < total else ()
 
 
-def sentences(*texts: Text) -> Text:
-    return joined(" ", texts)
+def notes_by_kind(context: Context, table: str, kinds: Mapping[Text, str | None]) -> list[Text]:
+    """For each kind of transform or scale, a sentence that says which of these variables have it."""
+    say, notes = context.say, []
+    for kind in dict.fromkeys(filter(None, kinds.values())):
+        having = [name for name, own in kinds.items() if own == kind]
+        others = [name for name, own in kinds.items() if own != kind]
+        if not others:
+            which = say("figure.all_variables")
+        elif len(others) < len(having):
+            which = say("figure.all_except", names=say.join(others, len(others)))
+        else:
+            which = say.join(having, len(having))
+        notes.append(say(f"{table}.{kind}", which=which))
+    return notes
