@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints
 from .inline import Text, joined
@@ -68,6 +69,13 @@ class Scatter(Struct, frozen=True, eq=False):
     # New samples, and what the legend calls them.
     supplementary: Named = field(default_factory=Named)
     supplementary_name: Text = ()
+
+    def labelled_down_to(self, last: Rank) -> "Scatter":
+        own, new = (
+            {row: tag for row, tag in some.labels.items() if tag.rank <= last}
+            for some in (self, self.supplementary)
+        )
+        return replace(self, labels=own, supplementary=replace(self.supplementary, labels=new))
 
 
 class Ellipse(Struct, frozen=True, eq=False):

@@ -1,6 +1,5 @@
 """Collects a chart's marks in data coordinates, and then places its labels clear of them."""
 
-from collections import deque
 from collections.abc import Sequence
 from typing import Literal
 
@@ -14,7 +13,7 @@ from ..document.inline import Text
 from ..document.metrics import text_width, wrap
 from .footnote import Footnote
 from .label_candidates import VARIABLES, LabelNeeds, Obstacles, Role
-from .label_placement import Position, insist, place_labels
+from .label_placement import Insisting, Position, place_labels
 from .model import (
     ASCENT,
     DESCENT,
@@ -46,8 +45,11 @@ _CLEARANCE = 0.7
 # The longest leader is a share of the frame's longer side, within bounds in points: for an individual, and
 # for an arrow or a point that stands out, where nothing is gained by a label that fails.
 _SHORT_LEADER, _LONG_LEADER = (0.09, 11, 24), (0.15, 24, 31)
-# A name whose best position costs more than this gives way to a number, if that sits so much better.
-_DEAREST_NAME, _KEYING_COST = 90.0, 40.0
+# A name whose best position costs more than this gives way to a number, if that sits so much better. One
+# that was asked for holds out until it would hide something.
+_DEAREST_NAME, _DEAREST_ASKED, _KEYING_COST = 90.0, 145.0, 40.0
+# So many labels that found no place are weighed at once, which bounds the memory that a crowd takes.
+_BATCH = 12
 # Four cubic arcs make a circle to within 0.03% of its radius.
 _ARC = np.array([1 + 0.5523j, 0.5523 + 1j, 1j])
 _CURVED_CIRCLE = np.concatenate([[1], *(_ARC * 1j**k for k in range(4))]).view(float).reshape(-1, 2)
@@ -160,24 +162,28 @@ class Canvas:
     def _labels(self) -> list[Label]:
         """A label that must be printed and finds no good place takes one from those of lower rank."""
         requests, obstacles = sorted(self._requests, key=lambda request: request.rank), self._obstacles()
-        needs = self._needs(requests)
-        placed = place_labels(needs, obstacles)
-        waiting = deque(i for i in range(len(requests)) if i not in placed)
-        while waiting:
-            request = requests[i := waiting.popleft()]
-            if request.rank == Rank.SPARE:
-                continue
-            lesser = {j for j in placed if requests[j].rank > max(request.rank, Rank.ASKED)}
-            offer = insist(needs[i], obstacles, placed, lesser)
-            if offer.cost > _DEAREST_NAME:
-                number = self._footnote.number_for(request.text, [r.text for r in self._requests])
-                (need,) = self._needs([keyed := replace(request, text=number)])
-                if (other := insist(need, obstacles, placed, lesser)).cost + _KEYING_COST < offer.cost:
-                    self._footnote.numbers[request.text] = number
-                    requests[i], needs[i], offer = keyed, need, other
-            placed = {j: at for j, at in placed.items() if j not in offer.pushed} | {i: offer.position}
-            waiting += offer.pushed
-        return [_label(requests[i], self._lines(requests[i])[0], needs[i], placed[i]) for i in sorted(placed)]
+        names = [request.text for request in requests]
+        printed = {i for i, request in enumerate(requests) if request.rank != Rank.SPARE}
+        # Only a spare label gains by a second try, since the others have a last resort.
+        placed = place_labels(self._needs(requests), obstacles, refine=len(printed) < len(requests))
+        while batch := sorted(printed - placed.keys())[:_BATCH]:
+            as_names = Insisting(self._needs([requests[i] for i in batch]), obstacles)
+            widest = self._footnote.free_numbers(names, len(batch))[-1]
+            as_numbers = Insisting(self._needs([replace(requests[i], text=widest) for i in batch]), obstacles)
+            for k, i in enumerate(batch):
+                lesser = {j for j in placed if requests[j].rank > requests[i].rank}
+                offer = as_names.offer(k, placed, lesser)
+                if offer.cost > (_DEAREST_ASKED if requests[i].rank <= Rank.ASKED else _DEAREST_NAME):
+                    other = as_numbers.offer(k, placed, lesser)
+                    if other.cost + _KEYING_COST < offer.cost:
+                        requests[i], offer = (
+                            replace(requests[i], text=self._footnote.add(names[i], names)),
+                            other,
+                        )
+                placed = {j: at for j, at in placed.items() if j not in offer.pushed} | {i: offer.position}
+        return [
+            _label(requests[i], self._lines(requests[i])[0], self.frame, placed[i]) for i in sorted(placed)
+        ]
 
     def _lines(self, request: Request) -> tuple[tuple[Text, ...], float]:
         return label_lines(request.text, self.frame.width, self.look, request.bold)
@@ -232,14 +238,15 @@ class Canvas:
         return Obstacles(markers, radius, group, role, arrows, outlines, backdrop, self._bounds.ravel())
 
 
-def _label(request: Request, lines: tuple[Text, ...], need: LabelNeeds, position: Position) -> Label:
+def _label(request: Request, lines: tuple[Text, ...], frame: Frame, position: Position) -> Label:
+    at_x, at_y = frame.to_page(request.point).tolist()
     # Text hugs the side that faces its point, in case its font is narrower than measured.
     align: Alignment = "left" if position.side > 0.5 else "right" if position.side < -0.5 else "center"
     x = position.x + {"left": -1, "center": 0, "right": 1}[align] * position.half_width
-    offset = (x - need.x, position.y - position.half_height + DESCENT * LABEL_SIZE - need.y)
+    offset = (x - at_x, position.y - position.half_height + DESCENT * LABEL_SIZE - at_y)
     leader: tuple[Pair, Pair] | None = None
     if position.leader:
         (x0, y0), (x1, y1) = position.leader
-        leader = ((x0 - need.x, y0 - need.y), (x1 - need.x, y1 - need.y))
+        leader = ((x0 - at_x, y0 - at_y), (x1 - at_x, y1 - at_y))
     point = (request.point.item(0), request.point.item(1))
     return Label(lines, point, offset, align, 2 * position.half_width, request.bold, leader, position.on_ink)

@@ -113,7 +113,7 @@ class Candidates:
         facing = np.array([across, up]) / np.maximum(np.abs(across), np.abs(up))
         longest = np.max(need.longest_leader)
         rings = [(length, facing) for length in _LEADERS if length <= longest]
-        if fine:
+        if fine and not lenient:
             corner = np.array([np.copysign(1, across), np.sign(up.round(3))])
             rings += [(length, corner) for length, _ in rings]
         self.leaders = np.repeat([length for length, _ in rings], len(angles)).astype(np.float32)

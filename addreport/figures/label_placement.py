@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -43,10 +44,10 @@ class Position(Struct, frozen=True):
     top: float
 
 
-def place_labels(needs: Sequence[LabelNeeds], obstacles: Obstacles) -> dict[int, Position]:
+def place_labels(needs: Sequence[LabelNeeds], obstacles: Obstacles, *, refine: bool) -> dict[int, Position]:
     """The positions of those that found one. The most important come first."""
     placed = _fill(_Placer(needs, Candidates(needs, obstacles, fine=False)))
-    if 0 < len(needs) - len(placed) <= min(_MOST_TO_REFINE, len(placed)):
+    if refine and 0 < len(needs) - len(placed) <= min(_MOST_TO_REFINE, len(placed)):
         placer = _Placer(needs, Candidates(needs, obstacles, fine=True))
         placer.placed = dict(placed)
         left_out = [label for label, choices in enumerate(placer.choices) if choices and label not in placed]
@@ -64,32 +65,41 @@ class Offer(Struct, frozen=True):
     pushed: list[int]
 
 
-def insist(
-    need: LabelNeeds, obstacles: Obstacles, placed: Mapping[int, Position], lesser: Container[int]
-) -> Offer:
-    """The least bad position for a label that must have one, however long its leader."""
-    need = need._replace(longest_leader=LONGEST_LEADER)
-    candidates = Candidates([need], obstacles, fine=True, lenient=True)
-    costs, others = candidates.costs[0], list(placed.items())
-    for label, other in others:
-        if label not in lesser:
-            beside = np.abs(candidates.x[0] - other.x) < need.half_width + other.half_width + _WORD_GAP
-            level = np.abs(candidates.y[0] - other.y) < need.half_height + other.half_height
-            costs += _OVERLAP_COST * (beside & level)
-    offers: list[Offer] = []
-    for index in np.argsort(costs.round(3), kind="stable")[:_MOST_WEIGHED].tolist():
-        cost = costs.item(index)
-        if offers and cost >= offers[-1].cost:
-            break
-        position = _position(need, candidates, 0, index)
-        clashing = list(_in_the_way(position, others))
-        pushed = [label for label in clashing if label in lesser]
-        cost += _PUSHING_COST * len(pushed)
-        for other in (placed[label] for label in clashing if label not in lesser):
-            cost += _STRIKING_COST if _strikes(position, other) else _CROSSING_COST
-        if not offers or cost < offers[-1].cost:
-            offers.append(Offer(cost, position, pushed))
-    return offers[-1]
+class Insisting:
+    """Labels that must have a position, however long their leaders."""
+
+    def __init__(self, needs: Sequence[LabelNeeds], obstacles: Obstacles) -> None:
+        self._needs = [need._replace(longest_leader=LONGEST_LEADER) for need in needs]
+        self._obstacles = obstacles
+
+    @cached_property
+    def _candidates(self) -> Candidates:
+        return Candidates(self._needs, self._obstacles, fine=True, lenient=True)
+
+    def offer(self, label: int, placed: Mapping[int, Position], lesser: Container[int]) -> Offer:
+        """The least bad position among those placed, of which it may push off the lesser."""
+        need, candidates, others = self._needs[label], self._candidates, list(placed.items())
+        firm = [(at.x, at.y, at.half_width, at.half_height) for other, at in others if other not in lesser]
+        x, y, half_width, half_height = np.reshape(firm, (-1, 4)).T[:, :, None]
+        lies_on = np.abs(candidates.x[label] - x) < need.half_width + half_width + _WORD_GAP
+        lies_on &= np.abs(candidates.y[label] - y) < need.half_height + half_height
+        costs = candidates.costs[label] + _OVERLAP_COST * lies_on.sum(0)
+        best: Offer | None = None
+        for index in np.argsort(costs.round(3), kind="stable")[:_MOST_WEIGHED].tolist():
+            cost = costs.item(index)
+            if best and cost >= best.cost:
+                break
+            position, pushed = _position(need, candidates, label, index), []
+            for other in _in_the_way(position, others):
+                if other in lesser:
+                    pushed.append(other)
+                else:
+                    cost += _STRIKING_COST if _strikes(position, placed[other]) else _CROSSING_COST
+            cost += _PUSHING_COST * len(pushed)
+            if not best or cost < best.cost:
+                best = Offer(cost, position, pushed)
+        assert best
+        return best
 
 
 def _fill(placer: "_Placer") -> dict[int, Position]:

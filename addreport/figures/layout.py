@@ -35,6 +35,7 @@ from .model import (
 from .plane import PlanePlotter
 from .plotter import Plotter
 from .row_plots import BarPlotter, BoxPlotter, StripPlotter
+from .scatter import uncluttered
 from .scree import ScreePlotter
 
 # A figure and its caption must fit the page of any usual class.
@@ -209,6 +210,8 @@ def _blocks(illustration: Illustration, width: float, on_slide: bool) -> list[_B
     blocks, panels = [], zip(illustration.panels, illustration.letters, strict=True)
     for family, run in groupby(panels, key=lambda pair: _family(pair[0].plot, on_slide)):
         plots, letters = zip(*((panel.plot, letter) for panel, letter in run), strict=True)
+        if on_slide or len(illustration.panels) > 1:
+            plots = tuple(map(uncluttered, plots))
         most = _SLIDE_COLUMNS if on_slide else int(width / _NARROWEST_PANEL)
         columns = 1 if family else _columns(len(plots), most)
         plotters = [_plotter(plot, illustration.look, _NAMES_SHARE * width / columns) for plot in plots]

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, members
-from ..document.figure import Crowd, Look, Rank, Scatter, Tag
+from ..document.figure import Crowd, Look, Plane, Plot, Rank, Scatter, Strips, Tag
 from .canvas import Canvas, Request
 from .label_candidates import SUPPLEMENTARY, Role
 from .model import Entry, Marker
@@ -15,10 +15,20 @@ from .style import DISTINCT_MARKERS, RING, SALTIRE, Palette
 
 # Up to this many, every individual can be seen and labelled.
 FEW = 60
+# Beside other panels or on a slide, more labels than this would be a thicket.
+PANEL_LABELS = 20
 # The most markers that are drawn for points outside an image.
 _MOST_LOOSE = 1000
 # Markers have their full size in a frame of the first width, and this share of it in one of the second.
 _FULL_WIDTH, _NARROW, _SMALLER = 280, 130, 0.8
+
+
+def uncluttered(plot: Plot) -> Plot:
+    """Without the spare labels of its individuals, if the labels are many."""
+    if not (isinstance(plot, Plane | Strips) and (scatter := plot.scatter)):
+        return plot
+    is_thicket = len(scatter.labels) + len(scatter.supplementary.labels) > PANEL_LABELS
+    return replace(plot, scatter=scatter.labelled_down_to(Rank.OWED)) if is_thicket else plot
 
 
 def marker_radius(count: int) -> float:

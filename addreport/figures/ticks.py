@@ -63,9 +63,9 @@ def horizontal_axis(limits: Pair, length: float, title: Text, look: Look) -> Axi
 def logarithmic_axis(limits: Pair, offset: float, length: float, title: Text, look: Look) -> Axis:
     """Places are log₁₀(value + offset), and the ticks give round values: as many as stand clear."""
     (low, high), scale = limits, length / (limits[1] - limits[0])
-    for values in _ladders(10**low - offset, 10**high - offset):
+    for values, step in _ladders(10**low - offset, 10**high - offset):
         places = [math.log10(value + offset) for value in values]
-        names = [_round_number(value, look) for value in values]
+        names = [_spelt(value, step or value or 1, look) for value in values]
         widths = [text_width(name, LABEL_SIZE, font=look.font) for name in names]
         neighbours = pairwise(zip(places, widths, strict=True))
         gaps = [(right - left) * scale - (one + other) / 2 for (left, one), (right, other) in neighbours]
@@ -75,28 +75,28 @@ def logarithmic_axis(limits: Pair, offset: float, length: float, title: Text, lo
     return Axis(low, high, ticks, title, tick_width=max(widths))
 
 
-def _ladders(low: float, high: float) -> Iterator[list[float]]:
-    """Sets of round values between these, the best first. The last is the two ends of a fine one."""
-    # Only ln(1 + x) reaches zero, and it has no room for fractions.
-    powers = range(math.floor(math.log10(low)) if low > 0 else 0, math.ceil(math.log10(max(high, 1))) + 1)
-    strides = [((1, 2, 5), 1), ((1, 3), 1), *(((1,), stride) for stride in range(1, len(powers)))]
-    for factors, stride in strides if high > _LOGARITHMIC_RANGE * low else ():
-        rungs = [factor * 10.0**power for power in powers if power % stride == 0 for factor in factors]
-        yield [value for value in (0, *rungs) if low <= value <= high]
-        yield [value for value in (0, *rungs[1:]) if low <= value <= high]
-    for parts in (5, 3, 2, 5):
+def _ladders(low: float, high: float) -> Iterator[tuple[list[float], float | None]]:
+    """Sets of round values between these, the best first, each with its step if it has one."""
+    if high > _LOGARITHMIC_RANGE * low:
+        # Only ln(1 + x) reaches zero, and it has no room for fractions.
+        powers = range(math.floor(math.log10(low)) if low > 0 else 0, math.ceil(math.log10(max(high, 1))) + 1)
+        for factors, stride in [((1, 2, 5), 1), ((1, 3), 1), *(((1,), k) for k in range(1, len(powers)))]:
+            rungs = [factor * 10.0**power for power in powers if power % stride == 0 for factor in factors]
+            # The first rung may stand too near to zero.
+            for some in (rungs, rungs[1:]):
+                yield [value for value in (0, *some) if low <= value <= high], None
+    for parts in (6, 3, 2, 6):
         step = round_step((high - low) / parts)
         even = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
-        yield even
-    yield [even[0], even[-1]]
+        yield even, step
+    yield [even[0], even[-1]], step
 
 
-def _round_number(value: float, look: Look) -> str:
-    digits, _, exponent = f"{value:.11e}".partition("e")
-    decimals, power = len(digits.rstrip("0").partition(".")[2]), int(exponent)
+def _spelt(value: float, precision: float, look: Look) -> str:
+    power, last_place = (math.floor(math.log10(abs(x)) + 1e-9) for x in (value or 1, precision))
     if power in _PLAIN_POWERS:
-        return look.notation.spell(value, Format("fixed", max(0, decimals - power)))
-    return look.notation.spell(value, Format("scientific", decimals)).removeprefix("1×")
+        return look.notation.spell(value, Format("fixed", max(0, -last_place)))
+    return look.notation.spell(value, Format("scientific", power - last_place)).removeprefix("1×")
 
 
 def named_rows(names: Sequence[Text], height: float, widest: float, look: Look) -> Axis:

@@ -23,7 +23,9 @@ class InitOptions(Options, frozen=True):
 
     class_: Annotated[
         str,
-        option("NAME", "article, elsarticle, IEEEtran, apa7, thesis or beamer. It sets the width and the type."),
+        option(
+            "NAME", "article, elsarticle, IEEEtran, apa7, thesis or beamer. It sets the width and the type."
+        ),
     ] = "article"
     settings: Annotated[str | None, option("FILE", "Start from the options in this TOML file.")] = None
 

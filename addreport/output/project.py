@@ -41,6 +41,7 @@ def start_project(analysis: Analysis, settings: Settings, host: DocumentClass) -
         templates["chapter.tex"] = "chapter.tex"
     context = {"document": document, "options": options, "host": host, "overview": overview}
     context["tables"] = _usual_tables(document)
+    context["slides"] = _for_slides(document, overview)
     context["has_note"] = bool(
         figure_title_and_note(document.figures[overview].caption, document.convention)[1]
     )
@@ -55,6 +56,16 @@ def _usual_tables(document: Document) -> list[str]:
     """Without those of one row, which the text repeats, or too long for a float."""
     tables = (document.tables[name] for name in _USUAL_TABLES if name in document.tables)
     return [table.name for table in tables if 1 < table.rows <= LONGEST_IN_BODY]
+
+
+def _for_slides(document: Document, overview: str) -> list[str]:
+    """Three panels would be too small on one slide, so they get one each."""
+    if len(document.figures[overview].panels) < 3:
+        return [overview]
+    parts = (
+        overview.replace("overview", kind) for kind in ("plane", "axis", "cross-validated", "circle", "bars")
+    )
+    return [name for name in parts if name in document.figures]
 
 
 def _overview(document: Document) -> str:

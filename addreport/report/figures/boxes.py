@@ -14,6 +14,8 @@ from .wording import group_names, notes_by_kind, part_note
 
 # A page holds this many rows of boxes, if the title and the scale of each variable count as so many more.
 _BOX_ROWS, _ROWS_AROUND = 100, 3.5
+# Narrower boxes make room for the variables that the prose names, up to so many rows.
+_NARROW_BOX_ROWS = 450
 # Of more variables than fit, or than the first number, the second number fills a grid at most widths.
 _ALL_BOXES, _SOME_BOXES = 16, 12
 # Other orders of magnitude have ticks too long for a small plot.
@@ -31,7 +33,10 @@ def boxes(context: Context) -> list[Panel]:
     choice.asked = [j for j in choice.asked if not is_binary[j]]
     if not len(rows):
         return []
-    most = min(_ALL_BOXES, max(1, int(_BOX_ROWS / (len(context.dataset.groups) + _ROWS_AROUND))))
+    height = len(context.dataset.groups) + _ROWS_AROUND
+    most = min(_ALL_BOXES, max(1, int(_BOX_ROWS / height)))
+    if not context.options.show_variables:
+        del choice.asked[int(_NARROW_BOX_ROWS / height) :]
     if len(rows) > most:
         count = min(most, _SOME_BOXES)
         is_whole = len(rows) == len(merits)

@@ -3,34 +3,29 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from msgspec.structs import replace
-
 from ...common.text import match_name
-from ...document.figure import Illustration, Look, Panel, Plane, Rank, Scree, Strips
+from ...document.figure import Illustration, Look, Panel, Scree
 from ...document.inline import plain
 from ...errors import InputError, suggestion
-from ...figures.scatter import FEW
+from ...figures.scatter import FEW, PANEL_LABELS
 from ...options.report import parts
 from ..context import Context
 from .boxes import boxes
 from .curves import correlations_along, loadings_along, means_along, roc
 from .individuals import IndividualPanels
-from .labels import labelled_down_to
 from .variables import VariablePanels
 from .views import held_out_view, main_view, principal_view
 from .wording import figure_name
 
 # More would be too small to read on one page.
 _MOST_PANELS = 6
-# Beside other panels, more labels than this would be a thicket.
-_PANEL_LABELS = 20
 
 
 def needs_full_plane(context: Context) -> bool:
     """Whether the first plane has more labels than its panel in the overview holds."""
     analysis, options = context.analysis, context.options
     labels_all = analysis.dataset.has_labels and not (options.label or options.show_individuals)
-    return bool(context.planes) and labels_all and _PANEL_LABELS < analysis.dataset.row_count <= FEW
+    return bool(context.planes) and labels_all and PANEL_LABELS < analysis.dataset.row_count <= FEW
 
 
 def all_figures(context: Context) -> dict[str, Illustration]:
@@ -41,19 +36,8 @@ def all_figures(context: Context) -> dict[str, Illustration]:
     for name, panels in figures.items():
         openings = (plain(panel.caption, say.notation).split(". ")[0].rstrip(".") for panel in panels)
         description = " ".join(f"{opening}." for opening in openings if opening)
-        shown = [_uncluttered(panel) for panel in panels] if len(panels) > 1 else panels
-        illustrations[name] = Illustration(name, shown, look, description)
+        illustrations[name] = Illustration(name, panels, look, description)
     return illustrations
-
-
-def _uncluttered(panel: Panel) -> Panel:
-    """Without the labels that nobody asked for, if they are many."""
-    plot = panel.plot
-    if not (isinstance(plot, Plane | Strips) and (scatter := plot.scatter)):
-        return panel
-    if len(scatter.labels) + len(scatter.supplementary.labels) <= _PANEL_LABELS:
-        return panel
-    return replace(panel, plot=replace(plot, scatter=labelled_down_to(scatter, Rank.OWED)))
 
 
 def _built_in(context: Context) -> dict[str, list[Panel]]:

@@ -12,7 +12,7 @@ from ...document.inline import Text
 from ...figures.outlines import density, ellipse_radii, hull
 from ...figures.style import DISTINCT_MARKERS
 from ..context import Context
-from .labels import LabelChoice, labelled_down_to
+from .labels import LabelChoice
 from .views import View
 from .wording import axis_words, figure_name, group_names, part_note
 
@@ -122,7 +122,7 @@ class IndividualPanels:
     def regions(self, axes: tuple[int, ...]) -> Panel:
         context, (rule, is_whole) = self._context, self._context.geometry.plane_rule(axes)
         regions = Regions(lambda points: -rule.costs(rule.distances(points.T)).T / 2, rule.is_linear)
-        scatter = labelled_down_to(self.scatter(axes), Rank.ASKED)
+        scatter = self.scatter(axes).labelled_down_to(Rank.ASKED)
         plane = replace(self.barycentres(axes), scatter=scatter, regions=regions)
         key = "caption.regions" if rule.is_linear else "caption.regions_quadratic"
         caveat = () if is_whole else context.say("caption.regions_inexact")

@@ -1,15 +1,14 @@
 """Which individuals are to have labels, and in what order of importance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from msgspec.structs import replace
 
 from ...analysis.description.individuals import Individuals, cos2
 from ...common.arrays import Floats, Ints, largest
 from ...common.text import match_names
-from ...document.figure import Rank, Scatter, Tag
+from ...document.figure import Rank, Tag
 from ...document.inline import text
 from ...errors import InputError
 from ...figures.scatter import FEW
@@ -43,12 +42,13 @@ def rows_of(names: pl.Series, labels: frozenset[str]) -> Ints:
     return np.flatnonzero([label in labels for label in clean_labels(names)] if labels else [])
 
 
-def labelled_down_to(scatter: Scatter, last: Rank) -> Scatter:
-    def kept(labels: Mapping[int, Tag]) -> dict[int, Tag]:
-        return {row: tag for row, tag in labels.items() if tag.rank <= last}
-
-    new = replace(scatter.supplementary, labels=kept(scatter.supplementary.labels))
-    return replace(scatter, labels=kept(scatter.labels), supplementary=new)
+def _mentioned(names: pl.Series, wanted: frozenset[str]) -> dict[int, Rank]:
+    if len(names) <= _MOST_TIDIED or not wanted:
+        rows = rows_of(names, wanted)
+    else:
+        rows = np.flatnonzero(names.cast(str).is_in(list(wanted)).to_numpy())
+    # A label that several rows share names none of them.
+    return dict.fromkeys(np.compress(names.gather(rows).is_unique().to_numpy(), rows).tolist(), Rank.ASKED)
 
 
 class LabelChoice:
@@ -68,28 +68,20 @@ class LabelChoice:
                 "Choose fewer."
             )
         has_labels = context.dataset.has_labels and not _wants_none(options)
+        # A new sample may have the same label as an individual, as row numbers do.
+        far = frozenset(context.named_far)
         if not options.label:
             spare = range(len(self.shown.groups) if has_labels and len(self.shown.groups) <= FEW else 0)
-            self.ranks = dict.fromkeys(spare, Rank.SPARE) | self._mentioned(self.shown.names) | self.ranks
+            named = _mentioned(self.shown.names, context.mentioned - far.difference(context.named_outliers))
+            self.ranks = dict.fromkeys(spare, Rank.SPARE) | named | self.ranks
         if not (options.hide_supplementary or _wants_none(options)):
             every = range(len(new.lines) if has_labels and len(new.lines) <= _MOST_NEW else 0)
             rank = Rank.OWED if len(every) <= _FEW_NEW else Rank.SPARE
-            self.new_ranks = dict.fromkeys(every, rank) | self._mentioned(new.names) | self.new_ranks
+            self.new_ranks = dict.fromkeys(every, rank) | _mentioned(new.names, far) | self.new_ranks
 
     def _asked(self, names: pl.Series) -> dict[int, Rank]:
         chosen = dict.fromkeys(rows_of(names, self._chosen).tolist(), Rank.ASKED)
         return chosen | dict.fromkeys(rows_of(names, self._highlighted).tolist(), Rank.HIGHLIGHTED)
-
-    def _mentioned(self, names: pl.Series) -> dict[int, Rank]:
-        wanted = self._context.mentioned
-        if len(names) <= _MOST_TIDIED or not wanted:
-            rows = rows_of(names, wanted)
-        else:
-            rows = np.flatnonzero(names.cast(str).is_in(list(wanted)).to_numpy())
-        # A label that several rows share names none of them.
-        return dict.fromkeys(
-            np.compress(names.gather(rows).is_unique().to_numpy(), rows).tolist(), Rank.ASKED
-        )
 
     def tags(self, axes: tuple[int, ...]) -> dict[int, Tag]:
         context, rows = self._context, np.array(list(self.ranks), dtype=int)

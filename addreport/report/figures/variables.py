@@ -9,7 +9,6 @@ from ...document.inline import Text, text
 from ...document.numbers import Format, Number
 from ..context import Context
 from .individuals import IndividualPanels
-from .labels import labelled_down_to
 from .variable_choice import VariableChoice
 from .wording import axis_words, notes_by_kind, part_note
 
@@ -114,7 +113,7 @@ class VariablePanels:
         rows = self._longest(positions, _MOST_IN_BIPLOT, _SHORTEST_IN_BIPLOT)
         # Of the points, only those that the author picked are labelled, or they would be taken for arrows.
         scatter = individuals.scatter(axes)
-        scatter = labelled_down_to(scatter, Rank.ASKED if context.options.label else Rank.HIGHLIGHTED)
+        scatter = scatter.labelled_down_to(Rank.ASKED if context.options.label else Rank.HIGHLIGHTED)
         if not scatter.supplementary.labels:
             scatter = replace(scatter, supplementary=Named())
         # The arrows reach as far as the individuals do, by a factor of two figures.

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from ...document.inline import Text, text
 from ..context import Context
 
-_MOST_WITH_NOUN = 7
+_MOST_WITH_NOUN, _MOST_LISTED = 7, 30
 
 
 def figure_name(kind: str, axes: Sequence[int]) -> str:
@@ -42,8 +42,8 @@ def notes_by_kind(context: Context, table: str, kinds: Mapping[Text, str | None]
         if not others:
             which = say("figure.all_variables")
         elif len(others) < len(having):
-            which = say("figure.all_except", names=say.join(others, len(others)))
+            which = say("figure.all_except", names=say.join(others, _MOST_LISTED))
         else:
-            which = say.join(having, len(having))
+            which = say.join(having, _MOST_LISTED)
         notes.append(say(f"{table}.{kind}", which=which))
     return notes
