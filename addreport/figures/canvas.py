@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..common.arrays import Floats
-from ..document.figure import Look, Rank
+from ..common.arrays import Floats, Ints
+from ..document.figure import Identities, Look, Rank
 from ..document.inline import Text
 from ..document.metrics import text_width, wrap
 from .footnote import Footnote
@@ -33,6 +33,7 @@ from .model import (
     Pen,
     Points,
     Raster,
+    Spots,
 )
 from .raster import LANDMARK_PITCH, one_per_square
 from .style import GUIDE, Palette
@@ -87,6 +88,7 @@ class Canvas:
         self.frame, self.look, self.palette, self.has_legend = frame, look, Palette(look), has_legend
         self.raster: Raster | None = None
         self.backdrops: list[Path] = []
+        self._spots: list[Spots] = []
         # Whether labels stay on their point's side of the lines x = 0 and y = 0.
         self.divided = (False, False)
         self._guides: list[Guide] = []
@@ -130,6 +132,10 @@ class Canvas:
             self._points.append(Points(positions, marker))
             self.occupy(positions, marker.reach, group, role)
 
+    def identify(self, positions: Floats, groups: Ints, identities: Identities | None) -> None:
+        if identities:
+            self._spots.append(Spots(self.inside(positions), groups, identities))
+
     def occupy(self, positions: Floats, radius: float, group: int, role: Role | None = Role.POINT) -> None:
         """Without a role, they are a backdrop that labels may hide as a last resort."""
         if role is None:
@@ -157,7 +163,7 @@ class Canvas:
     def finish(self, letter: str, heading: tuple[Text, ...]) -> Chart:
         labels = self._labels() if self._requests else []
         marks = (self.raster, self.backdrops, self._guides, self._paths, self._points, self._arrows)
-        return Chart(self.frame, letter, heading, *marks, labels)
+        return Chart(self.frame, letter, heading, *marks, labels, self._spots)
 
     def _labels(self) -> list[Label]:
         """A label that must be printed and finds no good place takes one from those of lower rank."""
@@ -176,10 +182,8 @@ class Canvas:
                 if offer.cost > (_DEAREST_ASKED if requests[i].rank <= Rank.ASKED else _DEAREST_NAME):
                     other = as_numbers.offer(k, placed, lesser)
                     if other.cost + _KEYING_COST < offer.cost:
-                        requests[i], offer = (
-                            replace(requests[i], text=self._footnote.add(names[i], names)),
-                            other,
-                        )
+                        requests[i] = replace(requests[i], text=self._footnote.add(names[i], names))
+                        offer = other
                 placed = {j: at for j, at in placed.items() if j not in offer.pushed} | {i: offer.position}
         return [
             _label(requests[i], self._lines(requests[i])[0], self.frame, placed[i]) for i in sorted(placed)
@@ -249,4 +253,5 @@ def _label(request: Request, lines: tuple[Text, ...], frame: Frame, position: Po
         (x0, y0), (x1, y1) = position.leader
         leader = ((x0 - at_x, y0 - at_y), (x1 - at_x, y1 - at_y))
     point = (request.point.item(0), request.point.item(1))
-    return Label(lines, point, offset, align, 2 * position.half_width, request.bold, leader, position.on_ink)
+    width = 2 * position.half_width
+    return Label(lines, point, offset, align, width, request.bold, leader, position.on_ink, request.group)

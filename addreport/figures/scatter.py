@@ -70,6 +70,7 @@ def draw_barycentres(
 def draw_crowd(
     canvas: Canvas, crowd: Crowd, markers: Sequence[Marker], role: Role | None = Role.POINT
 ) -> None:
+    canvas.identify(crowd.positions, crowd.groups, crowd.identities)
     if crowd.levels is not None and canvas.palette.levels_by:
         positions = canvas.inside(crowd.positions)
         for level, rows in members(crowd.levels):
@@ -120,6 +121,7 @@ def label_scatter(
         radius = round(marker_radius(len(extra)), 1)
         saltire = replace(SALTIRE, name="many supplementary", radius=radius, line_width=0.1)
     canvas.points(extra, saltire, SUPPLEMENTARY)
+    canvas.identify(extra, np.full(len(extra), SUPPLEMENTARY), scatter.supplementary.identities)
     for row, tag in scatter.supplementary.labels.items():
         _label(canvas, tag, extra[row], saltire, SUPPLEMENTARY, rooms[-1] if rooms else None)
     crowd, rows = scatter.crowd, list(scatter.labels)
@@ -137,6 +139,6 @@ def label_scatter(
 
 def _label(canvas: Canvas, tag: Tag, point: Floats, marker: Marker, group: int, room: Floats | None) -> None:
     if bold := tag.rank == Rank.HIGHLIGHTED:
-        canvas.points(point[None], marker := RING, group)
+        canvas.points(point[None], marker := replace(RING, group=group), group)
     stands_out = tag.rank <= Rank.ASKED
     canvas.label(Request(tag.text, tag.rank, point, marker.reach, group, bold, stands_out, room))

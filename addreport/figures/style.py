@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..document.figure import Look
+from .label_candidates import SUPPLEMENTARY
 from .model import BLACK, WHITE, Entry, Marker, Pen, Shape
 
 MUTED = "8C8C8C"
@@ -73,7 +74,7 @@ _SHAPES = (
 DISTINCT_MARKERS = 2 * len(_SHAPES)
 # The mark of supplementary individuals, which no group has. Its white edge lets it show on a barycentre.
 _SALTIRE = _shape("addreport saltire", _cross(0.24, (1 + 1j) / 2**0.5))
-SALTIRE = Marker("supplementary", _SALTIRE, 2.9, WHITE, BLACK, 0.4)
+SALTIRE = Marker("supplementary", _SALTIRE, 2.9, WHITE, BLACK, 0.4, SUPPLEMENTARY)
 # Once round the outside and back round the inside, so that it hides nothing that it encloses.
 _ROUND = [*_star([1], 24), 1j]
 _RING = _shape("addreport ring", [*_ROUND, *(0.87 * corner for corner in reversed(_ROUND))])
@@ -102,9 +103,10 @@ class Palette(Struct, frozen=True):
         return self.look.colours[group] or COLOURS[group % len(COLOURS)]
 
     def outline(self, group: int) -> Pen:
+        pen = Pen(f"outline {group + 1}", self.colour(group), 0.55, group=group)
         if self.look.style == "colour":
-            return Pen(f"outline {group + 1}", self.colour(group), 0.55)
-        return Pen(f"outline {group + 1}", BLACK, 0.55, dashes=_PATTERNS[group % len(_PATTERNS)])
+            return pen
+        return replace(pen, colour=BLACK, dashes=_PATTERNS[group % len(_PATTERNS)])
 
     def curve(self, group: int) -> Pen:
         """Patterned in colour too, since curves have no markers and often run over each other."""
@@ -113,7 +115,7 @@ class Palette(Struct, frozen=True):
 
     def body(self, group: int) -> Pen:
         """For a density or a box."""
-        return Pen(f"body {group + 1}", self.colour(group), 0.5, tint(self.colour(group), 0.2))
+        return Pen(f"body {group + 1}", self.colour(group), 0.5, tint(self.colour(group), 0.2), group)
 
     def region(self, group: int) -> Pen:
         is_coloured = self.look.style == "colour"
@@ -139,7 +141,8 @@ class Palette(Struct, frozen=True):
         # An outline has less ink than a fill, so it fades less.
         colour = tint(self.colour(group), (1 + strength) / 2 if self._is_open(group) else strength)
         fill = WHITE if self._is_open(group) else colour
-        return Marker(f"group {group + 1}", self._shape(group), radius, colour, fill, min(0.55, radius / 3))
+        line_width = min(0.55, radius / 3)
+        return Marker(f"group {group + 1}", self._shape(group), radius, colour, fill, line_width, group)
 
     def at_level(self, marker: Marker, level: int) -> Marker:
         shape, fill = marker.shape, _FILLS[level % len(_FILLS)]
@@ -166,4 +169,4 @@ class Palette(Struct, frozen=True):
     def barycentre(self, group: int, radius: float) -> Marker:
         colour = self.colour(group)
         fill = tint(colour, 0.45 if self.look.style == "colour" else 0) if self._is_open(group) else colour
-        return Marker(f"barycentre {group + 1}", self._shape(group), radius, BLACK, fill, 0.8)
+        return Marker(f"barycentre {group + 1}", self._shape(group), radius, BLACK, fill, 0.8, group)

@@ -38,6 +38,8 @@ class BoxSummaries(ReadOnly, frozen=True):
     # By group and variable, the farthest values past the whiskers.
     beyond: tuple[tuple[Floats, ...], ...]
     rows: int
+    least: Floats
+    greatest: Floats
 
 
 class CellSummaries(ReadOnly, frozen=True):
@@ -73,6 +75,18 @@ class Description(Struct, frozen=True, eq=False, dict=True):
         )
 
     @cached_property
+    def is_binary(self) -> Mask:
+        """For each variable: whether it is only ever 0 or 1, as a category's indicator is."""
+        values = self.study.rows.original
+        found = ((values == 0) | (values == 1)).all(1)
+        if found.any() and not self.study.sample.is_complete:
+            batches = self.study.dataset.map(
+                "Describing", lambda rows: np.isin(rows.original[found], (0, 1)).all(1)
+            )
+            found[found.nonzero()] = np.all(list(batches), axis=0)
+        return np.asarray(found)
+
+    @cached_property
     def by_cell(self) -> CellSummaries:
         assert self.factor
         dataset, sizes = self.study.dataset, self.factor.sizes
@@ -86,13 +100,6 @@ class Description(Struct, frozen=True, eq=False, dict=True):
     def measurements(self) -> Rows:
         """The individuals of the sample, before any adjustment or standardisation."""
         return self.study.dataset.rows_at(self.study.sample.places)
-
-    @cached_property
-    def is_binary(self) -> Mask:
-        """For each variable, whether it takes no more than two values, as a category's indicator does."""
-        values = self.study.rows.original
-        low, high = values.min(1, keepdims=True), values.max(1, keepdims=True)
-        return np.asarray(((values == low) | (values == high)).all(1))
 
     def boxes(self, variables: Ints | slice = slice(None), log_offsets: Floats | None = None) -> BoxSummaries:
         """Quartiles and whiskers; from a sample, if the rows are very many."""
@@ -131,7 +138,7 @@ def boxes_of(
     A group's weights are scaled to add up to its size, and a row then fills that many ranks.
     Where a variable's log offset is not NaN, its whiskers are judged on the scale of ln(value + offset).
     """
-    summary = np.full((5, len(sizes), len(values)), np.nan)
+    summary = np.full((7, len(sizes), len(values)), np.nan)
     beyond: list[tuple[Floats, ...]] = [(np.zeros(0),) * len(values)] * len(sizes)
     for group, inside in members(groups):
         size, own = sizes[group], values.take(inside, axis=1)
@@ -144,12 +151,12 @@ def boxes_of(
         excess = np.maximum(first - each, each - third) - _WHISKER * (third - first)
         low = np.where(excess <= 0, ordered, q1).min(1, keepdims=True)
         high = np.where(excess <= 0, ordered, q3).max(1, keepdims=True)
-        summary[:, group] = np.hstack([low, q1, median, q3, high]).T
+        summary[:, group] = np.hstack([low, q1, median, q3, high, ordered[:, :1], ordered[:, -1:]]).T
         farthest = np.take_along_axis(ordered, np.argsort(-excess, axis=1)[:, :_MOST_BEYOND], 1)
         counts = (excess > 0).sum(1).tolist()
         beyond[group] = tuple(row[:count] for row, count in zip(farthest, counts, strict=True))
-    low, q1, median, q3, high = summary
-    return BoxSummaries(low, q1, median, q3, high, tuple(beyond), len(groups))
+    low, q1, median, q3, high, least, greatest = summary
+    return BoxSummaries(low, q1, median, q3, high, tuple(beyond), len(groups), least, greatest)
 
 
 def _on_scale(values: Floats, log_offsets: Floats | None) -> Floats:
@@ -177,7 +184,7 @@ def exact_boxes(dataset: Dataset, groups: Ints) -> BoxSummaries:
         parts.append(boxes_of(np.hstack(values), groups, weights, sizes))
     joined = {
         name: np.hstack([getattr(part, name) for part in parts])
-        for name in ("low", "q1", "median", "q3", "high")
+        for name in ("low", "q1", "median", "q3", "high", "least", "greatest")
     }
     beyond = tuple(sum((part.beyond[group] for part in parts), ()) for group in range(len(sizes)))
     return BoxSummaries(**joined, beyond=beyond, rows=len(groups))

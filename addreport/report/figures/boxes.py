@@ -26,7 +26,7 @@ _LOG_OFFSETS = {"log": 0.0, "log1p": 1.0}
 
 
 def boxes(context: Context) -> list[Panel]:
-    """A panel for each variable of more than two values. The first has the caption of them all."""
+    """A panel for each variable that is neither binary nor a category. The first has the caption of them all."""
     analysis, choice = context.analysis, VariableChoice(context)
     is_binary = analysis.description.is_binary
     rows, merits = choice.rows[~is_binary[choice.rows]], analysis.inference.tests.univariate.statistic
@@ -53,7 +53,7 @@ def boxes(context: Context) -> list[Panel]:
         Panel(_box(context, j, summaries[:, k], [some[k] for some in found.beyond], offsets[k]))
         for k, j in enumerate(rows.tolist())
     ]
-    names = [choice.names[j].name for j in rows]
+    names = [choice.names[j] for j in rows]
     notes = notes_by_kind(context, "box_scale", dict(zip(names, scales, strict=True)))
     notes += [subset, part_note(context, "box_sample", found.rows, context.dataset.row_count)]
     return [replace(panels[0], caption=context.say("caption.boxes"), notes=notes), *panels[1:]]

@@ -1,17 +1,20 @@
 """Panels of individuals: on a plane, along an axis, and over the allocation regions."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 from msgspec.structs import replace
 
 from ...common.arrays import Floats, Ints
-from ...common.text import clean
 from ...document.figure import Crowd, Ellipse, Named, Panel, Plane, Rank, Regions, Scatter, Strips
 from ...document.inline import Text
 from ...figures.outlines import density, ellipse_radii, hull
 from ...figures.style import DISTINCT_MARKERS
 from ..context import Context
+from ..language import nouns_of
+from ..nouns import choose_noun
+from .identities import MOST_IDENTIFIED, of_individuals, of_new_samples
 from .labels import LabelChoice
 from .views import View
 from .wording import axis_words, figure_name, group_names, part_note
@@ -40,6 +43,8 @@ class IndividualPanels:
         self._new_count = count = len(context.analysis.supplementary.lines) if has_new else 0
         evenly = np.linspace(0, count - 1, min(count, _MOST_NEW_SAMPLES)).round()
         self._new_rows = np.union1d(evenly, list(self._new_tags)).astype(int)
+        identities = cache(partial(of_individuals, context, self._shown))
+        self._identities = identities if len(self._shown.groups) <= MOST_IDENTIFIED else None
         self._crowds: dict[tuple[int, ...], Crowd] = {}
         # The names of the crowds whose extent leaves a point out.
         self._with_far: set[str] = set()
@@ -80,18 +85,19 @@ class IndividualPanels:
             if has_far:
                 self._with_far.add(name)
             levels = factor.codes[shown.places] if factor and not is_image else None
-            self._crowds[axes] = Crowd(name, columns.T, shown.groups, extent, is_image, levels)
+            self._crowds[axes] = Crowd(
+                name, columns.T, shown.groups, extent, is_image, levels, self._identities
+            )
         return self._crowds[axes]
 
     def notes(self, scatter: Scatter) -> list[Text]:
         """What the caption says of the points and the labels that are drawn."""
         context, crowd, new = self._context, scatter.crowd, scatter.supplementary
+        drawn = len(new.positions)
         by_number = (scatter.labels or new.labels) and not context.dataset.has_labels
         return [
             part_note(context, "subset", len(crowd.groups), context.dataset.row_count),
-            part_note(context, "new_subset", len(new.positions), self._new_count)
-            if len(new.positions)
-            else (),
+            part_note(context, "new_subset", drawn, self._new_count) if drawn else (),
             context.say("caption.row_numbers") if by_number else (),
             context.say("caption.beyond") if crowd.name in self._with_far else (),
         ]
@@ -135,7 +141,7 @@ class IndividualPanels:
 
     def scatter(self, axes: tuple[int, ...]) -> Scatter:
         tags = {int(np.searchsorted(self._new_rows, row)): tag for row, tag in self._new_tags.items()}
-        new = Named(self._new_samples(axes), tags)
+        new = Named(self._new_samples(axes), tags, partial(of_new_samples, self._context, self._new_rows))
         return Scatter(self.crowd(axes), self._labels.tags(axes), new, _new_name(self._context))
 
     def _outlined(self, plane: Plane, axes: tuple[int, ...]) -> tuple[Plane, list[Text]]:
@@ -164,10 +170,9 @@ class IndividualPanels:
 
 
 def _new_name(context: Context) -> Text:
-    """The author's noun in the plural, which is its second form or its only one."""
     if not (forms := context.options.supplementary_noun):
         return context.say("figure.supplementary")
-    plural = clean(forms[:2][-1])
+    plural = choose_noun(forms, nouns_of(context.options.language), "--supplementary-noun").plural
     return (plural[:1].upper() + plural[1:],)
 
 
@@ -191,4 +196,6 @@ def _thinned(scatter: Scatter) -> Scatter:
     rows = np.unique(np.concatenate([*kept, np.array(list(scatter.labels), dtype=int)]))
     labels = {int(np.searchsorted(rows, row)): label for row, label in scatter.labels.items()}
     crowd = replace(crowd, positions=crowd.positions[rows], groups=crowd.groups[rows], is_image=False)
+    if of_all := crowd.identities:
+        crowd = replace(crowd, identities=lambda: [of_all()[row] for row in rows])
     return replace(scatter, crowd=crowd, labels=labels)

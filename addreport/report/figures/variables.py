@@ -61,9 +61,9 @@ class VariablePanels:
         for j in choice.rows.tolist():
             variable = choice.variables[j]
             shown = choice.names[j] if variable.category is None else context.names.column(variable.column)
-            transforms[shown.name] = variable.transform
+            transforms[shown] = variable.transform
         if with_supplementary and (extra := context.dataset.supplementary_variables):
-            transforms |= zip(self._supplementary_names(), (v.transform for v in extra), strict=True)
+            transforms |= {context.names.column(variable.name): variable.transform for variable in extra}
             notes = [context.say("caption.supplementary_variables")]
         return [*notes, *notes_by_kind(context, "transformed", transforms)]
 

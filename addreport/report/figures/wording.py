@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...document.inline import Text, text
+from ...document.inline import Text, joined, text
 from ..context import Context
+from ..names import VariableName
+from ..phrases import introduced
 
 _MOST_WITH_NOUN, _MOST_LISTED = 7, 30
 
@@ -33,17 +35,21 @@ def part_note(context: Context, key: str, count: int, total: int) -> Text:
     return context.say(f"caption.{key}", count=count, total=total) if count < total else ()
 
 
-def notes_by_kind(context: Context, table: str, kinds: Mapping[Text, str | None]) -> list[Text]:
+def sentences(*texts: Text) -> Text:
+    return joined(" ", texts)
+
+
+def notes_by_kind(context: Context, table: str, kinds: Mapping[VariableName, str | None]) -> list[Text]:
     """For each kind of transform or scale, a sentence that says which of these variables have it."""
     say, notes = context.say, []
     for kind in dict.fromkeys(filter(None, kinds.values())):
         having = [name for name, own in kinds.items() if own == kind]
-        others = [name for name, own in kinds.items() if own != kind]
+        others = [name.spoken for name, own in kinds.items() if own != kind]
         if not others:
             which = say("figure.all_variables")
         elif len(others) < len(having):
             which = say("figure.all_except", names=say.join(others, _MOST_LISTED))
         else:
-            which = say.join(having, _MOST_LISTED)
+            which = introduced(context, having, lambda names: say.join(names, _MOST_LISTED))
         notes.append(say(f"{table}.{kind}", which=which))
     return notes
