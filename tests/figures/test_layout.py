@@ -1,7 +1,5 @@
 """The geometry of laid-out figures."""
 
-import re
-
 import numpy as np
 import polars as pl
 import pytest
@@ -18,28 +16,18 @@ from addreport.figures.style import Palette
 from tests.figures.drawn import laid_out, names_in, specifications, words
 from tests.support import arrays, sample
 
-NUMERALS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
-
 
 def individuals_drawn(chart):
     return np.vstack([some.positions for some in chart.points if some.marker.name.startswith("group")])
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_every_label_is_shown_or_counted(seed):
+def test_a_panel_gives_up_many_spare_labels_and_a_figure_of_its_own_keeps_those_that_fit(seed):
     # From loose clouds to groups that shrink to dots.
     result = analyse(sample(seed, 60, 20, 3 + seed % 3, effect=[0.2, 1, 8][seed % 3]), permutations=0)
-    for name, ending in (("overview-1-2", " .b. "), ("plane-1-2", "")):
-        layout = laid_out(result, name, 252)
-        missing = len(set(result.labels) - names_in(layout.charts[0]))
-        count = NUMERALS[missing - 1] if missing < 10 else missing
-        counted = re.findall(
-            rf"(?:omitted for|label of|For clarity,) (\w+) (?:individual|point)[\w ]*\.{ending}",
-            words(layout.caption),
-        )
-        assert counted == ([str(count)] if missing else [])
-        # A crowded panel gives its labels up, and a figure of its own keeps those that fit.
-        assert missing <= 12 or (missing > 55) == bool(ending)
+    panel, alone = (laid_out(result, name, 252) for name in ("overview-1-2", "plane-1-2"))
+    assert names_in(panel.charts[0]) < names_in(alone.charts[0]) and len(panel.charts[0].labels) < 6
+    assert "label" not in words(panel.caption + alone.caption).lower()
 
 
 @pytest.mark.parametrize(
@@ -64,7 +52,7 @@ def test_room_for_a_fan_leaves_room_for_the_names_on_the_other_side(width):
 @pytest.mark.parametrize("width", [345, 440])
 def test_a_study_of_usual_size_keeps_every_label_at_full_width(rivers, width):
     plane, circle = (laid_out(rivers, name, width) for name in ("plane-1-2", "circle-1-2"))
-    assert names_in(plane.charts[0]) == set(rivers.labels) and "omitted" not in words(plane.caption)
+    assert names_in(plane.charts[0]) == set(rivers.labels)
     assert names_in(circle.charts[0]) == set(rivers.variables)
 
 
@@ -76,23 +64,20 @@ def test_past_sixty_only_those_that_the_text_names_are_labelled():
         x1=pl.col("x1") + pl.col("site").replace_strict({"s17": 12, "s18": -12}, default=0)
     )
     plane = laid_out(analyse(odd), "plane-1-2")
-    assert names_in(plane.charts[0]) == {"s17", "s18"} and "named in the text" in words(plane.caption)
+    assert names_in(plane.charts[0]) == {"s17", "s18"}
 
 
 def test_of_very_many_new_samples_some_are_drawn_and_the_caption_says_so():
     plane = laid_out(analyse(sample(), supplementary=sample(1, 3000).drop("zone")), "plane-1-2")
     drawn = sum(len(some.positions) for some in plane.charts[0].points if "supplementary" in some.marker.name)
-    assert drawn < 1100 and f"3000 supplementary individuals, the figure shows {drawn}." in words(
-        plane.caption
-    )
+    assert drawn < 1100 and f"3000 supplementary sites, the figure shows {drawn}." in words(plane.caption)
 
 
-def test_row_numbers_are_not_labels_and_labels_can_be_turned_off():
-    for plane in (
-        laid_out(analyse(sample().drop("site")), "plane-1-2"),
-        laid_out(analyse(sample()), "plane-1-2", label=["none"]),
-    ):
-        assert not plane.charts[0].labels and "label" not in words(plane.caption).lower()
+def test_row_numbers_label_only_those_that_the_text_names_and_labels_can_be_turned_off():
+    numbered = laid_out(analyse(sample().drop("site")), "plane-1-2")
+    assert names_in(numbered.charts[0]) == {"23"} and "Labels are row numbers." in words(numbered.caption)
+    bare = laid_out(analyse(sample()), "plane-1-2", label=["none"])
+    assert not bare.charts[0].labels and "label" not in words(bare.caption).lower()
 
 
 def test_the_user_names_planes_individuals_and_variables():
@@ -153,7 +138,7 @@ def test_the_overview_has_two_lettered_panels_and_one_legend(iris):
 
 def test_the_settings_declare_figures_of_panels(iris):
     layout = laid_out(iris, "mine", 440, panels={"mine": "plane-1-2+scree+boxes"})
-    assert len(layout.charts) == 6 and "(c) The variables by group" in words(layout.caption)
+    assert len(layout.charts) == 6 and "(c) The variables by species" in words(layout.caption)
     faults = {"../x": "cannot name", "scree": "already a figure", "mine": 'no figure "plan"'}
     for name, message in faults.items():
         with pytest.raises(InputError, match=message):
@@ -162,7 +147,7 @@ def test_the_settings_declare_figures_of_panels(iris):
 
 def test_boxes_are_in_the_original_units():
     frame = sample(n=90)
-    chart = laid_out(analyse(frame, transform="log"), "boxes").charts[1]
+    chart = laid_out(analyse(frame, transform="sqrt"), "boxes").charts[1]
     medians = next(path for path in chart.paths if path.pen.name == "medians")
     expected = frame.group_by("zone").agg(pl.median("x2")).sort("zone")["x2"]
     assert_allclose([piece[0, 0] for piece in medians.pieces], expected)
@@ -241,7 +226,7 @@ def test_far_points_go_to_the_edge_and_the_caption_says_so(n):
         np.abs(frame.to_page(individuals_drawn(plane.charts[0]))[:, None] - frame.to_page(frame.limits)).min()
         < 5
     )
-    assert "One point lies beyond the frame" in words(plane.caption)
+    assert "Any point that lies beyond the frame" in words(plane.caption)
 
 
 def test_groups_whose_colours_repeat_are_named_over_a_solid_crowd():

@@ -110,6 +110,16 @@ def test_a_slide_that_cannot_break_refuses_to_lose_rows(iris):
         typeset(Path(), talk % "individuals")
 
 
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex", "lualatex"])
+def test_a_table_that_is_pushed_off_its_slide_is_an_error_until_it_is_mended(iris, engine):
+    write_report(iris, figures="picture")
+    frames = r"\frame{First}\begin{frame}%s{Title}\rule{1pt}{170pt}\par\input{out/tables/means}\end{frame}"
+    talk = article(frames).replace("{article}", "{beamer}")
+    with pytest.raises(AssertionError, match=r"foot of frame 2.*allowframebreaks"):
+        typeset(Path(), talk % "", engine)
+    assert complaints(typeset(Path(), talk % "[allowframebreaks]", engine)) == []
+
+
 def test_a_paper_from_the_first_release_builds_unchanged(iris):
     write_report(iris)
     source = Path(__file__).with_name("paper-0.1.tex").read_text(encoding="utf-8")

@@ -202,8 +202,9 @@ def test_an_arrow_too_short_to_see_gets_no_label_whose_leader_would_pass_for_it(
     frame = pl.concat([frame, frame.with_columns(x3=1.001 - pl.col("x3"))]).drop("id")
     composed = document(analyse(frame, "group", variables=["x1", "x2", "x3"], independent=True))
     for name in ("circle-1-2", "mean-variables-1-2"):
-        assert sorted(composed.figures[name].panels[0].plot.variables.labels.values()) == [("x1",), ("x2",)]
-    assert "two longest of the three" in plain(composed.figures["circle-1-2"].caption, composed.notation)
+        tags = composed.figures[name].panels[0].plot.variables.labels.values()
+        assert sorted(tag.text for tag in tags) == [("x1",), ("x2",)]
+    assert "two are drawn as arrows" in plain(composed.figures["circle-1-2"].caption, composed.notation)
 
 
 def test_french_spaces_the_colon_of_a_category():

@@ -26,7 +26,7 @@ _LOG_OFFSETS = {"log": 0.0, "log1p": 1.0}
 
 
 def boxes(context: Context) -> list[Panel]:
-    """A panel for each variable that is neither binary nor a category. The first has the caption of them all."""
+    """A panel for each variable that is not binary or a category. The first has their caption."""
     analysis, choice = context.analysis, VariableChoice(context)
     is_binary = analysis.description.is_binary
     rows, merits = choice.rows[~is_binary[choice.rows]], analysis.inference.tests.univariate.statistic
