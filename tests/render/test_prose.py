@@ -205,7 +205,7 @@ def test_apa_captions_come_as_a_title_and_a_note(iris):
     assert (
         "(a)" in title
         and "(b)" in title
-        and "Ellipses" in note
+        and "ellipse" in note
         and sorted(f"{title}.{note}") == sorted(whole)
     )
 
