@@ -2,12 +2,13 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 
-from .label_candidates import Candidates, LabelNeeds, Obstacles
+from .label_candidates import LONGEST_LEADER, Candidates, LabelNeeds, Obstacles
 from .model import Pair
 
 # Two labels on a line stand this far apart, or they would read as one.
@@ -18,6 +19,11 @@ _LEADER_GAP = 0.5
 _FEW_MOVES, _MANY_MOVES = 3, 16
 # With more left out than the first number, mending is not tried; and than the second, nor are fine ones.
 _MOST_TO_MEND, _MOST_TO_REFINE = 7, 3
+# In points of leader, what a label that must be placed pays to push off a lesser one, to cross leaders,
+# to have a leader run through a label, and to lie on one.
+_PUSHING_COST, _CROSSING_COST, _STRIKING_COST, _OVERLAP_COST = 20.0, 45.0, 300.0, 3000.0
+# It weighs so many positions at most.
+_MOST_WEIGHED = 250
 
 
 class Position(Struct, frozen=True):
@@ -38,10 +44,10 @@ class Position(Struct, frozen=True):
     top: float
 
 
-def place_labels(needs: Sequence[LabelNeeds], obstacles: Obstacles) -> dict[int, Position]:
+def place_labels(needs: Sequence[LabelNeeds], obstacles: Obstacles, *, refine: bool) -> dict[int, Position]:
     """The positions of those that found one. The most important come first."""
     placed = _fill(_Placer(needs, Candidates(needs, obstacles, fine=False)))
-    if 0 < len(needs) - len(placed) <= min(_MOST_TO_REFINE, len(placed)):
+    if refine and 0 < len(needs) - len(placed) <= min(_MOST_TO_REFINE, len(placed)):
         placer = _Placer(needs, Candidates(needs, obstacles, fine=True))
         placer.placed = dict(placed)
         left_out = [label for label, choices in enumerate(placer.choices) if choices and label not in placed]
@@ -49,6 +55,51 @@ def place_labels(needs: Sequence[LabelNeeds], obstacles: Obstacles) -> dict[int,
             placer.mend(left_out, _MANY_MOVES if all(placer.choices) else _FEW_MOVES)
         placed = placer.placed
     return dict(sorted(placed.items()))
+
+
+class Offer(Struct, frozen=True):
+    """A position, with the labels that must leave it."""
+
+    cost: float
+    position: Position
+    pushed: list[int]
+
+
+class Insisting:
+    """Labels that must have a position, however long their leaders."""
+
+    def __init__(self, needs: Sequence[LabelNeeds], obstacles: Obstacles) -> None:
+        self._needs = [need._replace(longest_leader=LONGEST_LEADER) for need in needs]
+        self._obstacles = obstacles
+
+    @cached_property
+    def _candidates(self) -> Candidates:
+        return Candidates(self._needs, self._obstacles, fine=True, lenient=True)
+
+    def offer(self, label: int, placed: Mapping[int, Position], lesser: Container[int]) -> Offer:
+        """The least bad position among those placed, of which it may push off the lesser."""
+        need, candidates, others = self._needs[label], self._candidates, list(placed.items())
+        firm = [(at.x, at.y, at.half_width, at.half_height) for other, at in others if other not in lesser]
+        x, y, half_width, half_height = np.reshape(firm, (-1, 4)).T[:, :, None]
+        lies_on = np.abs(candidates.x[label] - x) < need.half_width + half_width + _WORD_GAP
+        lies_on &= np.abs(candidates.y[label] - y) < need.half_height + half_height
+        costs = candidates.costs[label] + _OVERLAP_COST * lies_on.sum(0)
+        best: Offer | None = None
+        for index in np.argsort(costs.round(3), kind="stable")[:_MOST_WEIGHED].tolist():
+            cost = costs.item(index)
+            if best and cost >= best.cost:
+                break
+            position, pushed = _position(need, candidates, label, index), []
+            for other in _in_the_way(position, others):
+                if other in lesser:
+                    pushed.append(other)
+                else:
+                    cost += _STRIKING_COST if _strikes(position, placed[other]) else _CROSSING_COST
+            cost += _PUSHING_COST * len(pushed)
+            if not best or cost < best.cost:
+                best = Offer(cost, position, pushed)
+        assert best
+        return best
 
 
 def _fill(placer: "_Placer") -> dict[int, Position]:
@@ -135,26 +186,25 @@ class _Placer:
         known = self._known[label]
         for rank in range(self.choices[label]):
             if rank == len(known):
-                known.append(self._position(label, self._best_first.item(label, rank)))
+                index = self._best_first.item(label, rank)
+                known.append(_position(self._needs[label], self._candidates, label, index))
             yield known[rank]
 
-    def _position(self, label: int, index: int) -> Position:
-        need, candidates = self._needs[label], self._candidates
-        x, y = candidates.x.item(label, index), candidates.y.item(label, index)
-        left, right = x - need.half_width - _WORD_GAP / 2, x + need.half_width + _WORD_GAP / 2
-        bottom, top = y - need.half_height - _LEADER_GAP, y + need.half_height + _LEADER_GAP
-        length, side = candidates.leaders.item(index), candidates.side.item(index)
-        across, up = candidates.across.item(index), candidates.up.item(index)
-        leader = None
-        if length:
-            start, end = need.radius, need.radius + length + _LEADER_GAP
-            x0, y0 = need.x + start * across, need.y + start * up
-            leader = ((x0, y0), (need.x + end * across, need.y + end * up))
-            left, bottom, right, top = min(left, x0), min(bottom, y0), max(right, x0), max(top, y0)
-        on_ink = candidates.on_ink.item(label, index)
-        return Position(
-            x, y, need.half_width, need.half_height, leader, side, on_ink, left, bottom, right, top
-        )
+
+def _position(need: LabelNeeds, candidates: Candidates, label: int, index: int) -> Position:
+    x, y = candidates.x.item(label, index), candidates.y.item(label, index)
+    left, right = x - need.half_width - _WORD_GAP / 2, x + need.half_width + _WORD_GAP / 2
+    bottom, top = y - need.half_height - _LEADER_GAP, y + need.half_height + _LEADER_GAP
+    length, side = candidates.leaders.item(index), candidates.side.item(index)
+    across, up = candidates.across.item(index), candidates.up.item(index)
+    leader = None
+    if length:
+        start, end = need.radius, need.radius + length + _LEADER_GAP
+        x0, y0 = need.x + start * across, need.y + start * up
+        leader = ((x0, y0), (need.x + end * across, need.y + end * up))
+        left, bottom, right, top = min(left, x0), min(bottom, y0), max(right, x0), max(top, y0)
+    on_ink = candidates.on_ink.item(label, index)
+    return Position(x, y, need.half_width, need.half_height, leader, side, on_ink, left, bottom, right, top)
 
 
 def _in_the_way(position: Position, others: Sequence[tuple[int, Position]]) -> Iterator[int]:
@@ -176,13 +226,16 @@ def _clash(one: Position, other: Position) -> bool:
         and abs(one.x - other.x) < one.half_width + other.half_width + _WORD_GAP
     ):
         return True
-    if one.leader and _meets(one.leader, other):
-        return True
-    if other.leader and _meets(other.leader, one):
+    if _strikes(one, other):
         return True
     if one.leader and other.leader:
         return _straddles(one.leader, other.leader) and _straddles(other.leader, one.leader)
     return False
+
+
+def _strikes(one: Position, other: Position) -> bool:
+    """Whether the leader of either runs through the other's label."""
+    return bool((one.leader and _meets(one.leader, other)) or (other.leader and _meets(other.leader, one)))
 
 
 def _meets(leader: tuple[Pair, Pair], box: Position) -> bool:

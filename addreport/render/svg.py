@@ -10,7 +10,7 @@ from ..common.arrays import Floats
 from ..document.figure import Identity
 from ..document.inline import Text, joined
 from ..document.metrics import text_width
-from ..figures.legend import KEY_TO_TEXT
+from ..figures.legend import SAMPLE_TO_TEXT
 from ..figures.model import LABEL_SIZE, LINE_HEIGHT, Layout, Path, Points
 from ..figures.primitives import as_primitives
 from .crowd_image import crowd_png
@@ -47,18 +47,17 @@ def buttons(layout: Layout) -> list[Button]:
     """A crowd that is one image cannot lose a group, so its legend has none."""
     if any(chart.raster for chart in layout.charts):
         return []
-    found = []
-    for key in layout.legend.keys:
-        if key.marker.group is not None:
+    found, legend = [], layout.legend
+    to_text = legend.reach + SAMPLE_TO_TEXT
+    for key in legend.keys:
+        sample = key.marker or key.pen
+        if sample and sample.group is not None:
             lettering = max(text_width(line, LABEL_SIZE, font=layout.font) for line in key.lines)
             (x, y), height = key.position, LINE_HEIGHT * len(key.lines)
-            box = (
-                layout.legend.centre + x - KEY_TO_TEXT,
-                -y - height / 2,
-                lettering + 2 * KEY_TO_TEXT,
-                height,
+            corner = (legend.centre + x - to_text, -legend.bottom - y - height / 2)
+            found.append(
+                Button(sample.group, joined(" ", key.lines), (*corner, lettering + 2 * to_text, height))
             )
-            found.append(Button(key.marker.group, joined(" ", key.lines), box))
     return found
 
 

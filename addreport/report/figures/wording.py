@@ -1,11 +1,13 @@
 """The names and words that figures share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ...document.inline import Text, joined, text
 from ..context import Context
+from ..names import VariableName
+from ..phrases import introduced
 
-_MOST_WITH_NOUN = 7
+_MOST_WITH_NOUN, _MOST_LISTED = 7, 30
 
 
 def figure_name(kind: str, axes: Sequence[int]) -> str:
@@ -35,3 +37,19 @@ def part_note(context: Context, key: str, count: int, total: int) -> Text:
 
 def sentences(*texts: Text) -> Text:
     return joined(" ", texts)
+
+
+def notes_by_kind(context: Context, table: str, kinds: Mapping[VariableName, str | None]) -> list[Text]:
+    """For each kind of transform or scale, a sentence that says which of these variables have it."""
+    say, notes = context.say, []
+    for kind in dict.fromkeys(filter(None, kinds.values())):
+        having = [name for name, own in kinds.items() if own == kind]
+        others = [name.spoken for name, own in kinds.items() if own != kind]
+        if not others:
+            which = say("figure.all_variables")
+        elif len(others) < len(having):
+            which = say("figure.all_except", names=say.join(others, _MOST_LISTED))
+        else:
+            which = introduced(context, having, lambda names: say.join(names, _MOST_LISTED))
+        notes.append(say(f"{table}.{kind}", which=which))
+    return notes
