@@ -76,7 +76,7 @@ def _decided(say: Language, analysis: Analysis) -> Iterator[str]:
     dataset, design = analysis.dataset, analysis.design
     for decision in decisions_to_tell(analysis):
         undo = f" To undo: {decision.undo}" if decision.undo else ""
-        yield plain(notice(say, decision, dataset.line_word), say.notation) + undo
+        yield plain(notice(say, decision, dataset.numbering_of(decision)), say.notation) + undo
     for grouping, meaning in (
         (design.cluster, "sets of replicates"),
         (design.block, "blocks across the groups"),
@@ -144,9 +144,9 @@ def _found(say: Language, analysis: Analysis) -> Iterator[str]:
 
 
 def _outliers(say: Language, analysis: Analysis) -> Iterator[str]:
-    outliers, place = analysis.validation.outliers, analysis.dataset.line_word
+    outliers, numbering = analysis.validation.outliers, analysis.dataset.numbering
     cells = [
-        f"{name} = {value:g} in {place} {line} ({deviation:+.1f} SD)"
+        f"{name} = {value:g} in {numbering.name(line)} ({deviation:+.1f} SD)"
         for name, value, line, deviation in zip(
             outliers.variables, outliers.values, outliers.lines, outliers.deviations, strict=True
         )

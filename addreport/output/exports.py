@@ -117,8 +117,10 @@ class _Found(NamedTuple):
 def _frame(analysis: Analysis, rows: _Identity, found: _Found) -> pl.DataFrame:
     rule, count = analysis.model.rule, len(rows.lines)
     coordinates, distances, left_out = found.coordinates, found.distances, found.left_out
+    own = analysis.dataset.group_values
+    are_numbers = set(map(type, own)) in ({int}, {float}, {bool})
     # The last name, which a code of −1 picks, is empty.
-    names = pl.Series([*analysis.dataset.groups, None])
+    names = pl.Series([*(own if are_numbers else analysis.dataset.groups), None])
     scaled, cosines = coordinates * analysis.geometry.scale[:, None], cos2(coordinates.T).T
     posteriors = {"posterior": rule.posteriors(distances), "posterior_loo": found.posteriors_left_out}
     return pl.DataFrame(

@@ -162,7 +162,7 @@ def _excluded(
     def row_labels() -> Iterator[pl.Series]:
         first_row = 1
         for chunk in table.chunks:
-            yield labels_of(chunk, np.ones(len(chunk.lines), dtype=bool), first_row).cast(pl.String)
+            yield labels_of(table, chunk, np.ones(len(chunk.lines), dtype=bool), first_row).cast(pl.String)
             first_row += len(chunk.lines)
 
     def unit_labels() -> Iterator[pl.Series]:

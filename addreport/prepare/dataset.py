@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from ..common.arrays import Ints, Mask
 from ..common.parallel import in_parallel
+from ..read.numbering import Numbering
 from ..tidy import Decision, TidyTable
 from .averaging import Means
 from .factors import Factor, has_repeats, make_factor
@@ -40,6 +41,8 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
     files: tuple[Path, ...]
     means: Means | None = None
     second_table: Sequence[Rows] = ()
+    # Those of the decisions that are about the second table, each with how that one numbers its rows.
+    second_numbering: Sequence[tuple[Decision, Numbering]] = ()
     # If gaps were imputed: the same rows with expected values in them, on which the claims are tested.
     for_tests: "Dataset | None" = None
 
@@ -48,8 +51,11 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
         return self.table.name
 
     @property
-    def line_word(self) -> str:
-        return self.table.line_word
+    def numbering(self) -> Numbering:
+        return self.table.numbering
+
+    def numbering_of(self, decision: Decision) -> Numbering:
+        return next((own for each, own in self.second_numbering if each is decision), self.numbering)
 
     @property
     def has_labels(self) -> bool:
@@ -67,6 +73,13 @@ class Dataset(Struct, frozen=True, eq=False, dict=True):
     @property
     def groups(self) -> tuple[str, ...]:
         return self.grouping.names
+
+    @property
+    def group_values(self) -> tuple[Any, ...]:
+        """The groups as a table in memory has them, such as integers. Pooled ones have only their names."""
+        own = {int(self.grouping.group_of_code[code]): each for code, each in self.table.group_values.items()}
+        pooled = self.grouping.pooled
+        return tuple(name if name in pooled else own.get(g, name) for g, name in enumerate(self.groups))
 
     @property
     def group_sizes(self) -> tuple[int, ...]:

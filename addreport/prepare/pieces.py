@@ -74,7 +74,7 @@ class ChunkRows(Struct, frozen=True):
         return replace(self, chosen=chosen, groups=self.groups[wanted])
 
     def labels(self) -> pl.Series:
-        return labels_of(self.chunk, self.chosen, self.first_row)
+        return labels_of(self.table, self.chunk, self.chosen, self.first_row)
 
     def cells(self, column: str) -> pl.Series:
         return self.table.cells(self.chunk, column).filter(self.chosen)
@@ -103,9 +103,12 @@ def loaders(
             yield partial(piece.subset(wanted).rows, recipe, places[wanted])
 
 
-def labels_of(chunk: Chunk, chosen: Mask, first_row: int) -> pl.Series:
-    """A row without a label goes by its number."""
-    numbers = pl.Series("label", np.flatnonzero(chosen) + first_row)
+def labels_of(table: TidyTable, chunk: Chunk, chosen: Mask, first_row: int) -> pl.Series:
+    """A row without a label goes by its frame's index, or else by its number."""
+    if table.numbering.index is None:
+        numbers = pl.Series("label", np.flatnonzero(chosen) + first_row)
+    else:
+        numbers = pl.Series("label", table.numbering.of(chunk.lines[chosen]))
     if chunk.labels is None:
         return numbers
     labels = chunk.labels.get().filter(chosen).str.strip_chars().alias("label")

@@ -55,6 +55,7 @@ def with_second_table(dataset: Dataset, data: Any) -> Dataset:
         files=tuple(dict.fromkeys((*dataset.files, *samples.table.files))),
         decisions=(*dataset.decisions, *samples.decisions),
         second_table=samples.batches,
+        second_numbering=[(decision, samples.table.numbering) for decision in samples.decisions],
         steps=replace(
             steps,
             second_table=samples.record,

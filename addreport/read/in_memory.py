@@ -43,7 +43,10 @@ def read_object(table: Any, names: Sequence[str], extra: Mapping[str, Any]) -> S
     source = read_columns(
         _NAME, [*index, *((str(key), column) for key, column in table.items()), *extra.items()]
     )
-    return replace(source, indexed=frozenset(name_columns([name for name, _ in index])))
+    indexed = frozenset(name_columns([name for name, _ in index]))
+    numbers_rows = hasattr(table, "iloc") and table.ndim == 2 and not index and table.index.nlevels == 1
+    has_index = numbers_rows and not table.index.hasnans
+    return replace(source, indexed=indexed, index=np.array(table.index, np.int64) if has_index else None)
 
 
 def read_columns(name: str, columns: Columns) -> Source:
@@ -55,7 +58,8 @@ def read_columns(name: str, columns: Columns) -> Source:
         if (dtype := getattr(values, "dtype", None)) is not None and hasattr(dtype, "ordered"):
             source = with_categories(source, column, dtype.categories.tolist(), ordered=dtype.ordered)
     unnamed = frozenset(new for new, (old, _) in zip(names, columns, strict=True) if not old)
-    return replace(source, unnamed=unnamed, origin="frame")
+    given = {column: values for column, (_, values) in zip(names, columns, strict=True)}
+    return replace(source, unnamed=unnamed, given=given, origin="frame")
 
 
 def _check_lengths(lengths: set[int]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from ..common.arrays import Floats, Ints, Mask
 from ..common.progress import track
 from .cell_text import as_text
+from .numbering import Numbering
 from .top_rows import Header
 
 _BLOCK_CELLS, _BLOCKS_IN_A_CUT = 1_000_000, 8
@@ -103,6 +104,10 @@ class Source(Struct, frozen=True):
     unnamed: frozenset[str] = frozenset()
     # The levels of a frame's index, which may be labels or groups but are not measurements.
     indexed: frozenset[str] = frozenset()
+    # An index of integers without a name, which numbers the rows.
+    index: Ints | None = None
+    # For a table in memory, the columns as the caller gave them.
+    given: Mapping[str, Any] = field(default_factory=dict)
     origin: Origin = "file"
     # True where the format itself says that 1.234 is not a thousand.
     point_is_decimal: bool = True
@@ -154,6 +159,10 @@ class Source(Struct, frozen=True):
         return self.origin == "array" or self.group is not None
 
     @property
+    def numbering(self) -> Numbering:
+        return Numbering(self.line_word) if self.index is None else Numbering("index", self.index)
+
+    @property
     def number_of_column(self) -> dict[str, int]:
         """As the file counts its columns."""
         names = self.head.cells.columns
@@ -172,16 +181,24 @@ class Source(Struct, frozen=True):
     @property
     def place(self) -> Callable[[int, str], str]:
         """Names the cell at a line and a column. It holds no rows, and so can outlive the source."""
-        return self.locate or partial(_place, self.name, self.line_word)
+        return self.locate or partial(_place, self.name, self.numbering)
 
     def row_place(self, line: int) -> str:
         for part in self.parts:
             if line <= part.last:
                 return f"{part.name}, {part.line_word} {line - part.offset}"
-        return f"{self.name}, {self.line_word} {line}"
+        return f"{self.name}, {self.numbering.name(line)}"
 
     def column_place(self, column: str) -> str:
         return f'{self.name}, column "{column}"'
+
+    def as_given(self, line: int, column: str) -> Any:
+        """The caller's own value in a cell of a table in memory, and None for a file."""
+        if (values := self.given.get(column)) is None:
+            return None
+        by_place = values.iloc if hasattr(values, "iloc") else values
+        value = by_place[line - 1] if hasattr(by_place, "__getitem__") else None
+        return value.item() if isinstance(value, np.number | np.bool_) else value
 
     def categories(self, cells: pl.Series) -> pl.Series:
         """Cells of the column cells.name as text, with value labels in place of their codes."""
@@ -189,8 +206,8 @@ class Source(Struct, frozen=True):
         return as_text(cells).replace(labels) if labels else as_text(cells)
 
 
-def _place(name: str, line_word: str, line: int, column: str) -> str:
-    return f'{name}, {line_word} {line}, column "{column}"'
+def _place(name: str, numbering: Numbering, line: int, column: str) -> str:
+    return f'{name}, {numbering.name(line)}, column "{column}"'
 
 
 def head_rows(columns: int) -> int:

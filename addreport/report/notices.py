@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ..analysis.analysis import Analysis
 from ..document.inline import Text, text
+from ..read.numbering import Numbering
 from ..tidy import Decision
 from .language import Language
 
@@ -19,12 +20,14 @@ def decisions_to_tell(analysis: Analysis) -> list[Decision]:
     return [each for each in decisions if each.reason != "counter" or not used.issuperset(each.names)]
 
 
-def notice(say: Language, decision: Decision, line_word: str, shown: Callable[[str], Text] = text) -> Text:
+def notice(
+    say: Language, decision: Decision, numbering: Numbering, shown: Callable[[str], Text] = text
+) -> Text:
     """shown gives the display name of a column."""
     labels = decision.names or [""] * len(decision.lines)
     places = [
         f"{line}\u00a0[{label}]" if label else str(line)
-        for line, label in zip(decision.lines, labels, strict=False)
+        for line, label in zip(numbering.of(decision.lines).tolist(), labels, strict=False)
     ]
     names_columns = decision.subject != "groups" and decision.reason not in _NAME_NO_COLUMNS
     return say(
@@ -34,7 +37,9 @@ def notice(say: Language, decision: Decision, line_word: str, shown: Callable[[s
             list(map(shown if names_columns else text, decision.names)), _MOST_NAMED, decision.count
         ),
         rows=say(
-            f"place.{line_word}", count=decision.count, numbers=say.join(places, len(places), decision.count)
+            f"place.{numbering.word}",
+            count=decision.count,
+            numbers=say.join(places, len(places), decision.count),
         ),
         columns=say.join(list(map(shown, decision.columns)), _MOST_NAMED),
     )

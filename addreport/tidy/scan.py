@@ -1,6 +1,7 @@
 """One pass over a source, which leaves its used columns as numbers and notes what is amiss."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -95,6 +96,7 @@ class Scanner:
         self._note_finder = NoteFinder(head, roles, numeric, self._kept, keeps_labelled)
         self._store = Store(in_memory=source.in_memory)
         self._unmatched_labels: dict[int, str] = {}
+        self._group_values: dict[int, Any] = {}
 
     def run(self) -> Scan:
         head, source, roles = self._head, self._source, self._roles
@@ -158,7 +160,12 @@ class Scanner:
         cells = group_cells(self._source, block.cells, columns, pattern)
         for i in cells.is_null().arg_true()[:MOST_FAULTS] if pattern else ():
             self._unmatched_labels[int(block.lines[i])] = str(block.cells[i, columns[0]] or "")
-        return self._groups.encode(cells)
+        known, codes = len(self._groups.spellings), self._groups.encode(cells)
+        for code in range(known, len(self._groups.spellings)) if len(columns) == 1 and not pattern else ():
+            value = self._source.as_given(int(block.lines[np.argmax(codes == code)]), columns[0])
+            if not isinstance(value, str | bytes | None):
+                self._group_values[code] = value
+        return codes
 
     def _table(self, chunks: Sequence[Chunk], passed_over: int) -> TidyTable:
         source, roles = self._source, self._roles
@@ -166,7 +173,7 @@ class Scanner:
             name=source.name,
             files=source.files,
             sheets=source.sheets,
-            line_word=source.line_word,
+            numbering=source.numbering,
             place=source.place,
             columns=(*self._head.columns, *source.unusable),
             used=roles.used,
@@ -175,6 +182,7 @@ class Scanner:
             position={name: j for j, name in enumerate([*self._numeric, *self._categories])},
             groups=self._groups,
             group_columns=tuple(roles.groups),
+            group_values=self._group_values,
             categories=self._categories,
             times=roles.times,
             variables=tuple(roles.variables),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from ..common.arrays import Floats, Ints, Mask
 from ..common.text import clean
 from ..read.cell_text import as_text
+from ..read.numbering import Numbering
 from .cells.categories import Categories
 from .cells.number_forms import DecimalMark
 from .cells.times import TimeFormat
@@ -87,7 +89,7 @@ class TidyTable(Struct, frozen=True, dict=True):
     name: str
     files: tuple[Path, ...]
     sheets: Mapping[str, bool]
-    line_word: str
+    numbering: Numbering
     place: Callable[[int, str], str]
     columns: tuple[str, ...]
     used: frozenset[str]
@@ -97,6 +99,8 @@ class TidyTable(Struct, frozen=True, dict=True):
     position: Mapping[str, int]
     groups: Categories | None
     group_columns: tuple[str, ...]
+    # By code, where a table in memory has something else than text for a group, such as an integer.
+    group_values: Mapping[int, Any]
     categories: Mapping[str, Categories]
     times: Mapping[str, TimeFormat]
     variables: tuple[str, ...]

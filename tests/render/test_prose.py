@@ -203,10 +203,7 @@ def test_apa_captions_come_as_a_title_and_a_note(iris):
     table, title, note, whole = pdf_text("host.pdf").split("START")
     assert not table.endswith(".") and not title.endswith(".")
     assert (
-        "(a)" in title
-        and "(b)" in title
-        and "ellipse" in note
-        and sorted(f"{title}.{note}") == sorted(whole)
+        "(a)" in title and "(b)" in title and "ellipse" in note and sorted(f"{title}.{note}") == sorted(whole)
     )
 
 

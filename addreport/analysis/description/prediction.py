@@ -75,7 +75,7 @@ def predict(geometry: Geometry, batches: Iterable[Rows]) -> Prediction:
     distances, scores, held_out = np.hstack(parts), np.hstack(coordinates), geometry.held_out
     return Prediction(
         pl.concat(names),
-        geometry.dataset.groups,
+        geometry.dataset.group_values,
         np.concatenate(lines),
         np.concatenate(known),
         scores.T * scale,

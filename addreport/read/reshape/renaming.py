@@ -41,6 +41,7 @@ def renamed(source: Source, new_names: Mapping[str, str]) -> Source:
         variable_labels=by_new(source.variable_labels),
         value_labels=by_new(source.value_labels),
         category_orders=by_new(source.category_orders),
+        given=by_new(source.given),
         levels=by_new(source.levels),
         uncomputed=by_new(source.uncomputed),
         hidden_columns=tuple(map(new, source.hidden_columns)),

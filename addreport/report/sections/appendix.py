@@ -26,7 +26,11 @@ def build(context: Context, exhibits: Sequence[str]) -> Draft:
         decisions = [each for each in decisions if each.reason not in _UNUSED]
         notices.append(say.sentence("appendix.unused", count=count))
     notices += [
-        Sentence(notice(say, each, analysis.dataset.line_word, lambda name: context.names.column(name).name))
+        Sentence(
+            notice(
+                say, each, analysis.dataset.numbering_of(each), lambda name: context.names.column(name).name
+            )
+        )
         for each in decisions
     ]
     listed = [text(say(f"contents.{name}"), Reference((name,))) for name in exhibits]

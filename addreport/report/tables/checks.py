@@ -59,10 +59,10 @@ def _outliers(build: Builder) -> Table:
         d if test == "distance" else None
         for d, test in zip(outliers.distances, outliers.methods, strict=True)
     ]
-    has_distances = "distance" in outliers.methods
+    has_distances, numbering = "distance" in outliers.methods, dataset.numbering
     columns: list[Column] = [
         build.groups(outliers.groups.tolist()),
-        build.numbers("line", outliers.lines.tolist(), _LINE, build.head(dataset.line_word)),
+        build.numbers("line", numbering.of(outliers.lines).tolist(), _LINE, build.head(numbering.word)),
         build.named("variable", variables),
         build.numbers("value", outliers.values, list(map(as_measured, outliers.values))),
         build.numbers("deviation", outliers.deviations, Format("fixed", 1)),
