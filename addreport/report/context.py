@@ -186,4 +186,7 @@ def _nouns(analysis: Analysis, options: ReportOptions) -> dict[str, Sequence[str
         noun = noun_of_column(column, language)
         is_taken = any(set(noun[:2]) & set(other[:2]) for other in nouns.values())
         nouns[name] = nouns.get(name) or (() if is_taken else tuple(noun))
+    individual = nouns["individual"] or language["individual"]
+    nouns["sample"] = options.supplementary_noun or individual
+    nouns["record"] = language["record"] if dataset.counts or averaged else individual
     return dict(nouns)

@@ -18,12 +18,16 @@ from .nouns import Noun, choose_noun
 Filling = Inline | Text | int
 _MATHS_OR_EMPHASIS = re.compile(r"(\$[^$]+\$|\*[^*]+\*)")
 _PLACEHOLDER = re.compile(r"\{(\w+(?::\w+)*)\}")
-_NOUN = re.compile(r"\[([Ii]ndividual|[Gg]roup|[Cc]luster|[Bb]lock)(s?)(?:([:?])([^\]]*))?\]")
+_NOUN = re.compile(
+    r"\[([Ii]ndividual|[Gg]roup|[Cc]luster|[Bb]lock|[Ss]ample|[Rr]ecord)(s?)(?:([:?])([^\]]*))?\]"
+)
 _NOUN_OPTIONS = {
     "individual": "--individual-noun",
     "group": "--group-noun",
     "cluster": "--unit-noun",
     "block": "--unit-noun",
+    "sample": "--supplementary-noun",
+    "record": "--individual-noun",
 }
 _WORD = re.compile(r"(?<![{\w])\w[\w’]*")
 # The entries of [caption] whose first sentence is a figure's title. The others are notes.

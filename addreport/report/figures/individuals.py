@@ -12,8 +12,6 @@ from ...document.inline import Text
 from ...figures.outlines import density, ellipse_radii, hull
 from ...figures.style import DISTINCT_MARKERS
 from ..context import Context
-from ..language import nouns_of
-from ..nouns import choose_noun
 from .identities import MOST_IDENTIFIED, of_individuals, of_new_samples
 from .labels import LabelChoice
 from .views import View
@@ -170,10 +168,7 @@ class IndividualPanels:
 
 
 def _new_name(context: Context) -> Text:
-    if not (forms := context.options.supplementary_noun):
-        return context.say("figure.supplementary")
-    plural = choose_noun(forms, nouns_of(context.options.language), "--supplementary-noun").plural
-    return (plural[:1].upper() + plural[1:],)
+    return context.say("figure.samples" if context.options.supplementary_noun else "figure.supplementary")
 
 
 def _extent(columns: Floats, spread: Floats, centres: Floats, new_samples: Floats) -> tuple[Floats, bool]:

@@ -11,7 +11,8 @@ from ...prepare.record import ChangedCells, Condition, RowAccount
 from ..context import Context
 from ..measures import as_measured
 
-_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
+_SIGNS = {"<=": "≤", ">=": "≥"}
+_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 # The lines of the account, in the order of the steps. Any other reason is a row that is no individual.
 _LOSSES = ("filtered", "excluded", "missing", "weightless", "incomplete", "unseen")
 # More columns than this are counted instead of named.
@@ -24,6 +25,7 @@ def values(context: Context) -> dict[str, Number | Text]:
     steps, rows = dataset.steps, dataset.steps.rows
     counts = {
         "rows.file": rows.in_file,
+        "rows.records": _records(rows),
         **{f"rows.{kind}": count for kind, count in _losses(rows).items()},
         "rows.analysed": rows.analysed,
         "limit.new": steps.new_below_limit,
@@ -82,6 +84,12 @@ def _losses(account: RowAccount) -> dict[str, int]:
     }
 
 
+def _records(account: RowAccount) -> int:
+    """The rows that could have been analysed: neither notes and totals, nor new samples."""
+    losses = _losses(account)
+    return account.in_file - sum(losses[kind] for kind in ("other", "new", "incomplete", "unseen"))
+
+
 def _groups(context: Context) -> Iterator[Sentence]:
     say, dataset = context.say, context.dataset
     if dataset.plan.reading.group_from_label:
@@ -94,34 +102,42 @@ def _groups(context: Context) -> Iterator[Sentence]:
 
 def _rows(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
     say, steps = context.say, context.dataset.steps
-    if steps.where:
-        conditions = say.join([_condition(context, condition) for condition in steps.where])
-        key = "where" if steps.rows.left_out.get("filtered") else "where_all"
-        yield say.sentence(f"preparation.{key}", conditions=conditions, count=live["rows.filtered"])
+    for condition in steps.where:
+        yield _filter(
+            context, condition, live["rows.filtered"] if len(steps.where) == 1 else condition.removed
+        )
     if steps.excluded:
         yield say.sentence("preparation.excluded", count=len(steps.excluded), names=live["excluded"])
 
 
-def _condition(context: Context, condition: Condition) -> Text:
-    """As in "depth ≥ 10 m" and "season = wet or dry"."""
+def _filter(context: Context, condition: Condition, removed: Value | int) -> Sentence:
+    """Words are quoted as they were recorded, and numbers follow a sign, as in "depth ≥ 10 m"."""
     say, column = context.say, context.names.column(condition.column)
     *others, last = (_as_printed(context, value) for value in condition.values)
-    listed = text(last)
-    if others:
-        key = "preparation.nor" if condition.operator == "!=" else "preparation.or"
-        listed = say(key, first=joined(say.plain("format.between_numbers"), others), last=last)
-        # Otherwise the "and" between conditions would seem to continue the list.
-        if len(context.dataset.steps.where) > 1:
-            listed = text("(", listed, ")")
-    sign = _SIGNS.get(condition.operator, condition.operator)
-    return joined("\u00a0", [column.name, sign, listed, column.unit])
+    first = joined(say.plain("format.between_numbers"), others)
+    listed = say("preparation.or", first=first, last=last) if others else last
+    is_named = condition.operator in ("=", "!=") and not all(map(_NUMBER.fullmatch, condition.values))
+    if is_named:
+        stated = say("preparation.recorded_as", values=listed, column=column.bare)
+    else:
+        sign = "=" if condition.operator == "!=" else _SIGNS.get(condition.operator, condition.operator)
+        stated = say("preparation.having", value=joined("\u00a0", [column.spoken, sign, listed, column.unit]))
+    key = "without" if condition.operator == "!=" else "only"
+    return say.sentence(
+        f"preparation.{key}" if condition.removed else f"preparation.{key}_all",
+        stated=stated,
+        count=removed,
+    )
 
 
 def _as_printed(context: Context, value: str) -> Text:
-    if re.fullmatch(r"-?[0-9]+([.,][0-9]+)?", value):
+    if _NUMBER.fullmatch(value):
         return text(re.sub("[.,]", context.say.notation.decimal, value).replace("-", "−"))
+    if re.fullmatch(r"[0-9-]+", value):
+        return text(value)
     groups = context.dataset.groups
-    return context.names.groups[groups.index(value)] if value in groups else text(value)
+    name = context.names.groups[groups.index(value)] if value in groups else text(value)
+    return context.say("format.quoted", name=name)
 
 
 def _cells(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
@@ -169,7 +185,7 @@ def _transforms(context: Context) -> Iterator[Sentence]:
             key = "all_numeric" if dataset.qualitative or dataset.covariates else "all"
             yield say.sentence(f"preparation.transformed_{key}", result=result)
         else:
-            names = _names(context, columns)
+            names = say.join([context.names.column(column).bare for column in columns])
             yield say.sentence("preparation.transformed", count=len(columns), names=names, result=result)
 
 
@@ -177,7 +193,9 @@ def _averaging(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
     if averaged := context.dataset.steps.averaged:
         yield context.say.sentence(
             "preparation.averaged_evenly" if averaged.fewest == averaged.most else "preparation.averaged",
-            column=_names(context, context.dataset.plan.averaged_by),
+            column=context.say.join(
+                [context.names.column(name).bare for name in context.dataset.plan.averaged_by]
+            ),
             individuals=live["averaged.individuals"],
             count=live["averaged.most"],
             fewest=live["averaged.fewest"],
@@ -198,9 +216,9 @@ def _account(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:
     steps = context.dataset.steps
     kinds = steps.rows.left_out.keys()
     if steps.averaged or len(kinds) > 1 or kinds & {"filtered", "excluded"}:
-        key = "account" if steps.rows.analysed < steps.rows.in_file else "account_all"
+        key = "account" if steps.rows.analysed < _records(steps.rows) else "account_all"
         yield context.say.sentence(
-            f"preparation.{key}", "rows", rows=live["rows.file"], analysed=live["rows.analysed"]
+            f"preparation.{key}", "rows", rows=live["rows.records"], analysed=live["rows.analysed"]
         )
 
 
