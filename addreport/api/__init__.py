@@ -6,7 +6,7 @@ from ..options.settings import Settings, read_settings
 from .analysing import analyse
 from .result import Result
 from .signatures import show_keywords
-from .writing import write_files, write_report
+from .writing import write_report
 
 show_keywords(analyse, DataOptions, PreparingOptions, AnalysisOptions)
 show_keywords(write_report, ReportOptions)
@@ -19,6 +19,5 @@ __all__ = [
     "analyse",
     "analyze",
     "read_settings",
-    "write_files",
     "write_report",
 ]

@@ -13,8 +13,8 @@ from ..common.arrays import Floats, Ints
 from ..common.questions import Answer, Question, stop, with_answers
 from ..common.text import clean
 from ..errors import InputError
-from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, declarations
-from ..options.settings import toml_pair
+from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names
+from ..options.settings import changed, toml_pair
 from ..tidy import TidyTable
 from .choices import column_choices
 
@@ -26,14 +26,6 @@ _FIXED = (
 )  # fmt: skip
 # These change nothing that is compared.
 _NOT_INHERITED = ("variants", "flip", "bootstrap", "cross_validate")
-# A variant that gives one of the first options does not inherit the second ones, which would clash.
-_DISPLACED = (
-    (("cluster", "serial", "block"), ("independent",)),
-    (("independent",), ("cluster", "serial", "block")),
-    (("cluster", "serial"), ("cluster", "serial")),
-    (("group", "group_from_label"), ("group", "group_from_label", "pool", "unknown", "known")),
-    (("group", "group_from_label", "pool", "unknown"), ("group_order",)),
-)
 # Under this correlation two axes share less than half of their variance, and describe different things.
 _SAME_DIRECTION = np.sqrt(1 / 2)
 # Axes are compared on about this many rows at most.
@@ -46,15 +38,10 @@ def options_of(changes: Mapping[str, Any], main: Mapping[str, Any]) -> dict[str,
     for name in _FIXED:
         if name in changes:
             raise InputError(f'"{name}" cannot differ from the main analysis. Use a second settings file.')
-    displaced = {name for given, names in _DISPLACED if changes.keys() & given for name in names}
-    if isinstance(main.get("priors"), Mapping) and changes.keys() & {"group", "group_from_label", "pool"}:
-        displaced.add("priors")
-    options = {name: value for name, value in main.items() if name not in {*_NOT_INHERITED, *displaced}}
-    defaults = {option.name: option.default for stage in _STAGES for option in declarations(stage)}
-    options |= changes
+    options = changed({name: value for name, value in main.items() if name not in _NOT_INHERITED}, changes)
     if isinstance(options.get("group"), list | tuple):
         options["group"] = ",".join(options["group"])
-    return {name: value for name, value in options.items() if value is not False or defaults[name] is True}
+    return options
 
 
 def pinned(variant: DataOptions, main: DataOptions, table: TidyTable) -> DataOptions:

@@ -8,9 +8,10 @@ from typing import Unpack
 from msgspec import structs
 
 from ..options import ReportOptions
+from ..output.analyses import Prepared
 from ..output.exports import export_writer, prepared_frames, score_frames, step_files
 from ..output.folder import OutputFolder, Writer
-from ..output.make import DEPENDENCY_FILE, dependency_file
+from ..output.make import DEPENDENCY_FILE, MAKE_TARGETS, dependency_file
 from ..output.report_pdf import Tex, tex_session
 from ..output.results import results_json
 from ..render.latex.renderer import Renderer
@@ -18,12 +19,6 @@ from ..render.other_formats import other_formats
 from ..report.compose import as_reported, compose
 from .keywords import ReportKeywords
 from .result import Result, report_options
-
-# What a Makefile's rule may name as its target.
-_MAKE_TARGETS = (
-    "results.json", "report.tex", "report.pdf", "report.docx", "report.html", "report.md", "manuscript.docx",
-    "preamble.tex", "values.tex",
-)  # fmt: skip
 
 
 def write_report(
@@ -36,12 +31,12 @@ def write_report(
     """
     settings = structs.replace(report_options(options), out=os.fspath(out))
     with tex_session(settings) as tex:
-        return write_files(result, settings, tex)
+        return prepare_files(result, settings, tex).write()
 
 
-def write_files(
+def prepare_files(
     result: Result, settings: ReportOptions, tex: Tex | None, depends_on: Sequence[Path] = ()
-) -> list[Path]:
+) -> Prepared:
     analysis = as_reported(result.analysis, settings)
     folder = OutputFolder(Path(settings.out), inputs=[*analysis.dataset.files, *depends_on])
     document = compose(analysis, settings)
@@ -68,11 +63,8 @@ def write_files(
             contents[folder.name_of(Path(target))] = export_writer(frames(analysis), Path(target), flag)
     if tex:
         contents["report.pdf"] = tex.finish
-    targets = [folder.path / name for name in _MAKE_TARGETS if name in contents or name == "results.json"]
-    contents[DEPENDENCY_FILE] = dependency_file(
-        targets, [*analysis.dataset.files, *depends_on, *renderer.templates.sources()]
-    )
-    # Last, so that make takes an unfinished run for a stale one.
+    sources = [*analysis.dataset.files, *renderer.templates.sources()]
+    targets = [folder.path / name for name in MAKE_TARGETS if name in contents or name == "results.json"]
+    contents[DEPENDENCY_FILE] = dependency_file(targets, [*depends_on, *sources])
     contents["results.json"] = results_json(analysis)
-    folder.replace(contents, renewed=_MAKE_TARGETS)
-    return [Path(os.path.normpath(folder.path / name)) for name in contents]
+    return Prepared(folder, contents, sources, renderer.contribution)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from .. import __version__
 from ..common import progress
@@ -11,14 +11,11 @@ from ..errors import InputError, TexError, suggestion
 from ..options import STAGES, Declaration, ReportOptions, declarations, validate
 from ..options.commands import BuildOptions, BundleOptions, InitOptions
 from ..options.declaring import Options
-from ..options.settings import FILE_NAME, Settings, read_settings
+from ..options.settings import FILE_NAME, read_settings
 from . import flags, process
 from .asking import can_ask, with_answers_from_user
 from .help import entry, explanation, option_list
 from .invocation import Invocation
-
-if TYPE_CHECKING:
-    from ..api import Result
 
 _TEX_FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 _HELP = ("-h", "--help")
@@ -58,27 +55,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _build(given: dict[str, Any]) -> str:
-    file = Path(given.get("settings", FILE_NAME))
-    invocation = Invocation("build", given)
-    if file.is_file() or file != Path(FILE_NAME):
-        invocation = Invocation("build", given, file, read_settings(file))
-    if invocation.settings.data is None:
-        raise InputError(f"No data. Give a file, as in addreport build data.csv, or set data in {FILE_NAME}.")
-    report, files = validate(ReportOptions, invocation.settings.report), [file] if invocation.file else []
-    from ..output.report_pdf import tex_session
+    from .building import build
 
-    with tex_session(report) as tex:
-        from ..api import write_files
-        from .terminal import describe
-
-        result, _ = with_answers_from_user(_analyse, invocation)
-        return describe(result.analysis, files, write_files(result, report, tex, files), report)
+    return build(given)
 
 
 def _init(given: dict[str, Any]) -> str:
     from ..api.choices import resolved_choices
     from ..output.document_classes import class_named
     from ..output.project import start_project
+    from .building import analysed
 
     class_named(given.get("class_", InitOptions().class_))
     invocation = Invocation("init", given)
@@ -92,17 +78,11 @@ def _init(given: dict[str, Any]) -> str:
         from .study_screen import confirm_study
 
         invocation = confirm_study(invocation)
-    result, invocation = with_answers_from_user(_analyse, invocation)
+    result, invocation = with_answers_from_user(analysed, invocation)
     settings = invocation.settings.overridden_by(resolved_choices(result.analysis))
     host = class_named(invocation.flags.get("class_", InitOptions().class_))
     written = start_project(result.analysis, settings, host)
     return f"Wrote {', '.join(map(str, written))}. Type make to build paper.pdf."
-
-
-def _analyse(settings: Settings) -> "Result":
-    from ..api import analyse
-
-    return analyse(settings.data, **settings.analysis)
 
 
 def _bundle(given: dict[str, Any]) -> str:

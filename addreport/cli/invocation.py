@@ -24,6 +24,8 @@ class Invocation(Struct, frozen=True):
     file: Path | None = None
     stored: Settings = Settings(None, {}, {})
     answers: tuple[Answer, ...] = ()
+    # The name of a further analysis, if stored holds its settings.
+    further: str = ""
 
     def answering(self, answers: Iterable[Answer]) -> Self:
         return replace(self, answers=(*self.answers, *answers))
@@ -48,8 +50,8 @@ class Invocation(Struct, frozen=True):
 
     @property
     def needs_settings(self) -> bool:
-        """No flag says what was answered about a variant."""
-        return "variants" in self.answered
+        """No flag says what was answered about a variant, or about a further analysis."""
+        return "variants" in self.answered or bool(self.further)
 
     def typed(self) -> str:
         """The command that needs no answers."""
@@ -62,13 +64,16 @@ class Invocation(Struct, frozen=True):
 
     def as_settings(self) -> list[str]:
         """The answers, as lines of the settings file."""
-        lines = [
-            f"# Remove {name}." if value is None else toml_pair(name, value)
-            for name, value in self.answered.items()
-            if name != "variants"
-        ]
+        within = f"analyses.{self.further}." if self.further else ""
+        lines = [f"[analyses.{self.further}]"] if self.further else []
+        for name, value in self.answered.items():
+            if value is None:
+                # A further analysis may have inherited it.
+                lines.append(toml_pair(name, False) if self.further else f"# Remove {name}.")
+            elif name != "variants":
+                lines.append(toml_pair(name, value))
         for name, changes in with_answers({}, self.answers).get("variants", {}).items():
-            lines += [f"[variants.{toml_key(name)}]", *(toml_pair(*pair) for pair in changes.items())]
+            lines += [f"[{within}variants.{toml_key(name)}]", *(toml_pair(*pair) for pair in changes.items())]
         return lines
 
 

@@ -10,12 +10,25 @@ from typing import Any, Self
 import msgspec
 import tomli
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..errors import InputError
 from . import STAGES, ReportOptions, check_names, declarations, validate
 
 FILE_NAME = "addreport.toml"
 FORMAT = 1
+# A further analysis has its own, or none.
+NOT_INHERITED = ("out", "name", "scores", "prepared")
+# A variant or an analysis that gives one of the first options does not inherit the second, which would clash.
+_DISPLACED = (
+    (("cluster", "serial", "block"), ("independent",)),
+    (("independent",), ("cluster", "serial", "block")),
+    (("cluster", "serial"), ("cluster", "serial")),
+    (("group", "group_from_label"), ("group", "group_from_label", "pool", "unknown", "known")),
+    (("group", "group_from_label", "pool", "unknown"), ("group_order",)),
+)
+# The main analysis has these in the output folder.
+_FOLDERS = ("tables", "figures", "text", "steps")
 
 
 class Settings(Struct, frozen=True):
@@ -25,6 +38,8 @@ class Settings(Struct, frozen=True):
     data: str | list[str] | None
     analysis: dict[str, Any]
     report: dict[str, Any]
+    # What each further analysis changes, by its name.
+    analyses: dict[str, dict[str, Any]] = {}
 
     @classmethod
     def of(cls, given: Mapping[str, Any], origin: str = "") -> Self:
@@ -40,21 +55,68 @@ class Settings(Struct, frozen=True):
     def files(self) -> list[str]:
         return [self.data] if isinstance(self.data, str) else self.data or []
 
-    def overridden_by(self, given: Mapping[str, Any]) -> Self:
-        return self.of({"data": self.data, **self.analysis, **self.report, **given})
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"data": self.data, **self.analysis, **self.report}
 
-    def as_toml(self) -> str:
+    @property
+    def out(self) -> Path:
+        return Path(self.report.get("out", ReportOptions().out))
+
+    def overridden_by(self, given: Mapping[str, Any]) -> Self:
+        return replace(self.of(self.options | dict(given)), analyses=self.analyses)
+
+    def further(self, name: str, origin: str = "") -> Self:
+        """Those of one further analysis, which writes into a folder of its name inside the main one."""
+        changes, origin = self.analyses[name], f"{origin}[analyses.{toml_key(name)}]: "
+        self._check_name(name, origin)
+        for fixed in changes.keys() & {"out", "name"}:
+            raise InputError(f"{origin}{fixed} follows from the name in the brackets. Remove it.")
+        options = {key: value for key, value in self.options.items() if key not in NOT_INHERITED}
+        return self.of(changed(options, changes) | {"name": name, "out": str(self.out / name)}, origin)
+
+    def _check_name(self, name: str, origin: str) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9-]+", name):
+            raise InputError(f"{origin}a name takes only letters without accents, digits and hyphens.")
+        taken = [*_FOLDERS, self.report.get("name") or "", *(own for own in self.analyses if own != name)]
+        if name.lower() in map(str.lower, taken):
+            raise InputError(f"{origin}a folder or another analysis has this name. Choose another.")
+
+    def checked(self) -> dict[str, Any]:
         """With each value in its checked form: 2 for the "2" of a flag."""
         given = self.analysis | self.report
-        checked: dict[str, Any] = {"format": FORMAT, "data": self.data}
+        checked: dict[str, Any] = {"data": self.data}
         for stage in STAGES:
             values = msgspec.to_builtins(validate(stage, given))
             checked |= {name: value for name, value in values.items() if given.get(name) is not None}
-        tables = {name: value for name, value in checked.items() if isinstance(value, dict)}
-        lines = [toml_pair(name, value) for name, value in checked.items() if name not in tables]
-        for name, table in tables.items():
-            lines += ["", f"[{name}]", *(toml_pair(key, value) for key, value in table.items())]
-        return "".join(f"{line}\n" for line in lines)
+        return checked
+
+    def as_toml(self) -> str:
+        further = (analysis_as_toml(name, changes) for name, changes in self.analyses.items())
+        return "\n".join([_lines({"format": FORMAT, **self.checked()}), *further])
+
+
+def changed(main: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The main options with these in their place. false takes an option back to its default."""
+    displaced = {name for given, names in _DISPLACED if changes.keys() & given for name in names}
+    if isinstance(main.get("priors"), Mapping) and changes.keys() & {"group", "group_from_label", "pool"}:
+        displaced.add("priors")
+    options = {name: value for name, value in main.items() if name not in displaced} | dict(changes)
+    off = {option.name for stage in STAGES for option in declarations(stage) if option.default is not True}
+    return {name: value for name, value in options.items() if not (value is False and name in off)}
+
+
+def analysis_as_toml(name: str, changes: Mapping[str, Any]) -> str:
+    table = f"analyses.{toml_key(name)}"
+    return f"[{table}]\n{_lines(changes, f'{table}.')}"
+
+
+def _lines(options: Mapping[str, Any], within: str = "") -> str:
+    tables = {name: value for name, value in options.items() if isinstance(value, dict)}
+    lines = [toml_pair(name, value) for name, value in options.items() if name not in tables]
+    for name, table in tables.items():
+        lines += ["", f"[{within}{name}]", *(toml_pair(key, value) for key, value in table.items())]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _files(data: object, origin: str) -> str | list[str] | None:
@@ -95,7 +157,20 @@ def read_settings(path: str | os.PathLike[str] = FILE_NAME) -> Settings:
     if (version := given.pop("format", FORMAT)) != FORMAT:
         raise InputError(f"{file} has format {version!r}; this release reads {FORMAT}. Upgrade addreport.")
     given.setdefault("out", ReportOptions().out)
-    settings = Settings.of(given, origin=f"{file}: ")
-    paths = [option.name for stage in STAGES for option in declarations(stage) if option.is_path]
-    moved = {name: str(file.parent / str(given[name])) for name in paths if name in given}
-    return settings.overridden_by({**moved, "data": [str(file.parent / name) for name in settings.files]})
+    analyses = given.pop("analyses", {})
+    if not isinstance(analyses, dict) or not all(isinstance(own, dict) for own in analyses.values()):
+        raise InputError(f"{file}: write each further analysis as [analyses.NAME], with its options below.")
+    settings = replace(Settings.of(given, origin=f"{file}: "), analyses=analyses)
+    for name in analyses:
+        settings.further(name, origin=f"{file}: ")
+    analyses = {name: _from_folder(changes, file.parent) for name, changes in analyses.items()}
+    return replace(Settings.of(_from_folder(given, file.parent)), analyses=analyses)
+
+
+def _from_folder(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    paths = ["data", *(option.name for stage in STAGES for option in declarations(stage) if option.is_path)]
+
+    def moved(path: Any) -> Any:
+        return list(map(moved, path)) if isinstance(path, list) else path and str(folder / str(path))
+
+    return {name: moved(value) if name in paths else value for name, value in given.items()}

@@ -50,6 +50,17 @@ class OutputFolder:
             }
             self._move_in({name: contents[name] for name in contents if name not in unchanged}, unchanged)
 
+    def update(self, contents: Mapping[str, bytes]) -> None:
+        """Moves in those that would change, and leaves all else as it is."""
+        if all(self._has_already(name, content) for name, content in contents.items()):
+            return
+        with alone_in(self._root):
+            self._read_manifest()
+            new = {
+                name: content for name, content in contents.items() if not self._has_already(name, content)
+            }
+            self._move_in(new, {name: known for name, known in self._manifest.items() if name not in new})
+
     def _read_manifest(self) -> None:
         try:
             self._manifest = msgspec.json.decode((self.path / MANIFEST).read_bytes(), type=Manifest)

@@ -6,6 +6,11 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 DEPENDENCY_FILE = "report.d"
+# What a Makefile's rule may name as its target.
+MAKE_TARGETS = (
+    "results.json", "report.tex", "report.pdf", "report.docx", "report.html", "report.md", "manuscript.docx",
+    "preamble.tex", "values.tex",
+)  # fmt: skip
 
 
 def dependency_file(targets: Sequence[PurePath], sources: Sequence[PurePath]) -> bytes:

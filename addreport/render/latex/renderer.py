@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
 from ... import __version__
-from ...document.model import Document, Paragraph
+from ...document.model import Document, Paragraph, Sentence, Work
 from ...errors import InputError, suggestion
 from ...options import ReportOptions
 from .bibliography import bib_entry
 from .escape import Latex
 from .exhibits import Exhibits, Typeset
+from .joint import METHODS, Contribution, Leads, Statement
 from .live_values import live_values
 from .prose import FragmentSpeller, ReportSpeller
 from .sections import printed_sections
@@ -74,6 +75,25 @@ class Renderer:
         names = [path.rpartition("/")[2].removesuffix(".tex") for path in writers]
         raise InputError(f'There is no fragment "{name}". {suggestion(name, names)}')
 
+    def contribution(self) -> Contribution:
+        def statement(sentence: Sentence) -> Statement:
+            # One that points to a table is about this analysis alone.
+            meaning = "" if sentence.exhibits else str(self._settled(sentence.text))
+            return Statement(str(self._live(sentence.text)), meaning)
+
+        document, escape = self._document, self.templates.escape
+        return Contribution(
+            preamble=self.fragment("preamble.tex"),
+            values=str(self._values()),
+            back_end=self._options.figures or "pgfplots",
+            entries={work.key: str(self._bibliography([work])) for work in document.works},
+            methods={
+                name: [list(map(statement, paragraph.sentences)) for paragraph in document.texts[name]]
+                for name in METHODS
+            },
+            leads=Leads(*(str(escape(document.words[f"methods_{key}"])) for key in Leads.__struct_fields__)),
+        )
+
     def _writers(self) -> dict[str, Callable[[], Latex]]:
         document = self._document
         paragraphs = {paragraph.name: [paragraph] for some in document.texts.values() for paragraph in some}
@@ -84,7 +104,7 @@ class Renderer:
             **{f"text/{name}.tex": partial(self._text, some) for name, some in texts.items()},
             "values.tex": self._values,
             "preamble.tex": lambda: self._render("preamble.tex", values=self._values()),
-            "references.bib": self._bibliography,
+            "references.bib": partial(self._bibliography, document.works),
         }
 
     def _render(self, name: str, /, **values: object) -> Latex:
@@ -107,8 +127,8 @@ class Renderer:
     def _text(self, paragraphs: Sequence[Paragraph]) -> Latex:
         return self._render("text.tex", paragraphs=[self._live.sentences(item) for item in paragraphs])
 
-    def _bibliography(self) -> Latex:
-        entries = [bib_entry(work, self.templates.escape) for work in self._document.works]
+    def _bibliography(self, works: Sequence[Work]) -> Latex:
+        entries = [bib_entry(work, self.templates.escape) for work in works]
         return self._render("references.bib", entries=entries)
 
     def _render_values(self) -> Latex:
