@@ -8,14 +8,12 @@ from typing import Any, NamedTuple, NoReturn
 from .. import __version__
 from ..common import progress
 from ..errors import InputError, TexError, suggestion
-from ..options import STAGES, Declaration, ReportOptions, declarations, validate
-from ..options.commands import BuildOptions, BundleOptions, InitOptions
+from ..options import STAGES, Declaration, declarations, validate
+from ..options.commands import BuildOptions, BundleOptions, InitOptions, PaperOptions
 from ..options.declaring import Options
-from ..options.settings import FILE_NAME, read_settings
+from ..options.settings import FILE_NAME
 from . import flags, process
-from .asking import can_ask, with_answers_from_user
 from .help import entry, explanation, option_list
-from .invocation import Invocation
 
 _TEX_FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 _HELP = ("-h", "--help")
@@ -61,42 +59,33 @@ def _build(given: dict[str, Any]) -> str:
 
 
 def _init(given: dict[str, Any]) -> str:
-    from ..api.choices import resolved_choices
-    from ..output.document_classes import class_named
-    from ..output.project import start_project
-    from .building import analysed
+    from .starting import start
 
-    class_named(given.get("class_", InitOptions().class_))
-    invocation = Invocation("init", given)
-    if file := given.get("settings"):
-        # The new project has an output folder of its own, wherever those settings put theirs.
-        stored = read_settings(file).overridden_by({"out": ReportOptions().out})
-        invocation = Invocation("init", given, Path(file), stored)
-    if invocation.settings.data is None:
-        raise InputError("No data. Give a file, as in addreport init data.csv.")
-    if can_ask(invocation.settings):
-        from .study_screen import confirm_study
+    return start(given)
 
-        invocation = confirm_study(invocation)
-    result, invocation = with_answers_from_user(analysed, invocation)
-    settings = invocation.settings.overridden_by(resolved_choices(result.analysis))
-    host = class_named(invocation.flags.get("class_", InitOptions().class_))
-    written = start_project(result.analysis, settings, host)
-    return f"Wrote {', '.join(map(str, written))}. Type make to build paper.pdf."
+
+def _paper(given: dict[str, Any]) -> str:
+    from .papers import update_papers
+
+    return update_papers(given)
 
 
 def _bundle(given: dict[str, Any]) -> str:
     from ..output.bundle import bundle
+    from ..output.typesetting import main_files
 
-    options = validate(BundleOptions, given)
-    (paper,) = bundle([Path(given["paper"])], options)
-    lines = [
-        f"Wrote {options.out}: {', '.join(paper.files)}.",
-        f"It compiles by itself with {paper.engine}, and its pages look the same as the paper's.",
-    ]
-    if paper.removed:
-        lines += ["Removed, since the pages do not need it:", *(f"  {line}" for line in paper.removed)]
-    return "\n".join([*lines, *paper.notes])
+    options, sources = validate(BundleOptions, given), main_files(given.get("paper", ()))
+    papers = bundle(sources, options)
+    lines = [f"Wrote {options.out}: {', '.join(name for paper in papers for name in paper.files)}."]
+    for source, paper in zip(sources, papers, strict=True):
+        subject, whose = (source.name, "original's") if len(papers) > 1 else ("It", "paper's")
+        lines.append(
+            f"{subject} compiles by itself with {paper.engine}, and its pages look the same as the {whose}."
+        )
+        if paper.removed:
+            lines += ["Removed, since the pages do not need it:", *(f"  {line}" for line in paper.removed)]
+        lines += paper.notes
+    return "\n".join(lines)
 
 
 def _templates(given: dict[str, Any]) -> str:
@@ -129,16 +118,26 @@ _COMMANDS = {
     "init": _Command(
         _init,
         "[DATA...]",
-        "Start a project: settings, a Makefile and a paper.",
-        f"It takes the options of build too, and saves them in {FILE_NAME}.",
+        "Start a project, or add an analysis to one.",
+        f"It takes the options of build too, and saves them in {FILE_NAME}.\n"
+        "In a project, it adds an analysis, which --name names.",
         listed=[InitOptions],
         unlisted=STAGES,
     ),
+    "paper": _Command(
+        _paper,
+        "[PAPER...]",
+        "Bring the analyses and the paper's PDF up to date.",
+        "PAPER is a main .tex file. Default: paper.tex, and supplement.tex if it is here.\n"
+        "Only what changed is analysed, drawn and compiled again.",
+        listed=[PaperOptions],
+    ),
     "bundle": _Command(
         _bundle,
-        "PAPER",
+        "[PAPER...]",
         "Pack a paper into a flat archive for a publisher.",
-        "PAPER is its main .tex file. The archive is compiled and compared with it.",
+        "PAPER is a main .tex file. Default: paper.tex, and supplement.tex if it is here.\n"
+        "The archive is compiled and compared with each.",
         listed=[BundleOptions],
     ),
     "templates": _Command(_templates, "FOLDER", "Copy the templates out, to change them."),

@@ -30,6 +30,19 @@ class InitOptions(Options, frozen=True):
     settings: Annotated[str | None, option("FILE", "Start from the options in this TOML file.")] = None
 
 
+class PaperOptions(Options, frozen=True):
+    """The paper"""
+
+    settings: Annotated[
+        str | None,
+        option("FILE", "The analyses to keep up to date. Default: addreport.toml, if it is there."),
+    ] = None
+    engine: Annotated[
+        Engine | None,
+        option("", "TeX engine. By default, the one that the paper names, or that last compiled it."),
+    ] = None
+
+
 class BundleOptions(Options, frozen=True):
     """The archive"""
 

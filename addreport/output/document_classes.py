@@ -1,5 +1,6 @@
 """The LaTeX classes that addreport init can start a paper in."""
 
+import re
 from typing import Any, NamedTuple
 
 from ..errors import InputError, suggestion
@@ -16,7 +17,7 @@ class DocumentClass(NamedTuple):
     letter_width: int | None = None
     font: str | None = None
     convention: str | None = None
-    bibliography_program: str = "bibtex -terse"
+    cites_by_year: bool = False
     # Whether it has \figurenote.
     has_figure_notes: bool = False
     slides: bool = False
@@ -31,19 +32,20 @@ class DocumentClass(NamedTuple):
 
 CLASSES = (
     DocumentClass("article", 345),
-    DocumentClass("elsarticle", 390),
+    DocumentClass("elsarticle", 390, cites_by_year=True),
     DocumentClass("IEEEtran", 252, page_width=516, font="times"),
-    DocumentClass(
-        "apa7",
-        452,
-        letter_width=469,
-        convention="apa",
-        bibliography_program="biber --quiet",
-        has_figure_notes=True,
-    ),
+    DocumentClass("apa7", 452, letter_width=469, convention="apa", cites_by_year=True, has_figure_notes=True),
     DocumentClass("thesis", 390),
-    DocumentClass("beamer", 421, font="sans", bibliography_program="", slides=True),
+    DocumentClass("beamer", 421, font="sans", slides=True),
 )
+
+
+def class_of(source: str) -> DocumentClass:
+    """The nearest to that of a paper."""
+    named = re.search(r"(?m)^[^%\n]*\\documentclass\s*(?:\[[^]]*\])?\s*\{(.+?)\}", source)
+    name = named[1] if named else ""
+    has_chapters = re.search(r"report|reprt|book|thesis|memoir", name)
+    return next((host for host in CLASSES if host.name == ("thesis" if has_chapters else name)), CLASSES[0])
 
 
 def class_named(name: str) -> DocumentClass:

@@ -14,6 +14,7 @@ from ..options.settings import Settings
 from ..render.latex.joint import Contribution
 
 RECORD = ".addreport-build.json"
+UNSETTLED = "unsettled"
 _CHUNK = 1 << 20
 
 
@@ -55,7 +56,7 @@ def fingerprints(paths: Iterable[Path], started: float, folder: Path = Path()) -
     now = time.time()
 
     def settled(path: Path) -> str:
-        return "unsettled" if path.is_file() and started < path.stat().st_mtime <= now else fingerprint(path)
+        return UNSETTLED if path.is_file() and started < path.stat().st_mtime <= now else fingerprint(path)
 
     return {path.as_posix(): settled(folder / path) for path in paths}
 
@@ -77,6 +78,12 @@ def further_analyses(main: Settings) -> list[str]:
     """As of the last build."""
     record = _record(main)
     return [name for name in record.further if Path(name).name == name != ".."] if record else []
+
+
+def sources_of(settings: Settings) -> list[str]:
+    """As of the last build."""
+    record = _record(settings)
+    return list(record.sources) if record else []
 
 
 def _record(settings: Settings) -> BuildRecord | None:

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
 from collections.abc import Container
 from contextlib import closing
 from pathlib import Path
@@ -17,6 +18,8 @@ _POINTS_PER_INCH = 72
 # PDF 1.5, which every pdflatex includes without a warning.
 _FIGURE_VERSION = 15
 _GHOSTSCRIPT_NAMES = ("gs", "gswin64c", "mgs")
+# A paper and its supplement are compiled side by side, and PDFium is not safe on two threads.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def page_texts(pdf: Path) -> list[str]:
@@ -32,6 +35,17 @@ def page_size(page: bytes) -> tuple[float, float]:
 def single_pages(pdf: Path) -> list[bytes]:
     with closing(pypdfium2.PdfDocument(pdf.read_bytes())) as document:
         return [_single_page(document, index) for index in range(len(document))]
+
+
+def take_last_pages(pdf: Path, count: int) -> list[bytes]:
+    """Each as a PDF of its own. The file is left with the others."""
+    with _ONE_AT_A_TIME, closing(pypdfium2.PdfDocument(pdf.read_bytes())) as document:
+        first = len(document) - count
+        pages = [_single_page(document, index) for index in range(first, len(document))]
+        for _ in pages:
+            document.del_page(first)
+        document.save(pdf)
+    return pages
 
 
 def _single_page(document: pypdfium2.PdfDocument, index: int) -> bytes:

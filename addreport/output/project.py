@@ -1,6 +1,6 @@
 """Files that are handed to the user to edit: a new project, and copies of the templates."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..options import ReportOptions, validate
 from ..options.settings import FILE_NAME, Settings
 from ..render.captions import figure_title_and_note
+from ..render.latex.prose import label_of
 from ..render.latex.renderer import Renderer
 from ..render.latex.templates import BUILT_IN, SUFFIX
 from ..report.compose import compose
@@ -19,42 +20,81 @@ from ..report.placing import LONGEST_IN_BODY
 from ..report.typeset_names import typeset
 from .document_classes import DocumentClass
 from .staging import Change, commit, stage_in
+from .supplement import labels_file, labels_text
 
 # What such papers carry, in the order in which the results cite them.
-_USUAL_TABLES = ("descriptives", "terms", "eigenvalues", "correlations", "confusion")
+_USUAL_TABLES = ("descriptives", "terms", "eigenvalues", "correlations", "confusion", "supplementary")
 # More names would bury the rest of the settings.
 _MOST_PROPOSED = 100
+# In points. Tables that were laid out for a narrow column do not make a page that narrow.
+_NARROWEST_SUPPLEMENT = 420
+PAPER, SUPPLEMENT = Path("paper.tex"), Path("supplement.tex")
+
+
+class Starter:
+    """The settings that suit an analysis to a class, and the documents that show it."""
+
+    def __init__(self, analysis: Analysis, settings: Settings, host: DocumentClass) -> None:
+        if not analysis.dataset.files:
+            raise InputError("A project is rebuilt from a file. Save the data, and give its name.")
+        asked = validate(ReportOptions, settings.report)
+        if not all(char.isascii() and (char.isalnum() or char in "-_./") for char in asked.out):
+            raise InputError(
+                f'--out: TeX and make cannot share "{asked.out}". Use letters, digits and hyphens.'
+            )
+        overview = _overview(compose(analysis, asked))
+        suited: dict[str, Any] = host.options(asked.paper, wide=[overview, "descriptives"])
+        names = _proposed_names(analysis, asked) | settings.report.get("variable_names", {})
+        self.settings = settings.overridden_by(
+            suited | settings.report | ({"variable_names": names} if names else {})
+        )
+        options = validate(ReportOptions, self.settings.report)
+        document = compose(analysis, options)
+        self._renderer = Renderer(document, options)
+        self._renderer.report()
+
+        tables = _usual_tables(document)
+        left_out = _left_out_tables(document, tables)
+        widths = [options.width_of(name) or 0 for name in left_out]
+        self.labels = [label_of(document.tables[name], options.name) for name in left_out]
+        self._context = {
+            "document": document,
+            "options": options,
+            "host": host,
+            "heading": document.title,
+            "is_further": False,
+            "overview": overview,
+            "has_note": bool(
+                figure_title_and_note(document.figures[overview].caption, document.convention)[1]
+            ),
+            "slides": _for_slides(document, overview),
+            "tables": tables,
+            "left_out": left_out,
+            "supplement_width": max([_NARROWEST_SUPPLEMENT, *widths]),
+        }
+
+    def render(self, template: str, **values: object) -> str:
+        renderer = self._renderer
+        return renderer.templates.render(
+            f"project/{template}", engine=renderer.engine, **self._context | values
+        )
 
 
 def start_project(analysis: Analysis, settings: Settings, host: DocumentClass) -> list[Path]:
-    if not analysis.dataset.files:
-        raise InputError("A project is rebuilt from a file. Save the data, and give its name.")
-    asked = validate(ReportOptions, settings.report)
-    if not all(char.isascii() and (char.isalnum() or char in "-_./") for char in asked.out):
-        raise InputError(f'--out: TeX and make cannot share "{asked.out}". Use letters, digits and hyphens.')
-    overview = _overview(compose(analysis, asked))
-    suited: dict[str, Any] = host.options(asked.paper, wide=[overview, "descriptives"])
-    names = _proposed_names(analysis, asked) | settings.report.get("variable_names", {})
-    settings = settings.overridden_by(suited | settings.report | ({"variable_names": names} if names else {}))
-    options = validate(ReportOptions, settings.report)
-    document = compose(analysis, options)
-    renderer = Renderer(document, options)
-    renderer.report()
-
-    templates = {"Makefile": "Makefile", "paper.tex": f"classes/{host.name}.tex"}
-    if host.name == "thesis":
-        templates["chapter.tex"] = "chapter.tex"
-    context = {"document": document, "options": options, "host": host, "overview": overview}
-    context["tables"] = _usual_tables(document)
-    context["slides"] = _for_slides(document, overview)
-    context["has_note"] = bool(
-        figure_title_and_note(document.figures[overview].caption, document.convention)[1]
-    )
-    contents = {FILE_NAME: settings.as_toml()} | {
-        name: renderer.templates.render(f"project/{template}", engine=renderer.engine, **context)
-        for name, template in templates.items()
+    starter = Starter(analysis, settings, host)
+    contents = {
+        Path(FILE_NAME): starter.settings.as_toml(),
+        Path("Makefile"): starter.render("Makefile"),
+        PAPER: starter.render(f"classes/{host.name}.tex"),
     }
-    return _create({Path(name): text.encode() for name, text in contents.items()})
+    if host.name == "thesis":
+        contents[Path("chapter.tex")] = starter.render("chapter.tex")
+    if not host.slides:
+        contents[SUPPLEMENT] = starter.render("supplement.tex")
+        # With these, the paper is right even if the supplement has yet to be compiled.
+        numbered = [(label, f"S{number}", "") for number, label in enumerate(starter.labels, 1)]
+        contents[labels_file(SUPPLEMENT)] = labels_text(SUPPLEMENT, numbered)
+    return save({path: text.encode() for path, text in contents.items()})
 
 
 def _proposed_names(analysis: Analysis, asked: ReportOptions) -> dict[str, str]:
@@ -77,9 +117,24 @@ def _proposed_names(analysis: Analysis, asked: ReportOptions) -> dict[str, str]:
 
 
 def _usual_tables(document: Document) -> list[str]:
-    """Without those of one row, which the text repeats, or too long for a float."""
+    """Without those too long for a float, or of one row, which the text repeats unless it is a new sample."""
     tables = (document.tables[name] for name in _USUAL_TABLES if name in document.tables)
-    return [table.name for table in tables if 1 < table.rows <= LONGEST_IN_BODY]
+    return [
+        table.name
+        for table in tables
+        if table.rows <= LONGEST_IN_BODY and (table.rows > 1 or table.name == "supplementary")
+    ]
+
+
+def _left_out_tables(document: Document, in_paper: list[str]) -> list[str]:
+    """The other tables of the report. Those that the text of the paper cites come first, in its order."""
+    paragraphs = [*document.texts["methods"], *document.texts["results"]]
+    cited = [
+        name for paragraph in paragraphs for sentence in paragraph.sentences for name in sentence.exhibits
+    ]
+    printed = [exhibit.name for exhibit in document.printed]
+    names = dict.fromkeys(name for name in (*cited, *printed) if name in printed)
+    return [name for name in names if name in document.tables and name not in in_paper]
 
 
 def _for_slides(document: Document, overview: str) -> list[str]:
@@ -98,12 +153,13 @@ def _overview(document: Document) -> str:
 
 def copy_templates(folder: Path) -> list[Path]:
     sources = sorted(BUILT_IN.rglob(f"*{SUFFIX}"))
-    return _create({folder / source.relative_to(BUILT_IN): source.read_bytes() for source in sources})
+    return save({folder / source.relative_to(BUILT_IN): source.read_bytes() for source in sources})
 
 
-def _create(contents: Mapping[Path, bytes]) -> list[Path]:
+def save(contents: Mapping[Path, bytes], extended: Container[Path] = ()) -> list[Path]:
+    """All or none. No file is replaced but the extended ones, whose new content holds all of the old."""
     for path in contents:
-        if path.exists() or path.is_symlink():
+        if path not in extended and (path.exists() or path.is_symlink()):
             raise InputError(f"{path} exists, and would be overwritten. Move it, or use another folder.")
     with ExitStack() as stack:
         folders = sorted({path.parent for path in contents})
@@ -111,5 +167,5 @@ def _create(contents: Mapping[Path, bytes]) -> list[Path]:
         staged = {path: stages[path.parent] / path.name for path in contents}
         for path, content in contents.items():
             staged[path].write_bytes(content)
-        commit([Change(path, new, backup=new.with_name(".old")) for path, new in staged.items()])
+        commit([Change(path, new, backup=new.with_name(f".old-{new.name}")) for path, new in staged.items()])
     return list(contents)

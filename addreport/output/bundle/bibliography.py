@@ -9,8 +9,9 @@ from pathlib import Path
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import Block, DuplicateFieldKeyBlock, Entry, Field, Preamble, String
 
+from ..engine import ask
 from .cuts import Cut, Printed, Removal
-from .original import Original, ask, normalised
+from .original import Original, normalised
 from .syntax import Edit, calls, edited, environments, with_its_line
 from .tokens import Token, Tokens, read_text, tokenize
 

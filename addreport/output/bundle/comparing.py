@@ -11,7 +11,7 @@ import numpy as np
 import pypdfium2
 from scipy import ndimage
 
-from .original import ask
+from ..engine import ask
 
 _PIXELS_PER_POINT = 2
 # Ink may lie a pixel off, as it does in a figure that is now a file, and is then smoothed otherwise. So each

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from .original import CONVERTED, Original, ask, normalised
+from ..engine import ask
+from .original import CONVERTED, Original, normalised
 from .syntax import Argument, Call, Edit, argument_at, call_at, calls, edited, with_its_line
 from .tokens import Token, Tokens, typed
 

@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import subprocess
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -12,8 +10,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ...errors import InputError, TexError
-from ..engine import read_log
-from ..typesetting import Compiled, Compiler
+from ..engine import ask, is_installed
+from ..typesetting import Compiled, Compiler, engine_of
 from .markup import templates
 from .syntax import calls
 from .tokens import VERBATIM_ENVIRONMENTS, Tokens, read_text, tokenize
@@ -32,7 +30,6 @@ _LATEX_ENDINGS = (
     ".nls",
     *PACKAGE_ENDINGS,
 )
-_ENGINES = {"pdfTeX": "pdflatex", "XeTeX": "xelatex", "LuaTeX": "lualatex", "LuaHBTeX": "lualatex"}
 _DECLARE_VERBATIM = (
     "lstnewenvironment", "DefineVerbatimEnvironment", "newtcblisting", "NewTCBListing", "DeclareTCBListing",
 )  # fmt: skip
@@ -88,7 +85,7 @@ def compile_original(paper: Path, engine: str | None, scratch: Path) -> Original
         raise InputError(f"{paper} does not exist. Give the paper's main .tex file.")
     if not {"documentclass", "input"} & {token.name for token in tokenize(read_text(paper), paper)}:
         raise InputError(f"{paper} has no \\documentclass. Give the paper's main .tex file.")
-    compiler, compiled = _compiled(paper, engine or _engine_of(paper), scratch)
+    compiler, compiled = _compiled(paper, engine or engine_of(paper), scratch)
     main, files = Path(paper.name), own_files(paper, compiled.files_read)
     uses = list(_uses(compiled.log, main, files))
     sources = {main: read_text(paper)}
@@ -116,15 +113,6 @@ def _compiled(paper: Path, engine: str | None, scratch: Path) -> tuple[Compiler,
         if engine or not re.search(r"(?i)xe(la)?tex", cause):
             raise
     return _compiled(paper, "xelatex", scratch)
-
-
-def _engine_of(paper: Path) -> str | None:
-    """The one in the comment that editors obey, or else the one that wrote the paper's log."""
-    if named := re.search(r"(?im)^% *! *TeX +(?:TS-)?program *= *((?:pdf|xe|lua)latex)", read_text(paper)):
-        return named[1].lower()
-    log = paper.with_suffix(".log")
-    last = re.match(r"This is (\w+)", read_log(log)) if log.is_file() else None
-    return _ENGINES.get(last[1]) if last else None
 
 
 def _uses(log: str, main: Path, files: Container[Path]) -> Iterator[Use]:
@@ -160,7 +148,7 @@ def own_files(paper: Path, files_read: Sequence[Path]) -> list[Path]:
     def is_own(path: Path) -> bool:
         if not path.is_absolute() or any(map(path.is_relative_to, personal)):
             return True
-        return not (_is_installed(path) or path.parent in kernel)
+        return not (is_installed(path) or path.parent in kernel)
 
     own = normalised(path for path in files_read if is_own(path))
     return [path for path in own if (paper.parent / path).is_file() and path != Path(paper.name)]
@@ -168,14 +156,3 @@ def own_files(paper: Path, files_read: Sequence[Path]) -> list[Path]:
 
 def normalised(paths: Iterable[Path | str]) -> list[Path]:
     return list(dict.fromkeys(Path(os.path.normpath(path)) for path in paths))
-
-
-def _is_installed(path: Path) -> bool:
-    return bool(re.search(r"(?i)/\.?(texmf|texlive|miktex|tinytex|fonts/)|\.fmt$", path.as_posix()))
-
-
-def ask(program: str, *question: str) -> str:
-    """What a program that may be missing prints."""
-    if not shutil.which(program):
-        return ""
-    return os.fsdecode(subprocess.run([program, *question], capture_output=True).stdout).strip()

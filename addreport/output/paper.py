@@ -1,0 +1,195 @@
+"""Bringing the PDF of an author's document up to date, with no more runs of TeX and BibTeX than it needs."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from .. import __version__
+from ..errors import TexError, listing
+from .engine import ask, is_installed, scratch_folder, write_files
+from .freshness import are_unchanged, digest, fingerprint, fingerprints
+from .kept_figures import FILES_FOR_TEX, HOOKS, Kept, Sources
+from .make import dependency_file
+from .staging import Change, commit, stage_in
+from .typesetting import MOST_PASSES, NOTES, Compiled, Compiler, citations, make_bibliography, reading
+
+STORE = Path(".addreport-paper")
+# No later pass of TeX reads these.
+_PRODUCTS = (".pdf", ".log", ".gz", ".fls", ".blg", ".bcf", ".xml", ".idx")
+
+
+class _Record(Struct, frozen=True):
+    """Of the last time that the document was compiled. Paths start from its folder."""
+
+    program: str = ""
+    # The fingerprints of what TeX read, and of the PDF.
+    files: dict[str, str] = {}
+    written: list[str] = []
+    citations: str = ""
+    databases: dict[str, str] = {}
+    kept: Kept = Kept()
+    warnings: list[str] = []
+
+
+class Paper:
+    """TeX works in a scratch folder, so an error leaves the last PDF and the notes as they were."""
+
+    def __init__(self, source: Path, compiler: Compiler) -> None:
+        self.source, self.pdf, self._folder = source, source.with_suffix(".pdf"), source.parent
+        self._compiler, self._program = compiler, f"{__version__} {compiler.engine}"
+        # TeX and make can spell this name, whatever the document's.
+        self._store = STORE / digest(os.fsencode(source.name))[:8]
+        self._record = _Record()
+        with suppress(OSError, msgspec.DecodeError):
+            stored = (self._folder / self._store / "record.json").read_bytes()
+            self._record = msgspec.json.decode(stored, type=_Record)
+        self.passes = 0
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._record.warnings
+
+    @property
+    def is_current(self) -> bool:
+        record = self._record
+        return record.program == self._program and are_unchanged(
+            record.files | record.databases, self._folder
+        )
+
+    def compile(self) -> None:
+        started = time.time()
+        (self._folder / self._store).mkdir(parents=True, exist_ok=True)
+        with scratch_folder() as scratch:
+            names = [*self._record.written, *(self.source.stem + ending for ending in NOTES)]
+            earlier = (
+                name for name in names if not name.endswith(_PRODUCTS) and (self._folder / name).is_file()
+            )
+            write_files(scratch, {name: (self._folder / name).read_bytes() for name in earlier})
+            try:
+                compiled = self._until_settled(scratch, started)
+            except TexError as error:
+                raise self._with_log_at_hand(error, scratch) from None
+            written = self._move_in(scratch)
+        read = [
+            path for path in compiled.files_read if not is_installed(path) and path.as_posix() not in written
+        ]
+        absent = map(Path, re.findall(r"(?m)^No file (.+\.tex)\.$", compiled.log))
+        files = fingerprints([*read, *absent], started, self._folder) | {self.pdf.name: fingerprint(self.pdf)}
+        warnings = list(_warnings(compiled.log))
+        self._save(
+            replace(self._record, program=self._program, files=files, written=written, warnings=warnings)
+        )
+
+    def _until_settled(self, scratch: Path, started: float) -> Compiled:
+        sources = Sources(self.source, self._program, self._record.kept)
+        # The list of references may be missing, or another program's.
+        if not (scratch / f"{self.source.stem}.bbl").exists():
+            self._record = replace(self._record, citations="")
+        for _ in range(MOST_PASSES):
+            notes = _notes(scratch)
+            compiled, later = self._pass(sources, scratch, started)
+            self.passes += 1
+            self._update_bibliography(scratch, started)
+            is_settled = _notes(scratch) == notes and not sources.showed_stale(later)
+            sources = later
+            if is_settled:
+                break
+        self._record = replace(self._record, kept=sources.kept)
+        return compiled
+
+    def _pass(self, sources: Sources, scratch: Path, started: float) -> tuple[Compiled, Sources]:
+        """The quickest way first. An error counts only if it also stops TeX when that is left to itself."""
+        notes = {name: (scratch / name).read_bytes() for name in _notes(scratch)}
+        for drawing in (True,) if sources.may_draw else (False, True):
+            sources.instruct(scratch, drawing=drawing)
+            try:
+                compiled = self._compiler.once(self.source, scratch, first=reading(HOOKS))
+            except TexError:
+                _restore(scratch, notes)
+                continue
+            was_refused = drawing and not sources.may_draw
+            return compiled, sources.after(compiled, self._store, started, was_refused=was_refused)
+        return self._compiler.once(self.source, scratch), Sources(self.source, self._program, Kept())
+
+    def _update_bibliography(self, scratch: Path, started: float) -> None:
+        cited, names = citations(self.source, scratch)
+        if digest(cited) == self._record.citations and are_unchanged(self._record.databases, self._folder):
+            return
+        make_bibliography(self.source, scratch)
+        found = (name if (self._folder / name).is_file() else ask("kpsewhich", name) for name in names)
+        own = [Path(name) for name in found if name and not is_installed(Path(name))]
+        databases = fingerprints(own, started, self._folder)
+        self._record = replace(self._record, citations=digest(cited), databases=databases)
+
+    def _with_log_at_hand(self, error: TexError, scratch: Path) -> TexError:
+        log = self.source.with_suffix(".log")
+        if (scratch / log.name).exists():
+            shutil.copyfile(scratch / log.name, log)
+        return TexError(str(error).replace(str(scratch / log.name), str(log)))
+
+    def _move_in(self, scratch: Path) -> list[str]:
+        """Beside the source, where TeX would have left them and where editors look."""
+        written, changes = _files(scratch), []
+        with stage_in(self._folder) as stage:
+            for number, name in enumerate(sorted(written, key=lambda name: name != self.pdf.name)):
+                content, target = (scratch / name).read_bytes(), self._folder / name
+                if target.parent.is_dir() and not (target.is_file() and target.read_bytes() == content):
+                    (stage / str(number)).write_bytes(content)
+                    changes.append(Change(target, stage / str(number), backup=stage / f".old-{number}"))
+            commit(changes)
+        return written
+
+    def _save(self, record: _Record) -> None:
+        self._record, store = record, self._folder / self._store
+        pictures = {Path(figure.picture).name for figure in record.kept.figures.values()}
+        for unused in (file for file in store.glob("*.pdf") if file.name not in pictures):
+            unused.unlink()
+        (store / "record.json").write_bytes(msgspec.json.encode(record))
+        (store.parent / ".gitignore").write_text("*\n")
+
+    def tell_make(self, data: Sequence[Path]) -> None:
+        """Make goes by dates, so the PDF gets one that is no older than what it was made from."""
+        own = (self._folder / name for name in self._record.files | self._record.databases)
+        sources = [path for path in (*data, *own) if path != self.pdf and path.exists()]
+        file, listed = (self._folder / self._store).with_suffix(".d"), dependency_file([self.pdf], sources)
+        if not file.is_file() or file.read_bytes() != listed:
+            file.write_bytes(listed)
+        if any(path.stat().st_mtime_ns > self.pdf.stat().st_mtime_ns for path in sources):
+            self.pdf.touch()
+
+
+def _files(scratch: Path) -> list[str]:
+    files = (path for path in sorted(scratch.rglob("*")) if path.is_file() and path.suffix != ".fls")
+    return [path.relative_to(scratch).as_posix() for path in files if path.name not in FILES_FOR_TEX]
+
+
+def _notes(scratch: Path) -> dict[str, bytes]:
+    """What the next pass would read. Citations are noted only for BibTeX."""
+    names = (name for name in _files(scratch) if not name.endswith(_PRODUCTS))
+    return {name: re.sub(rb"(?m)^\\citation\{.*\n", b"", (scratch / name).read_bytes()) for name in names}
+
+
+def _restore(scratch: Path, notes: dict[str, bytes]) -> None:
+    """A pass that fails leaves its notes half written."""
+    for name in _files(scratch):
+        (scratch / name).unlink()
+    write_files(scratch, notes)
+
+
+def _warnings(log: str) -> Iterator[str]:
+    """Those that show on the pages."""
+    for kind in ("Reference", "Citation"):
+        if keys := re.findall(rf"Warning: {kind} [`'](.+?)' (?:on page \S+ )?undefined", log):
+            yield f"{kind}s that lead nowhere: {listing(list(dict.fromkeys(keys)))}."
+    if labels := re.findall(r"Warning: Label `(.+?)' multiply defined", log):
+        yield f"Labels that are given twice: {listing(list(dict.fromkeys(labels)))}."
+    for warning in dict.fromkeys(re.findall(r"Package addreport Warning: (.+?) on input line", log)):
+        yield f"{warning}."
