@@ -10,7 +10,7 @@ _PANEL_LETTER = re.compile(r"\([a-z]\)\s")
 
 
 def table_title(caption: Text, convention: Convention) -> Text:
-    return _without_stop(caption) if convention.titles_above else caption
+    return without_stop(caption) if convention.titles_above else caption
 
 
 def figure_title_and_note(caption: Text, convention: Convention) -> tuple[Text, Text]:
@@ -20,10 +20,10 @@ def figure_title_and_note(caption: Text, convention: Convention) -> tuple[Text, 
     first, *others = _sentences(caption)
     openings = [sentence for sentence in others if _opens_a_panel(sentence)]
     rest = [sentence for sentence in others if not _opens_a_panel(sentence)]
-    return _without_stop(joined(" ", [first, *openings])), joined(" ", rest)
+    return without_stop(joined(" ", [first, *openings])), joined(" ", rest)
 
 
-def _without_stop(title: Text) -> Text:
+def without_stop(title: Text) -> Text:
     *start, last = title
     return text(*start, last.removesuffix(".") if isinstance(last, str) else last)
 

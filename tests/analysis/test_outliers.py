@@ -124,6 +124,19 @@ def test_ties_make_no_outliers_and_hide_no_typing_error(law):
     assert "17" in analyse(values, groups).validation.outliers.labels
 
 
+def test_counts_that_are_adjusted_for_size_are_still_ties():
+    random, groups = np.random.default_rng(6), repeat([28, 28, 14])
+    sheet = {
+        "group": groups,
+        "length": random.lognormal(4.4, 0.12, 70),
+        "depth": random.normal(size=70),
+        "rakers": np.round(14 + random.normal(0, 0.5, 70)),
+    }
+    assert analyse(sheet, "group", adjust=["length"]).validation.outliers.count == 0
+    sheet["rakers"][4] = 41
+    assert analyse(sheet, "group", adjust=["length"]).validation.outliers.labels == ("5",)
+
+
 def test_an_imputed_cell_is_no_outlier_and_makes_none():
     values, groups = noise(np.random.default_rng(5), [40, 40, 40], 2)
     values[groups == 0] += 50

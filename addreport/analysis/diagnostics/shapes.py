@@ -35,10 +35,13 @@ class Shapes:
             self._ends[group] = turned.min(1)
             self._margins[group] = np.maximum(_MARGIN * (turned.mean(1) - turned.min(1)), TOLERANCE)
         judged = {g: self.shortened(values[:, inside], g, np.arange(p)) for g, inside in members(rows.groups)}
-        is_coarse = {group: _has_ties(own) for group, own in judged.items()}
+        # A covariate's adjustment parts tied values a little, so ties are sought in the values as recorded.
+        as_recorded = np.where(np.isnan(values), np.nan, rows.original)
+        recorded = {group: as_recorded[:, inside] for group, inside in members(rows.groups)}
+        is_coarse = {group: _has_ties(own) for group, own in recorded.items()}
         for j in np.flatnonzero(np.any(list(is_coarse.values()), 0)):
             coarse = [group for group in judged if is_coarse[group][j]]
-            steps = [_step([judged[group][j] for group in some]) for some in (coarse, judged)]
+            steps = [_step([(recorded[g][j], judged[g][j]) for g in some]) for some in (coarse, judged)]
             self.hidden[coarse, j] = min(filter(None, steps), default=0) ** 2 / 12
 
     def shortened(self, values: Floats, group: int, variables: Ints) -> Floats:
@@ -57,16 +60,17 @@ def _has_ties(values: Floats) -> Mask:
     return np.asarray((ordered[:, run - 1 :] == ordered[:, : max(values.shape[1] - run + 1, 0)]).any(1))
 
 
-def _step(groups: Sequence[Floats]) -> float:
+def _step(groups: Sequence[tuple[Floats, Floats]]) -> float:
     """The h of Sheppard's h²/12: the median distance from each group's commonest value to the others.
 
-    Ties shrink a group's spread until any other value looks far.
+    Each group's values come as recorded and as judged. Ties shrink a group's spread until any other
+    value looks far.
     """
     distances = [np.zeros(0)]
-    for own in groups:
-        measured = own[~np.isnan(own)]
-        if measured.size:
-            values, counts = np.unique(measured, return_counts=True)
-            distances.append(np.abs(measured - values[counts.argmax()]))
+    for recorded, judged in groups:
+        if (is_measured := ~np.isnan(judged)).any():
+            values, counts = np.unique(recorded[is_measured], return_counts=True)
+            is_commonest = recorded == values[counts.argmax()]
+            distances.append(np.abs(judged[is_measured & ~is_commonest] - np.median(judged[is_commonest])))
     steps = np.concatenate(distances)
     return float(np.quantile(steps[steps > 0], 0.5, method="lower")) if steps.any() else 0.0

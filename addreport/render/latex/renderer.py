@@ -9,6 +9,7 @@ from ... import __version__
 from ...document.model import Document, Paragraph
 from ...errors import InputError, suggestion
 from ...options import ReportOptions
+from ..captions import without_stop
 from .bibliography import bib_entry
 from .escape import Latex
 from .exhibits import Exhibits, Typeset
@@ -114,6 +115,10 @@ class Renderer:
     def _render_values(self) -> Latex:
         exhibits = {name: self._as_fragment(name) for name in self._document.exhibits}
         captions = {f"caption.{name}": item.caption for name, item in exhibits.items()}
+        if self._options.slides:
+            captions |= {
+                f"caption.{name}.title": without_stop(exhibits[name].title) for name in self._document.tables
+            }
         if self._document.convention.titles_above:
             for name in self._document.figures:
                 captions[f"caption.{name}.title"] = exhibits[name].title

@@ -49,6 +49,8 @@ def _principal(context: Context) -> list[Sentence]:
 def _sizes(context: Context) -> Sentence:
     say, live, sizes = context.say, context.live, context.dataset.group_sizes
     key = "equal_sizes" if min(sizes) == max(sizes) else "two_sizes" if len(sizes) == 2 else "unequal_sizes"
+    if key == "unequal_sizes" and max(sizes) == min(sizes) + 1:
+        key = "close_sizes"
     return say.sentence(
         f"data.{key}",
         "spectra",

@@ -110,7 +110,7 @@ class Builder:
 
     def interval(self, key: str, ends: Floats, head: Text, spanner: Text, form: Format) -> CompoundColumn:
         low, high = (
-            self.numbers(f"{key}.{end}", values, form, ())
+            self.numbers(f"{key}.{end}", [None if np.isnan(x) else x for x in values.tolist()], form, ())
             for end, values in zip(("low", "high"), ends.T, strict=True)
         )
         between = self.say.plain("format.between_numbers")

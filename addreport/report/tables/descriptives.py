@@ -211,7 +211,7 @@ def _notes(build: Builder, lettered: Sequence[bool], shown: int, of_letters: Tex
         else (),
         of_letters,
         *_letter_notes(build, lettered),
-        say("note.letters_scale") if analysis.dataset.is_transformed or analysis.model.adjustment else (),
+        _scale_note(build),
         build.variables_note(shown),
     ]
 
@@ -309,3 +309,12 @@ def _means(build: Builder) -> Table:
         for g, (key, head, size, row) in enumerate(zip(keys, heads, sizes, matrix, strict=True))
     ]
     return build.table("means", [_stub(build, shown, names)], columns, *notes, rules=(1,))
+
+
+def _scale_note(build: Builder) -> Text:
+    """Letters that compare other means than those printed would seem out of order."""
+    dataset = build.analysis.dataset
+    if build.analysis.model.adjustment:
+        covariates = build.say.join([build.names.column(name).spoken for name in dataset.covariate_columns])
+        return build.say("note.letters_adjusted", covariates=covariates)
+    return build.say("note.letters_scale") if dataset.is_transformed else ()
