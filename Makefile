@@ -2,11 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXAMPLES := rivers iris wine penguins two-groups spectra factorial
 PAPERS := paper laboratory
-# A folder with the peer pipelines, r-report and sklearn_scores.py, and the benchmark suites to run.
+# A folder with the peer pipelines, r-report and the scikit-learn scripts, and the benchmark suites to run.
 PEERS ?=
 SUITES ?= compare
 
-.PHONY: example examples test lint reference gallery bench clean tex-for-tests tools-for-tests
+.PHONY: example examples test quick lint reference gallery bench clean tex-for-tests tools-for-tests
 
 example: .venv/installed
 	if sh .ci/install basic; then pdf=--pdf; fi; \
@@ -19,6 +19,9 @@ examples: .venv/installed
 
 test: tools-for-tests
 	$(BIN)/pytest -n auto -q
+
+quick: .venv/developer
+	$(BIN)/pytest -n auto -q -m "not slow"
 
 lint: .venv/developer
 	$(BIN)/ruff check .

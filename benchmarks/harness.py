@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 COMMAND = Path(sys.executable).with_name("addreport")
+MAKE = ["make", f"ADDREPORT={COMMAND}"]
 WORK = Path("build/bench")
 OUT = WORK / "out"
 
@@ -38,6 +39,17 @@ def build(data: Path, *options: str) -> list[object]:
     return [COMMAND, "build", data, "--group", "group", "--out", OUT, *options]
 
 
+def project(data: Path) -> Path:
+    """The folder of a paper that init has started on a copy of the data, and make has built."""
+    folder = WORK / "paper"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    shutil.copy(data, folder / "data.csv")
+    measure([COMMAND, "init", "data.csv", "--group", "group"], folder)
+    measure(MAKE, folder)
+    return folder
+
+
 def measure(command: Sequence[object], folder: Path | None = None) -> Cost:
     """Every run starts without OUT, so that none is timed on deleting what another wrote."""
     shutil.rmtree(OUT, ignore_errors=True)
@@ -54,7 +66,10 @@ def measure(command: Sequence[object], folder: Path | None = None) -> Cost:
 
 def alternate(commands: Sequence[Sequence[object]], rounds: int, folder: Path | None = None) -> list[Cost]:
     """Median time and greatest memory of each command, run in turn so that drift hits all alike."""
-    runs = [[measure(command, folder) for command in commands] for _ in range(rounds)]
+    return summarised([[measure(command, folder) for command in commands] for _ in range(rounds)])
+
+
+def summarised(runs: Sequence[Sequence[Cost]]) -> list[Cost]:
     return [
         Cost(statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
         for costs in zip(*runs, strict=True)

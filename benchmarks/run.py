@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from breadth import breadth
 from harness import OUT, alternate, build, judged, measure, print_head, print_row, shape, table
+from writing_loop import writing_loop
 
-MILLION = (1_000_000, 44, 10)
+SMALL, MILLION = (45, 11, 3), (1_000_000, 44, 10)
 # Ten times the rows may take so many times as long, in so much memory.
 MOST_GROWTH, MOST_MEBIBYTES = 11, 1024
 
@@ -26,45 +27,58 @@ class Comparison(NamedTuple):
 
 
 COMPARISONS = [
-    Comparison((36, 13, 4), "tex", "R", 3, 7),
-    Comparison((36, 13, 4), "pdf", "R", 3, 7),
-    Comparison((2000, 20, 6), "tex", "R", 2.2, 7),
-    Comparison((2000, 20, 6), "pdf", "R", 2.2, 7),
-    Comparison(MILLION, "tex", "scikit-learn", 2.2, 5, most_mebibytes=500),
+    Comparison(SMALL, "tex", "R", 3, 7),
+    Comparison(SMALL, "pdf", "R", 3, 7),
+    Comparison((2500, 18, 5), "tex", "R", 2.2, 7),
+    Comparison((2500, 18, 5), "pdf", "R", 2.2, 7),
+    Comparison((200, 1200, 4), "tex", "sklearn_wide.py", 4, 3),
+    Comparison(MILLION, "tex", "sklearn_scores.py", 2.2, 5, most_mebibytes=500),
 ]
-IN_MEMORY, REQUIRED_IN_MEMORY = (1_000_000, 50, 10), 2
+# For the jobs that time_in_memory.py times, the table and the ratio required, if any.
+IN_MEMORY = [
+    ("analyse", (1_000_000, 50, 10), 0),
+    ("fit", (150, 4, 3), 1),
+    ("fit", (1_000_000, 50, 10), 1),
+]
 # A shortcut makes the code harder to follow, so it must save this share of a run.
 LEAST_SAVED = 0.1
 SHORTCUTS = [
-    ("collector", "No garbage collection", (36, 13, 4), "--no-pdf"),
-    ("cache", "Compiled templates kept between runs", (36, 13, 4), "--no-pdf"),
-    ("early-start", "TeX loads its packages during the analysis", (36, 13, 4), "--pdf"),
+    ("collector", "No garbage collection", SMALL, "--no-pdf"),
+    ("cache", "Compiled templates kept between runs", SMALL, "--no-pdf"),
+    ("early-start", "TeX loads its packages during the analysis", SMALL, "--pdf"),
 ]
 
 
 def compare(peers: Path | None) -> bool:
     print_head("Rows × variables, groups", "Job", "addreport", "Peer", "Ratio", "Required")
-    met = True
+    met = writing_loop(peers)
     for size, job, peer, required, rounds, most_mebibytes in COMPARISONS:
         data = table(*size)
         commands = [build(data, "--pdf" if job == "pdf" else "--no-pdf")]
         measure(commands[0])
         if peers:
-            script = [sys.executable, peers / "sklearn_scores.py", data]
+            script = [sys.executable, peers / peer, data]
             commands.append(["sh", peers / "r-report", data, job, OUT] if peer == "R" else script)
         own, *others = alternate(commands, rounds)
         ratio = others[0].seconds / own.seconds if others else None
         is_met = (ratio is None or ratio >= required) and own.mebibytes <= most_mebibytes
         met &= is_met
-        theirs = (f"{peer}: {others[0]}", f"{ratio:.1f}x") if others else ("not run", "")
+        theirs = (
+            (f"{peer if peer == 'R' else 'scikit-learn'}: {others[0]}", f"{ratio:.1f}x")
+            if others
+            else ("not run", "")
+        )
         title = {"tex": "to LaTeX", "pdf": "to PDF"}[job]
         print_row(shape(*size), title, own, *theirs, judged(f"{required}x", is_met))
-    timer = [sys.executable, Path(__file__).with_name("time_in_memory.py"), table(*IN_MEMORY, "parquet")]
-    ours, theirs = map(float, subprocess.check_output(timer, text=True).split())
-    times = f"{ours:.2f} s", f"scikit-learn: {theirs:.2f} s", f"{theirs / ours:.1f}x"
-    is_met = theirs / ours >= REQUIRED_IN_MEMORY
-    print_row(shape(*IN_MEMORY), "`analyse`, in memory", *times, judged(f"{REQUIRED_IN_MEMORY}x", is_met))
-    return met and is_met
+    for job, size, required in IN_MEMORY:
+        timer = [sys.executable, Path(__file__).with_name("time_in_memory.py"), job, table(*size, "parquet")]
+        ours, theirs = map(float, subprocess.check_output(timer, text=True).split())
+        times = f"{ours:.2g} s", f"scikit-learn: {theirs:.2g} s", f"{theirs / ours:.1f}x"
+        met &= (is_met := theirs / ours >= required)
+        print_row(
+            shape(*size), f"`{job}`, in memory", *times, judged(f"{required}x" if required else "", is_met)
+        )
+    return met
 
 
 def growth() -> bool:
@@ -98,7 +112,7 @@ def shortcuts() -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", type=Path, help="Folder with r-report and sklearn_scores.py.")
+    parser.add_argument("--peers", type=Path, help="Folder with r-report and the scikit-learn scripts.")
     parser.add_argument(
         "suites", nargs="*", default=["compare"], help="compare, growth, breadth or shortcuts."
     )

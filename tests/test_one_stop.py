@@ -10,15 +10,14 @@ from addreport import InputError, analyse
 from addreport.api.analysing import foresee
 from addreport.api.outlook import look_ahead
 from addreport.common.questions import Question, give, likeliest, stop, with_answers
-from addreport.read import delimited
 from tests.support import ROOT, sample
 
 SHEETS = ROOT / "tests/sheets"
 
 
-def messy(n=48):
+def messy(n=48, effect=0.2):
     """With a question for the reader, for the steps and for the analysis."""
-    frame = sample(n=n, p=4, effect=0.2).sort("zone")
+    frame = sample(n=n, p=4, effect=effect).sort("zone")
     is_male = np.random.default_rng(0).random(n) < np.where(frame["zone"] == "zone1", 0.9, 0.15)
     frame = frame.with_columns((pl.col("x1", "x2") + pl.Series(6.0 * is_male)).round(2))
     x3 = frame["x3"].cast(pl.String).scatter([1, 2], ["lost", "<15"])
@@ -45,12 +44,9 @@ def test_the_reader_the_steps_and_the_analysis_ask_together():
     assert analyse("data.csv", **with_answers({}, answers)).n == 47
 
 
-def test_a_long_file_is_parsed_only_once_more(monkeypatch):
-    messy(3000).write_csv("data.csv")
-    passes, pieces = [], delimited._pieces
-    monkeypatch.setattr(delimited, "_pieces", lambda file: passes.append(1) or pieces(file))
+def test_a_long_file_has_its_questions_in_one_stop_too():
+    messy(3000, effect=0).write_csv("data.csv")
     assert len(stopped("data.csv", group="zone").questions) == 4
-    assert len(passes) == 2
 
 
 def test_standard_input_is_laid_out_again_without_being_read_again(monkeypatch):

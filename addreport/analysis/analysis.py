@@ -10,9 +10,9 @@ from ..options import AnalysisOptions
 from ..prepare.dataset import Dataset
 from .description.descriptives import Description
 from .description.geometry import Geometry, Scaling
-from .description.placing import place_all
 from .description.prediction import Prediction, predict
 from .description.principal import Principal, principal_view
+from .description.projection import place_all
 from .description.supplementary_variables import supplementary_correlations
 from .diagnostics.diagnostics import Diagnostics
 from .diagnostics.outliers import find_outliers

@@ -26,6 +26,7 @@ from .model import (
     Chart,
     Frame,
     Guide,
+    HoverTargets,
     Label,
     Marker,
     Pair,
@@ -33,7 +34,6 @@ from .model import (
     Pen,
     Points,
     Raster,
-    Spots,
 )
 from .raster import LANDMARK_PITCH, one_per_square
 from .style import GUIDE, Palette
@@ -88,7 +88,7 @@ class Canvas:
         self.frame, self.look, self.palette, self.has_legend = frame, look, Palette(look), has_legend
         self.raster: Raster | None = None
         self.backdrops: list[Path] = []
-        self._spots: list[Spots] = []
+        self._targets: list[HoverTargets] = []
         # Whether labels stay on their point's side of the lines x = 0 and y = 0.
         self.divided = (False, False)
         self._guides: list[Guide] = []
@@ -134,7 +134,7 @@ class Canvas:
 
     def identify(self, positions: Floats, groups: Ints, identities: Identities | None) -> None:
         if identities:
-            self._spots.append(Spots(self.inside(positions), groups, identities))
+            self._targets.append(HoverTargets(self.inside(positions), groups, identities))
 
     def occupy(self, positions: Floats, radius: float, group: int, role: Role | None = Role.POINT) -> None:
         """Without a role, they are a backdrop that labels may hide as a last resort."""
@@ -163,7 +163,7 @@ class Canvas:
     def finish(self, letter: str, heading: tuple[Text, ...]) -> Chart:
         labels = self._labels() if self._requests else []
         marks = (self.raster, self.backdrops, self._guides, self._paths, self._points, self._arrows)
-        return Chart(self.frame, letter, heading, *marks, labels, self._spots)
+        return Chart(self.frame, letter, heading, *marks, labels, self._targets)
 
     def _labels(self) -> list[Label]:
         """A label that must be printed and finds no good place takes one from those of lower rank."""

@@ -103,7 +103,7 @@ class Points(Struct, frozen=True):
     marker: Marker
 
 
-class Spots(Struct, frozen=True):
+class HoverTargets(Struct, frozen=True):
     """Where a reader may point at individuals, however they are drawn."""
 
     positions: Floats
@@ -208,7 +208,7 @@ class Chart(Struct, frozen=True):
     points: Sequence[Points]
     arrows: Sequence[Arrows]
     labels: Sequence[Label]
-    spots: Sequence[Spots]
+    hover_targets: Sequence[HoverTargets]
 
 
 class Entry(NamedTuple):

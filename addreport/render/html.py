@@ -9,7 +9,7 @@ from ..figures.model import Layout
 from .grid import grids
 from .png_figures import LayOut
 from .reading_order import Outline
-from .svg import buttons, data_uri, spots, svg
+from .svg import buttons, data_uri, hover_targets, svg
 from .xml_templates import render
 
 # In points. Scaled down to a phone, a figure of the page's width could not be read.
@@ -28,18 +28,20 @@ def web_page(document: Document, width: float, lay_out: LayOut) -> str:
     # The page lists each individual once, and the figures give its place in that list.
     listed: dict[Identity, int] = {}
 
-    def numbered_spots(layout: Layout) -> list[tuple[float, float, int, int]]:
-        return [(x, y, group, listed.setdefault(who, len(listed))) for x, y, group, who in spots(layout)]
+    def numbered_targets(layout: Layout) -> list[tuple[float, float, int, int]]:
+        return [
+            (x, y, group, listed.setdefault(who, len(listed))) for x, y, group, who in hover_targets(layout)
+        ]
 
     placed = {
-        name: {size: numbered_spots(layout) for size, layout in sizes.items()}
+        name: {size: numbered_targets(layout) for size, layout in sizes.items()}
         for name, sizes in figures.items()
     }
     return render(
         "html/report.html",
         outline=outline,
         figures=figures,
-        spots=placed,
+        hover_targets=placed,
         has_buttons=any(buttons(sizes["wide"]) for sizes in figures.values()),
         individuals=[(plain(who.name), plain(who.details)) for who in listed],
         svg=partial(svg, speller=outline.spell),

@@ -61,10 +61,10 @@ def buttons(layout: Layout) -> list[Button]:
     return found
 
 
-def spots(layout: Layout) -> Iterator[tuple[float, float, int, Identity]]:
+def hover_targets(layout: Layout) -> Iterator[tuple[float, float, int, Identity]]:
     """Each individual's place in the SVG, with its group."""
     for chart in layout.charts:
-        for some in chart.spots:
+        for some in chart.hover_targets:
             places = (chart.frame.to_page(some.positions) * (1, -1)).round(1).T.tolist()
             yield from zip(*places, some.groups.tolist(), some.identities(), strict=True)
 

@@ -9,9 +9,9 @@ const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCas
 const individuals = JSON.parse(document.getElementById("individuals").textContent).map(
   ([name, details]) => ({ name, details, key: folded(name) }),
 );
-const figures = [...document.querySelectorAll("[data-spots]")].map((element) => ({
+const figures = [...document.querySelectorAll("[data-targets]")].map((element) => ({
   svg: element.querySelector("svg"),
-  spots: JSON.parse(element.dataset.spots).map(([x, y, group, row]) => ({ x, y, group, who: individuals[row] })),
+  targets: JSON.parse(element.dataset.targets).map(([x, y, group, row]) => ({ x, y, group, who: individuals[row] })),
   hidden: new Set(),
 }));
 const tip = document.getElementById("tip");
@@ -23,9 +23,9 @@ function described(who) {
   return line;
 }
 
-function ring(figure, spots, reason) {
+function ring(figure, targets, reason) {
   figure.svg.querySelectorAll(`.${reason}`).forEach((old) => old.remove());
-  for (const { x, y, group } of spots) {
+  for (const { x, y, group } of targets) {
     const circle = figure.svg.appendChild(document.createElementNS(figure.svg.namespaceURI, "circle"));
     const attributes = { cx: x, cy: y, r: RING_RADIUS, class: `ring ${reason}`, "data-group": group };
     Object.entries(attributes).forEach(([name, value]) => circle.setAttribute(name, value));
@@ -37,10 +37,10 @@ function ring(figure, spots, reason) {
 function nearest(figure, event) {
   const toScreen = figure.svg.getScreenCTM();
   const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toScreen.inverse());
-  const distance = (spot) => Math.hypot(spot.x - x, spot.y - y);
-  const near = figure.spots.filter((spot) => !figure.hidden.has(spot.group) && distance(spot) * toScreen.a < REACH);
+  const distance = (mark) => Math.hypot(mark.x - x, mark.y - y);
+  const near = figure.targets.filter((mark) => !figure.hidden.has(mark.group) && distance(mark) * toScreen.a < REACH);
   const least = Math.min(...near.map(distance));
-  return near.filter((spot) => distance(spot) === least);
+  return near.filter((mark) => distance(mark) === least);
 }
 
 function list(element, some) {
@@ -48,10 +48,10 @@ function list(element, some) {
   if (some.length > MOST_LISTED) element.append(`+${some.length - MOST_LISTED}`);
 }
 
-function point(figure, spots, event) {
-  ring(figure, spots, "pointed");
-  list(tip, spots.map((spot) => spot.who));
-  tip.hidden = !spots.length;
+function point(figure, targets, event) {
+  ring(figure, targets, "pointed");
+  list(tip, targets.map((mark) => mark.who));
+  tip.hidden = !targets.length;
   const room = document.documentElement.clientWidth - tip.offsetWidth;
   tip.style.left = `${Math.max(0, Math.min(event.clientX - tip.offsetWidth / 2, room))}px`;
   tip.style.top = `${Math.max(0, event.clientY - tip.offsetHeight - TIP_GAP)}px`;
@@ -95,7 +95,7 @@ search?.addEventListener("input", () => {
   list(found, matches);
   if (query && !matches.length) found.textContent = found.dataset.none;
   const ringed = new Set(matches.slice(0, MOST_RINGED));
-  figures.forEach((figure) => ring(figure, figure.spots.filter((spot) => ringed.has(spot.who)), "found"));
+  figures.forEach((figure) => ring(figure, figure.targets.filter((mark) => ringed.has(mark.who)), "found"));
   const rings = [...document.querySelectorAll(".found")].map((ring) => [ring, ring.getBoundingClientRect()]);
   const drawn = rings.filter(([, box]) => box.width);
   const isInView = ([, box]) => box.top > found.getBoundingClientRect().bottom && box.bottom < innerHeight;

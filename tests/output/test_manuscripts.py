@@ -11,8 +11,6 @@ import pytest
 
 from addreport.cli.commands import main
 
-pytestmark = pytest.mark.slow
-
 
 def sheet(groups, columns, size, seed):
     """Each group is high in one of the columns."""

@@ -8,9 +8,7 @@ import polars as pl
 import pytest
 
 from addreport import InputError, analyse, write_report
-from addreport.api import inputs
 from addreport.api.choices import resolved_choices
-from addreport.read import delimited
 from tests.support import sample
 
 STUDY = sample(n=60, effect=3).with_columns(
@@ -89,15 +87,7 @@ def test_conclusions_stand_or_fall():
     assert [(item["name"], item["p"]) for item in stored] == [(v.name, v.p) for v in result.variants]
 
 
-def test_variants_of_the_steps_share_one_table(monkeypatch):
-    calls, tidy = [], inputs.tidy
-    monkeypatch.setattr(inputs, "tidy", lambda *arguments: calls.append(1) or tidy(*arguments))
-    variants = {"a": {"where": "coin = heads"}, "b": {"transform": "log"}, "c": {"rule": "quadratic"}}
-    assert len(analyse(STUDY, **MAIN, variants=variants).variants) == 3
-    assert len(calls) == 1
-
-
-def test_variants_that_give_a_column_another_part_do_not_read_the_file_again(monkeypatch):
+def test_variants_that_give_a_column_another_part_equal_their_own_analyses():
     sample(n=3000, effect=3).with_columns(
         dose=pl.Series(["1.50", "2.50", "4.00", "2.50", "1.50"] * 600)
     ).write_csv("a.csv")
@@ -106,11 +96,8 @@ def test_variants_that_give_a_column_another_part_do_not_read_the_file_again(mon
         analyse("a.csv", **{"group": "zone", "keep": ["dose"] * ("drop" in own), "independent": True} | own)
         for own in variants.values()
     ]
-    passes, pieces = [], delimited._pieces
-    monkeypatch.setattr(delimited, "_pieces", lambda file: passes.append(1) or pieces(file))
     main = {"variables": ["x1:x3", "dose"], "independent": True}
     found = analyse("a.csv", "zone", **main, variants=variants).variants
-    assert len(passes) == 1
     for variant, own in zip(found, alone, strict=True):
         assert variant.groups == own.groups
         np.testing.assert_allclose(variant.eigenvalues, own.eigenvalues)

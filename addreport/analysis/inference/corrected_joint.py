@@ -129,8 +129,8 @@ class _JointSpreads:
 
 def _overlap(whitened: Comparison, traces: Floats, if_unknown: float) -> Floats:
     """r × r: tr(Σ_g Σ_h) / (tr Σ_g tr Σ_h), which is 1/k for two spheres and 1 for two parallel lines."""
-    flat, df = whitened.covariances.reshape(len(traces), -1) / traces[:, None], whitened.group_df
-    overlap = flat @ flat.T
+    unrolled, df = whitened.covariances.reshape(len(traces), -1) / traces[:, None], whitened.group_df
+    overlap = unrolled @ unrolled.T
     # Huynh and Feldt's (1976) correction of the bias, for a group with itself.
     own = overlap.diagonal()
     np.fill_diagonal(overlap, (df * own - 1) / np.maximum(df + 1 - 2 * own, 1e-9))

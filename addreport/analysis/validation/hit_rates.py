@@ -6,7 +6,7 @@ import numpy as np
 
 from ...common.arrays import Floats, Ints, ReadOnly, ratio
 from ...prepare.rows import Rows
-from ..description.placing import Placing
+from ..description.projection import Placing
 from ..diagnostics.outliers import Outliers
 from ..model.model import Model
 from ..study.comparison import Comparison
