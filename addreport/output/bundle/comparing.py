@@ -17,7 +17,8 @@ _PIXELS_PER_POINT = 2
 # Ink may lie a pixel off, as it does in a figure that is now a file, and is then smoothed otherwise. So each
 # blurred page must stay within the range that the other has around the same pixel, give or take so many of
 # 255 levels. A light blur shows a mark that has moved, and a heavy one a shade that has changed.
-_BLURS_AND_TOLERANCES = ((3, 40), (15, 5))
+# The heavy one is made twice: with a hard edge, it would see a word that is a pixel nearer to its rule.
+_BLURS_AND_TOLERANCES = (((3,), 40), ((15, 15), 5))
 _NEIGHBOURHOOD = (3, 3, 1)
 # U+FFFE and U+0002 are how PDFium marks a hyphen at the end of a line.
 _SPACING = re.compile(r"[\s\ufffe\x02\xad-]")
@@ -62,18 +63,21 @@ def _first_other_ink(one: pypdfium2.PdfPage, other: pypdfium2.PdfPage) -> tuple[
     rows = np.flatnonzero((expected != found).any(axis=(1, 2)))
     if not len(rows):
         return None
-    margin = max(blur for blur, _ in _BLURS_AND_TOLERANCES)
+    margin = max(sum(blurs) for blurs, _ in _BLURS_AND_TOLERANCES)
     band = slice(max(0, rows[0] - margin), rows[-1] + margin)
-    for blur, tolerance in _BLURS_AND_TOLERANCES:
-        first, second = (
-            ndimage.uniform_filter(image[band].astype(np.int16), (blur, blur, 1))
-            for image in (expected, found)
-        )
+    for blurs, tolerance in _BLURS_AND_TOLERANCES:
+        first, second = (_blurred(image[band], blurs) for image in (expected, found))
         places = np.argwhere(_is_outside(first, second, tolerance) | _is_outside(second, first, tolerance))
         if len(places):
             y, x, _ = places[0].tolist()
-            return x / _PIXELS_PER_POINT, (band.start + y + blur) / _PIXELS_PER_POINT
+            return x / _PIXELS_PER_POINT, (band.start + y + blurs[0]) / _PIXELS_PER_POINT
     return None
+
+
+def _blurred(image: Any, widths: tuple[int, ...]) -> Any:
+    for width in widths:
+        image = ndimage.uniform_filter(image.astype(np.int16), (width, width, 1))
+    return image
 
 
 def _is_outside(image: Any, other: Any, tolerance: int) -> Any:
