@@ -17,6 +17,9 @@ class Sentence(Struct, frozen=True):
     """With its final stop."""
 
     text: Text
+    # For methods that analyses share: the same without this one's nouns, and what that leaves unsaid.
+    general: Text = ()
+    particular: Text = ()
 
     @property
     def exhibits(self) -> list[str]:

@@ -1,18 +1,25 @@
 """Several analyses as one set of fragments: a preamble, a bibliography, and methods that repeat nothing."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
 METHODS = ("methods", "methods-full")
 
 
-class Statement(Struct, frozen=True):
-    """A sentence of the methods."""
-
+class Wording(Struct, frozen=True):
     latex: str
     # With its numbers written out, to compare with those of other analyses. Empty if it cannot be shared.
     meaning: str
+
+
+class Statement(Struct, frozen=True):
+    """A sentence of the methods, with the analysis's own nouns and without, and what that leaves unsaid."""
+
+    own: Wording
+    general: Wording
+    particular: str
 
 
 class Leads(Struct, frozen=True):
@@ -54,26 +61,29 @@ def joint_fragments(
 def _methods(contributions: Sequence[Contribution], name: str) -> list[list[list[str]]]:
     """The first analysis says what all share, and each says what is its own."""
     texts = [each.methods[name] for each in contributions]
-    meanings = [{statement.meaning for paragraph in text for statement in paragraph} for text in texts]
-    shared = set.intersection(*meanings) - {""} if len(texts) > 1 else set()
-    if not shared:
-        return [_kept(text, own) for text, own in zip(texts, meanings, strict=True)]
-    first, *later = (_kept(text, own - shared) for text, own in zip(texts, meanings, strict=True))
+    as_it_is = _in_all([[each.own for each in chain(*text)] for text in texts])
+    in_general = _in_all([[each.general for each in chain(*text)] for text in texts])
+
+    def shared_part(each: Statement) -> str:
+        if each.own.meaning in as_it_is:
+            return each.own.latex
+        return each.general.latex if each.general.meaning in in_general else ""
+
+    def own_part(each: Statement) -> str:
+        if each.own.meaning in as_it_is:
+            return ""
+        return each.particular if each.general.meaning in in_general else each.own.latex
+
+    shared = [said for paragraph in texts[0] if (said := list(filter(None, map(shared_part, paragraph))))]
+    if len(texts) == 1 or not shared:
+        return [[[each.own.latex for each in paragraph] for paragraph in text] for text in texts]
+    first, *later = (list(filter(None, map(own_part, chain(*text)))) for text in texts)
     main, *others = (each.leads for each in contributions)
     return [
-        _led(main.shared, _kept(texts[0], shared)) + (_led(main.first, _as_one(first)) if first else []),
-        *(_led(leads.later, _as_one(own)) for leads, own in zip(others, later, strict=True)),
+        [[main.shared, *shared[0]], *shared[1:], *([[main.first, *first]] if first else [])],
+        *([[leads.later, *own]] for leads, own in zip(others, later, strict=True)),
     ]
 
 
-def _kept(text: list[list[Statement]], meanings: Container[str]) -> list[list[str]]:
-    paragraphs = ([each.latex for each in paragraph if each.meaning in meanings] for paragraph in text)
-    return [paragraph for paragraph in paragraphs if paragraph]
-
-
-def _as_one(paragraphs: list[list[str]]) -> list[list[str]]:
-    return [[sentence for paragraph in paragraphs for sentence in paragraph]]
-
-
-def _led(lead: str, paragraphs: list[list[str]]) -> list[list[str]]:
-    return [[lead, *paragraphs[0]], *paragraphs[1:]]
+def _in_all(analyses: Sequence[Sequence[Wording]]) -> set[str]:
+    return set.intersection(*({each.meaning for each in wordings} for wordings in analyses)) - {""}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
 from ... import __version__
+from ...document.inline import Text
 from ...document.model import Document, Paragraph, Sentence, Work
 from ...errors import InputError, suggestion
 from ...options import ReportOptions
@@ -13,7 +14,7 @@ from ..captions import without_stop
 from .bibliography import bib_entry
 from .escape import Latex
 from .exhibits import Exhibits, Typeset
-from .joint import METHODS, Contribution, Leads, Statement
+from .joint import METHODS, Contribution, Leads, Statement, Wording
 from .live_values import live_values
 from .prose import FragmentSpeller, ReportSpeller
 from .sections import printed_sections
@@ -77,10 +78,13 @@ class Renderer:
         raise InputError(f'There is no fragment "{name}". {suggestion(name, names)}')
 
     def contribution(self) -> Contribution:
-        def statement(sentence: Sentence) -> Statement:
+        def wording(said: Text) -> Wording:
             # One that points to a table is about this analysis alone.
-            meaning = "" if sentence.exhibits else str(self._settled(sentence.text))
-            return Statement(str(self._live(sentence.text)), meaning)
+            return Wording(str(self._live(said)), "" if Sentence(said).exhibits else str(self._settled(said)))
+
+        def statement(sentence: Sentence) -> Statement:
+            general = wording(sentence.general or sentence.text)
+            return Statement(wording(sentence.text), general, str(self._live(sentence.particular)))
 
         document, escape = self._document, self.templates.escape
         return Contribution(

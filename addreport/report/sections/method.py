@@ -1,13 +1,15 @@
 """What was done, in the words of a methods section. Only what was used is described and cited."""
 
 from collections.abc import Iterator
+from copy import copy
+from itertools import chain
 
 from ... import __version__
 from ...document.inline import Value
-from ...document.model import Paragraph
+from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
-from ..language import Filling
+from ..language import Filling, Language
 from ..works import cite, year_of
 from . import checks, preparation
 from .draft import Draft
@@ -73,27 +75,34 @@ class _Step:
 
 
 def build(context: Context) -> Draft:
-    say, prepared = context.say, preparation.sentences(context)
-    software = _Step("software", version=Value("version", (__version__,)), cite=cite("addreport"))
-    steps = {
-        "methods-analysis": [*_analysis(context), *_fitted_steps(context)],
-        "methods-tests": [*_design(context), *_tests(context), *_chance(context), *_intervals(context)],
-        "methods-allocation": [*_allocation(context), *_checks(context), software],
-    }
-    full = [
-        Paragraph(name, [say.sentence(f"method.{step.key}", **step.values) for step in own])
-        for name, own in steps.items()
-    ]
-    brief = [
-        say.sentence(step.brief_key, **step.values)
-        for own in steps.values()
-        for step in own
-        if step.key not in _DETAILS
-    ]
+    prepared, general = preparation.sentences(context), copy(context)
+    general.say = Language(context.options.language, context.convention)
+    steps, general_steps = _steps(context), _steps(general)
+
+    def said(key: str, step: _Step, general_step: _Step) -> Sentence:
+        by = step.values.get("by")
+        return Sentence(
+            context.say.sentence(key, **step.values).text,
+            general.say.sentence(key, **general_step.values | {"by": ()}).text,
+            context.say("method.grouping", by=by) if by else (),
+        )
+
+    pairs = {name: list(zip(steps[name], general_steps[name], strict=True)) for name in steps}
+    full = [Paragraph(name, [said(f"method.{pair[0].key}", *pair) for pair in pairs[name]]) for name in pairs]
+    brief = [said(pair[0].brief_key, *pair) for pair in chain(*pairs.values()) if pair[0].key not in _DETAILS]
     opening = Paragraph("methods-preparation", prepared)
     tables, values = preparation.tables(context), preparation.values(context)
     short = [opening, Paragraph("methods-brief", brief)]
     return Draft("method", [opening, *full], shown=["rows"], brief=short, tables=tables, values=values)
+
+
+def _steps(context: Context) -> dict[str, list[_Step]]:
+    software = _Step("software", version=Value("version", (__version__,)), cite=cite("addreport"))
+    return {
+        "methods-analysis": [*_analysis(context), *_fitted_steps(context)],
+        "methods-tests": [*_design(context), *_tests(context), *_chance(context), *_intervals(context)],
+        "methods-allocation": [*_allocation(context), *_checks(context), software],
+    }
 
 
 def _fitted_steps(context: Context) -> Iterator[_Step]:
