@@ -25,6 +25,9 @@ _SHARE_READ = 0.8
 def time_formats(cells: pl.Series) -> list[TimeFormat]:
     """The ways to read most of these cells. There are two if days cannot be told from months."""
     filled = cells.filter(~is_gap(cells))
+    # Every format starts with a digit, and most columns of text have none there.
+    if _plain(filled).str.contains("^[0-9]").sum() < _SHARE_READ * len(filled):
+        return []
     formats: list[TimeFormat] = ["clock", "year first", "day first", "month first"]
     counts = {format_: read_times(filled, format_).count() for format_ in formats}
     most = max(counts.values())
