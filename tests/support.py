@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 import unicodedata
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from addreport import analyse
+from addreport.output.bundle.comparing import first_difference
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -55,6 +58,16 @@ def typeset(folder, source, engine="pdflatex", name="host"):
     log = (folder / f"{name}.log").read_text(errors="replace")
     assert done.returncode == 0, re.findall(r"(?m)^!.*(?:\n.*){0,8}", log)[:1]
     return log
+
+
+def looks_as_tex_alone_sets_it(engine="pdflatex"):
+    """Whether paper.pdf has the pages that a plain pass gives from the same sources and notes."""
+    with tempfile.TemporaryDirectory() as folder:
+        plain = Path(
+            shutil.copytree(".", Path(folder, "plain"), ignore=shutil.ignore_patterns(".addreport*"))
+        )
+        typeset(plain, Path("paper.tex").read_text(encoding="utf-8"), engine, name="paper")
+        return first_difference((plain / "paper.pdf").read_bytes(), Path("paper.pdf").read_bytes()) is None
 
 
 def article(body, preamble=r"\input{out/preamble}"):

@@ -121,6 +121,8 @@ class Paper:
 
     def _update_bibliography(self, scratch: Path, started: float) -> None:
         cited, names = citations(self.source, scratch)
+        # The paper may write a database of its own.
+        cited += b"".join(file.read_bytes() for file in sorted(scratch.glob("*.bib")))
         if digest(cited) == self._record.citations and are_unchanged(self._record.databases, self._folder):
             return
         make_bibliography(self.source, scratch)
@@ -159,7 +161,10 @@ class Paper:
         """Make goes by dates, so the PDF gets one that is no older than what it was made from."""
         own = (self._folder / name for name in self._record.files | self._record.databases)
         sources = [path for path in (*data, *own) if path != self.pdf and path.exists()]
-        file, listed = (self._folder / self._store).with_suffix(".d"), dependency_file([self.pdf], sources)
+        # Make runs in the paper's folder, wherever this does.
+        near = [path if path.is_absolute() else Path(os.path.relpath(path, self._folder)) for path in sources]
+        file = (self._folder / self._store).with_suffix(".d")
+        listed = dependency_file([Path(self.pdf.name)], near)
         if not file.is_file() or file.read_bytes() != listed:
             file.write_bytes(listed)
         if any(path.stat().st_mtime_ns > self.pdf.stat().st_mtime_ns for path in sources):

@@ -181,7 +181,7 @@ def _run_bibtex(source: Path, scratch: Path, notes: bytes) -> None:
     require("bibtex")
     aux = scratch / "addreport-citations.aux"
     aux.write_bytes(notes)
-    search = os.pathsep.join([".", str(scratch), os.environ.get("BIBINPUTS", "")])
+    search = os.pathsep.join([str(scratch), ".", os.environ.get("BIBINPUTS", "")])
     variables = environment() | {"TEXMFOUTPUT": str(scratch), "BIBINPUTS": search}
     # Its status says little: it also fails on an entry that two analyses both supply.
     said = _run(["bibtex", str(aux)], source.parent, variables).stdout.decode(errors="replace")

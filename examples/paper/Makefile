@@ -1,15 +1,7 @@
-# Change a cell of penguins.csv and type make.
+# Change a cell of penguins.csv and type make, or addreport paper.
 ADDREPORT ?= addreport
-TEX = pdflatex -no-shell-escape -interaction=batchmode -halt-on-error paper.tex
 
-paper.pdf: paper.tex out/results.json
-	$(TEX)
-	bibtex -terse paper
-	$(TEX)
-	$(TEX)
+paper.pdf: paper.tex addreport.toml penguins.csv
+	$(ADDREPORT) paper
 
-out/results.json: addreport.toml
-	$(ADDREPORT) build
-
--include out/report.d
-.DELETE_ON_ERROR:
+-include $(wildcard .addreport-paper/*.d)

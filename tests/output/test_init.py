@@ -11,7 +11,17 @@ import pytest
 from addreport import analyse
 from addreport.cli.commands import main
 from addreport.options.settings import read_settings
-from tests.support import EXAMPLES, IRIS, ROOT, pdf_text, run, sample, snapshot
+from tests.support import (
+    EXAMPLES,
+    IRIS,
+    ROOT,
+    looks_as_tex_alone_sets_it,
+    pdf_text,
+    run,
+    sample,
+    snapshot,
+    typeset,
+)
 
 
 def make(*arguments):
@@ -28,9 +38,11 @@ def test_a_project_works_and_overwrites_nothing(capsys):
     assert run("make", "--question").returncode == 0
     Path("addreport.toml").touch()
     assert run("make", "--question").returncode == 1
+    make()
+    assert run("make", "--question").returncode == 0
     before = snapshot(Path())
     assert main(["init", "my $data.csv"]) == 2
-    assert "would be overwritten" in capsys.readouterr().err and snapshot(Path()) == before
+    assert "give it a new --name" in capsys.readouterr().err and snapshot(Path()) == before
 
 
 @pytest.mark.parametrize(
@@ -44,6 +56,7 @@ def test_each_class_gets_fragments_of_its_width_and_a_bundle(name, paper):
     measure = r"\typeout{Column: \the\columnwidth, \rmdefault.}\end{document}"
     source.write_text(source.read_text().replace(r"\end{document}", measure))
     make("bundle")
+    assert looks_as_tex_alone_sets_it()
     log, settings = Path("paper.log").read_text(errors="replace"), read_settings().report
     width, family = re.search(r"Column: ([\d.]+)pt, (\w+)\.", log).groups()
     assert settings["width"] == f"{int(float(width))}pt"
@@ -55,7 +68,7 @@ def test_each_class_gets_fragments_of_its_width_and_a_bundle(name, paper):
     mentioned = re.findall(r"Table(?:1\.)?([1-4]|IV|I+)\)", text)
     assert list(dict.fromkeys(mentioned)) in (["1", "2", "3", "4"], ["I", "II", "III", "IV"])
     with zipfile.ZipFile("submission.zip") as archive:
-        assert {"paper.tex", "Fig1.pdf"} <= set(archive.namelist())
+        assert {"paper.tex", "supplement.tex", "Fig1.pdf"} <= set(archive.namelist())
         preamble, _, body = archive.read("paper.tex").decode().partition(r"\begin{document}")
     assert preamble.count("\n") < 60 and "addreporttable" not in body
 
@@ -71,6 +84,49 @@ def test_the_paper_has_no_table_of_one_row_or_too_long_for_a_float(shape, expect
     sample(0, *shape).write_csv("data.csv")
     assert main(["init", "data.csv"]) == 0
     assert re.findall(r"out/tables/(\w+)", Path("paper.tex").read_text()) == expected
+
+
+def test_a_new_project_overwrites_nothing(capsys):
+    Path("supplement.tex").write_text("Mine")
+    assert main(["init", str(IRIS)]) == 2
+    assert "would be overwritten" in capsys.readouterr().err and list(snapshot(Path())) == [
+        Path("supplement.tex")
+    ]
+
+
+def test_the_paper_cites_the_supplement_which_has_the_rest():
+    table = sample()
+    table.write_csv("data.csv")
+    table.head(1).drop("zone").with_columns(site=pl.lit("stranger")).write_csv("new.csv")
+    assert main(["init", "data.csv", "--supplementary", "new.csv", "--language", "es"]) == 0
+    in_paper, left_out = (
+        re.findall(r"input\{out/tables/([\w-]+)", Path(name).read_text())
+        for name in ("paper.tex", "supplement.tex")
+    )
+    assert "supplementary" in in_paper and left_out[0] == "wilks" and not set(in_paper) & set(left_out)
+    # TeX alone needs nothing more than the fragments.
+    assert main(["build"]) == 0
+    source = Path("paper.tex").read_text().replace(r"\maketitle", r"\maketitle See \ref{tab:pairs}!")
+    typeset(Path(), source, name="paper")
+    assert f"SeeS{left_out.index('pairs') + 1}!" in pdf_text("paper.pdf")
+
+    supplement = Path("supplement.tex")
+    own = r"\begin{fixedtable}\caption{Mine}\label{tab:mine}Cells\end{fixedtable}"
+    supplement.write_text(supplement.read_text().replace(r"\section*{Tablas}", own))
+    make()
+    paper, text = pdf_text("paper.pdf"), pdf_text("supplement.pdf")
+    assert f"SeeS{left_out.index('pairs') + 2}!" in paper and "TablasS2yS3" in paper and "stranger" in paper
+    assert "Materialsuplementario" in text and f"TablaS{len(left_out) + 1}." in text and "Cohen" in text
+    assert "Cohen" not in paper and "??" not in paper + text
+
+
+def test_a_talk_has_no_supplement_and_takes_a_second_analysis():
+    sample().write_csv("data.csv")
+    assert main(["init", "data.csv", "--class", "beamer"]) == 0
+    assert main(["init", "--name", "pair", "--variables", "x1,x2"]) == 0
+    make()
+    assert not list(Path().glob("supplement*")) and "twovariables" in pdf_text("paper.pdf")
+    assert looks_as_tex_alone_sets_it()
 
 
 def test_a_column_added_later_changes_nothing():
