@@ -32,7 +32,7 @@ figures = "picture"
 @pytest.fixture
 def project():
     sample().write_csv("data.csv")
-    shutil.copy(IRIS, "iris.csv")
+    Path("iris.csv").write_text(IRIS.read_text().replace("Species", "Kind"))
     Path("addreport.toml").write_text(SETTINGS)
 
 
@@ -48,7 +48,7 @@ def test_one_preamble_one_bibliography_and_methods_said_once(project):
     for shared in ("castillo1999", "cross-validated", "All calculations"):
         assert [text.count(shared) for text in texts] == [1, 0, 0]
     assert ["equal prior" in text for text in texts] == [False, True, False]
-    assert "groups were compared" in texts[0] and "defined by zone" in texts[0].partition("The rest")[2]
+    assert "groups were compared" in texts[0] and "The groups were defined by Kind." in texts[2]
     keys = re.findall(r"@\w+\{(\w+),", Path("out/references.bib").read_text())
     cited = {key for text in texts for key in re.findall(r"\\cite\w*\{(\w+)\}", text)}
     assert len(keys) == len(set(keys)) and cited <= set(keys)
@@ -166,4 +166,4 @@ def test_a_thesis_goes_from_init_to_a_bundle():
         source = Path(f"received/{name}.tex").read_text()
         for _ in range(2):
             typeset(Path("received"), source, name=name)
-        assert pdf_text(f"received/{name}.pdf") == text and r"\addvalue" not in source
+        assert pdf_text(f"received/{name}.pdf") == text and not re.search("addvalue|newlabel", source)

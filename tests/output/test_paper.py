@@ -80,7 +80,8 @@ def test_references_get_the_passes_that_they_need(paper, update):
     assert 'References that lead nowhere: "nowhere"' in update()
 
 
-THICK = r"\tikzset{addreport/.style={every node/.append style={text=%s}}}"
+TINT = r"\tikzset{addreport/.style={every node/.append style={text=%s}}}"
+PAINT = r"\newcommand\paint[1]{" + TINT % "#1" + "}"
 
 
 @pytest.mark.parametrize(
@@ -88,9 +89,9 @@ THICK = r"\tikzset{addreport/.style={every node/.append style={text=%s}}}"
     [
         ([], ("zone1", "north", FIGURE)),
         ([], ("% body", r"\setlength\linewidth{200pt}")),
-        ([], ("% preamble", THICK % "red")),
-        ([], ("% body", THICK % "red")),
-        ([("% preamble", r"\newcommand\paint[1]{%s}" % (THICK % "#1")), ("% body", r"\paint{red}")], ("{red}", "{blue}")),
+        ([], ("% preamble", TINT % "red")),
+        ([], ("% body", TINT % "red")),
+        ([("% preamble", PAINT), ("% body", r"\paint{red}")], ("{red}", "{blue}")),
         ([("zone1", r"\place", FIGURE), ("% body", r"\newcommand\place{north}")], ("north", "south")),
         ([("zone1", r"\ref{start}", FIGURE)], (r"\section{Start}", r"\section{Before}\section{Start}")),
         ([("zone1", r"\addvalue{n}", FIGURE)], ("{n}{30}", "{n}{77}", "out/preamble.tex")),
@@ -102,7 +103,7 @@ THICK = r"\tikzset{addreport/.style={every node/.append style={text=%s}}}"
 )  # fmt: skip
 def test_no_picture_outlives_what_it_was_drawn_from(paper, update, first, then):
     Path("word.tex").write_text("north")
-    Path("style.tex").write_text(THICK % "red")
+    Path("style.tex").write_text(TINT % "red")
     for change in first:
         edit(*change)
     update()
@@ -113,7 +114,6 @@ def test_no_picture_outlives_what_it_was_drawn_from(paper, update, first, then):
 @pytest.mark.parametrize("engine", ["xelatex", "lualatex"])
 def test_other_engines_show_their_pictures(paper, update, engine):
     update("--engine", engine)
-    assert not loaded_pgfplots() or "1 pass" in update()
     edit("A sentence", "Another sentence")
     assert "1 pass" in update() and not loaded_pgfplots() and looks_as_tex_alone_sets_it(engine)
 

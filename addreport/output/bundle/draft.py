@@ -19,7 +19,7 @@ from .flatten import Flattener, own_tokens
 from .measuring import Measurements, measure
 from .original import Original
 from .pictures import without_metadata
-from .references import defined_words, labels_in, with_references
+from .references import borrowed_labels, defined_words, labels_in, with_borrowed_numbers, with_references
 from .tables import with_plain_tables
 from .tokens import Token, Tokens, encode, read_text, source_of
 from .values import defined_values, with_values
@@ -29,6 +29,7 @@ class Simplification(Enum):
     """What a bundle does unless the pages would change. Those that most often change them come first."""
 
     NUMBERS_AS_MATHS = auto()
+    BORROWED_NUMBERS = auto()
     NO_GUARDS = auto()
     PLAIN_LONG_TABLES = auto()
     PLAIN_TABLES = auto()
@@ -192,7 +193,7 @@ class Drafter:
         is_ours, guarded = self._original.is_definitions, Simplification.NO_GUARDS not in steps
         values, words = defined_values(sources.values()), defined_words(sources.values())
         draws = any(own_macros.draws(tokens, is_ours) for tokens in sources.values())
-        plain = {}
+        borrowed, plain = borrowed_labels(sources.values()), {}
         for name, tokens in sources.items():
             if Simplification.PLAIN_TABLES in steps:
                 long_ones = Simplification.PLAIN_LONG_TABLES in steps
@@ -201,10 +202,14 @@ class Drafter:
                 tokens = with_values(
                     tokens, values, as_maths=Simplification.NUMBERS_AS_MATHS in steps, guarded=guarded
                 )
-                tokens = with_references(tokens, self._labels, words)
+                tokens = with_references(tokens, {*self._labels, *borrowed}, words)
             if Simplification.NO_DRAWING_PACKAGES in steps and not draws:
                 tokens = own_macros.without_drawing_packages(tokens, is_ours)
             plain[name] = tokens
+        if Simplification.BORROWED_NUMBERS in steps:
+            return with_borrowed_numbers(
+                plain, {key: borrowed[key] for key in borrowed.keys() - self._labels}
+            )
         return plain
 
     def _with_bare_pictures(self, draft: Draft) -> Draft:

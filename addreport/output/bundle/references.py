@@ -1,10 +1,11 @@
 """Turning the prose's references to whatever the paper has labelled into an ordinary \\ref for each."""
 
+import re
 from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from .markup import markup
-from .syntax import Call, Edit, after_blanks, calls, definitions, edited, with_its_line
+from .syntax import Call, Edit, after_blanks, argument_at, calls, definitions, edited, with_its_line
 from .tokens import Tokens, read_text, source_of, tokenize, typed
 
 _WORDS = ("table", "tables", "figure", "figures", "and", "semicolon")
@@ -15,6 +16,36 @@ def labels_in(notes: Path) -> set[str]:
     """By the .aux files in this folder."""
     files = (tokenize(read_text(file), file) for file in notes.rglob("*.aux"))
     return {call.first for tokens in files for call in calls(tokens, ("newlabel",))}
+
+
+def borrowed_labels(sources: Iterable[Tokens]) -> dict[str, str]:
+    """Those that the sources declare for another document, such as the supplement, with their numbers."""
+    declared = (call for tokens in sources for call in calls(tokens, ("newlabel",), 2))
+    return {
+        call.first: number.text for call in declared if (number := argument_at(call.required[1].tokens, 0))
+    }
+
+
+def with_borrowed_numbers(sources: Mapping[str, Tokens], numbers: Mapping[str, str]) -> dict[str, Tokens]:
+    """A label stays declared if the paper uses it in some other way, as for its page."""
+
+    def written_out(tokens: Tokens) -> Tokens:
+        uses = (call for call in calls(tokens, ("ref",)) if call.first in numbers)
+        return edited(
+            tokens, [Edit(use.start, use.end, typed(numbers[use.first], use.token)) for use in uses]
+        )
+
+    plain = {name: written_out(tokens) for name, tokens in sources.items()}
+    whole = "".join(map(source_of, plain.values()))
+
+    def without_unused(tokens: Tokens) -> Tokens:
+        declared = (call for call in calls(tokens, ("newlabel",), 2) if call.first in numbers)
+        unused = (
+            call for call in declared if len(re.findall(rf"{re.escape(call.first)}\s*[,}}]", whole)) == 1
+        )
+        return edited(tokens, [Edit(*with_its_line(tokens, call.start, call.end), []) for call in unused])
+
+    return {name: without_unused(tokens) for name, tokens in plain.items()}
 
 
 def defined_words(sources: Iterable[Tokens]) -> dict[str, str]:
