@@ -65,7 +65,7 @@ def test_each_class_gets_fragments_of_its_width_and_a_bundle(name, paper):
     text = pdf_text("paper.pdf")
     assert ("centroid" in text) == (name == "apa7")
     assert re.search(r"Tables?(1|I)", text) and "Castillo" in text and "5.0" in text
-    mentioned = re.findall(r"Table(?:1\.)?([1-4]|IV|I+)\)", text)
+    mentioned = re.findall(r"Tables?(?:1\.)?([1-4]|IV|I+)(?:\)|andS|,S)", text)
     assert list(dict.fromkeys(mentioned)) in (["1", "2", "3", "4"], ["I", "II", "III", "IV"])
     with zipfile.ZipFile("submission.zip") as archive:
         assert {"paper.tex", "supplement.tex", "Fig1.pdf"} <= set(archive.namelist())

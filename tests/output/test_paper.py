@@ -99,7 +99,7 @@ PAINT = r"\newcommand\paint[1]{" + TINT % "#1" + "}"
         ([("% preamble", r"\input{style}")], ("red", "blue", "style.tex")),
         ([], ("% body", r"\foreach\k in{1,2}{Item \k. }")),
     ],
-    ids=["source", "width", "preamble", "body", "wrapped", "macro", "label", "value", "input", "style", "loop"],
+    ids=["source", "width", "preamble", "body", "inner", "macro", "label", "value", "input", "style", "loop"],
 )  # fmt: skip
 def test_no_picture_outlives_what_it_was_drawn_from(paper, update, first, then):
     Path("word.tex").write_text("north")
