@@ -56,4 +56,4 @@ tools-for-tests: .venv/developer tex-for-tests
 	touch $@
 
 clean:
-	rm -rf out build examples/*/out
+	rm -rf out build examples/*/out examples/*/.addreport-paper

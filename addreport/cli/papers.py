@@ -60,7 +60,12 @@ def _compile(papers: Sequence[Paper]) -> None:
         if not stale:
             return
         with ThreadPoolExecutor() as threads:
-            list(threads.map(Paper.compile, stale))
+            try:
+                list(threads.map(Paper.compile, stale))
+            except KeyboardInterrupt:
+                for paper in stale:
+                    paper.is_interrupted = True
+                raise
         for paper in stale:
             share_labels(paper.source)
 

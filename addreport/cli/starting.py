@@ -23,7 +23,8 @@ _NEXT_STEP = "Type make, or addreport paper, to build paper.pdf."
 
 
 def start(given: Mapping[str, Any]) -> str:
-    if Path(FILE_NAME).is_file():
+    # Settings alone are no project yet.
+    if Path(FILE_NAME).is_file() and ("name" in given or any(Path().glob("*.tex"))):
         return _add(given)
     _host(given)
     invocation = Invocation("init", given)

@@ -52,6 +52,8 @@ class Paper:
             stored = (self._folder / self._store / "record.json").read_bytes()
             self._record = msgspec.json.decode(stored, type=_Record)
         self.passes = 0
+        # Only the main thread hears of an interrupt, and says so here.
+        self.is_interrupted = False
 
     @property
     def warnings(self) -> list[str]:
@@ -111,13 +113,18 @@ class Paper:
         for drawing in (True,) if sources.may_draw else (False, True):
             sources.instruct(scratch, drawing=drawing)
             try:
-                compiled = self._compiler.once(self.source, scratch, first=reading(HOOKS))
+                compiled = self._run(scratch, first=reading(HOOKS))
             except TexError:
                 _restore(scratch, notes)
                 continue
             was_refused = drawing and not sources.may_draw
             return compiled, sources.after(compiled, self._store, started, was_refused=was_refused)
-        return self._compiler.once(self.source, scratch), Sources(self.source, self._program, Kept())
+        return self._run(scratch), Sources(self.source, self._program, Kept())
+
+    def _run(self, scratch: Path, first: str = "") -> Compiled:
+        if self.is_interrupted:
+            raise KeyboardInterrupt
+        return self._compiler.once(self.source, scratch, first)
 
     def _update_bibliography(self, scratch: Path, started: float) -> None:
         cited, names = citations(self.source, scratch)
