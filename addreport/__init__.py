@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .api import Prediction, Result, Settings, analyse, analyze, read_settings, write_report
     from .api.estimator import DiscriminantAnalysis as DiscriminantAnalysis
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "InputError",
     "Prediction",

@@ -1,24 +1,41 @@
-"""Writes the two files that derive from the options' declarations: their page, and their types."""
+"""Writes the files that derive from the code: the options' page, their types, and the tables' keys."""
 
+import json
 import subprocess
 import sys
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
+import polars as pl
 from msgspec import inspect
 
+from addreport import Result, analyse
+from addreport.document.inline import plain
 from addreport.options import STAGES, Declaration, ReportOptions, declarations
+from addreport.report.context import Context
+from addreport.report.tables import all_tables
 
 ROOT = Path(__file__).parent.parent
 INTRODUCTION = """# Options
 
-Each option is a flag of `addreport build`, a key of `addreport.toml` and a keyword of the library. Keys and \
-keywords have `_` for `-`, and take lists and tables where flags take commas. Flags override the file, and a \
-switch is turned off as in `--no-pdf`. [Writing the paper](papers.md#settings) describes the file.
+`addreport --help TOPIC` explains the options of a topic below, with their defaults, and `--help all` \
+explains them all.
 
-The exit status is 0 on success, 2 for a fault in the input or the options, and 1 when TeX fails or is \
-missing; an interrupt gives 130. A failed run changes no output."""
+Each is a flag of `addreport build`, a key of [`addreport.toml`](papers.md#settings) and a keyword of the \
+library. Keys and keywords have `_` for `-`, and take lists and tables where flags take commas. Flags \
+override the file: `--no-pdf` turns a switch off, and `--transform=` takes back a value. `\\,` is a comma \
+inside a name.
+
+The exit status is 0 on success, 2 for a fault in the input or the options, 1 when TeX fails or is \
+missing, and 130 after an interrupt.
+
+| Topic | Options |
+|---|---|"""
 # The library takes data for these, as well as the name of a column or a file.
 TAKE_DATA = {"id", "weights", "counts", "cluster", "block", "average", "supplementary"}
+# These stand for several columns, with no head in common.
+UNSPANNED = {"mean": "Mean of each group", "loading": "Loading", "coefficient": "Coefficient"}
 SCALARS = {
     inspect.BoolType: "bool",
     inspect.IntType: "int",
@@ -29,15 +46,44 @@ SCALARS = {
 
 
 def options_page() -> str:
-    lines, heading = [INTRODUCTION], ""
-    for option in (option for stage in STAGES for option in declarations(stage)):
-        if option.heading != heading:
-            heading = option.heading
-            lines.append(f"\n## {heading}\n\n| Option | Meaning |\n|---|---|")
-        usage = f"{option.flag} {option.value}".strip() if option.has_flag else option.name
-        meaning = option.help if option.has_flag else f"{option.help} It has no flag."
-        lines.append("| `{}` | {} |".format(*(text.replace("|", r"\|") for text in (usage, meaning))))
+    lines, options = [INTRODUCTION], (option for stage in STAGES for option in declarations(stage))
+    for topic, members in groupby(options, key=lambda option: option.topic):
+        usages = ", ".join(f"`{option.usage if option.has_flag else option.name}`" for option in members)
+        lines.append("| `{}` | {} |".format(topic, usages.replace("|", r"\|")))
     return "\n".join(lines) + "\n"
+
+
+def column_keys() -> str:
+    """Tables make their columns as they go, which --help cannot wait for. So the keys are read off them."""
+    tables: dict[str, dict[str, str]] = {}
+    for result in _studies():
+        context = Context(result.analysis, ReportOptions(group_noun=("groups",)), every_column=True)
+        for table in all_tables(context).values():
+            for column in table.columns:
+                key, _, part = column.key.partition(".")
+                spanner, head = (plain(text, context.say.notation) for text in (column.spanner, column.head))
+                if key in result.groups:
+                    key, meaning = "GROUP", "That group, by its name in the data"
+                elif key in result.variables:
+                    key, meaning = "VARIABLE", "That variable, if the groups are rows"
+                elif part:
+                    meaning = spanner or UNSPANNED.get(key, head)
+                else:
+                    meaning = ": ".join(filter(None, [spanner, head]))
+                tables.setdefault(table.name, {}).setdefault(key, meaning)
+    return json.dumps(dict(sorted(tables.items())), ensure_ascii=False, indent=1) + "\n"
+
+
+def _studies() -> Iterator[Result]:
+    """Between them, they have every table and every column."""
+    examples = ROOT / "examples"
+    iris = pl.read_csv(examples / "iris/iris.csv")
+    slip = iris.head(1).with_columns(pl.col("Sepal width (cm)") * 10)
+    yield analyse(pl.concat([iris, slip]), supplementary=iris, pca=True, bootstrap=99)
+    yield analyse(iris, select="forward")
+    yield analyse(examples / "two-groups/two-groups.csv")
+    yield analyse(examples / "factorial/factorial.csv", "Cultivar", factor="Water", spread="unequal")
+    yield analyse(iris.drop("Species"), [f"group {row // 10}" for row in range(len(iris))])
 
 
 def keyword_types() -> str:
@@ -72,6 +118,12 @@ def _type(kind: inspect.Type) -> str:
     return SCALARS[type(kind)]
 
 
+MAKERS = {
+    "docs/options.md": options_page,
+    "addreport/api/keywords.py": keyword_types,
+    "addreport/cli/column_keys.json": column_keys,
+}
+
 if __name__ == "__main__":
-    (ROOT / "docs/options.md").write_text(options_page(), encoding="utf-8")
-    (ROOT / "addreport/api/keywords.py").write_text(keyword_types(), encoding="utf-8")
+    for path, maker in MAKERS.items():
+        (ROOT / path).write_text(maker(), encoding="utf-8")

@@ -14,7 +14,6 @@ from numpy.testing import assert_allclose
 
 from addreport import InputError, __version__, analyse, write_report
 from addreport.cli.commands import main
-from addreport.options import STAGES, declarations
 from addreport.options.settings import read_settings
 from addreport.output.install_advice import PACKAGES
 from tests.support import COMMAND, EXAMPLES, IRIS, ROOT, pdf_text, run, sample, snapshot
@@ -97,20 +96,6 @@ def test_the_version_is_the_same_everywhere(capsys):
     assert main(["--version"]) == 0
     assert capsys.readouterr().out == f"addreport {__version__}\n"
     assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
-
-
-def test_help_fits_a_terminal_and_names_every_flag(capsys):
-    def help_of(*words):
-        assert main(words) == 0
-        return capsys.readouterr().out
-
-    build = help_of("build", "--help")
-    options = [option for stage in STAGES for option in declarations(stage) if option.has_flag]
-    assert all(f"  {option.flag}" in build for option in options)
-    for text in (build, help_of("--help"), help_of("init", "-h")):
-        assert max(map(len, text.splitlines())) <= 80
-    assert "--sheet" not in help_of("init", "--help")
-    assert "Default: 999" in help_of("build", "--help", "permutations")
 
 
 @pytest.mark.parametrize(

@@ -86,10 +86,10 @@ def test_the_worked_example_goes_from_the_sheet_to_a_bundle():
     )
 
 
-def test_what_derives_from_the_options_is_current():
+def test_what_derives_from_the_code_is_current():
     made = runpy.run_path(ROOT / "docs/make_reference.py")
-    for path, maker in (("docs/options.md", "options_page"), ("addreport/api/keywords.py", "keyword_types")):
-        assert (ROOT / path).read_text(encoding="utf-8") == made[maker](), "run make reference"
+    for path, maker in made["MAKERS"].items():
+        assert (ROOT / path).read_text(encoding="utf-8") == maker(), "run make reference"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -14,7 +14,7 @@ from ..options.declaring import Options
 from ..options.settings import FILE_NAME, Settings, read_settings
 from . import flags, process
 from .asking import can_ask, with_answers_from_user
-from .help import entry, explanation, option_list
+from .help import entry, explanation, first_options, option_list
 from .invocation import Invocation
 
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ class _Command(NamedTuple):
     summary: str
     details: str = ""
     listed: Sequence[type[Options]] = ()
-    unlisted: Sequence[type[Options]] = ()
+    unlisted: Sequence[type[Options]] = ()  # Its help has only those of a first report, and their topics.
 
 
 _COMMANDS = {
@@ -142,9 +142,9 @@ _COMMANDS = {
         "[DATA...]",
         "Analyse a table and write its report.",
         "DATA is a file, several to stack, or - for standard input.\n"
-        "Most tables need no options. In a terminal, the run asks what it must know.\n"
-        "For more on one option, such as its default: addreport build --help NAME",
-        listed=[BuildOptions, *STAGES],
+        "Most tables need no options. In a terminal, the run asks what it must know.",
+        listed=[BuildOptions],
+        unlisted=STAGES,
     ),
     "init": _Command(
         _init,
@@ -169,8 +169,10 @@ def _answer(arguments: Sequence[str]) -> str:
     name, *words = arguments or [""]
     if name == "--version":
         return f"addreport {__version__}"
-    if name in _HELP:
-        return _overview()
+    if name in (*_HELP, "help"):
+        if not words:
+            return _overview()
+        name, words = (words[0], ["--help"]) if words[0] in _COMMANDS else ("build", ["--help", *words])
     if name not in _COMMANDS:
         fault = f'"{name}" is not a command' if name else "No command"
         raise InputError(f"{fault}. {suggestion(name, _COMMANDS)} See addreport --help.")
@@ -193,9 +195,10 @@ def _overview() -> str:
             "usage: addreport COMMAND [OPTIONS]\n",
             "LaTeX reports of descriptive discriminant analysis.\n",
             *commands,
-            "",
             entry("COMMAND --help", "List the options of a command."),
             entry("--version", "Print the version."),
+            "\nFor example: addreport build samples.xlsx --group site --pdf\n",
+            first_options(_options_of(STAGES)),
         ]
     )
 
@@ -203,4 +206,4 @@ def _overview() -> str:
 def _help(name: str, command: _Command) -> str:
     usage = f"usage: addreport {name} {command.operand}{' [OPTIONS]' if command.listed else ''}"
     parts = [usage, f"{command.summary}\n{command.details}".strip(), option_list(_options_of(command.listed))]
-    return "\n\n".join(filter(None, parts))
+    return "\n\n".join(filter(None, [*parts, first_options(_options_of(command.unlisted))]))

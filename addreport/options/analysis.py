@@ -8,10 +8,11 @@ from .declaring import Names, Options, Ordinal, option
 
 
 class AnalysisOptions(Options, frozen=True):
-    """The design and the analysis"""
+    """Design: replicates, blocks, a second factor and covariates"""
 
     cluster: Annotated[
-        str | None, option("COLUMN", "Rows with one value are replicates of one unit, within a group.")
+        str | None,
+        option("COLUMN", "Rows with one value are replicates of one unit, within a group.", first=True),
     ] = None
     serial: Annotated[
         str | None, option("COLUMN", "Rows of a group that are close in this date or order are alike.")
@@ -32,7 +33,9 @@ class AnalysisOptions(Options, frozen=True):
     spread: Annotated[
         Literal["equal", "unequal"] | None,
         option(
-            "", "Whether the groups are spread alike, which chooses the tests. Default: as the data show."
+            "",
+            "Whether the groups are spread alike, which chooses the tests. Default: as the data show.",
+            heading="Analysis: tests, selection, shrinkage and allocation",
         ),
     ] = None
     select: Annotated[Literal["forward"] | None, option("", "Choose the variables, one at a time.")] = None

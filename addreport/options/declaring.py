@@ -24,16 +24,18 @@ def option(
     commas: bool = True,
     flag: bool = True,
     heading: str = "",
+    first: bool = False,
 ) -> Meta:
-    """value shows what to type, and the first sentence of description is the option's line in --help.
+    """value shows what to type, and the first sentence of description is enough for a short list.
 
     path: in a settings file, it starts from that file's folder.
     commas: the flag of a list is cut at commas. Without them, the flag is repeated for each item.
     flag: without one, the option is only a setting and a keyword.
-    heading: in --help, this option and those after it stand under this heading.
+    heading: this option and those after it form a topic of --help, which is named before the colon.
+    first: a first report may need it, so --help shows it without a topic.
     """
     extra = {"value": value, "is_path": path, "commas": commas, "has_flag": flag, "heading": heading}
-    return Meta(description=description, extra=extra)
+    return Meta(description=description, extra=extra | {"is_first": first})
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -61,15 +63,25 @@ class Declaration(msgspec.Struct, frozen=True):
     commas: bool
     has_flag: bool
     heading: str
+    is_first: bool
 
     @property
     def flag(self) -> str:
         return "--" + self.name.rstrip("_").replace("_", "-")
 
     @property
+    def usage(self) -> str:
+        return f"{self.flag} {self.value}".strip() if self.has_flag else f"{self.name} = {self.value}"
+
+    @property
+    def topic(self) -> str:
+        return self.heading.partition(":")[0].lower()
+
+    @property
     def help(self) -> str:
         has_default = isinstance(self.default, str | int) and self.default
-        return f"{self.description} Default: {self.default}." if has_default else self.description
+        is_unsaid = has_default and "by default" not in self.description.lower()
+        return f"{self.description} Default: {self.default}." if is_unsaid else self.description
 
 
 @cache
@@ -98,7 +110,7 @@ def check_names(given: Mapping[str, Any], *stages: type[Options], origin: str = 
     known = [name for stage in stages for name in stage.__struct_fields__]
     for name in given:
         if name not in known:
-            hint = suggestion(name, known, "addreport build --help lists them.")
+            hint = suggestion(name, known, "addreport --help all lists them.")
             raise InputError(f'{origin}"{name}" is not an option here. {hint}')
 
 

@@ -8,7 +8,7 @@ OfOneVariable = Literal["log", "log10", "log1p", "sqrt"]
 
 
 class PreparingOptions(Options, frozen=True):
-    """Preparing the data"""
+    """Preparing: filters, detection limits, gaps and transforms"""
 
     where: Annotated[
         Names,
@@ -22,7 +22,7 @@ class PreparingOptions(Options, frozen=True):
     exclude: Annotated[Names, option("A,B", "Labels of individuals to leave out.")] = ()
     pool: Annotated[
         dict[str, tuple[str | int, ...]],
-        option('{ NEW = ["A", "B"] }', "Groups to pool, under a new name.", flag=False),
+        option('{ NEW = ["A", "B"] }', "Groups to pool, under a new name. It has no flag.", flag=False),
     ] = {}
     below_limit: Annotated[
         Literal["half", "sqrt2", "limit"] | None, option("", "Replace a cell <L by L/2, L/√2 or L.")
@@ -36,6 +36,7 @@ class PreparingOptions(Options, frozen=True):
         option(
             "log|log10|log1p|sqrt|clr|A=log,B=sqrt",
             "Transform all variables, or those named. clr, the centred log-ratio, is for all only.",
+            first=True,
         ),
     ] = None
     average: Annotated[
@@ -45,7 +46,7 @@ class PreparingOptions(Options, frozen=True):
         dict[str, dict[str, Any]],
         option(
             "{ NAME = { OPTION = VALUE } }",
-            "Further analyses to compare with this one. Each changes a few options.",
+            "Further analyses to compare with this one. Each changes a few options. It has no flag.",
             flag=False,
         ),
     ] = {}

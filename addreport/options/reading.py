@@ -8,21 +8,27 @@ from .declaring import Names, Options, option
 
 
 class DataOptions(Options, frozen=True):
-    """Reading the data"""
+    """Reading: the groups, variables, rows and new samples"""
 
     group: Annotated[
-        str | None, option("COLUMN", "Column of the groups. With A,B, each combination is a group.")
+        str | None,
+        option("COLUMN", "Column of the groups. With A,B, each combination is a group.", first=True),
     ] = None
     group_from_label: Annotated[
         str | None,
         option("PATTERN", "Take the group from the label. It is the regular expression's first parenthesis."),
     ] = None
-    id: Annotated[str | None, option("COLUMN", "Column of the individuals' labels.")] = None
+    id: Annotated[str | None, option("COLUMN", "Column of the individuals' labels.", first=True)] = None
     weights: Annotated[str | None, option("COLUMN", "Column of the individuals' weights.")] = None
     variables: Annotated[
-        Names, option("A,B:D", "Variables to analyse; text ones are qualitative. Default: every measurement.")
+        Names,
+        option(
+            "A,B:D",
+            "Variables to analyse; text ones are qualitative. Default: every measurement.",
+            first=True,
+        ),
     ] = ()
-    drop: Annotated[Names, option("A,B", "Columns to leave out.")] = ()
+    drop: Annotated[Names, option("A,B", "Columns to leave out.", first=True)] = ()
     keep: Annotated[Names, option("A,B", "Columns to analyse that look like bookkeeping.")] = ()
     qualitative: Annotated[
         Names, option("A,B", "Variables or covariates that hold categories, although they are numbers.")
@@ -50,7 +56,8 @@ class DataOptions(Options, frozen=True):
         option(
             "A,B",
             "Sheet of a workbook. Several are stacked, and named in a column sheet.",
-            heading="The file's layout and spellings",
+            heading="Layout: sheets, joins, encodings and spellings",
+            first=True,
         ),
     ] = None
     join: Annotated[

@@ -19,15 +19,17 @@ _ARTICLE_WIDTH = 345.0
 
 
 class ReportOptions(Options, frozen=True):
-    """What to write"""
+    """Output: formats, exports and sections"""
 
-    out: Annotated[str, option("FOLDER", "Output folder.", path=True)] = "out"
-    pdf: Annotated[bool, option("", "Also compile the report.")] = False
-    docx: Annotated[bool, option("", "Also write the report for Word.")] = False
+    out: Annotated[str, option("FOLDER", "Output folder.", path=True, first=True)] = "out"
+    pdf: Annotated[bool, option("", "Also compile the report, which needs TeX.", first=True)] = False
+    docx: Annotated[bool, option("", "Also write the report for Word.", first=True)] = False
     manuscript: Annotated[
         Names, option("A,B", "Also write a manuscript for Word, with only these tables and figures.")
     ] = ()
-    html: Annotated[bool, option("", "Also write the report as one web page, which opens offline.")] = False
+    html: Annotated[
+        bool, option("", "Also write the report as one web page, which opens offline.", first=True)
+    ] = False
     markdown: Annotated[bool, option("", "Also write the report in Pandoc's Markdown.")] = False
     figure_files: Annotated[
         tuple[Literal["pdf", "eps", "tiff", "png"], ...], option("", "Also typeset each figure as a file.")
@@ -47,7 +49,10 @@ class ReportOptions(Options, frozen=True):
     ] = get_args(Section)
 
     language: Annotated[
-        Literal["en", "es", "pt", "fr"], option("", "Language of the report.", heading="Words")
+        Literal["en", "es", "pt", "fr"],
+        option(
+            "", "Language of the report.", heading="Words: language, house style, names and nouns", first=True
+        ),
     ] = "en"
     convention: Annotated[
         Literal["plain", "apa"],
@@ -92,21 +97,24 @@ class ReportOptions(Options, frozen=True):
         option(
             "N",
             "Decimals in every table. Default: 3, but 2 for test statistics and 1 for percentages.",
-            heading="Tables",
+            heading="Tables: decimals and columns",
         ),
     ] = None
     descriptives: Annotated[
         Literal["mean", "median", "range"],
         option("", "Mean and SD; median and quartiles; or mean, SD and range."),
     ] = "mean"
-    columns: Annotated[dict[str, str | Names], option("TABLE=A+B", "Columns of a table, by key.")] = {}
+    columns: Annotated[
+        dict[str, str | Names],
+        option("TABLE=A+B", "Columns of a table, by key. --help columns lists the keys."),
+    ] = {}
 
     figures: Annotated[
         Literal["pgfplots", "picture", "matplotlib"] | None,
         option(
             "",
             "What draws the figures. Default: picture in the report, and pgfplots in the fragments.",
-            heading="Figures",
+            heading="Figures: look, planes and labels",
         ),
     ] = None
     style: Annotated[
@@ -149,7 +157,7 @@ class ReportOptions(Options, frozen=True):
         option(
             "252pt",
             "Line width of your paper. Figures and tables are laid out for it. In pt, bp, mm, cm or in.",
-            heading="LaTeX",
+            heading="LaTeX: widths, slides, engine and templates",
         ),
     ] = None
     widths: Annotated[dict[str, str], option("NAME=17cm", "Widths of single tables and figures.")] = {}
