@@ -38,7 +38,7 @@ class Tex:
 
     def begin(self, files: Mapping[str, bytes], engine: str) -> None:
         """Hands over report.tex and its images, and returns while TeX works."""
-        require(engine, otherwise="Or leave out --pdf.")
+        require(engine, otherwise="Or leave out --pdf: --html and --docx need no TeX.")
         write_files(self._scratch, files)
         comments, head, rest = files["report.tex"].partition(self._head)
         if self._process and engine == self._engine and head and re.fullmatch(rb"(%.*\n)*", comments):
