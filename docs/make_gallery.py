@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from addreport import analyse, write_report
 
@@ -68,15 +68,17 @@ def gallery() -> None:
         "| | |\n|---|---|",
     ]
     (DOCS / "gallery.md").write_text("\n".join(lines + rows) + "\n", encoding="utf-8")
+
+
+def first_page() -> None:
+    """What the README's command gives, down to the key figure's caption."""
     with tempfile.TemporaryDirectory() as folder:
-        title = "A river in four seasons (synthetic data)"
-        write_report(results["rivers"], folder, pdf=True, title=title, **SEASONS)
-        first = pages(Path(folder, "report.pdf"), 66)[:3]
-        strip = Image.new("RGB", (sum(page.width + 4 for page in first) + 4, first[0].height + 8), "#BBBBBB")
-        for i, page in enumerate(first):
-            strip.paste(page, (4 + i * (page.width + 4), 4))
-        save(strip, "report.png")
+        write_report(analyse(EXAMPLES / "iris/iris.csv"), folder, pdf=True)
+        page = pages(Path(folder, "report.pdf"), 90)[0]
+        top = page.crop((0, round(0.05 * page.height), page.width, round(0.565 * page.height)))
+        save(ImageOps.expand(top, 1, "#BBBBBB"), "report.png")
 
 
 if __name__ == "__main__":
     gallery()
+    first_page()
