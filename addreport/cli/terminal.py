@@ -98,6 +98,7 @@ def _modelled(say: Language, analysis: Analysis) -> Iterator[str]:
         )
     for caveat in analysis.caveats:
         remedy = typed_options({caveat.option: caveat.column})
+        remedy += " in place of --block" if caveat.displaces else ""
         yield (
             f"Some claims do not survive allowing for {caveat.column}, as the report says. "
             f"To allow for it: {remedy}"

@@ -19,7 +19,7 @@ class Look(Struct, frozen=True):
 
 
 def look_at(candidate: Candidate, study: Study) -> Look | None:
-    """None if it has nothing to add to the study's design, or would undo what the author declared."""
+    """None if it has nothing to add to the study's design, or would redraw the units that the author declared."""
     if candidate.option == "adjust":
         return _as_category(candidate, study)
     return _as_block(candidate, study) if candidate.option == "block" else _as_cluster(candidate, study)
@@ -57,7 +57,7 @@ def _as_cluster(candidate: Candidate, study: Study) -> Look | None:
         return None
     displaces = block is not None and not lies_within(cluster, block)
     if now.block and block:
-        if not now.block.found and (displaces or block.count != now.block.count):
+        if not (now.block.found or displaces) and block.count != now.block.count:
             return None
         block = None if displaces else replace(block, p=now.block.p)
     # What the column does in all the groups alike is no sign of replicates.
