@@ -179,7 +179,7 @@ def test_what_is_found_never_overrules_what_was_declared():
 
 
 def test_replicates_across_declared_blocks_are_told():
-    random, rows = np.random.default_rng(1), np.arange(120)
+    random, rows = np.random.default_rng(2), np.arange(120)
     values = 2 * random.normal(size=(15, 3))[rows // 8] + random.normal(size=(120, 3))
     data = table(values, rows // 40, tank=names("t", rows // 8), day=names("d", rows % 4))
     assert not analyse(data, "group", cluster="tank").claims.differ

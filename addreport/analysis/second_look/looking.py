@@ -19,7 +19,7 @@ class Look(Struct, frozen=True):
 
 
 def look_at(candidate: Candidate, study: Study) -> Look | None:
-    """None if it has nothing to add to the study's design, or would redraw the units that the author declared."""
+    """None if it has nothing to add to the study's design, or would redraw the declared units."""
     if candidate.option == "adjust":
         return _as_category(candidate, study)
     return _as_block(candidate, study) if candidate.option == "block" else _as_cluster(candidate, study)
