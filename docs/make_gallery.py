@@ -75,7 +75,7 @@ def first_page() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_report(analyse(EXAMPLES / "iris/iris.csv"), folder, pdf=True)
         page = pages(Path(folder, "report.pdf"), 90)[0]
-        top = page.crop((0, round(0.05 * page.height), page.width, round(0.565 * page.height)))
+        top = page.crop((0, round(0.05 * page.height), page.width, round(0.555 * page.height)))
         save(ImageOps.expand(top, 1, "#BBBBBB"), "report.png")
 
 
