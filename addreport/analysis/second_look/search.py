@@ -42,7 +42,6 @@ class Caveat(Struct, frozen=True):
 def design_in_force(stakes: Stakes) -> tuple[Design, tuple[Caveat, ...]]:
     """The declared design, with what the other columns add to it. Raises InputError with any question."""
     dataset, named = stakes.study.dataset, stakes.study.design.options.values()
-    is_blocked_by_author = stakes.study.design.block is not None
     candidates = list(candidates_of(dataset))
     while True:
         looks = filter(None, (look_at(candidate, stakes.study) for candidate in candidates))
@@ -58,8 +57,7 @@ def design_in_force(stakes: Stakes) -> tuple[Design, tuple[Caveat, ...]]:
         # Blocks of a column that already makes the clusters would add power, and are no matter of doubt.
         settled = stakes.study.design.options.values() if look.candidate.option == "block" else named
         lost = Lost() if column in (*settled, *questions) else stakes.lost_under(look.design)
-        # Blocks that the author declared stand, so what lies across them is told and not asked.
-        if lost.is_grave and not (look.displaces and is_blocked_by_author):
+        if lost.is_grave:
             questions[column] = _question(look, lost, stakes.study.design, dataset)
         elif lost and look.p < LEVEL:
             caveats.setdefault(column, Caveat(column, look.candidate.option, look.p, lost, look.displaces))
