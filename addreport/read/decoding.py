@@ -11,8 +11,6 @@ from ..errors import InputError
 _LIKELY = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _START_BYTES = 1 << 20
 _UTF8_ACCENT = re.compile(rb"\xc3[\xa1-\xbf]")
-# What they often look like in it: a sign inside a word, or a word of accented letters alone.
-_GARBLED = re.compile(r"[a-z][‡†¢¤¡£‚„ƒ‰ˆ‹›ŽŸ][a-z]|\b[À-ÖØ-öø-ÿ]{4,}\b")
 # DOS editors end a file with Ctrl-Z.
 _END_OF_FILE = b"\x1a"
 
@@ -80,21 +78,10 @@ class Decoder:
             no_match_encoding=None,
         )
         if found["encoding"]:
-            encoding = _codec(found["encoding"])
-            if encoding == "cp1252":
-                self._refuse_garbled(sample.decode(encoding, errors="replace"))
-            return encoding
+            return _codec(found["encoding"])
         if found["mime_type"] in (None, "application/octet-stream"):
             raise self._undecodable()
         raise InputError(f"{self._name} is not a table: its type is {found['mime_type']}. Give a CSV file.")
-
-    def _refuse_garbled(self, text: str) -> None:
-        if garbled := _GARBLED.search(text):
-            raise InputError(
-                f'{self._name} is not in UTF-8, and in Windows-1252 it has "{garbled[0]}". Save it as CSV '
-                "UTF-8, or give --encoding: mac-roman for Excel for Mac, cp850 for MS-DOS, cp1251 for "
-                "Cyrillic, or cp1252 if those letters are right."
-            )
 
     def _undecodable(self) -> InputError:
         if self._is_given:

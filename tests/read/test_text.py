@@ -60,21 +60,6 @@ def test_any_codec_can_be_named(encoding, label, opened):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "label"), [("mac-roman", "Diámetro"), ("cp850", "Montaña"), ("cp1251", "Москва")]
-)
-def test_another_code_page_is_not_printed_garbled(encoding, label, opened):
-    content = table([label, "b"]).encode(encoding)
-    with pytest.raises(InputError, match="--encoding"):
-        zones(opened("data.csv", content))
-    assert zones(opened("data.csv", content, encoding="cp1252"))[0] == label.encode(encoding).decode("cp1252")
-
-
-def test_signs_and_accents_of_windows_1252_are_not_taken_for_garbling(opened):
-    labels = ["north–south", "d’été", "créée", "Ação", "sp.†", "5‰", "¡sí!", "œuf", "Þórður", "jäääär"]
-    assert zones(opened("data.csv", table(labels).encode("cp1252"))) == labels
-
-
-@pytest.mark.parametrize(
     ("encoding", "message"),
     [("klingon", "no encoding"), ("hex", "no encoding"), ("utf8", "not all text in utf-8")],
 )
