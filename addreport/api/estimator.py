@@ -39,7 +39,9 @@ class DiscriminantAnalysis(ClassifierMixin, TransformerMixin, BaseEstimator):  #
 
     def fit(self, X: Any, y: Any) -> Self:
         values, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
-        check_classification_targets(labels)
+        # Integers are always classes, and the check is a third of a small fit.
+        if labels.dtype.kind not in "iub":
+            check_classification_targets(labels)
         self.classes_, groups = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("y has only one class. Give rows of two or more.")

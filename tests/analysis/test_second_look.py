@@ -178,15 +178,14 @@ def test_what_is_found_never_overrules_what_was_declared():
     assert analyse(data, "group", cluster="jar").design.cluster.column == "jar"
 
 
-def test_replicates_across_declared_blocks_are_told():
+def test_replicates_across_declared_blocks_draw_a_question():
     random, rows = np.random.default_rng(2), np.arange(120)
     values = 2 * random.normal(size=(15, 3))[rows // 8] + random.normal(size=(120, 3))
     data = table(values, rows // 40, tank=names("t", rows // 8), day=names("d", rows % 4))
     assert not analyse(data, "group", cluster="tank").claims.differ
-    result = analyse(data, "group", block="day")
-    (caveat,) = result.analysis.caveats
-    assert result.claims.differ and result.design.block.column == "day"
-    assert (caveat.column, caveat.option, caveat.lost.axis, caveat.displaces) == ("tank", "cluster", 1, True)
+    with pytest.raises(InputError, match='--cluster "tank" in place of --block'):
+        analyse(data, "group", block="day")
+    assert analyse(data, "group", block="day", independent=True).design.block.column == "day"
 
 
 def test_a_group_with_one_cluster_is_refused_if_declared_and_asked_about_if_found():

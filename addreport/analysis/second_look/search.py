@@ -112,6 +112,9 @@ def _allowing_for(look: Look, dataset: Dataset) -> Answer:
     when, column = _WHEN[look.candidate.option], look.candidate.column
     if alone := _alone(look, dataset):
         return by_hand(f"leave out {listing(alone)}, where it has a single value,", when)
+    if look.displaces and dataset.plan.block:
+        action = f'give --{look.candidate.option} "{column}" in place of --block'
+        return by_hand(action, when, **({"block": None} | look.design.options))
     if look.candidate.option != "adjust":
         return give(when, **look.design.options)
     has_numbers = dataset.factor(column).levels.cast(float, strict=False).is_not_null().any()
