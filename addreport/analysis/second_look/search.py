@@ -29,12 +29,14 @@ _WHEN = {
 
 
 class Caveat(Struct, frozen=True):
-    """A column on whose own effect some lesser claims rest, and the option that allows for it."""
+    """A column on whose own effect some claims rest, and the option that allows for it."""
 
     column: str
     option: str
     p: float
     lost: Lost
+    # The option would have to take the place of the blocks.
+    displaces: bool
 
 
 def design_in_force(stakes: Stakes) -> tuple[Design, tuple[Caveat, ...]]:
@@ -58,7 +60,7 @@ def design_in_force(stakes: Stakes) -> tuple[Design, tuple[Caveat, ...]]:
         if lost.is_grave:
             questions[column] = _question(look, lost, stakes.study.design, dataset)
         elif lost and look.p < LEVEL:
-            caveats.setdefault(column, Caveat(column, look.candidate.option, look.p, lost))
+            caveats.setdefault(column, Caveat(column, look.candidate.option, look.p, lost, look.displaces))
     ask(questions.values())
     return stakes.study.design, tuple(caveats.values())
 
@@ -110,6 +112,9 @@ def _allowing_for(look: Look, dataset: Dataset) -> Answer:
     when, column = _WHEN[look.candidate.option], look.candidate.column
     if alone := _alone(look, dataset):
         return by_hand(f"leave out {listing(alone)}, where it has a single value,", when)
+    if look.displaces and dataset.plan.block:
+        action = f'give --{look.candidate.option} "{column}" in place of --block'
+        return by_hand(action, when, **({"block": None} | look.design.options))
     if look.candidate.option != "adjust":
         return give(when, **look.design.options)
     has_numbers = dataset.factor(column).levels.cast(float, strict=False).is_not_null().any()
