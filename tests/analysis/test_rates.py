@@ -41,7 +41,7 @@ def test_rates_are_those_of_leaving_each_out():
         assert_allclose(result.rates.precision.ends[g], wilson)
 
 
-def test_the_interval_of_an_area_is_as_wide_as_its_bootstrap():
+def test_the_interval_of_an_area_has_twice_the_variance_of_its_bootstrap():
     values, groups = study(sizes=(150, 100, 100))
     result, random = analyse(values, groups), np.random.default_rng(0)
     scores = result.scores()["posterior_loo_0"].to_numpy()
@@ -49,7 +49,7 @@ def test_the_interval_of_an_area_is_as_wide_as_its_bootstrap():
         metrics.roc_auc_score(groups[rows] == 0, scores[rows])
         for rows in random.integers(350, size=(300, 350))
     ]
-    assert_allclose(np.diff(result.rates.auc.ends[0]), 2 * 1.96 * np.std(areas), rtol=0.15)
+    assert_allclose(np.diff(result.rates.auc.ends[0]), 2 * 1.96 * np.sqrt(2 * np.var(areas)), rtol=0.15)
 
 
 def test_replicates_widen_the_intervals_of_rates_and_distances():
