@@ -134,7 +134,7 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
         Geometry(dataset, model, options.scaling or "total", placing.individuals, correlations, yardstick),
         Description(analysed, prepared, tested.factor),
         inference,
-        validate(analysed, placing, folded if refits else None, inference.group_tests.joint, outliers),
+        validate(analysed, placing, folded if refits else None, inference.group_tests, outliers),
         Diagnostics(analysed, inference, skewed, outliers),
         resampled,
         held_out,

@@ -122,3 +122,9 @@ def test_the_prepared_table_gives_the_same_axes_with_no_preparation(ending, tmp_
     assert prepared.columns[1:] == ["group", "tank", "x0", "x1", "x2"]
     again = analyse(prepared[["group", "x0", "x1", "x2"]], "group")
     assert_allclose(again.eigenvalues, result.eigenvalues)
+
+
+def test_after_a_selection_the_hit_rate_has_the_interval_of_half_the_individuals():
+    validation = analyse(*study(sizes=(30, 30, 30)), select="forward").validation
+    expected = proportion_confint(45 * validation.held_out.hit_rate, 45, method="wilson")
+    assert_allclose(validation.hit_interval, expected)

@@ -9,7 +9,7 @@ from scipy import stats
 
 from addreport import analyse
 from addreport.analysis.inference import sphericity as repeated
-from tests.analysis.simulating import names, table
+from tests.analysis.simulating import names, repeat, table
 
 
 def drifting(random, subjects, visits, p):
@@ -59,3 +59,11 @@ def test_variables_that_outnumber_the_effective_degrees_of_freedom_are_reduced()
     walks[:, 0, 0] += 20
     claims = analysed(walks).claims
     assert claims.components and claims.differ
+
+
+def test_distant_visits_are_judged_by_their_own_differences_under_unequal_spread_too():
+    random = np.random.default_rng(7)
+    walks = random.normal(size=(8, 30)).cumsum(0)
+    data = table(walks.reshape(-1, 1), repeat([30] * 8), subject=names("s", range(30)) * 8)
+    f = analyse(data, "group", block="subject", spread="unequal", permutations=0).claims.pair_tests.f
+    assert f[0, 7] == pytest.approx(stats.ttest_rel(walks[0], walks[7]).statistic ** 2, rel=0.1)

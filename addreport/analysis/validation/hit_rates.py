@@ -8,13 +8,13 @@ from ...common.arrays import Floats, Ints, ReadOnly, ratio
 from ...prepare.rows import Rows
 from ..description.projection import Placing
 from ..diagnostics.outliers import Outliers
+from ..inference.claims import GroupTests
 from ..model.model import Model
-from ..study.comparison import Comparison
 from ..study.study import Study
 from .covariate_chance import leaked_share
 from .folds import Folded
 from .leave_one_out import left_out_distances
-from .proportions import rate_interval, wilson
+from .proportions import FOR_REFITTING, rate_interval, wilson
 
 
 class Confusion(ReadOnly, frozen=True):
@@ -134,18 +134,19 @@ class Validation(ReadOnly, frozen=True):
 
 
 def validate(
-    analysed: Study, placing: Placing, folded: Folded | None, compared: Comparison, outliers: Outliers
+    analysed: Study, placing: Placing, folded: Folded | None, tests: GroupTests, outliers: Outliers
 ) -> Validation:
-    """Without folds, a formula left each individual out. compared holds the variables that were tested."""
+    """Without folds, a formula left each individual out."""
     dataset, design = analysed.dataset, analysed.design
     groups, counts = dataset.group_codes(), dataset.row_counts()
-    leaked = leaked_share(analysed, compared) if dataset.covariates else 0.0
+    leaked = leaked_share(analysed, tests.joint) if dataset.covariates else 0.0
     allocation, held_out, interval = folded.allocation if folded else placing.left_out, None, None
     if allocation is not None:
         held_out = confusion_of(groups, allocation, analysed.r, counts, leaked=leaked)
-        interval = wilson(held_out.hit_rate, held_out.n)
+        inflation = FOR_REFITTING if tests.study.basis_uses_groups else 1
+        interval = wilson(held_out.hit_rate, held_out.n / inflation)
         if design.units:
-            interval = rate_interval(allocation == groups, counts, design.units.codes)
+            interval = rate_interval(allocation == groups, counts, design.units.codes, inflation)
     return Validation(
         confusion_of(groups, placing.allocated, analysed.r, counts, leaked=leaked),
         held_out,

@@ -6,17 +6,21 @@ from scipy import special
 from ...common.arrays import Floats, Ints, Mask
 from ..f_tests import LEVEL
 
+# The usual variances take each held-out score as given. Each individual also shapes the rules that score the
+# others, which can double the variance where the groups do not differ. The allowance is addreport's own.
+FOR_REFITTING = 2
 
-def rate_interval(hits: Mask, counts: Ints, units: Ints | None) -> tuple[float, float]:
+
+def rate_interval(hits: Mask, counts: Ints, units: Ints | None, inflation: float = 1) -> tuple[float, float]:
     """Of rows that stand for so many individuals each, and perhaps lie in these clusters or blocks."""
     n = float(counts.sum())
     if not n:
         return np.nan, np.nan
     rate = float(hits @ counts) / n
     if units is None or (count := len(np.unique(units))) < 2:
-        return wilson(rate, n)
+        return wilson(rate, n / inflation)
     variance = variance_between(units, (hits - rate) * counts / n)
-    return wilson(rate, min(n, effective_size(rate, variance, count)), count - 1)
+    return wilson(rate, min(n, effective_size(rate, variance, count)) / inflation, count - 1)
 
 
 def variance_between(units: Ints, parts: Floats) -> float:

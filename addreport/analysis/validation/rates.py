@@ -5,16 +5,13 @@ import numpy as np
 from ...common.arrays import Floats, Ints, Mask, ReadOnly, ratio
 from ..study.study import Study
 from .hit_rates import Validation
-from .proportions import effective_size, rate_interval, variance_between, wilson
+from .proportions import FOR_REFITTING, effective_size, rate_interval, variance_between, wilson
 
 # A curve keeps no more of its corners.
 _MOST_POINTS = 200
 # Near 1, the variance of an area rests on a pair or two. So each individual of the smaller side counts as no
 # more than it would for an area of ½ against endless others (Hanley and McNeil 1982).
 _MOST_TO_AN_INDIVIDUAL = 3
-# DeLong's variance takes the scores as given. Each individual also shapes the rules that score the others,
-# which doubles the variance where the groups do not differ. The allowance is addreport's own.
-_FOR_REFITTING = 2
 
 
 class Rate(ReadOnly, frozen=True):
@@ -86,7 +83,7 @@ def _area(scores: Floats, is_member: Mask, weights: Floats, units: Ints) -> tupl
     variance = variance_between(units, (placements - area) * weights / own_side)
     fewest = min(len(np.unique(units[side])) for side in (is_member, ~is_member))
     most = _MOST_TO_AN_INDIVIDUAL * min(is_member.sum(), (~is_member).sum())
-    size = min(effective_size(area, variance, fewest), most) / _FOR_REFITTING
+    size = min(effective_size(area, variance, fewest), most) / FOR_REFITTING
     return area, *wilson(area, size, max(len(np.unique(units)) - 1, 1))
 
 

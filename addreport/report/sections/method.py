@@ -34,6 +34,7 @@ _DETAILS = frozenset(
         "distance_interval",
         "rates",
         "widened",
+        "doubled",
         "leaked",
         "as_measured",
         "auc",
@@ -246,6 +247,8 @@ def _allocation(context: Context) -> Iterator[_Step]:
     if context.dataset.steps.has_imputed and not analysis.options.components:
         yield _Step("as_measured")
     yield _Step("rates", interval=year_of("wilson1927"), kappa=year_of("cohen1960"))
+    if analysis.selection or context.is_shrunk:
+        yield _Step("doubled")
     if context.options.roc:
         yield _Step("auc", cite=cite("delong1988", *(["obuchowski1997"] if analysis.design.units else [])))
     if analysis.design.units:
