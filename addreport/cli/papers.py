@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +28,11 @@ def update_papers(given: Mapping[str, Any]) -> str:
             f"{missing[0]} does not exist. Give the paper's main .tex file, or run addreport init."
         )
     beside = [file for file in (sources[0].with_name(FILE_NAME), Path(FILE_NAME)) if file.is_file()]
-    settings = options.settings or (beside and str(beside[0]))
-    with alone_in(sources[0].parent / STORE):
-        told, data, templates = _update_analyses(settings) if settings else ("", [], None)
+    settings = options.settings or (str(beside[0]) if beside else None)
+    runs = invocations({"settings": settings}) if settings else []
+    analyses = [run.settings for run in runs]
+    templates = analyses[0].report.get("templates") if analyses else None
+    with alone_in(sources[0].parent / STORE), ExitStack() as waiting:
         papers = [
             Paper(
                 source,
@@ -37,21 +40,16 @@ def update_papers(given: Mapping[str, Any]) -> str:
             )
             for source in sources
         ]
+        records, told = list(map(current_record, analyses)), ""
+        if runs and (not all(records) or further_analyses(analyses[0]) != [run.further for run in runs[1:]]):
+            for paper in papers:
+                waiting.enter_context(paper.head_start(analyses[0].out / "preamble.tex"))
+            told = built(runs, records)
         _compile(papers)
+        data = [*filter(None, [settings]), *(name for each in analyses for name in sources_of(each))]
         for paper in papers:
-            paper.tell_make(data)
+            paper.tell_make(list(map(Path, dict.fromkeys(data))))
     return "\n".join(filter(None, [told, *_outcomes(papers)]))
-
-
-def _update_analyses(settings: str) -> tuple[str, list[Path], str | None]:
-    """What was done, the files that the analyses depend on, and the folder of the author's templates."""
-    runs = invocations({"settings": settings})
-    each = [run.settings for run in runs]
-    records, told = list(map(current_record, each)), ""
-    if not all(records) or further_analyses(each[0]) != [run.further for run in runs[1:]]:
-        told = built(runs, records)
-    data = [Path(settings), *(Path(name) for own in each for name in sources_of(own))]
-    return told, list(dict.fromkeys(data)), each[0].report.get("templates")
 
 
 def _compile(papers: Sequence[Paper]) -> None:

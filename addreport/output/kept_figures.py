@@ -17,10 +17,11 @@ from .engine import is_installed
 from .freshness import UNSETTLED, are_unchanged, digest, fingerprints
 from .typesetting import Compiled, recorded
 
-HOOKS, _LIST, _MARK, _NO_DRAWING = (
-    "addreport-kept.tex", "addreport-kept.txt", "addreport-mark.txt", "addreport-no-drawing.txt",
-)  # fmt: skip
-FILES_FOR_TEX = (HOOKS, _LIST, _MARK, _NO_DRAWING)
+HOOKS = "addreport-kept.tex"
+_LIST, _MARK, _NO_DRAWING, _WAIT = (
+    f"addreport-{name}.txt" for name in ("kept", "mark", "no-drawing", "wait")
+)
+FILES_FOR_TEX = (HOOKS, _LIST, _MARK, _NO_DRAWING, _WAIT)
 _SOURCES = (".tex", ".tikz", ".sty", ".cls")
 _COMMENT = re.compile(r"(?<!\\)((?:\\\\)*)%.*")
 # No figure that is kept quotes these, so a new number in one analysis does not redraw those of another.
@@ -82,7 +83,7 @@ class Sources:
         own = self._text(self.paper.name).partition(r"\begin{document}")[0]
         others = (
             self._texts.get(name) or self._text(name)
-            for name in self.kept.in_preamble
+            for name in sorted(self.kept.in_preamble)
             if name != self.paper.name
         )
         return digest("\0".join([self._engine, own, *(_NUMBERS.sub("", text) for text in others)]).encode())
@@ -124,14 +125,12 @@ class Sources:
         return any(_DRAWS.search(_COMPATIBILITY.sub("", text)) for text in texts)
 
     def instruct(self, scratch: Path, *, drawing: bool) -> None:
-        """Writes what TeX is to read before the paper."""
+        """Tells the hooks which pictures to show."""
         entries = (
             f"{identity}\n{figure.picture and f'{figure.picture}|{figure.size}'}\n"
             for identity, figure in self.current.items()
         )
         (scratch / _LIST).write_bytes("".join(entries).encode())
-        (scratch / HOOKS).write_bytes((Path(templates.__path__[0]) / "paper/kept-figures.tex").read_bytes())
-        (scratch / _MARK).write_bytes(b"\n")
         (scratch / _NO_DRAWING).unlink(missing_ok=True)
         if not drawing:
             (scratch / _NO_DRAWING).write_bytes(b"\n")
@@ -171,6 +170,15 @@ class Sources:
         """Whether a picture was shown that does not hold, in the light of the files that the pass read."""
         shown = {identity for identity, figure in self.current.items() if figure.picture}
         return bool((shown & later.kept.figures.keys()) - later.current.keys())
+
+
+def write_hooks(scratch: Path, awaited: str = "") -> None:
+    """Before the awaited file, TeX waits to be told to go on."""
+    (scratch / HOOKS).write_bytes((Path(templates.__path__[0]) / "paper/kept-figures.tex").read_bytes())
+    (scratch / _MARK).write_bytes(b"\n")
+    (scratch / _WAIT).unlink(missing_ok=True)
+    if awaited:
+        (scratch / _WAIT).write_bytes(f"{awaited}\n".encode())
 
 
 def _between_marks(compiled: Compiled) -> Iterator[list[str]]:

@@ -5,8 +5,10 @@ import re
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -16,14 +18,25 @@ from .. import __version__
 from ..errors import TexError, listing
 from .engine import ask, is_installed, scratch_folder, write_files
 from .freshness import are_unchanged, digest, fingerprint, fingerprints
-from .kept_figures import FILES_FOR_TEX, HOOKS, Kept, Sources
+from .kept_figures import FILES_FOR_TEX, HOOKS, Kept, Sources, write_hooks
 from .make import dependency_file
 from .staging import Change, commit, stage_in
-from .typesetting import MOST_PASSES, NOTES, Compiled, Compiler, citations, make_bibliography, reading
+from .typesetting import (
+    MOST_PASSES,
+    NOTES,
+    Compiled,
+    Compiler,
+    Process,
+    citations,
+    make_bibliography,
+    reading,
+    stopping,
+)
 
 STORE = Path(".addreport-paper")
 # No later pass of TeX reads these.
 _PRODUCTS = (".pdf", ".log", ".gz", ".fls", ".blg", ".bcf", ".xml", ".idx")
+_WORKING = (".fls", ".synctex(busy)")
 
 
 class _Record(Struct, frozen=True):
@@ -39,6 +52,13 @@ class _Record(Struct, frozen=True):
     warnings: list[str] = []
 
 
+class _HeadStart(NamedTuple):
+    process: Process
+    scratch: Path
+    # The fingerprints of the author's files that it has read by the time that it waits.
+    files: dict[str, str]
+
+
 class Paper:
     """TeX works in a scratch folder, so an error leaves the last PDF and the notes as they were."""
 
@@ -51,6 +71,7 @@ class Paper:
         with suppress(OSError, msgspec.DecodeError):
             stored = (self._folder / self._store / "record.json").read_bytes()
             self._record = msgspec.json.decode(stored, type=_Record)
+        self._head_start: _HeadStart | None = None
         self.passes = 0
         # Only the main thread hears of an interrupt, and says so here.
         self.is_interrupted = False
@@ -66,17 +87,38 @@ class Paper:
             record.files | record.databases, self._folder
         )
 
-    def compile(self) -> None:
-        started = time.time()
-        (self._folder / self._store).mkdir(parents=True, exist_ok=True)
+    @contextmanager
+    def head_start(self, preamble: Path) -> Iterator[None]:
+        """TeX loads the class and pgfplots, on another core, while an analysis rewrites this preamble."""
+        record, awaited = self._record, Path(os.path.relpath(preamble, self._folder)).as_posix()
+        has_pictures = any(figure.picture for figure in record.kept.figures.values())
+        if record.program != self._program or not has_pictures or awaited not in record.kept.in_preamble:
+            yield
+            return
+        earlier = takewhile(lambda name: name != awaited, record.kept.in_preamble)
+        files = {name: record.files.get(name, "") for name in earlier}
+        if not are_unchanged(files, self._folder):
+            yield
+            return
         with scratch_folder() as scratch:
+            write_hooks(scratch, awaited)
+            with stopping(self._compiler.begin(self.source, scratch, reading(HOOKS))) as process:
+                self._head_start = _HeadStart(process, scratch, files)
+                yield
+
+    def compile(self) -> None:
+        started, early, self._head_start = time.time(), self._head_start, None
+        if early and not are_unchanged(early.files, self._folder):
+            early = None
+        (self._folder / self._store).mkdir(parents=True, exist_ok=True)
+        with nullcontext(early.scratch) if early else scratch_folder() as scratch:
             names = [*self._record.written, *(self.source.stem + ending for ending in NOTES)]
             earlier = (
                 name for name in names if not name.endswith(_PRODUCTS) and (self._folder / name).is_file()
             )
             write_files(scratch, {name: (self._folder / name).read_bytes() for name in earlier})
             try:
-                compiled = self._until_settled(scratch, started)
+                compiled = self._until_settled(scratch, started, early.process if early else None)
             except TexError as error:
                 raise self._with_log_at_hand(error, scratch) from None
             written = self._move_in(scratch)
@@ -90,14 +132,14 @@ class Paper:
             replace(self._record, program=self._program, files=files, written=written, warnings=warnings)
         )
 
-    def _until_settled(self, scratch: Path, started: float) -> Compiled:
+    def _until_settled(self, scratch: Path, started: float, begun: Process | None) -> Compiled:
         sources = Sources(self.source, self._program, self._record.kept)
         # The list of references may be missing, or another program's.
         if not (scratch / f"{self.source.stem}.bbl").exists():
             self._record = replace(self._record, citations="")
-        for _ in range(MOST_PASSES):
+        for number in range(MOST_PASSES):
             notes = _notes(scratch)
-            compiled, later = self._pass(sources, scratch, started)
+            compiled, later = self._pass(sources, scratch, started, None if number else begun)
             self.passes += 1
             self._update_bibliography(scratch, started)
             is_settled = _notes(scratch) == notes and not sources.showed_stale(later)
@@ -107,24 +149,29 @@ class Paper:
         self._record = replace(self._record, kept=sources.kept)
         return compiled
 
-    def _pass(self, sources: Sources, scratch: Path, started: float) -> tuple[Compiled, Sources]:
+    def _pass(
+        self, sources: Sources, scratch: Path, started: float, begun: Process | None
+    ) -> tuple[Compiled, Sources]:
         """The quickest way first. An error counts only if it also stops TeX when that is left to itself."""
         notes = {name: (scratch / name).read_bytes() for name in _notes(scratch)}
-        for drawing in (True,) if sources.may_draw else (False, True):
+        ways = [(True, begun)] if begun else [] if sources.may_draw else [(False, None)]
+        for drawing, process in [*ways, (True, None)]:
+            if not process:
+                write_hooks(scratch)
             sources.instruct(scratch, drawing=drawing)
             try:
-                compiled = self._run(scratch, first=reading(HOOKS))
+                compiled = self._run(scratch, reading(HOOKS), process)
             except TexError:
                 _restore(scratch, notes)
                 continue
-            was_refused = drawing and not sources.may_draw
+            was_refused = drawing and not begun and not sources.may_draw
             return compiled, sources.after(compiled, self._store, started, was_refused=was_refused)
         return self._run(scratch), Sources(self.source, self._program, Kept())
 
-    def _run(self, scratch: Path, first: str = "") -> Compiled:
+    def _run(self, scratch: Path, first: str = "", begun: Process | None = None) -> Compiled:
         if self.is_interrupted:
             raise KeyboardInterrupt
-        return self._compiler.once(self.source, scratch, first)
+        return self._compiler.once(self.source, scratch, first, begun)
 
     def _update_bibliography(self, scratch: Path, started: float) -> None:
         cited, names = citations(self.source, scratch)
@@ -179,7 +226,7 @@ class Paper:
 
 
 def _files(scratch: Path) -> list[str]:
-    files = (path for path in sorted(scratch.rglob("*")) if path.is_file() and path.suffix != ".fls")
+    files = (path for path in sorted(scratch.rglob("*")) if path.is_file() and path.suffix not in _WORKING)
     return [path.relative_to(scratch).as_posix() for path in files if path.name not in FILES_FOR_TEX]
 
 

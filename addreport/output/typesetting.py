@@ -4,7 +4,8 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 
@@ -19,6 +20,7 @@ MOST_PASSES = 6
 # What one pass leaves for the next. Starting from the author's own copies saves passes.
 NOTES = (".aux", ".bbl", ".toc", ".lof", ".lot", ".out", ".nav")
 _ENGINES = {"pdfTeX": "pdflatex", "XeTeX": "xelatex", "LuaTeX": "lualatex", "LuaHBTeX": "lualatex"}
+Process = subprocess.Popen[bytes]
 
 
 class Compiled(Struct, frozen=True):
@@ -41,21 +43,34 @@ class Compiler(Struct, frozen=True):
     # Whether an error is to name its file and line.
     names_lines: bool = False
 
-    def once(self, source: Path, scratch: Path, first: str = "") -> Compiled:
-        """first is LaTeX to read before the source."""
+    def once(self, source: Path, scratch: Path, first: str = "", begun: Process | None = None) -> Compiled:
+        """first is LaTeX to read before the source. begun is a run that waits for a line to go on."""
+        pdf, log, record = (scratch / f"{source.stem}{ending}" for ending in (".pdf", ".log", ".fls"))
+        while True:
+            with stopping(begun or self.begin(source, scratch, first)) as process:
+                said, _ = process.communicate(b"\n" if begun else b"")
+            if not process.returncode and pdf.exists():
+                break
+            if not log.exists():
+                log.write_bytes(said)
+            if begun or not _made_missing_folder(read_log(log), scratch):
+                raise failure(self.engine, log)
+        return Compiled(pdf, read_log(log), _files_read(record, scratch))
+
+    def begin(self, source: Path, scratch: Path, first: str) -> Process:
         require(self.engine)
         scratch.mkdir(parents=True, exist_ok=True)
-        pdf, log, record = (scratch / f"{source.stem}{ending}" for ending in (".pdf", ".log", ".fls"))
         start = " ".join(first.split()) + reading(f"./{source.name}") if first else f"./{source.name}"
         places = [f"-output-directory={scratch}", f"-jobname={source.stem}"]
         records = ["-recorder", "-synctex=1", *["-file-line-error"] * self.names_lines]
-        command = [self.engine, *FLAGS, *records, *places, start]
-        while (done := _run(command, source.parent, self._environment())).returncode or not pdf.exists():
-            if not log.exists():
-                log.write_bytes(done.stdout)
-            if not _made_missing_folder(read_log(log), scratch):
-                raise failure(self.engine, log)
-        return Compiled(pdf, read_log(log), _files_read(record, scratch))
+        return subprocess.Popen(
+            [self.engine, *FLAGS, *records, *places, start],
+            cwd=source.parent,
+            env=self._environment(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
 
     def fully(self, source: Path, scratch: Path, *, bibliography: bool = True, first: str = "") -> Compiled:
         scratch.mkdir(parents=True, exist_ok=True)
@@ -76,6 +91,16 @@ class Compiler(Struct, frozen=True):
             return environment(self.templates)
         noon = datetime.combine(self.day, time(12), UTC).timestamp()
         return environment(self.templates) | {"SOURCE_DATE_EPOCH": f"{noon:.0f}", "FORCE_SOURCE_DATE": "1"}
+
+
+@contextmanager
+def stopping(process: Process) -> Iterator[Process]:
+    """It does not outlive the block."""
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def reading(name: str) -> str:

@@ -140,6 +140,21 @@ def test_a_missing_paper_is_refused(capsys):
     assert "thesis.tex does not exist" in capsys.readouterr().err and not list(Path().iterdir())
 
 
+@pytest.mark.parametrize("preamble", ["out/preamble", "./out/preamble"])
+def test_new_data_reach_the_figure_in_one_pass(update, preamble):
+    sample().write_csv("data.csv")
+    Path("addreport.toml").write_text('data = "data.csv"')
+    Path("paper.tex").write_text(PAPER.replace("out/preamble", preamble))
+    update()
+    sample(1).write_csv("data.csv")
+    assert "1 pass" in update() and looks_as_tex_alone_sets_it()
+    edit("A sentence", "Another sentence")
+    assert "1 pass" in update() and not loaded_pgfplots() and looks_as_tex_alone_sets_it()
+    before = Path("paper.pdf").read_bytes()
+    Path("data.csv").write_text("No table")
+    assert main(["paper"]) == 2 and Path("paper.pdf").read_bytes() == before
+
+
 def test_the_analysis_runs_only_when_its_sources_change(update):
     Path("my work").mkdir()
     sample().write_csv("my work/data.csv")
