@@ -11,6 +11,7 @@ from .errors import InputError, TexError
 
 if TYPE_CHECKING:
     from .api import Prediction, Result, Settings, analyse, analyze, read_settings, write_report
+    from .api.archiving import write_archive
     from .api.estimator import DiscriminantAnalysis as DiscriminantAnalysis
 
 __version__ = "0.2.0"
@@ -23,6 +24,7 @@ __all__ = [
     "analyse",
     "analyze",
     "read_settings",
+    "write_archive",
     "write_report",
 ]
 
@@ -35,6 +37,10 @@ def __getattr__(name: str) -> Any:
         from .api.estimator import DiscriminantAnalysis
 
         return DiscriminantAnalysis
+    if name == "write_archive":
+        from .api.archiving import write_archive
+
+        return write_archive
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from . import api

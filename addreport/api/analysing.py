@@ -56,7 +56,20 @@ def foresee(data: Any, options: Mapping[str, Any], names: Sequence[str] = ()) ->
         return look_ahead(again, inputs.options | WITHOUT_RESAMPLING, asked)
 
 
-def _run(inputs: Inputs, options: Mapping[str, Any], *, may_be_repeated: bool = False) -> Analysis:
+def with_variants(inputs: Inputs) -> tuple[Analysis, dict[str, Analysis]]:
+    """The analysis, and the whole of each of its variants."""
+    variants: dict[str, Analysis] = {}
+    return _run(inputs, inputs.options, kept=variants), variants
+
+
+def _run(
+    inputs: Inputs,
+    options: Mapping[str, Any],
+    *,
+    may_be_repeated: bool = False,
+    kept: dict[str, Analysis] | None = None,
+) -> Analysis:
+    """kept receives each variant whole."""
     source = inputs.source(validate(DataOptions, options))
     main = make_plan(source, options)
     plans = {}
@@ -82,6 +95,8 @@ def _run(inputs: Inputs, options: Mapping[str, Any], *, may_be_repeated: bool = 
             own = table if is_alike else inputs.table(pinned(reading, main.reading, table), wanted, plan)
             variant = _analysed(own, plan)
         compared.append(compare(name, changes, variant, analysis))
+        if kept is not None:
+            kept[name] = variant
     return replace(analysis, variants=tuple(compared))
 
 

@@ -9,7 +9,7 @@ from .. import __version__
 from ..common import progress
 from ..errors import InputError, TexError, suggestion
 from ..options import STAGES, Declaration, ReportOptions, declarations, validate
-from ..options.commands import BuildOptions, BundleOptions, InitOptions
+from ..options.commands import ArchiveOptions, BuildOptions, BundleOptions, InitOptions
 from ..options.declaring import Options
 from ..options.settings import FILE_NAME, Settings, read_settings
 from . import flags, process
@@ -119,6 +119,12 @@ def _bundle(given: dict[str, Any]) -> str:
     return "\n".join([*lines, *paper.notes])
 
 
+def _archive(given: dict[str, Any]) -> str:
+    from .archive_command import archive
+
+    return archive(given)
+
+
 def _templates(given: dict[str, Any]) -> str:
     from ..output.project import copy_templates
 
@@ -161,6 +167,15 @@ _COMMANDS = {
         "PAPER is its main .tex file. The archive is compiled and compared with it.",
         listed=[BundleOptions],
     ),
+    "archive": _Command(
+        _archive,
+        "[DATA...]",
+        "Pack the data, settings and versions for a repository.",
+        f"It reads {FILE_NAME}, and takes the options of build too.\n"
+        "The archive is rebuilt in an empty folder, and its results are compared.",
+        listed=[ArchiveOptions, BuildOptions],
+        unlisted=STAGES,
+    ),
     "templates": _Command(_templates, "FOLDER", "Copy the templates out, to change them."),
 }
 
@@ -183,7 +198,11 @@ def _answer(arguments: Sequence[str]) -> str:
 
 
 def _options_of(stages: Sequence[type[Options]]) -> list[Declaration]:
-    return [option for stage in stages for option in declarations(stage)]
+    """A command's own --out displaces that of the report."""
+    options: dict[str, Declaration] = {}
+    for option in (option for stage in stages for option in declarations(stage)):
+        options.setdefault(option.name, option)
+    return list(options.values())
 
 
 def _overview() -> str:

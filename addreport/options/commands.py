@@ -44,3 +44,16 @@ class BundleOptions(Options, frozen=True):
         Engine | None,
         option("", "TeX engine. By default, the one that the paper names, or that last compiled it."),
     ] = None
+
+
+class ArchiveOptions(Options, frozen=True):
+    """The archive of data and code"""
+
+    out: Annotated[str, option("FILE", "The archive to write, by default archive.zip.")] = "archive.zip"
+    used_only: Annotated[
+        bool, option("", "Pack only the columns and rows that were used, in place of the raw files.")
+    ] = False
+    doi: Annotated[
+        Annotated[str, Meta(pattern=r"^(https://doi\.org/)?10\.[0-9]+/\S+$")] | None,
+        option("10.1234/NAME", "The DOI that the repository has reserved, for the availability statement."),
+    ] = None

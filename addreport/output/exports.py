@@ -148,15 +148,15 @@ def _write_csv(frames: Iterable[pl.DataFrame], path: Path) -> None:
     """One thread writes some rows while the next are computed."""
     frames = iter(frames)
     with path.open("wb") as file, ThreadPoolExecutor(1) as writer:
-        written = writer.submit(_inert(next(frames)).write_csv, file)
+        written = writer.submit(inert(next(frames)).write_csv, file)
         while some := list(islice(frames, _FRAMES_AT_ONCE)):
-            rows = _inert(pl.concat(some))
+            rows = inert(pl.concat(some))
             written.result()
             written = writer.submit(rows.write_csv, file, include_header=False)
         written.result()
 
 
-def _inert(rows: pl.DataFrame) -> pl.DataFrame:
+def inert(rows: pl.DataFrame) -> pl.DataFrame:
     text = pl.col(pl.String)
     if not any(rows.select(text.str.contains(_FORMULA).any()).row(0)):
         return rows

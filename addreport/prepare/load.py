@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,11 +36,14 @@ def opened(
         else:
             source = rearrange(read_object(data, names, extra), options)
         if options.join or options.join_sheet:
-            # How cells are spelt carries over from the data, and where they stand does not.
-            plain = replace(options, header=None, separator=None, transpose=False, long=())
-            other = open_source(_file_to_join(options, paths), plain, find_header, "join_sheet")
-            source = join(source, files.enter_context(other), options.drop)
+            source = join(source, files.enter_context(opened_to_join(options, paths)), options.drop)
         yield source
+
+
+def opened_to_join(options: DataOptions, paths: Sequence[Path]) -> AbstractContextManager[Source]:
+    """How cells are spelt carries over from the data, and where they stand does not."""
+    plain = replace(options, header=None, separator=None, transpose=False, long=())
+    return open_source(_file_to_join(options, paths), plain, find_header, "join_sheet")
 
 
 def layout_of(options: DataOptions) -> tuple[object, ...]:

@@ -25,6 +25,8 @@ from .screening import Screening
 
 class NewSamples(Struct, frozen=True):
     table: TidyTable
+    # The options under which it could be read.
+    layout: DataOptions
     batches: list[Rows]
     # The rows that were passed over, and why.
     decisions: list[Decision]
@@ -34,7 +36,7 @@ class NewSamples(Struct, frozen=True):
 
 def load_samples(data: Any, dataset: Dataset) -> list[Rows]:
     """For predict, whose rows must match those given: a sample that cannot be placed is an error."""
-    samples = _read(data, dataset, None, keeps_added_rows=True)
+    samples = read_samples(data, dataset, None, keeps_added_rows=True)
     for decision in samples.decisions:
         if decision.reason == "incomplete":
             place = samples.table.place(decision.lines[0], _first_gap(samples.table, decision))
@@ -49,7 +51,7 @@ def load_samples(data: Any, dataset: Dataset) -> list[Rows]:
 
 def with_second_table(dataset: Dataset, data: Any) -> Dataset:
     """A sample that cannot be placed is named and skipped."""
-    samples, steps = _read(data, dataset, dataset.plan.reading.supplementary_sheet), dataset.steps
+    samples, steps = read_samples(data, dataset, dataset.plan.reading.supplementary_sheet), dataset.steps
     return replace(
         dataset,
         files=tuple(dict.fromkeys((*dataset.files, *samples.table.files))),
@@ -65,9 +67,9 @@ def with_second_table(dataset: Dataset, data: Any) -> Dataset:
     )
 
 
-def _read(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool = False) -> NewSamples:
+def read_samples(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool = False) -> NewSamples:
     fitted, plan = dataset.recipe.for_new_samples(), dataset.plan
-    table = _table(data, dataset, sheet, keeps_added_rows)
+    table, layout = _table(data, dataset, sheet, keeps_added_rows)
     recipe = _moved(fitted, table)
     everything = [np.ones(len(chunk.lines), dtype=bool) for chunk in table.chunks]
     screening = Screening(
@@ -82,6 +84,7 @@ def _read(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool
         pieces = average(pieces, recipe, plan.averaged_by, dataset.groups).pieces()
     return NewSamples(
         table,
+        layout,
         [load() for load in loaders(pieces, recipe, "Preparing")],
         [decision for decision in decisions if decision.subject == "rows"],
         screening,
@@ -89,7 +92,7 @@ def _read(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool
     )
 
 
-def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool) -> TidyTable:
+def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool) -> tuple[TidyTable, DataOptions]:
     """How cells are spelt carries over from the first table, and where they stand does not."""
     plan = dataset.plan
     columns = tuple(dict.fromkeys(variable.column for variable in dataset.recipe.needed))
@@ -108,9 +111,10 @@ def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: boo
     is_array = isinstance(data, np.ndarray | list | tuple)
     names = _array_columns(data, dataset, columns) if is_array else columns
 
-    def read(layout: DataOptions) -> TidyTable:
+    def read(layout: DataOptions) -> tuple[TidyTable, DataOptions]:
         with opened_samples(data, layout, names) as source:
-            return tidy_samples(source, layout, dataset.table, columns, plan.averaged_by, keeps_added_rows)
+            table = tidy_samples(source, layout, dataset.table, columns, plan.averaged_by, keeps_added_rows)
+        return table, layout
 
     by_rows = replace(options, transpose=False, long=())
     if is_array or options == by_rows:

@@ -1,5 +1,6 @@
 """Choosing the reader for a path."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -55,8 +56,16 @@ def open_sources(paths: Sequence[Path], options: DataOptions, find_header: Heade
             return
         titles = [path.stem for path in paths]
         if len(set(titles)) < len(titles):
-            titles = [path.as_posix() for path in paths]
+            titles = from_common_folder(paths)
         yield stack(dict(zip(titles, sources, strict=True)), "file", _few_of([path.name for path in paths]))
+
+
+def from_common_folder(paths: Sequence[Path]) -> list[str]:
+    """Names that tell these files apart, and are the same wherever the project stands."""
+    whole = [Path(os.path.normpath(path.absolute())).parts for path in paths]
+    shared = len(os.path.commonprefix([parts[:-1] for parts in whole]))
+    # Files on two drives of Windows share no folder.
+    return ["/".join(parts[shared:]).replace(":\\", "", not shared) for parts in whole]
 
 
 def _few_of(names: list[str]) -> str:
