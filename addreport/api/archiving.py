@@ -34,7 +34,7 @@ def write_archive(
 ) -> Archive:
     """Packs the data, the settings and the versions, once they have rebuilt the results in an empty folder.
 
-    settings is a settings file, or what read_settings gives. The availability statement is written beside out.
+    settings is a settings file, or what read_settings gives. The availability statement goes beside out.
     Raises InputError for a fault in the data or the options, or if the check fails; nothing is written then.
     """
     options = validate(ArchiveOptions, {"out": out, "used_only": used_only, "doi": doi})
@@ -47,7 +47,9 @@ def write_archive(
 def _run(settings: Settings, files: ExitStack) -> Run:
     """files closes what is opened."""
     if not settings.files:
-        raise InputError(f"No data. Give a file, as in addreport archive data.csv, or set data in {FILE_NAME}.")
+        raise InputError(
+            f"No data. Give a file, as in addreport archive data.csv, or set data in {FILE_NAME}."
+        )
     others = (settings.analysis.get(option) for option in ("join", "supplementary"))
     if any(is_pipe(Path(name)) for name in (*settings.files, *others) if name):
         raise InputError("An archive is made from files. Save the data, and give its name.")
@@ -68,7 +70,7 @@ def _pinned(analysis: Analysis, options: dict[str, Any]) -> Pinned:
     """A design that the second look found stays unnamed, since the report says how it was found."""
     choices = resolved_choices(analysis)
     chosen = {name: choices[name] for name in ("group", "id", "variables") if name in choices}
-    return Pinned(analysis, Settings.of(options).checked() | chosen)
+    return Pinned(analysis, options | chosen)
 
 
 def _samples(inputs: Inputs, analysis: Analysis, files: ExitStack) -> Use | None:

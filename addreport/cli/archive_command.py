@@ -22,9 +22,13 @@ def _described(archive: Archive) -> str:
     lines.append("In an empty folder, these files rebuild the same results.")
     lines += [f"{file} has other numbers. Build again, so that the paper agrees." for file in archive.stale]
     if archive.unused:
-        lines += _listed("Warning: the data hold parts that were not used, and may be private:", archive.unused)
+        lines += _listed(
+            "Warning: the data hold parts that were not used, and may be private:", archive.unused
+        )
         lines.append("To pack only what was used, add --used-only.")
-    lines += _listed("These were used, so they are in it. Check that they may be published:", archive.cautions)
+    lines += _listed(
+        "These were used, so they are in it. Check that they may be published:", archive.cautions
+    )
     if archive.statement_file:
         heading = f"Wrote {archive.statement_file}, the statement for the paper:"
     else:

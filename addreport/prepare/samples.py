@@ -67,7 +67,9 @@ def with_second_table(dataset: Dataset, data: Any) -> Dataset:
     )
 
 
-def read_samples(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool = False) -> NewSamples:
+def read_samples(
+    data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool = False
+) -> NewSamples:
     fitted, plan = dataset.recipe.for_new_samples(), dataset.plan
     table, layout = _table(data, dataset, sheet, keeps_added_rows)
     recipe = _moved(fitted, table)
@@ -92,7 +94,9 @@ def read_samples(data: Any, dataset: Dataset, sheet: str | None, keeps_added_row
     )
 
 
-def _table(data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool) -> tuple[TidyTable, DataOptions]:
+def _table(
+    data: Any, dataset: Dataset, sheet: str | None, keeps_added_rows: bool
+) -> tuple[TidyTable, DataOptions]:
     """How cells are spelt carries over from the first table, and where they stand does not."""
     plan = dataset.plan
     columns = tuple(dict.fromkeys(variable.column for variable in dataset.recipe.needed))

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -63,7 +64,8 @@ def open_sources(paths: Sequence[Path], options: DataOptions, find_header: Heade
 def from_common_folder(paths: Sequence[Path]) -> list[str]:
     """Names that tell these files apart, and are the same wherever the project stands."""
     whole = [Path(os.path.normpath(path.absolute())).parts for path in paths]
-    shared = len(os.path.commonprefix([parts[:-1] for parts in whole]))
+    levels = zip(*(parts[:-1] for parts in whole), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
     # Files on two drives of Windows share no folder.
     return ["/".join(parts[shared:]).replace(":\\", "", not shared) for parts in whole]
 

@@ -120,7 +120,7 @@ def _rebuilt(
     remedy = "Nothing was written."
     if used_only:
         remedy += " Remove what is private from a copy of the data, and archive that without --used-only."
-    contents = {}
+    contents: dict[str, bytes] = {}
     with tempfile.TemporaryDirectory(prefix="addreport-") as scratch:
         if failure := rebuild(inputs, Path(scratch)):
             raise InputError(f"In an empty folder, {what} cannot be analysed:\n{failure}\n{remedy}")

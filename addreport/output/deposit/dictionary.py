@@ -20,15 +20,15 @@ def dictionary(analysis: Analysis, options: ReportOptions, columns: list[str]) -
     say = Language(options.language)
     dataset, names = analysis.description.prepared.dataset, DisplayNames(analysis, options, say)
     variables = {variable.name: variable for variable in dataset.variables}
-    roles = {
+    roles: dict[str | None, str] = {
         columns[0]: "label",
         dataset.group_column: "group",
         dataset.plan.factor: "factor",
         dataset.table.weights: "weights",
         dataset.table.counts: "counts",
-        **{column: option for option, column in analysis.design.options.items()},
-        **dict.fromkeys(variables, "variable"),
     }
+    roles.update((column, option) for option, column in analysis.design.options.items())
+    roles.update((name, "variable") for name in variables)
     values = {dataset.group_column: "; ".join(dataset.groups)}
     if analysis.factor:
         values[analysis.factor.column] = "; ".join(analysis.factor.levels)

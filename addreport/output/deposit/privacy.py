@@ -60,7 +60,9 @@ def _unused_in(use: Use, every: Sequence[Use]) -> Iterator[str]:
 
 def _out_of_sight(table: Source, every: Sequence[Source]) -> Iterator[str]:
     file = table.files[0]
-    read = {sheet for other in every if _shares(other, table) for sheet, is_in in other.sheets.items() if is_in}
+    read = {
+        sheet for other in every if _shares(other, table) for sheet, is_in in other.sheets.items() if is_in
+    }
     is_workbook = identify(file) in _WORKBOOKS
     if sheets := [sheet for sheet in table.sheets if sheet not in read]:
         yield f"{file.name}: {_named('sheet' if is_workbook else 'frame', sheets)}"

@@ -18,7 +18,8 @@ from .usage import Pinned, Run
 
 # These say how to reach the table in the raw files.
 _OF_THE_FILES = (
-    "sheet", "join", "join_sheet", "transpose", "long", "encoding", "header", "separator", "supplementary_sheet",
+    "sheet", "join", "join_sheet", "transpose", "long", "encoding", "header", "separator",
+    "supplementary_sheet",
 )  # fmt: skip
 # These may name a column or a group that takes no part.
 _NAMING = (

@@ -26,7 +26,9 @@ def used_part(run: Run, stem: str) -> tuple[dict[str, bytes], Settings]:
     used = {name for analysis in analyses for name in columns_with_a_part(analysis)}
     used |= _consulted_by_some(analyses)
     coded = _coded(analyses)
-    cells = _cells(Use(source, {name: name for name in run.data.columns if name in used}, run.data.lines), coded)
+    cells = _cells(
+        Use(source, {name: name for name in run.data.columns if name in used}, run.data.lines), coded
+    )
     label = None
     if not table.label and not run.analysis.dataset.means and len(run.data.lines) < table.rows:
         label = name_columns([*table.columns, "row"])[-1]
@@ -78,7 +80,9 @@ def _row_numbers(table: TidyTable, lines: Ints) -> pl.Series:
     return numbers.set(pl.Series(~np.isin(lines, table.lines)), None)
 
 
-def _file(cells: pl.DataFrame, source: Source, orders: Mapping[str, list[str]], stem: str) -> tuple[str, bytes]:
+def _file(
+    cells: pl.DataFrame, source: Source, orders: Mapping[str, list[str]], stem: str
+) -> tuple[str, bytes]:
     """CSV, unless it would lose the order of some categories or hold a formula."""
     texts = [pl.Series(cells.columns), *cells]
     if not orders and not any(text.str.contains(_FORMULA).any() for text in texts):
