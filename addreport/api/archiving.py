@@ -41,7 +41,13 @@ def write_archive(
     check_may_write(Path(options.out))
     settings = settings if isinstance(settings, Settings) else read_settings(settings)
     with ExitStack() as files:
-        return deposit({"": _run(settings, files)}, options)
+        runs = {"": _run(settings, files)}
+        for name in settings.analyses:
+            try:
+                runs[name] = _run(settings.further(name), files)
+            except InputError as error:
+                raise InputError(f'Analysis "{name}": {error}') from None
+        return deposit(runs, options)
 
 
 def _run(settings: Settings, files: ExitStack) -> Run:

@@ -9,6 +9,7 @@ from msgspec import inspect
 
 from ..errors import InputError, suggestion
 from ..options import Declaration
+from ..options.paths import typed_path
 
 # After a backslash, these signs are part of a name.
 _COMMA, _EQUALS = r"(?<!\\),", r"(?<!\\)="
@@ -28,7 +29,7 @@ def parse(command: str, words: Sequence[str], options: Sequence[Declaration], op
     parser = _Parser(
         prog=f"addreport {command}", add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS
     )
-    parser.add_argument(name.lower(), metavar=name, nargs=None if name == operand else "*")
+    parser.add_argument(name.lower(), metavar=name, nargs=None if name == operand else "*", type=typed_path)
     flagged = [option for option in options if option.has_flag]
     for option in flagged:
         parser.add_argument(option.flag, dest=option.name, **_reading(option))
@@ -53,7 +54,7 @@ def _reading(option: Declaration) -> dict[str, Any]:
         return {"type": _items, "action": "extend"} if option.commas else {"action": "append"}
     if any(isinstance(kind, inspect.DictType) for kind in option.kinds):
         return {"type": _pairs, "action": _AddPairs}
-    return {}
+    return {"type": typed_path} if option.is_path else {}
 
 
 def _items(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Settings that suit one short run of the command, and would not suit a program that imports us."""
 
+import errno
 import gc
 import io
 import os
@@ -11,6 +12,8 @@ from typing import NoReturn, TextIO
 from ..common.parallel import BLAS_THREADS
 from ..common.signals import STOP_SIGNALS
 
+# Windows calls a write to a closed pipe an invalid argument.
+_READER_LEFT = (errno.EPIPE, errno.EINVAL)
 _stopped_at: list[float] = []
 
 
@@ -34,7 +37,7 @@ def prepare() -> None:
 def show(text: str) -> None:
     """The work is done by now, so a failure to print undoes nothing. A reader may leave, as head does."""
     error = _print(text, sys.stdout)
-    if error and not isinstance(error, BrokenPipeError):
+    if error and error.errno not in _READER_LEFT:
         complain(f"the work is done, but standard output cannot be written: {error.strerror or error}.")
 
 

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from ..errors import InputError
 from . import STAGES, ReportOptions, check_names, declarations, validate
+from .paths import ABOUT_BACKSLASHES, stored_path
 
 FILE_NAME = "addreport.toml"
 FORMAT = 1
@@ -153,7 +154,7 @@ def read_settings(path: str | os.PathLike[str] = FILE_NAME) -> Settings:
     except FileNotFoundError:
         raise InputError(f"{file} does not exist. Check its name, or write it with addreport init.") from None
     except (tomli.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{file}: {error}. Mend it, and save it as TOML in UTF-8.") from None
+        raise InputError(f"{file}: {error}. {_remedy(error)}") from None
     if (version := given.pop("format", FORMAT)) != FORMAT:
         raise InputError(f"{file} has format {version!r}; this release reads {FORMAT}. Upgrade addreport.")
     given.setdefault("out", ReportOptions().out)
@@ -163,14 +164,23 @@ def read_settings(path: str | os.PathLike[str] = FILE_NAME) -> Settings:
     settings = replace(Settings.of(given, origin=f"{file}: "), analyses=analyses)
     for name in analyses:
         settings.further(name, origin=f"{file}: ")
-    analyses = {name: _from_folder(changes, file.parent) for name, changes in analyses.items()}
-    return replace(Settings.of(_from_folder(given, file.parent)), analyses=analyses)
+    analyses = {name: _from_folder(changes, file) for name, changes in analyses.items()}
+    return replace(Settings.of(_from_folder(given, file)), analyses=analyses)
 
 
-def _from_folder(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def _remedy(error: Exception) -> str:
+    line = error.doc.split("\n")[error.lineno - 1].strip() if isinstance(error, tomli.TOMLDecodeError) else ""
+    if not re.search(r'"[^"]*\\', line):
+        return "Mend it, and save it as TOML in UTF-8."
+    if "latex" in line:
+        return f"{ABOUT_BACKSLASHES} Put LaTeX between single quotes."
+    return f"{ABOUT_BACKSLASHES} In a path, write / for it: " + re.sub(r"\\+", "/", line)
+
+
+def _from_folder(given: Mapping[str, Any], file: Path) -> dict[str, Any]:
     paths = ["data", *(option.name for stage in STAGES for option in declarations(stage) if option.is_path)]
 
     def moved(path: Any) -> Any:
-        return list(map(moved, path)) if isinstance(path, list) else path and str(folder / str(path))
+        return list(map(moved, path)) if isinstance(path, list) else path and stored_path(str(path), file)
 
     return {name: moved(value) if name in paths else value for name, value in given.items()}

@@ -110,11 +110,20 @@ def _make(change: Change) -> None:
         change.target.replace(change.backup)
         return
     if change.target.exists():
-        try:
-            os.link(change.target, change.backup)
-        except OSError:  # Memory sticks and some network drives have no hard links.
-            shutil.copy2(change.target, change.backup)
+        _back_up(change.target, change.backup)
     change.new.replace(change.target)
+
+
+def _back_up(file: Path, backup: Path) -> None:
+    if os.name == "nt":
+        # Windows would not let us remove a link to a file that is open, or a copy that is read-only.
+        shutil.copyfile(file, backup)
+        os.utime(backup, ns=(file.stat().st_atime_ns, file.stat().st_mtime_ns))
+        return
+    try:
+        os.link(file, backup)
+    except OSError:  # Memory sticks and some network drives have no hard links.
+        shutil.copy2(file, backup)
 
 
 def _undo(done: Sequence[Change]) -> bool:

@@ -32,8 +32,8 @@ def readme(say: Language, title: str, names: Iterable[str], options: ArchiveOpti
     blocks = [
         f"# {escaped(title) or words('title')}",
         f"## {words('contents')}",
-        "\n".join(f"- {words(part)}" for part in parts),
         code(names),
+        "\n".join(f"- {words(part)}" for part in parts),
         f"## {words('rebuilding')}",
         words("install"),
         code(["pip install -r requirements.txt", " ".join(COMMAND)]),

@@ -3,14 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import msgspec
 import numpy as np
 from msgspec import Struct
 
 from ...analysis.analysis import Analysis
 from ...common.arrays import Ints
 from ...common.text import clean, match_columns, name_and_unit
-from ...options import ReportOptions, validate
 from ...tidy import BLANK
 from ...tidy.cells.missing import MISSING_CODE
 from ...tidy.rows.lines import LineSet, as_ranges
@@ -47,8 +45,7 @@ def options_for(run: Run, extract: Extract) -> dict[str, Any]:
         differing = [key for key in _RESOLVED if own.get(key) != main.get(key)]
         variants[name] = {key: own.get(key, False) for key in (*changes, *differing)}
     table = run.analysis.dataset.table
-    report = msgspec.to_builtins(validate(ReportOptions, run.settings.report))
-    report = {key: report[key] for key in run.settings.report}
+    report = {key: value for key, value in run.settings.checked().items() if key in run.settings.report}
     # What the raw file said of its columns, and a plain table cannot.
     named = {name.casefold() for name in report.get("variable_names", ())}
     labels = {name: label for name, label in table.display_names.items() if name.casefold() not in named}
