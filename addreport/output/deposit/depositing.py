@@ -8,14 +8,14 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...document.inline import plain
+from ...common.text import clean
 from ...errors import InputError, listing
 from ...options import ReportOptions, validate
 from ...options.commands import ArchiveOptions
 from ...options.settings import FILE_NAME, NOT_INHERITED, Settings, changed
-from ...report.compose import as_reported
+from ...render.latex.renderer import Renderer
+from ...report.compose import as_reported, compose
 from ...report.language import Language
-from ...report.names import display
 from ..bundle.archive import zipped
 from ..results import results_json
 from ..staging import Change, commit, stage_in
@@ -54,13 +54,13 @@ class Archive(Struct, frozen=True):
 def deposit(runs: Mapping[str, Run], options: ArchiveOptions) -> Archive:
     """The main analysis has the name ""."""
     every, report = list(runs.values()), _report_of(runs[""])
-    results = {name: results_json(as_reported(run.analysis, _report_of(run))) for name, run in runs.items()}
+    results = {name: _results(run) for name, run in runs.items()}
     contents = _inputs(runs, options.used_only)
     contents |= _rebuilt(contents, runs, results, options.used_only)
     say = Language(report.language)
     statement = prose.statement(say, options)
     contents |= {"requirements.txt": requirements().encode(), "availability.txt": f"{statement}\n".encode()}
-    title = plain(display(report.title), say.notation) if isinstance(report.title, str) else ""
+    title = clean(report.title) if isinstance(report.title, str) else ""
     contents = {"README.md": prose.readme(say, title, contents, options).encode(), **contents}
 
     path = Path(options.out)
@@ -82,6 +82,14 @@ def deposit(runs: Mapping[str, Run], options: ArchiveOptions) -> Archive:
 
 def _report_of(run: Run) -> ReportOptions:
     return validate(ReportOptions, run.settings.report)
+
+
+def _results(run: Run) -> bytes:
+    """A fault in the report's options shows here, where it is not taken for one of the archive."""
+    report = _report_of(run)
+    analysis = as_reported(run.analysis, report)
+    Renderer(compose(analysis, report), report)
+    return results_json(analysis)
 
 
 def _inputs(runs: Mapping[str, Run], used_only: bool) -> dict[str, bytes]:
