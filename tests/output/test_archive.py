@@ -61,8 +61,9 @@ def workbook():
     book.create_sheet("Addresses").append(["Secret street"])
     book.save("study.xlsx")
     settings(
-        'data = "study.xlsx"\nsheet = "Data"\ngroup = "zone"\nid = "site"\ndrop = ["owner"]\ndrop_rows = [3]\n'
-        'where = "consent = yes"\nexclude = ["SecretExcluded"]\n[variable_names]\nowner = "Secret name"\n'
+        'data = "study.xlsx"\nsheet = "Data"\ngroup = "zone"\nid = "site"\ndrop = ["owner"]\n'
+        'drop_rows = [3]\nwhere = "consent = yes"\nexclude = ["SecretExcluded"]\n'
+        '[variable_names]\nowner = "Secret name"\n'
     )
 
 
@@ -76,10 +77,11 @@ def test_every_file_that_the_settings_read_is_packed_and_rebuilds_the_numbers(tm
     sample(5)[:3].drop("zone").write_csv("lab/new.csv")
     monkeypatch.chdir("project")
     Path("own/report.tex.j2").write_text('<% extends "built-in/report.tex.j2" %><# \\input{logo} #>')
+    assays = Path("../lab/assays.csv").resolve()
     Path("own/logo.tex").write_text("A logo")
     Path("own/diary.txt").write_text("Private")
     settings(
-        f'data = ["../2020/field.csv", "../2021/field.csv"]\njoin = "{Path("../lab/assays.csv").resolve().as_posix()}"\n'
+        f'data = ["../2020/field.csv", "../2021/field.csv"]\njoin = "{assays.as_posix()}"\n'
         'supplementary = "../lab/new.csv"\ngroup = "file"\ntemplates = "own"\nout = "../built"\n'
         'scores = "../scores.csv"\nconvention = "apa"\n'
     )
@@ -91,7 +93,7 @@ def test_every_file_that_the_settings_read_is_packed_and_rebuilds_the_numbers(tm
         *("data/2020/field.csv", "data/2021/field.csv", "data/lab/assays.csv", "data/lab/new.csv"),
         *("templates/report.tex.j2", "templates/logo.tex"),
     }
-    assert files["data/lab/assays.csv"] == Path("../lab/assays.csv").read_bytes()
+    assert files["data/lab/assays.csv"] == assays.read_bytes()
     assert b".." not in files["addreport.toml"]
     assert not any(Path.cwd().parent.name.encode() in content for content in files.values())
     rebuilt = numbers(as_its_reader(tmp_path_factory) / "out/results.json")
@@ -116,8 +118,8 @@ def test_the_dictionary_explains_each_column_of_the_prepared_table():
     assert (rows["Source"]["Función"], rows["Source"]["Valores"]) == ("Grupo", "Crater; Gorge; Ridge; Shore")
     assert (rows["Rb (ppm)"]["Nombre"], rows["Rb (ppm)"]["Unidad"]) == ("'=Rubidio", "ppm")
     assert rows["Nb (ppm)"]["Preparación"] == (
-        "9 valores por debajo del límite de detección sustituidos; un valor faltante sustituido por la mediana; "
-        "log₁₀ x; promedio por Sample"
+        "9 valores por debajo del límite de detección sustituidos; "
+        "un valor faltante sustituido por la mediana; log₁₀ x; promedio por Sample"
     )
 
 
@@ -185,9 +187,9 @@ def variants_of_unlabelled_rows():
         "data.csv"
     )
     return (
-        'data = "data.csv"\nwhere = "zone != Secret"\nexclude = ["3", "9"]\ngroup_order = ["zone2", "Secret"]\n'
-        '[group_names]\nSecret = "Hush"\n[variants]\nback = { exclude = ["3"] }\nfewer = { drop_rows = [11] }\n'
-        'narrow = { drop = ["x1"] }'
+        'data = "data.csv"\nwhere = "zone != Secret"\nexclude = ["3", "9"]\n'
+        'group_order = ["zone2", "Secret"]\n[group_names]\nSecret = "Hush"\n'
+        '[variants]\nback = { exclude = ["3"] }\nfewer = { drop_rows = [11] }\nnarrow = { drop = ["x1"] }'
     )
 
 
@@ -222,7 +224,8 @@ def test_what_any_analysis_uses_is_used(used_only):
     sample(n=80).with_columns(sex=pl.Series(["F", "M"] * 39 + ["?", "?"])).write_csv("data.csv")
     shutil.copy(IRIS, "iris.csv")
     settings(
-        'data = "data.csv"\ngroup = "zone"\nwhere = "sex = F"\nvariables = ["x1", "x2"]\ngroup_order = "zone2"\n'
+        'data = "data.csv"\ngroup = "zone"\nwhere = "sex = F"\nvariables = ["x1", "x2"]\n'
+        'group_order = "zone2"\n'
         '[analyses.males]\nwhere = "sex = M"\nvariables = ["x2", "x3"]\n'
         '[analyses.iris]\ndata = "iris.csv"\ngroup = "Species"\nwhere = false\nvariables = false\n'
     )
