@@ -19,8 +19,6 @@ from addreport.output.deposit import depositing
 from addreport.output.deposit.rebuilding import differing_keys
 from tests.support import EXAMPLES, IRIS, article, pdf_text, sample, snapshot, typeset
 
-pytestmark = pytest.mark.slow
-
 
 def settings(text):
     Path("addreport.toml").write_text(text, encoding="utf-8")
