@@ -17,7 +17,7 @@ from addreport import InputError, __version__, read_settings, write_archive
 from addreport.cli.commands import main
 from addreport.output.deposit import depositing
 from addreport.output.deposit.rebuilding import differing_keys
-from tests.support import EXAMPLES, IRIS, article, pdf_text, sample, snapshot, typeset
+from tests.support import EXAMPLES, IRIS, article, pdf_text, run, sample, snapshot, typeset
 
 
 def settings(text):
@@ -234,6 +234,23 @@ def test_what_any_analysis_uses_is_used(used_only):
         packed = json.loads(members()[f"results/{folder}results.json"])
         assert_allclose(packed["correlations"], numbers(f"out/{folder}results.json")["correlations"])
         assert f"results/{folder}dictionary.csv" in archive.files
+
+
+def test_a_thesis_of_two_analyses_goes_from_init_to_a_bundle_and_an_archive(tmp_path_factory):
+    shutil.copy(IRIS, "iris.csv")
+    shutil.copy(EXAMPLES / "penguins/penguins.csv", ".")
+    assert main(["init", "iris.csv", "--class", "thesis"]) == 0
+    assert main(["init", "penguins.csv", "--group", "species", "--name", "birds"]) == 0
+    done = run("make", "bundle")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "paper.tex" in members("submission.zip")
+    assert all(word in pdf_text("paper.pdf") for word in ("setosa", "Gentoo"))
+    assert write_archive().stale == ()
+    for name in ("iris.csv", "penguins.csv", "addreport.toml"):
+        Path(name).unlink()
+    folder = as_its_reader(tmp_path_factory)
+    for name, n in (("out/results.json", 150), ("out/birds/results.json", 342)):
+        assert (folder / name).read_bytes() == Path(name).read_bytes() and numbers(name)["n"] == n
 
 
 def test_an_archive_that_gives_other_numbers_is_not_written(monkeypatch):
