@@ -1,11 +1,9 @@
 import json
 import os
-import pty
 import shutil
 import signal
 import subprocess
 import sys
-import termios
 from pathlib import Path
 
 import numpy as np
@@ -215,7 +213,11 @@ def test_templates_can_be_copied_overridden_and_extended(capsys):
         assert "own/report.tex.j2, line 2" in capsys.readouterr().err
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no pseudo-terminal")
 def test_progress_shows_on_a_terminal_only():
+    import pty
+    import termios
+
     script = (
         "import time; from addreport.common import progress; progress.enable();"
         "[time.sleep(0.1) for _ in progress.track(range(14), 'Reading', 14)]"

@@ -13,7 +13,7 @@ import pyreadstat
 import pytest
 from numpy.testing import assert_allclose
 
-from addreport import InputError, __version__, read_settings, write_archive
+from addreport import InputError, Settings, __version__, read_settings, write_archive
 from addreport.cli.commands import main
 from addreport.output.deposit import depositing
 from addreport.output.deposit.rebuilding import differing_keys
@@ -266,6 +266,12 @@ def test_an_archive_that_gives_other_numbers_is_not_written(monkeypatch):
     with pytest.raises(InputError, match=r'give other values of "means".* Nothing was written'):
         write_archive()
     assert snapshot(Path()) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, names are always Unicode")
+def test_a_name_in_another_encoding_is_refused():
+    with pytest.raises(InputError, match=r"a\?o\.csv is not in UTF-8.*Rename"):
+        write_archive(Settings.of({"data": shutil.copy(IRIS, "a\udcf1o.csv")}))
 
 
 def test_only_the_last_digits_may_differ():

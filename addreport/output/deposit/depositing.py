@@ -59,7 +59,8 @@ def deposit(runs: Mapping[str, Run], options: ArchiveOptions) -> Archive:
     contents |= _rebuilt(contents, runs, results, options.used_only)
     say = Language(report.language)
     statement = prose.statement(say, options)
-    contents |= {"requirements.txt": requirements().encode(), "availability.txt": f"{statement}\n".encode()}
+    contents["requirements.txt"] = requirements(file for run in every for file in run.files).encode()
+    contents["availability.txt"] = f"{statement}\n".encode()
     title = clean(report.title) if isinstance(report.title, str) else ""
     contents = {"README.md": prose.readme(say, title, contents, options).encode(), **contents}
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ...errors import InputError
 from ...options import DataOptions, declarations
 from ...options.settings import Settings
 from ...read.formats import from_common_folder
@@ -15,17 +16,20 @@ DATA = "data"
 
 def data_names(runs: Sequence[Run]) -> dict[Path, str]:
     """Files keep their names, since those of a stack are a column. Namesakes keep their folders too."""
-    files = list(dict.fromkeys(_whole(file) for run in runs for table in run.tables for file in table.files))
-    places = {(file.parent, file.stem.casefold()) for file in files}
+    files = list(dict.fromkeys(file for run in runs for file in run.files))
+    places = {(file.parent.resolve(), file.stem.casefold()) for file in files}
     has_namesakes = len({stem for _, stem in places}) < len(places)
     names = from_common_folder(files) if has_namesakes else [file.name for file in files]
+    for name in names:
+        if (legible := name.encode(errors="replace").decode()) != name:
+            raise InputError(f"The name of {legible} is not in UTF-8, as settings must be. Rename the file.")
     return {file: f"{DATA}/{name}" for file, name in zip(files, names, strict=True)}
 
 
 def reading_from(names: Mapping[Path, str], settings: Settings) -> Settings:
     paths = [option.name for option in declarations(DataOptions) if option.is_path]
-    moved = {key: names[_whole(settings.analysis[key])] for key in paths if settings.analysis.get(key)}
-    return settings.overridden_by({**moved, "data": [names[_whole(file)] for file in settings.files]})
+    moved = {key: names[Path(settings.analysis[key])] for key in paths if settings.analysis.get(key)}
+    return settings.overridden_by({**moved, "data": [names[Path(file)] for file in settings.files]})
 
 
 def template_files(folder: Path) -> dict[str, bytes]:
@@ -42,7 +46,3 @@ def template_files(folder: Path) -> dict[str, bytes]:
         for path in files
         if path.suffix == SUFFIX or is_mentioned(path.relative_to(folder))
     }
-
-
-def _whole(path: str | Path) -> Path:
-    return Path(os.path.normpath(Path(path).absolute()))

@@ -1,6 +1,7 @@
 """What an analysis read, and which part of that it used."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,10 @@ class Run(Struct, frozen=True):
     @property
     def analysis(self) -> Analysis:
         return self.main.analysis
+
+    @property
+    def files(self) -> list[Path]:
+        return [file for table in self.tables for file in table.files]
 
     @property
     def with_variants(self) -> list[Analysis]:

@@ -26,9 +26,8 @@ def used_part(run: Run, stem: str) -> tuple[dict[str, bytes], Settings]:
     used = {name for analysis in analyses for name in columns_with_a_part(analysis)}
     used |= _consulted_by_some(analyses)
     coded = _coded(analyses)
-    cells = _cells(
-        Use(source, {name: name for name in run.data.columns if name in used}, run.data.lines), coded
-    )
+    columns = {name: name for name in run.data.columns if name in used}
+    cells = _cells(Use(source, columns, run.data.lines), coded)
     label = None
     if not table.label and not run.analysis.dataset.means and len(run.data.lines) < table.rows:
         label = name_columns([*table.columns, "row"])[-1]
@@ -68,7 +67,7 @@ def _cells(use: Use, coded: Collection[str]) -> pl.DataFrame:
 
     def spelt(column: pl.Series) -> pl.Series:
         if use.columns[column.name] in coded or column.dtype == pl.String:
-            return use.source.categories(column)
+            return use.source.categories(column).replace("", None)
         return as_digits(column)
 
     return pl.DataFrame([spelt(column).alias(use.columns[column.name]) for column in cells])

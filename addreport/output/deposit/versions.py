@@ -1,23 +1,25 @@
 """The exact versions of addreport and of all that it needs, as pip reads them."""
 
 import platform
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from importlib import metadata
+from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ... import __version__
+from ...read.file_types import identify
 
 
 def system() -> str:
     return f"Python {platform.python_version()}, {platform.system()} {platform.machine()}"
 
 
-def requirements() -> str:
+def requirements(data: Iterable[Path]) -> str:
     """addreport's own line is a remark, or pip would fetch whatever has that name in its index."""
-    # The reader of R's files is an extra, and is listed if it is installed.
-    found = dict(_needed_by("addreport", ["r"], set()))
+    extras = ["r"] if "r" in map(identify, data) else []
+    found = dict(_needed_by("addreport", extras, set()))
     lines = [f"# addreport=={__version__}", f"# {system()}", *(f"{n}=={found[n]}" for n in sorted(found))]
     return "".join(f"{line}\n" for line in lines)
 
