@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .api.archiving import write_archive
     from .api.estimator import DiscriminantAnalysis as DiscriminantAnalysis
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "InputError",
     "Prediction",
