@@ -52,6 +52,8 @@ class Paper:
             stored = (self._folder / self._store / "record.json").read_bytes()
             self._record = msgspec.json.decode(stored, type=_Record)
         self.passes = 0
+        # Only the main thread hears of an interrupt, and says so here.
+        self.is_interrupted = False
 
     @property
     def warnings(self) -> list[str]:
@@ -111,16 +113,23 @@ class Paper:
         for drawing in (True,) if sources.may_draw else (False, True):
             sources.instruct(scratch, drawing=drawing)
             try:
-                compiled = self._compiler.once(self.source, scratch, first=reading(HOOKS))
+                compiled = self._run(scratch, first=reading(HOOKS))
             except TexError:
                 _restore(scratch, notes)
                 continue
             was_refused = drawing and not sources.may_draw
             return compiled, sources.after(compiled, self._store, started, was_refused=was_refused)
-        return self._compiler.once(self.source, scratch), Sources(self.source, self._program, Kept())
+        return self._run(scratch), Sources(self.source, self._program, Kept())
+
+    def _run(self, scratch: Path, first: str = "") -> Compiled:
+        if self.is_interrupted:
+            raise KeyboardInterrupt
+        return self._compiler.once(self.source, scratch, first)
 
     def _update_bibliography(self, scratch: Path, started: float) -> None:
         cited, names = citations(self.source, scratch)
+        # The paper may write a database of its own.
+        cited += b"".join(file.read_bytes() for file in sorted(scratch.glob("*.bib")))
         if digest(cited) == self._record.citations and are_unchanged(self._record.databases, self._folder):
             return
         make_bibliography(self.source, scratch)
@@ -159,7 +168,10 @@ class Paper:
         """Make goes by dates, so the PDF gets one that is no older than what it was made from."""
         own = (self._folder / name for name in self._record.files | self._record.databases)
         sources = [path for path in (*data, *own) if path != self.pdf and path.exists()]
-        file, listed = (self._folder / self._store).with_suffix(".d"), dependency_file([self.pdf], sources)
+        # Make runs in the paper's folder, wherever this does.
+        near = [path if path.is_absolute() else Path(os.path.relpath(path, self._folder)) for path in sources]
+        file = (self._folder / self._store).with_suffix(".d")
+        listed = dependency_file([Path(self.pdf.name)], near)
         if not file.is_file() or file.read_bytes() != listed:
             file.write_bytes(listed)
         if any(path.stat().st_mtime_ns > self.pdf.stat().st_mtime_ns for path in sources):
