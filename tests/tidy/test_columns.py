@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 from addreport import InputError, analyse
 from addreport.common.text import match_columns
+from addreport.options.as_flags import quoted
 from addreport.tidy import Wanted
 from tests.tidy.sheets import (
     ROWS,
@@ -353,7 +354,7 @@ def test_nine_is_a_code_across_the_items_of_a_scale():
     rows = ROWS
     for item in ("q1", "q2", "q3"):
         rows = with_column(item, [9, *whole(1, 5)[1:]], rows)
-    assert "Give --missing q1=9,q2=9,q3=9 if" in question(rows, group="zone")
+    assert f"Give --missing {quoted('q1=9,q2=9,q3=9')} if" in question(rows, group="zone")
 
 
 def test_all_doubts_come_in_one_message():
@@ -417,7 +418,7 @@ def test_coordinates_with_three_decimals_are_not_thousands():
 
 def test_results_saved_by_an_earlier_analysis_are_asked_about():
     rows = with_column("Dis1_2", REALS / 10, with_column("Dis_1", FEW))
-    assert "Give --drop Dis_1,Dis1_2 if so" in question(rows, group="zone")
+    assert f"Give --drop {quoted('Dis_1,Dis1_2')} if so" in question(rows, group="zone")
     assert len(tidied(rows, group="zone", keep=["Dis_1", "Dis1_2"]).variables) == 5
 
 

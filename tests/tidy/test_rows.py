@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from addreport.options.as_flags import quoted
 from addreport.tidy.rows import added_rows
 from tests.tidy.sheets import (
     ROWS,
@@ -245,7 +246,7 @@ def long_rows(name, value):
 @pytest.mark.parametrize("names", [("trait", "value"), ("metal", "ppm"), ("parámetro", "x")])
 @pytest.mark.parametrize("group", [None, "zone"])
 def test_a_long_table_is_recognised(names, group):
-    assert f"Give --long {','.join(names)}, or --keep" in question(long_rows(*names), group=group)
+    assert f"Give --long {quoted(','.join(names))}, or --keep" in question(long_rows(*names), group=group)
     assert tidied(long_rows(*names), group=group, long=names).variables == ("a", "b", "c")
     assert tidied(long_rows(*names), group="zone", keep=names[1:]).rows == 72
 
@@ -254,7 +255,7 @@ def test_a_long_table_with_a_column_of_limits_is_recognised():
     rows = [
         [*row[:3], row[3] * 10 ** (i % 3), 0.1 * (1 + i % 3)] for i, row in enumerate(long_rows("", "")[1:])
     ]
-    assert "Give --long oxide,value" in question(
+    assert f"Give --long {quoted('oxide,value')}" in question(
         [["id", "zone", "oxide", "value", "DL"], *rows], group="zone"
     )
 
