@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-import sys
+import sysconfig
 import tempfile
 import unicodedata
 from pathlib import Path
@@ -18,7 +18,7 @@ from addreport.output.bundle.comparing import first_difference
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 IRIS = EXAMPLES / "iris/iris.csv"
-COMMAND = Path(sys.executable).with_name("addreport")
+COMMAND = Path(sysconfig.get_path("scripts"), "addreport")
 
 
 def sample(seed=0, n=30, p=3, r=3, effect=1.5):

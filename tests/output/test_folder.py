@@ -132,6 +132,7 @@ def test_results_are_strict_json_with_null_for_the_undefined():
     assert results["individual_cos2"][-1] == [None, None] and results["box_m_chi2"] is None
 
 
+@pytest.mark.skipif(os.name == "nt", reason="few accounts on Windows may make a symbolic link")
 @pytest.mark.parametrize("role", ["data", "supplementary"])
 def test_an_earlier_output_that_is_read_stays_for_good(role):
     table = sample().write_csv().encode()

@@ -86,7 +86,7 @@ def test_a_long_table_goes_to_the_appendix_if_there_is_one():
 @pytest.mark.parametrize("shape", [(40, 8, 4), (150, 3, 2), (400, 120, 30)], ids=str)
 def test_one_pass_gives_final_pages_in_order_with_nothing_in_the_margin(shape):
     write_report(analyse(sample(0, *shape)), pdf=True)
-    source = Path("out/report.tex").read_text()
+    source = Path("out/report.tex").read_text(encoding="utf-8")
     for _ in range(2):
         log = typeset(Path("out"), source, name="again")
     assert re.findall(r"Overfull.*|.*Warning.*", log) == []
@@ -94,4 +94,4 @@ def test_one_pass_gives_final_pages_in_order_with_nothing_in_the_margin(shape):
     assert text == pdf_text("out/report.pdf")
     assert not re.search(r"−0\.0+(?!\d)|NaN", text)
     assert squeezed(f"addreport {__version__}") in text
-    assert __version__ in Path("out/references.bib").read_text()
+    assert __version__ in Path("out/references.bib").read_text(encoding="utf-8")
