@@ -204,4 +204,6 @@ def _overview() -> str:
 def _help(name: str, command: _Command) -> str:
     usage = f"usage: addreport {name} {command.operand}{' [OPTIONS]' if command.listed else ''}"
     parts = [usage, f"{command.summary}\n{command.details}".strip(), option_list(_options_of(command.listed))]
-    return "\n\n".join(filter(None, [*parts, first_options(_options_of(command.unlisted))]))
+    # The archive holds no report, so those options would mislead.
+    first = "" if name == "archive" else first_options(_options_of(command.unlisted))
+    return "\n\n".join(filter(None, [*parts, first]))
