@@ -9,7 +9,7 @@ from .. import __version__
 from ..common import progress
 from ..errors import InputError, TexError, suggestion
 from ..options import STAGES, Declaration, declarations, validate
-from ..options.commands import BuildOptions, BundleOptions, InitOptions, PaperOptions
+from ..options.commands import ArchiveOptions, BuildOptions, BundleOptions, InitOptions, PaperOptions
 from ..options.declaring import Options
 from ..options.settings import FILE_NAME
 from . import flags, process
@@ -88,6 +88,12 @@ def _bundle(given: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
+def _archive(given: dict[str, Any]) -> str:
+    from .archive_command import archive
+
+    return archive(given)
+
+
 def _templates(given: dict[str, Any]) -> str:
     from ..output.project import copy_templates
 
@@ -140,6 +146,15 @@ _COMMANDS = {
         "The archive is compiled and compared with each.",
         listed=[BundleOptions],
     ),
+    "archive": _Command(
+        _archive,
+        "[DATA...]",
+        "Pack the data, settings and versions for a repository.",
+        f"It reads {FILE_NAME}, and takes the options of build too.\n"
+        "The archive is rebuilt in an empty folder, and its results are compared.",
+        listed=[ArchiveOptions, BuildOptions],
+        unlisted=STAGES,
+    ),
     "templates": _Command(_templates, "FOLDER", "Copy the templates out, to change them."),
 }
 
@@ -164,7 +179,11 @@ def _answer(arguments: Sequence[str]) -> str:
 
 
 def _options_of(stages: Sequence[type[Options]]) -> list[Declaration]:
-    return [option for stage in stages for option in declarations(stage)]
+    """A command's own --out displaces that of the report."""
+    options: dict[str, Declaration] = {}
+    for option in (option for stage in stages for option in declarations(stage)):
+        options.setdefault(option.name, option)
+    return list(options.values())
 
 
 def _overview() -> str:
@@ -185,4 +204,6 @@ def _overview() -> str:
 def _help(name: str, command: _Command) -> str:
     usage = f"usage: addreport {name} {command.operand}{' [OPTIONS]' if command.listed else ''}"
     parts = [usage, f"{command.summary}\n{command.details}".strip(), option_list(_options_of(command.listed))]
-    return "\n\n".join(filter(None, [*parts, first_options(_options_of(command.unlisted))]))
+    # The archive holds no report, so those options would mislead.
+    first = "" if name == "archive" else first_options(_options_of(command.unlisted))
+    return "\n\n".join(filter(None, [*parts, first]))
