@@ -93,10 +93,14 @@ class Insisting:
             for other in _in_the_way(position, others):
                 if other in lesser:
                     pushed.append(other)
+                    cost += _PUSHING_COST
                 else:
                     cost += _STRIKING_COST if _strikes(position, placed[other]) else _CROSSING_COST
-            cost += _PUSHING_COST * len(pushed)
-            if not best or cost < best.cost:
+                if best and cost >= best.cost:
+                    # What rules out one position tends to rule out the next, so it is tried first.
+                    others = [(other, placed[other]), *(each for each in others if each[0] != other)]
+                    break
+            else:
                 best = Offer(cost, position, pushed)
         assert best
         return best

@@ -1,10 +1,13 @@
 """A painted crowd as a PNG file."""
 
 import io
+from functools import lru_cache
 
 from ..figures.model import Raster
 
 
+# Several figures, at two widths each, show one crowd.
+@lru_cache(maxsize=8)
 def crowd_png(raster: Raster) -> bytes:
     """With a palette and no transparency, so that TeX copies it into the PDF without decoding it."""
     from PIL import Image

@@ -140,7 +140,7 @@ def expected(study):
             ("Between/total", "λ"): column(AXES, lam),
             ("Corrected for bias", "λ"): column(AXES, shown * stored["eigenvalue_estimates"]),
             ("Corrected for bias", "95% CI"): column(
-                AXES, *shown * np.transpose(stored["bootstrap"]["eigenvalues"])
+                AXES[:2], *np.transpose(stored["bootstrap"]["eigenvalues"][:2])
             ),
             ("Between/total", "%"): column(AXES, lam / lam.sum()),
             ("Between/total", "Cum. %"): column(AXES, lam.cumsum() / lam.sum()),

@@ -7,6 +7,7 @@ import pytest
 from addreport.cli.commands import main
 from addreport.document.convention import CONVENTIONS
 from addreport.document.inline import plain, text
+from addreport.read.numbering import Numbering
 from addreport.report.language import Language
 from addreport.report.notices import notice
 from addreport.tidy import Decision, Reason
@@ -15,7 +16,7 @@ from tests.tidy.sheets import ROWS, X, with_column, write
 
 def said(decision, *language, group=(), **more):
     say = Language(*language or ["en"], group=group)
-    return plain(notice(say, decision, "line", **more), say.notation).replace("\u00a0", " ")
+    return plain(notice(say, decision, Numbering("line"), **more), say.notation).replace("\u00a0", " ")
 
 
 @pytest.mark.parametrize("code", ["en", "es", "pt", "fr"])

@@ -96,11 +96,6 @@ class Description(Struct, frozen=True, eq=False, dict=True):
         deviations = np.sqrt(variances * ratio(own * 1.0, own - 1.0)[:, None])
         return CellSummaries(groups, levels, means, deviations, exact_boxes(dataset, of_row))
 
-    @cached_property
-    def measurements(self) -> Rows:
-        """The individuals of the sample, before any adjustment or standardisation."""
-        return self.study.dataset.rows_at(self.study.sample.places)
-
     def boxes(self, variables: Ints | slice = slice(None), log_offsets: Floats | None = None) -> BoxSummaries:
         """Quartiles and whiskers; from a sample, if the rows are very many."""
         rows = self.study.rows

@@ -42,10 +42,14 @@ class Rule(ReadOnly, frozen=True):
             return np.array(
                 [squared_lengths(np.dot(root, points - centre[:, None])) for root, centre in pairs]
             )
-        points, centres = np.dot(self.roots[0], points), np.dot(self.roots[0], self.centres.T)
+        root, centres = self.roots[0], self.centres.T
+        if not isinstance(root, float):
+            points, centres, root = root @ points, root @ centres, 1.0
         distances = (-2 * centres.T) @ points
         distances += squared_lengths(points)
         distances += squared_lengths(centres)[:, None]
+        # A number scales the r distances, which are fewer than the k coordinates.
+        distances *= root**2
         return np.asarray(np.maximum(distances, 0, out=distances))
 
     def distances_as_measured(self, points: Floats, directions: Floats, gaps: Mask) -> Floats:
@@ -75,7 +79,10 @@ class Rule(ReadOnly, frozen=True):
         return distances + self.penalties[:, None]
 
     def allocate(self, distances: Floats) -> Ints:
-        return np.asarray(self.costs(distances).argmin(0))
+        costs, r = self.costs(distances), len(distances)
+        # As argmin(0), which is eight times slower: of the cheapest groups, the first ranks highest.
+        ranks = np.arange(r, 0, -1, dtype=np.int16)[:, None]
+        return np.asarray(r - (ranks * (costs == costs.min(0))).max(0, initial=1), dtype=np.intp)
 
     def posteriors(self, distances: Floats) -> Floats:
         costs = self.costs(distances)

@@ -68,9 +68,14 @@ class Study(Struct, frozen=True, dict=True):
         return replace(self, sample=replace(self.sample, places=places, odds=odds))
 
     @cached_property
+    def measurements(self) -> Rows:
+        """The individuals of the sample, before any adjustment or standardisation."""
+        return self.dataset.rows_at(self.sample.places)
+
+    @cached_property
     def rows(self) -> Rows:
         """The individuals of the sample, standardised, with their units numbered as they come."""
-        rows = self._standardised(self.dataset.rows_at(self.sample.places))
+        rows = self._standardised(self.measurements)
         return replace(
             rows,
             weights=rows.weights / self.sample.odds,

@@ -51,7 +51,7 @@ def find_rates(study: Study, validation: Validation) -> Rates | None:
         return Rate(values, ends)
 
     rows, others = study.rows, sizes.sum() - sizes
-    posteriors = validation.posteriors(dataset.rows_at(rows.places))
+    posteriors = validation.posteriors(study.measurements)
     weights, units = 1 / study.sample.odds, study.design.unit_of(rows)
     areas = np.array([_area(posteriors[g], rows.groups == g, weights, units) for g in range(study.r)])
     return Rates(

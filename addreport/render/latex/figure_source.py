@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
 from msgspec import Struct
 
 from ...common.arrays import Floats
@@ -12,7 +13,6 @@ from ...figures.model import Frame, Layout
 from ...figures.primitives import as_primitives
 from ..crowd_image import crowd_png
 from .escape import Latex
-from .templates import each_pair
 
 
 class Drawn(Struct, frozen=True):
@@ -41,10 +41,10 @@ def draw(layout: Layout, back_end: str, render: Callable[..., Latex], suffix: st
 
 
 def _listed(points: Floats, decimals: int, to_a_line: int) -> Latex:
-    pairs = each_pair(points, decimals)
-    return Latex(
-        "\n".join("".join(pairs[start : start + to_a_line]) for start in range(0, len(pairs), to_a_line))
-    )
+    """In one formatting, since there may be thousands. Adding 0 turns −0 into 0."""
+    pair, (lines, rest) = f"(%.{decimals}f,%.{decimals}f)", divmod(len(points), to_a_line)
+    pattern = "\n".join([pair * to_a_line] * lines + [pair * rest] * bool(rest))
+    return Latex(pattern % tuple((np.round(points, decimals) + 0.0).ravel().tolist()))
 
 
 def _decimals(frame: Frame) -> int:

@@ -32,7 +32,7 @@ def tables(build: Builder) -> Iterator[Table]:
 
 def coefficient_formats(build: Builder, sizes: Floats, of: Literal["values", "covariates"]) -> list[Format]:
     """Given the largest coefficient of each variable, or of each covariate."""
-    typical = np.abs(getattr(build.analysis.description.measurements, of)).max(1)
+    typical = np.abs(getattr(build.analysis.description.study.measurements, of)).max(1)
     digits = build.context.options.digits
     return [for_coefficients(size, digits, value) for size, value in zip(sizes, typical, strict=True)]
 
@@ -121,7 +121,7 @@ def _formats(build: Builder, matrix: Floats, p: int) -> list[Format]:
 
 def _terms(build: Builder) -> Floats:
     """A row for each individual, with what the coefficients multiply."""
-    rows = build.analysis.description.measurements
+    rows = build.analysis.description.study.measurements
     return np.vstack([rows.values, rows.covariates, np.ones(len(rows))]).T
 
 
