@@ -120,6 +120,16 @@ def test_the_paper_cites_the_supplement_which_has_the_rest():
     assert "Cohen" not in paper and "??" not in paper + text
 
 
+def test_no_caption_of_the_supplement_ends_a_page():
+    sample(n=90).write_csv("data.csv")
+    assert main(["init", "data.csv"]) == 0 and main(["build"]) == 0
+    preamble = Path("supplement.tex").read_text().partition(r"\begin{document}")[0]
+    table = r"\begin{fixedtable}\caption{Stranded}\input{out/tables/individuals}\end{fixedtable}"
+    pages = (rf"\clearpage\noindent\rule{{1pt}}{{\dimexpr\textheight-{room}pt}}{table}" for room in (60, 140))
+    typeset(Path(), rf"{preamble}\begin{{document}}{''.join(pages)}\end{{document}}")
+    assert len(re.findall(r"Stranded[A-Z]", pdf_text("host.pdf"))) == 2
+
+
 def test_a_talk_has_no_supplement_and_takes_a_second_analysis():
     sample().write_csv("data.csv")
     assert main(["init", "data.csv", "--class", "beamer"]) == 0
