@@ -42,8 +42,12 @@ class Starter:
             raise InputError(
                 f'--out: TeX and make cannot share "{asked.out}". Use letters, digits and hyphens.'
             )
-        overview = _overview(compose(analysis, asked))
+        overview = _overview(draft := compose(analysis, asked))
         suited: dict[str, Any] = host.options(asked.paper, wide=[overview, "descriptives"])
+        if host.page_width:
+            # The supplement has one column, whatever the paper has.
+            in_supplement = _left_out_tables(draft, _usual_tables(draft))
+            suited["widths"] = dict.fromkeys(in_supplement, f"{_NARROWEST_SUPPLEMENT}pt") | suited["widths"]
         names = _proposed_names(analysis, asked) | settings.report.get("variable_names", {})
         self.settings = settings.overridden_by(
             suited | settings.report | ({"variable_names": names} if names else {})

@@ -1,7 +1,7 @@
 """Puts the sections together."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from .. import __version__
 from ..analysis.analysis import Analysis
@@ -37,7 +37,7 @@ def compose(analysis: Analysis, options: ReportOptions, *, every_column: bool = 
     for draft in drafts:
         exhibits |= {table.name: table for table in draft.tables}
         values |= draft.values
-    _check_widths(options, exhibits)
+    _check_widths(options, [*exhibits, *context.say.names_in("table")])
     texts = fragments(drafts, exhibits)
     written, words = _parts(texts.values()), context.say.words("writer")
     convention = context.convention
@@ -72,8 +72,8 @@ def _catalogue(context: Context) -> dict[str, Number | Text]:
     }
 
 
-def _check_widths(options: ReportOptions, exhibits: Mapping[str, Exhibit]) -> None:
-    """A figure on other axes may be named, since the data decide which planes are drawn."""
+def _check_widths(options: ReportOptions, exhibits: Sequence[str]) -> None:
+    """Any table may be named, and a figure on other axes, since the data decide which there are."""
 
     def on_any_axes(name: str) -> str:
         return re.sub(r"(-\d+)+$", "-1", name)

@@ -94,6 +94,9 @@ class Language:
     def plain(self, key: str, /, **values: Filling) -> str:
         return plain(self(key, **values), self.notation)
 
+    def names_in(self, table: str) -> list[str]:
+        return list(self._texts[table])
+
     def words(self, table: str) -> dict[str, str]:
         return {name: self.pattern(f"{table}.{name}") for name in self._texts[table]}
 

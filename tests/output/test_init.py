@@ -120,6 +120,15 @@ def test_the_paper_cites_the_supplement_which_has_the_rest():
     assert "Cohen" not in paper and "??" not in paper + text
 
 
+def test_a_paper_in_two_columns_has_a_supplement_in_one_whose_tables_may_go():
+    table = sample(n=60)
+    table.with_columns(x1=table["x1"].scatter(0, 900)).write_csv("data.csv")
+    assert main(["init", "data.csv", "--class", "IEEEtran"]) == 0
+    assert read_settings().report["widths"]["outliers"] == "420pt"
+    sample(n=60).write_csv("data.csv")
+    assert main(["build"]) == 0 and not Path("out/tables/outliers.tex").exists()
+
+
 def test_no_caption_of_the_supplement_ends_a_page():
     sample(n=90).write_csv("data.csv")
     assert main(["init", "data.csv"]) == 0 and main(["build"]) == 0
