@@ -6,7 +6,7 @@ import shutil
 import signal
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from ..errors import InputError
 _STAGE_NAME = re.compile(r"\.addreport-[a-z0-9_]{8}")
 # A run holds this file locked for as long as it uses the stage. The system unlocks it if the run dies.
 _LOCK = ".lock"
-_FOLDER_LOCK = ".addreport-lock"
+_FOLDER_LOCK, _STARTING_LOCK = ".addreport-lock", ".addreport-start"
 
 
 class Change(NamedTuple):
@@ -38,15 +38,15 @@ def alone_in(folder: Path) -> Iterator[None]:
 def stage_in(folder: Path) -> Iterator[Path]:
     """A scratch folder inside this one."""
     stage = folder / f".addreport-{os.urandom(4).hex()}"
-    with _made(folder):
-        try:
+    with _made(folder), ExitStack() as in_use:
+        in_use.callback(shutil.rmtree, stage, ignore_errors=True)
+        # Until it is locked, a new stage would look abandoned to another run.
+        with _locked(folder / _STARTING_LOCK):
             # Not tempfile's: on Windows, the files would keep its owner-only permissions after the move.
             stage.mkdir()
-            with _locked(stage / _LOCK):
-                _remove_abandoned_stages(beside=stage)
-                yield stage
-        finally:
-            shutil.rmtree(stage, ignore_errors=True)
+            in_use.enter_context(_locked(stage / _LOCK))
+            _remove_abandoned_stages(beside=stage)
+        yield stage
 
 
 @contextmanager

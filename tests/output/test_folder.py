@@ -285,3 +285,14 @@ def test_an_outsized_resolution_is_refused_with_one_that_will_do(rivers, options
     with pytest.raises(InputError, match=r"--resolution: .* million pixels.* Give \d{4} or less"):
         write_report(rivers, resolution=2400, **options)
     assert not Path("out").exists()
+
+
+def test_stages_that_start_together_do_not_clear_each_other_away():
+    def write(_):
+        with stage_in(Path()) as stage:
+            (stage / "file").write_text("kept")
+            return (stage / "file").read_text()
+
+    with ThreadPoolExecutor(8) as threads:
+        assert set(threads.map(write, range(200))) == {"kept"}
+    assert not list(Path().iterdir())

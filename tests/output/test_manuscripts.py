@@ -43,7 +43,7 @@ def test_water_chemistry_for_elsevier():
     options = ["--group", "Aquifer", "--id", "Sample", "--cluster", "Well", "--transform", "EC:As=log10"]
     words = made(frame, "--class", "elsarticle", *options, "--where", "Remarks != field duplicate")
     assert "three aquifers (52 samples in 27 wells)" in words
-    assert "The two samples recorded as “field duplicate” (remarks) were excluded." in words
+    assert "The two samples marked “field duplicate” (remarks) were excluded." in words
     assert "SO42-" not in words and "permil" not in words and " rows " not in words
 
 

@@ -50,14 +50,14 @@ def test_the_methods_state_each_step_with_its_counts():
     document = compose(analyse(STUDY, "zone", **RECIPE).analysis, ReportOptions())
     said = paragraph(document, "methods-preparation")
     for words in (
-        "Only rows with depth ≥ 0.5 were kept, which removed six rows.",
+        "The analysis was restricted to records with depth ≥ 0.5, which excluded six.",
         "Plots s2 and s3 were excluded.",
         "two values of x1 (1.3% of all the measurements) were below their detection limit",
         "replaced by half that limit",
         "One missing value of x2 was replaced by the variable’s median",
         "x1 was transformed to base-10 logarithms. The variable x2 was transformed to square roots.",
-        f"same value of plot within a zone were averaged, giving {units} plots",
-        "Of the 60 rows in the file, 52",
+        f"Within each zone, records were averaged by plot, giving {units} plots",
+        "Of the 60 records, 52",
     ):
         assert words in said
     assert column(document.tables["rows"], "count") == [60, -6, -2, 52, units]
@@ -67,7 +67,11 @@ def test_the_methods_state_each_step_with_its_counts():
     ("language", "noun", "words"),
     [
         ("es", "muestra", ["depth ≥ 0,5", "Se excluyeron las muestras s2 y s3", "dos valores de x1"]),
-        ("pt", "amostra", ["As amostras s2 e s3 foram excluídas", "substituídos pela metade", "seis linhas"]),
+        (
+            "pt",
+            "amostra",
+            ["As amostras s2 e s3 foram excluídas", "substituídos pela metade", "excluiu seis"],
+        ),
         ("fr", "échantillon", ["Les échantillons s2 et s3 ont été exclus.", "deux valeurs inférieures"]),
     ],
 )
@@ -128,7 +132,8 @@ def test_lists_pools_and_log_ratios_in_the_methods():
     document = compose(result.analysis, ReportOptions())
     said = paragraph(document, "methods-preparation")
     assert "The zones zone1 and zone2 were pooled as low." in said
-    assert "Only rows with plot ≠ (p1 or p2) and depth < 4 were kept" in said
+    assert "The 18 records marked “p1” or “p2” (plot) were excluded." in said
+    assert "restricted to records with depth < 4" in said
     assert "three quantitative variables were treated as parts of a composition" in said
     assert "aitchison1986" in [work.key for work in document.works]
 
