@@ -46,7 +46,6 @@ SUBMITTING = [
     ("Bundle", ["bundle", "paper.tex", "--out", "submission.zip"]),
     ("Archive", ["archive", "--out", "archive.zip"]),
 ]
-ROUNDS = 3
 
 
 def breadth(words: str = "") -> bool:
@@ -59,7 +58,7 @@ def breadth(words: str = "") -> bool:
             settings.write_text(
                 f'data = "{data.name}"\ngroup = "group"\n{options.replace("DATA", data.name)}\n'
             )
-            (command,) = alternate([[COMMAND, "build", "--settings", settings]], ROUNDS)
+            (command,) = alternate([[COMMAND, "build", "--settings", settings]], 1)
             timer = [sys.executable, Path(__file__).with_name("time_library.py"), settings]
             print_row(feature, shape(*size), command, subprocess.check_output(timer, text=True).strip())
     for feature, command in SUBMITTING:

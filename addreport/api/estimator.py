@@ -46,7 +46,9 @@ class DiscriminantAnalysis(ClassifierMixin, TransformerMixin, BaseEstimator):  #
         if len(self.classes_) < 2:
             raise InputError("y has only one class. Give rows of two or more.")
         options, groups_named = validate(AnalysisOptions, self._options()), tuple(map(str, self.classes_))
-        self.model_ = fit_rows(Rows.of(values.T, groups), groups_named, self._names(), options)
+        # Otherwise numpy would copy the whole of it each time that it takes a group's rows.
+        rows = Rows.of(np.ascontiguousarray(values.T), groups)
+        self.model_ = fit_rows(rows, groups_named, self._names(), options)
         self.eigenvalues_, self.correlations_ = self.model_.axes.eigenvalues, self.model_.axes.correlations
         self._training = X, y
         return self

@@ -1,6 +1,7 @@
 """Each group's means, spreads and quartiles in the original units."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 from msgspec import Struct
@@ -49,7 +50,8 @@ class CellSummaries(ReadOnly, frozen=True):
     levels: Ints
     means: Floats
     deviations: Floats
-    quartiles: BoxSummaries
+    # Sorting every row is slow, and most tables show none.
+    quartiles: Callable[[], BoxSummaries]
 
 
 class Description(Struct, frozen=True, eq=False, dict=True):
@@ -94,7 +96,7 @@ class Description(Struct, frozen=True, eq=False, dict=True):
         levels, groups = np.divmod(cells, len(sizes))
         (means, variances), own = _original_moments(dataset, of_row), sizes[groups, levels]
         deviations = np.sqrt(variances * ratio(own * 1.0, own - 1.0)[:, None])
-        return CellSummaries(groups, levels, means, deviations, exact_boxes(dataset, of_row))
+        return CellSummaries(groups, levels, means, deviations, partial(exact_boxes, dataset, of_row))
 
     def boxes(self, variables: Ints | slice = slice(None), log_offsets: Floats | None = None) -> BoxSummaries:
         """Quartiles and whiskers; from a sample, if the rows are very many."""

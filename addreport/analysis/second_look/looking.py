@@ -7,7 +7,8 @@ from ..study.design import Design
 from ..study.study import Study
 from ..study.units import Columns, design_of, lies_within, recurs, units_of
 from .candidates import Candidate
-from .own_effect import own_effect
+from .own_effect import error_under, own_effect
+from .stakes import Stakes
 
 
 class Look(Struct, frozen=True):
@@ -18,18 +19,20 @@ class Look(Struct, frozen=True):
     displaces: bool = False
 
 
-def look_at(candidate: Candidate, study: Study) -> Look | None:
+def look_at(candidate: Candidate, stakes: Stakes) -> Look | None:
     """None if it has nothing to add to the study's design, or would redraw the declared units."""
+    study = stakes.study
     if candidate.option == "adjust":
-        return _as_category(candidate, study)
+        return _as_category(candidate, stakes)
     return _as_block(candidate, study) if candidate.option == "block" else _as_cluster(candidate, study)
 
 
-def _as_category(candidate: Candidate, study: Study) -> Look | None:
+def _as_category(candidate: Candidate, stakes: Stakes) -> Look | None:
+    study = stakes.study
     if candidate.column in study.design.options.values():
         return None
     design = replace(study.design, category=units_of(study.dataset, candidate.column))
-    return Look(candidate, design, own_effect(study, study.design, design))
+    return Look(candidate, design, own_effect(study, stakes.error, design))
 
 
 def _as_block(candidate: Candidate, study: Study) -> Look | None:
@@ -41,7 +44,7 @@ def _as_block(candidate: Candidate, study: Study) -> Look | None:
     assert block
     if not recurs(block, study.dataset.group_codes()) or (cluster and not lies_within(cluster, block)):
         return None
-    p = own_effect(study, replace(design, block=None), design)
+    p = own_effect(study, error_under(study, replace(design, block=None)), design)
     if cluster and now.cluster:
         cluster = replace(cluster, p=now.cluster.p)
     return Look(candidate, replace(design, cluster=cluster, block=replace(block, p=p)), p)
@@ -63,5 +66,5 @@ def _as_cluster(candidate: Candidate, study: Study) -> Look | None:
     # What the column does in all the groups alike is no sign of replicates.
     given = block or (units_of(dataset, column) if candidate.is_crossed else None)
     # Coarser clusters are tested on the means of the finer ones, as the groups are.
-    p = own_effect(study, Design(now.cluster, given), Design(now.cluster, cluster))
+    p = own_effect(study, error_under(study, Design(now.cluster, given)), Design(now.cluster, cluster))
     return Look(candidate, replace(design, cluster=replace(cluster, p=p), block=block), p, displaces)

@@ -10,10 +10,13 @@ from ..study.design import Design
 from ..study.linear_model import NO_VARIATION, LinearModel
 from ..study.study import Study, cluster_means
 
+# The residual squares and products under a design, and their df.
+Error = tuple[Floats, int]
 
-def own_effect(study: Study, without: Design, fuller: Design) -> float:
+
+def own_effect(study: Study, without: Error, fuller: Design) -> float:
     """The p of Wilks' test of what the fuller design adds; 1 if there is nothing to test."""
-    (total, df_without), (error, df) = _error(study, without), _error(study, fuller)
+    (total, df_without), (error, df) = without, error_under(study, fuller)
     # Principal components of the larger matrix know nothing of the column, and so keep the level.
     spectrum, vectors = np.linalg.eigh(total)
     rank = int((spectrum > NO_VARIATION * study.dataset.n).sum())
@@ -25,8 +28,8 @@ def own_effect(study: Study, without: Design, fuller: Design) -> float:
     return float(rao_f(max(log_wilks, -700), k, q, df + (q - k - 1) / 2).p)
 
 
-def _error(study: Study, design: Design) -> tuple[Floats, int]:
-    """The residual squares and products under a design, and their df. Weights play no part."""
+def error_under(study: Study, design: Design) -> Error:
+    """Weights play no part."""
     model, count, study = study.model, study.dataset.n, replace(study, design=design)
 
     def unweighted(batch: Rows) -> Rows:

@@ -165,7 +165,7 @@ def _by_cell(build: Builder) -> Table:
     analysis, kind, factor = build.analysis, build.context.options.descriptives, build.analysis.factor
     assert factor
     summaries, shown = analysis.description.by_cell, build.context.table_variables.tolist()
-    numbers = _numbers(build, summaries, lambda: summaries.quartiles)
+    numbers = _numbers(build, summaries, summaries.quartiles)
     levels, (r, count) = range(len(factor.levels)), factor.sizes.shape
     rows = [[_Cell(size, COUNT) for size in sizes] for sizes in factor.sizes.T.tolist()]
     at = [np.flatnonzero(summaries.levels == level) for level in levels]
