@@ -44,7 +44,6 @@ IN_MEMORY = [
 LEAST_SAVED = 0.1
 SHORTCUTS = [
     ("collector", "No garbage collection", SMALL, "--no-pdf"),
-    ("blocks", "Large blocks of memory reused", MILLION, "--no-pdf"),
     ("cache", "Compiled templates kept between runs", SMALL, "--no-pdf"),
     ("early-start", "TeX loads its packages during the analysis", SMALL, "--pdf"),
 ]

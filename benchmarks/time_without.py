@@ -13,8 +13,6 @@ def nothing(*_):
 shortcut = sys.argv.pop(1)
 if shortcut == "collector":
     gc.disable, process.leave = nothing, sys.exit
-elif shortcut == "blocks":
-    process.expect_large_blocks = nothing
 elif shortcut == "cache":
     gc.disable()
     from addreport.render.latex.template_cache import TemplateCache

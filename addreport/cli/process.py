@@ -14,14 +14,12 @@ from ..common.signals import STOP_SIGNALS
 
 # Windows calls a write to a closed pipe an invalid argument.
 _READER_LEFT = (errno.EPIPE, errno.EINVAL)
-_LARGE_BLOCK = 31 << 20
 _stopped_at: list[float] = []
 
 
 def prepare() -> None:
     # Collecting cycles during the imports takes a tenth of a small run and frees little.
     gc.disable()
-    expect_large_blocks()
     # Batches have threads of their own. This also makes the last digits the same on any number of cores.
     for name in BLAS_THREADS:
         os.environ.setdefault(name, "1")
@@ -34,14 +32,6 @@ def prepare() -> None:
         # One that is ignored, as a hang-up is under nohup, stays so.
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)
-
-
-def expect_large_blocks() -> None:
-    """Once it has freed a block so large, glibc's malloc reuses the memory of smaller ones (see mallopt(3)).
-
-    Otherwise each batch of a long table is given fresh pages, which the system must clear.
-    """
-    bytes(_LARGE_BLOCK)
 
 
 def show(text: str) -> None:

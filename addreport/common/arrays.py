@@ -34,7 +34,7 @@ def largest(values: Floats, count: int) -> Ints:
         if 0 < count < len(near) // stride:
             sample = np.nan_to_num(values[near[::stride]], nan=-np.inf)
             near = near[~(values[near] < np.partition(sample, -count)[-count] - 1e-9)]
-    keys = -np.nan_to_num(values[near], nan=-1e290).round(10)
+    keys = -np.nan_to_num(values[near].astype(float), nan=-1e290).round(10)
     return near[np.argsort(keys, kind="stable")][:count]
 
 

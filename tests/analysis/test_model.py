@@ -16,6 +16,7 @@ from addreport.analysis.study.comparison import compare_rows
 from addreport.analysis.study.linear_model import LinearModel
 from addreport.analysis.validation import permutation
 from addreport.analysis.validation.leave_one_out import left_out_distances
+from addreport.common.arrays import largest
 from addreport.prepare.rows import Rows, reader_of
 from tests.support import arrays, sample
 
@@ -105,3 +106,7 @@ def test_the_one_way_comparison_from_moments_equals_the_linear_model():
         for name in ("information", "error", "group_df", "covariances"):
             assert_allclose(getattr(ours, name), getattr(theirs, name), atol=1e-10)
         assert_allclose(ours.contrasts.T @ ours.contrasts, theirs.contrasts.T @ theirs.contrasts)
+
+
+def test_the_largest_of_single_precision_values_are_found_without_a_warning():
+    assert largest(np.array([1, np.nan, 3, 2], np.float32), 2).tolist() == [2, 3]

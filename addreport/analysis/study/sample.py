@@ -19,6 +19,8 @@ from .design import Design
 # All individuals are held up to this many numbers.
 _MOST_CELLS = 200_000
 _FEWEST_IN_A_GROUP = 50
+# Working arrays for ten million rows at once would double the memory.
+_ROWS_AT_ONCE = 100_000
 # Clusters or blocks are sampled whole if at least so many are then kept.
 _FEWEST_UNITS = 100
 # Rows at the same distance from the mean, as discrete data have, are told apart by so many variables.
@@ -50,9 +52,14 @@ class Lottery(Struct, frozen=True, dict=True):
 
         Of m identical individuals, ⌊m × odds + u⌋ are, with u their number from 0 to 1.
         """
-        keys, row_odds = self._fingerprints, odds[self.dataset.group_codes()]
-        start = _identical_before(keys, counts) * row_odds + _uniform(keys)
-        return np.asarray(np.floor(start + counts * row_odds) - np.floor(start), dtype=int)
+        keys, groups = self._fingerprints, self.dataset.group_codes()
+        before, drawn = _identical_before(keys, counts), np.empty(len(keys), np.int32)
+        for first in range(0, len(keys), _ROWS_AT_ONCE):
+            some = slice(first, first + _ROWS_AT_ONCE)
+            row_odds = odds[groups[some]]
+            start = before[some] * row_odds + _uniform(keys[some])
+            drawn[some] = np.floor(start + counts[some] * row_odds) - np.floor(start)
+        return drawn
 
     def draw_units(self, odds: float, codes: Ints, counts: Ints) -> Ints:
         """The same for whole clusters or blocks."""

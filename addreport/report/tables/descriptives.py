@@ -48,14 +48,12 @@ def _numbers(
     build: Builder, summaries: Descriptives | CellSummaries, boxes: Callable[[], BoxSummaries]
 ) -> list[Floats]:
     kind, means = build.context.options.descriptives, summaries.means
+    if kind not in ("median", "range"):
+        return [means, means, summaries.deviations]
+    box = boxes()
     if kind == "median":
-        return [means, boxes().median, boxes().q1, boxes().q3]
-    return [
-        means,
-        means,
-        summaries.deviations,
-        *([boxes().least, boxes().greatest] if kind == "range" else []),
-    ]
+        return [means, box.median, box.q1, box.q3]
+    return [means, means, summaries.deviations, box.least, box.greatest]
 
 
 def _in_ranges(letters: str) -> str:
