@@ -270,7 +270,7 @@ def test_a_label_that_only_the_fragments_hold_leaves_the_reports_engine_alone(tm
     assert (tmp_path / "out/report.tex").read_text(encoding="utf-8").startswith("% !TeX program = pdflatex")
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="Only Linux has a disk that is always full.")
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has a disk that is always full.")
 def test_a_full_disk_behind_a_stream_gives_no_traceback():
     done = run("sh", "-c", f"addreport build '{IRIS}' --sections summary > /dev/full")
     (line,) = done.stderr.splitlines()
@@ -278,6 +278,7 @@ def test_a_full_disk_behind_a_stream_gives_no_traceback():
     assert run("sh", "-c", "addreport build absent.csv 2> /dev/full").returncode == 2
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no hang-up.")
 def test_a_hang_up_leaves_no_scratch_folder(tmp_path):
     (temporary := tmp_path / "temporary").mkdir()
     os.mkfifo("data")
