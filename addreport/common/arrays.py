@@ -44,6 +44,9 @@ def squared_lengths(columns: Floats) -> Floats:
 
 def add_by_code(totals: Floats, codes: Ints, columns: Floats) -> None:
     """Adds each column to the column of totals that its code names."""
+    if totals.shape[1] == 1:
+        totals[:, 0] += columns.sum(1)
+        return
     order = np.argsort(codes, kind="stable")
     ordered = codes[order]
     starts = np.flatnonzero(np.diff(ordered, prepend=-1))

@@ -147,7 +147,9 @@ class Model(Struct, frozen=True, eq=False, dict=True):
 
     def standardised_values(self, rows: Rows, variables: Ints | slice = slice(None)) -> Floats:
         """Of rows that hold only these of the variables."""
-        return self._centred(rows, variables) / self.deviations[variables, None]
+        centred = self._centred(rows, variables)
+        centred /= self.deviations[variables, None]
+        return centred
 
     def whitened(self, rows: Rows) -> Floats:
         """k × m, for rows like those that the model was fitted to."""

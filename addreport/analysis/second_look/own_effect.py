@@ -40,5 +40,6 @@ def error_under(study: Study, design: Design) -> Error:
     read: Reader = lambda: study.dataset.map("Checking the design", unweighted)  # noqa: E731
     if design.cluster:
         read, count = reader_of(cluster_means(read, design.cluster.count)), design.cluster.count
-    linear_model = LinearModel(read, study.compared, design.block.count if design.block else 1)
+    blocks = design.block.count if design.block else 1
+    linear_model = LinearModel(read, study.compared, blocks, with_error=True)
     return linear_model.error, count - linear_model.rank

@@ -13,27 +13,32 @@ class LinearModel:
     """Y = blocks + XΒ + errors, for d variables, where X holds r group indicators and c covariates.
 
     The blocks are absorbed by centring Y and X within them (the Frisch–Waugh–Lovell theorem), so
-    thousands of them cost little more than one. It takes two passes over the rows.
+    thousands of them cost little more than one. It takes one pass over the rows, which must be
+    standardised: the sums of products are centred afterwards.
     """
 
-    def __init__(self, read: Reader, r: int, blocks: int) -> None:
-        self._read, self._r = read, r
+    def __init__(self, read: Reader, r: int, blocks: int, *, with_error: bool = False) -> None:
+        self._r = r
         sums: Floats | None = None
         for rows in read():
+            self._width, roots = r + len(rows.covariates), np.sqrt(rows.masses)
             stacked = np.vstack([np.ones(len(rows)), self._regressors(rows), rows.values])
-            sums = np.zeros((len(stacked), blocks)) if sums is None else sums
-            add_by_code(sums, rows.blocks, stacked * rows.masses)
-            self._width = r + len(rows.covariates)
+            stacked *= roots
+            # YᵀWY is left out unless it is wanted, since there may be thousands of variables.
+            wanted = slice(1, None if with_error else 1 + self._width)
+            if sums is None:
+                sums = np.zeros((len(stacked), blocks))
+                products = np.zeros((len(stacked[wanted]), len(stacked) - 1))
+            products += stacked[wanted] @ stacked[1:].T
+            stacked *= roots
+            add_by_code(sums, rows.blocks, stacked)
         assert sums is not None
         self._block_masses = sums[0]
         self._block_means = sums[1:] / np.where(sums[0] > 0, sums[0], 1)
-        # XᵀWX, (r + c) × (r + c), and XᵀWY, (r + c) × d.
-        self._gram = np.zeros((self._width, self._width))
-        cross = np.zeros((self._width, len(self._block_means) - self._width))
-        for rows in read():
-            regressors, values = self._centred(rows)
-            self._gram += (regressors * rows.masses) @ regressors.T
-            cross += (regressors * rows.masses) @ values.T
+        products -= sums[wanted] @ self._block_means.T
+        # About the means of the blocks: XᵀWX, (r + c) × (r + c), XᵀWY, (r + c) × d, and YᵀWY.
+        self._gram, cross = np.hsplit(products[: self._width], [self._width])
+        self._squares = products[self._width :, self._width :]
         self._inverse = self._pseudo_inverse(self._gram)
         self._coefficients = self._inverse @ cross
 
@@ -60,9 +65,8 @@ class LinearModel:
 
     @property
     def error(self) -> Floats:
-        """d × d: the weighted squares and products of the residuals, from one more pass."""
-        pieces = ((self.residuals(rows)[0], rows.masses) for rows in self._read())
-        return np.asarray(sum((residuals * masses) @ residuals.T for residuals, masses in pieces))
+        """d × d: the weighted squares and products of the residuals. The model must be made with_error."""
+        return np.asarray(self._squares - self._coefficients.T @ self._gram @ self._coefficients)
 
     def residuals(self, rows: Rows) -> tuple[Floats, Floats]:
         """The residuals, d × m, and the leverage h = w(1/w_block + xᵀ(XᵀWX)⁻¹x) of one individual."""
