@@ -179,9 +179,10 @@ class Canvas:
             for k, i in enumerate(batch):
                 lesser = {j for j in placed if requests[j].rank > requests[i].rank}
                 offer = as_names.offer(k, placed, lesser)
+                assert offer
                 if offer.cost > (_DEAREST_ASKED if requests[i].rank <= Rank.ASKED else _DEAREST_NAME):
-                    other = as_numbers.offer(k, placed, lesser)
-                    if other.cost + _KEYING_COST < offer.cost:
+                    other = as_numbers.offer(k, placed, lesser, under=offer.cost - _KEYING_COST)
+                    if other:
                         requests[i] = replace(requests[i], text=self._footnote.add(names[i], names))
                         offer = other
                 placed = {j: at for j, at in placed.items() if j not in offer.pushed} | {i: offer.position}

@@ -76,8 +76,10 @@ class Insisting:
     def _candidates(self) -> Candidates:
         return Candidates(self._needs, self._obstacles, fine=True, lenient=True)
 
-    def offer(self, label: int, placed: Mapping[int, Position], lesser: Container[int]) -> Offer:
-        """The least bad position among those placed, of which it may push off the lesser."""
+    def offer(
+        self, label: int, placed: Mapping[int, Position], lesser: Container[int], under: float = math.inf
+    ) -> Offer | None:
+        """The least bad position under that cost, among those placed, of which it may push off the lesser."""
         need, candidates, others = self._needs[label], self._candidates, list(placed.items())
         firm = [(at.x, at.y, at.half_width, at.half_height) for other, at in others if other not in lesser]
         x, y, half_width, half_height = np.reshape(firm, (-1, 4)).T[:, :, None]
@@ -87,7 +89,7 @@ class Insisting:
         best: Offer | None = None
         for index in np.argsort(costs.round(3), kind="stable")[:_MOST_WEIGHED].tolist():
             cost = costs.item(index)
-            if best and cost >= best.cost:
+            if cost >= under:
                 break
             position, pushed = _position(need, candidates, label, index), []
             for other in _in_the_way(position, others):
@@ -96,13 +98,12 @@ class Insisting:
                     cost += _PUSHING_COST
                 else:
                     cost += _STRIKING_COST if _strikes(position, placed[other]) else _CROSSING_COST
-                if best and cost >= best.cost:
+                if cost >= under:
                     # What rules out one position tends to rule out the next, so it is tried first.
                     others = [(other, placed[other]), *(each for each in others if each[0] != other)]
                     break
             else:
-                best = Offer(cost, position, pushed)
-        assert best
+                best, under = Offer(cost, position, pushed), cost
         return best
 
 

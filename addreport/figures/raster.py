@@ -12,7 +12,7 @@ from .model import WHITE, Marker, Raster
 
 # The crowd is painted for a frame of this many points along its longer side.
 _SIDE, _PIXELS_PER_POINT = 230, 5
-_ROWS_AT_ONCE, _STAMPS_AT_ONCE = 50_000, 5000
+_ROWS_AT_ONCE, _STAMPS_AT_ONCE = 50_000, 1000
 # In points. Labels keep half of this from a landmark, and are too large to lie between two.
 LANDMARK_PITCH = 5.0
 
@@ -84,16 +84,17 @@ def _paint(crowd: Crowd, positions: Floats, groups: Ints, markers: Sequence[Mark
     reach = int(max(marker.reach for marker in markers) * _PIXELS_PER_POINT + 1)
     side = 2 * reach + 1
     stamps = np.array([_stamp(marker, reach, palette).ravel() for marker in markers])
+    # The pixels that each marker inks. A small marker repeats its own, to have as many as the largest.
+    inked = np.array([np.resize(np.flatnonzero(stamp), (stamps > 0).sum(1).max()) for stamp in stamps])
+    inks = np.take_along_axis(stamps, inked, axis=1) - 1
     low, high = crowd.extent
     x, y = ((positions - low) * scale).astype(int).T
     width, height = ((high - low) * scale).astype(int) + side + 1
     pixels = np.zeros(width * height, dtype=np.uint8)
-    offsets = (np.arange(side)[:, None] * width + np.arange(side)).ravel()
+    corners, offsets = y * width + x, inked // side * width + inked % side
     for start in range(0, len(groups), _STAMPS_AT_ONCE):
         some = slice(start, start + _STAMPS_AT_ONCE)
-        ink = stamps[groups[some]]
-        is_inked = ink > 0
-        pixels[((y[some] * width + x[some])[:, None] + offsets)[is_inked]] = ink[is_inked] - 1
+        pixels[corners[some, None] + offsets[groups[some]]] = inks[groups[some]]
     corner: Floats = low - reach / scale
     extent = np.array([corner, corner + np.array([width, height]) / scale])
     return Raster(crowd.name, np.ascontiguousarray(pixels.reshape(height, width)[::-1]), palette, extent)

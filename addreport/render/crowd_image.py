@@ -1,6 +1,7 @@
 """A painted crowd as a PNG file."""
 
 import io
+import zlib
 from functools import lru_cache
 
 from ..figures.model import Raster
@@ -15,5 +16,5 @@ def crowd_png(raster: Raster) -> bytes:
     image = Image.fromarray(raster.pixels)
     image.putpalette(bytes.fromhex("".join(raster.palette)))
     buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=1, bits=8)
+    image.save(buffer, "PNG", compress_type=zlib.Z_RLE, bits=8)
     return buffer.getvalue()
