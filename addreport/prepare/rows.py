@@ -1,6 +1,6 @@
 """Prepared rows: the one record that every pass over the data handles."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -71,6 +71,17 @@ class Rows(Struct, frozen=True):
         labels = arrays.pop("labels")
         taken = {name: array.take(positions, axis=-1) for name, array in arrays.items()}
         return Rows(**taken, labels=lambda: labels().gather(positions))
+
+    def in_slices(self, length: int) -> Iterator["Rows"]:
+        """Consecutive rows, so many at a time, which share their arrays with these."""
+        arrays = asdict(self)
+        labels = arrays.pop("labels")
+
+        def from_row(start: int) -> Rows:
+            some = {name: array[..., start : start + length] for name, array in arrays.items()}
+            return Rows(**some, labels=lambda: labels().slice(start, length))
+
+        return map(from_row, range(0, len(self), length))
 
     def repeated(self, times: Ints) -> "Rows":
         """Each row so many times, as single individuals."""

@@ -69,10 +69,13 @@ class IndividualCollector:
         self._places = np.empty(m, np.int32)
         self._names: dict[int, pl.Series] = {}
 
-    def add(self, start: int, rows: Rows, placed: Placed) -> None:
+    def add(self, start: int, rows: Rows) -> None:
         here = slice(start, start + len(rows))
         self._names[start], self._places[here] = rows.labels(), rows.places
         self._groups[here], self._weights[here] = rows.groups, rows.masses / self._total_weight
+
+    def place(self, start: int, placed: Placed) -> None:
+        here = slice(start, start + len(placed.norms))
         self._coordinates[:, here], self._norms[here] = placed.coordinates, placed.norms
 
     def result(self) -> Individuals:
@@ -83,6 +86,7 @@ class IndividualCollector:
 def place_individuals(dataset: Dataset, model: Model, only: Mask | None = None) -> Individuals:
     collector, start = IndividualCollector(model, dataset.row_count if only is None else int(only.sum())), 0
     for rows, placed in dataset.map("Projecting", lambda rows: (rows, model.place(rows)), only):
-        collector.add(start, rows, placed)
+        collector.add(start, rows)
+        collector.place(start, placed)
         start += len(rows)
     return collector.result()

@@ -13,6 +13,8 @@ from .individuals import LEADERS, IndividualCollector, Individuals, place_indivi
 _MOST_KEPT, _MOST_CELLS = 1_000_000, 10_000_000
 # Of more, a group keeps at least about so many.
 _FEWEST_IN_A_GROUP = 1000
+# Individuals are placed so many numbers at a time, which stay in the processor's cache between the steps.
+_CELLS_IN_CACHE, _FEWEST_AT_ONCE = 200_000, 200
 
 
 class Placing(Struct, frozen=True):
@@ -47,11 +49,17 @@ def place_all(lottery: Lottery, *, leave_one_out: bool) -> Placing:
                 left_out_distances(model, distances, groups, rows.weights / mean_weight)
             )
         if collector:
-            collector.add(here.start, rows, placed)
+            collector.place(here.start, placed)
         else:
             inertias[here] = rows.masses * squared_lengths(placed.coordinates)
 
-    for _ in dataset.map("Allocating", place):
+    def place_batch(rows: Rows) -> None:
+        if collector:
+            collector.add(rows.places[0], rows)
+        for some in rows.in_slices(max(_CELLS_IN_CACHE // len(rows.values), _FEWEST_AT_ONCE)):
+            place(some)
+
+    for _ in dataset.map("Allocating", place_batch):
         pass
     individuals = collector.result() if collector else _some_individuals(lottery, share, inertias)
     return Placing(individuals, allocated, left_out if leave_one_out else None, own_distances)
