@@ -140,6 +140,8 @@ class _Parser(Struct, frozen=True):
         kept = [j for j, name in enumerate(self.names) if name not in hint.skip]
         # Polars does not count the cells of a row that it reads in part.
         may_skip = 0 < len(kept) <= _WORTH_SKIPPING * len(self.names) and self._has_even_rows(data)
+        # Polars is a tenth faster if it need not look for these in every cell.
+        has_quotes, may_have_gaps = b'"' in data, b"N" in data
         for numeric in dict.fromkeys([typed, typed - hint.whole, frozenset[str]()]):
             types = {name: pl.Int64 if name in hint.whole else pl.Float64 for name in numeric}
             with suppress(pl.exceptions.PolarsError):
@@ -149,7 +151,8 @@ class _Parser(Struct, frozen=True):
                     separator=SEPARATORS[self.dialect],
                     schema={name: types.get(name, pl.String) for name in self.names},
                     columns=kept if may_skip else None,
-                    null_values=dict.fromkeys(numeric, "NA") or None,
+                    quote_char='"' if has_quotes else None,
+                    null_values=dict.fromkeys(numeric, "NA") if numeric and may_have_gaps else None,
                     decimal_comma=hint.decimal_comma,
                 )
                 return cells if self._is_faithful(cells, data) else None
