@@ -2,6 +2,7 @@
 
 import inspect
 import pydoc
+import shutil
 import sys
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from numpy.testing import assert_allclose
 
 import addreport
 from addreport import InputError, analyse, write_report
-from tests.support import ROOT, run, sample
+from tests.support import run, sample
 
 
 def test_a_table_is_a_frame_of_unrounded_numbers_with_its_row_names(iris):
@@ -62,7 +63,8 @@ def test_a_type_checker_knows_the_keywords():
         'addreport.analyse("a.csv", wieghts="w")\n'
     )
     flags = ["--follow-imports=silent", "--ignore-missing-imports", "--no-site-packages"]
-    done = run(sys.executable, "-m", "mypy", *flags, "script.py", env={"MYPYPATH": str(ROOT)})
+    shutil.copytree(Path(addreport.__file__).parent, "addreport")
+    done = run(sys.executable, "-m", "mypy", *flags, "script.py")
     assert [line.split(":")[1] for line in done.stdout.splitlines() if ": error" in line] == ["3", "4"]
 
 
