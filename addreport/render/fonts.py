@@ -1,14 +1,14 @@
 """Finding an installed font for characters that TeX's own fonts lack."""
 
 import re
-import shutil
-import subprocess
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 # Serif faces first, to sit well beside Latin Modern.
 _PREFERRED = ("DejaVu Serif", "Noto Serif", "DejaVu Sans", "Noto Sans")
+_REGULAR = ("Regular", "Book", "Roman")
 _FILE_NAME = re.compile(r"(?i)[A-Z0-9 ._\[\],-]+\.(ttf|otf|ttc)")
 
 
@@ -26,26 +26,40 @@ class Font(NamedTuple):
 
 @cache
 def font_with(characters: frozenset[str]) -> Font | None:
-    if not shutil.which("fc-list"):
-        return None
-    codes = " ".join(f"{ord(char):x}" for char in sorted(characters))
-    pattern = f":charset={codes}:outline=true:color=false:slant=0"
-    listed = subprocess.run(
-        ["fc-list", "--format", "%{family[0]}\t%{weight}\t%{width}\t%{file}\t%{index}\n", pattern],
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-    )
-    faces = [line.split("\t") for line in listed.stdout.splitlines()]
-    usable = [
-        (weight != "80" or width not in ("100", ""), _rank(family), family, Path(file), int(number))
-        for family, weight, width, file, number in faces
-        # The names of the family and the file go into LaTeX as they are.
-        if re.fullmatch(r"[A-Za-z0-9 -]+", family) and _FILE_NAME.fullmatch(Path(file).name)
-        if "LastResort" not in family.replace(" ", "")
-    ]
-    return Font(*min(usable)[2:]) if usable else None
+    codes = set(map(ord, characters))
+    return next((font for font in _installed() if codes <= _codes_in(font)), None)
+
+
+@cache
+def _installed() -> list[Font]:
+    """The upright outline fonts, best first. Matplotlib's own list would lack one that was just installed."""
+    from .matplotlib_import import font_manager, ft2font
+
+    ranked = []
+    for file in map(Path, font_manager.findSystemFonts()):
+        # FreeType cannot read every file that is called a font.
+        with suppress(OSError, RuntimeError):
+            for number in range(ft2font.FT2Font(file).num_faces):
+                face = ft2font.FT2Font(file, face_index=number)
+                font = Font(face.family_name, file, number)
+                is_slanted = ft2font.StyleFlags.ITALIC in face.style_flags
+                is_plain = face.scalable and not is_slanted and ft2font.FaceFlags.COLOR not in face.face_flags
+                if is_plain and _can_be_named(font):
+                    ranked.append((face.style_name not in _REGULAR, _rank(font.family), font))
+    return [font for _, _, font in sorted(ranked)]
+
+
+@cache
+def _codes_in(font: Font) -> frozenset[int]:
+    from .matplotlib_import import ft2font
+
+    return frozenset(ft2font.FT2Font(font.file, face_index=font.number).get_charmap())
+
+
+def _can_be_named(font: Font) -> bool:
+    """The names of the family and the file go into LaTeX as they are. Last Resort has only placeholders."""
+    is_safe = re.fullmatch(r"[A-Za-z0-9 -]+", font.family) and _FILE_NAME.fullmatch(font.file.name)
+    return bool(is_safe) and "LastResort" not in font.family.replace(" ", "")
 
 
 def _rank(family: str) -> int:

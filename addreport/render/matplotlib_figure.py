@@ -15,7 +15,8 @@ from ..figures import model
 from ..figures.layout import lay_out
 from ..figures.model import LABEL_SIZE, TITLE_SIZE, Chart, Key, Label, Layout, Marker, Path, Pen
 from ..figures.style import BOLD_LEADER, LEADER
-from .matplotlib_text import Lettering, matplotlib
+from .matplotlib_import import matplotlib
+from .matplotlib_text import Lettering
 
 # isort: split
 from matplotlib.axes import Axes

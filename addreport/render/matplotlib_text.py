@@ -1,11 +1,8 @@
-"""Text and fonts for matplotlib. Import matplotlib through this module first."""
+"""Text and fonts for matplotlib."""
 
-import os
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from types import ModuleType
 from typing import Any
 
 from ..document.inline import Inline, Maths, Text, UserLatex, plain
@@ -13,27 +10,8 @@ from ..document.numbers import Format
 from ..errors import InputError
 from ..figures.model import Layout
 from .fonts import font_with
+from .matplotlib_import import font_manager, mathtext
 from .styled_text import Run
-
-
-def _import_matplotlib() -> ModuleType:
-    """Jupyter hands its own back end down to other environments, where the import would then fail."""
-    inherited = None if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND", None)
-    try:
-        import matplotlib
-    finally:
-        if inherited:
-            os.environ["MPLBACKEND"] = inherited
-    if inherited:
-        with suppress(ValueError):
-            matplotlib.rcParams["backend"] = inherited
-    return matplotlib
-
-
-matplotlib = _import_matplotlib()
-
-from matplotlib import font_manager  # noqa: E402
-from matplotlib.mathtext import MathTextParser  # noqa: E402
 
 # Matplotlib ships STIX, which has the widths of Times and is narrower than Latin Modern, and DejaVu.
 _SERIF, _FALLBACKS = "STIXGeneral", ("DejaVu Serif", "DejaVu Sans")
@@ -65,8 +43,8 @@ class Lettering:
             return
         if not (font := font_with(missing)):
             raise InputError(
-                f'No installed font has "{min(missing)}" in "{string}". Install one, such as the Noto fonts '
-                "with fontconfig, or change the label (--variable-names, --group-names, --id)."
+                f'No installed font has "{min(missing)}" in "{string}". Install one, such as the Noto fonts, '
+                "or change the label (--variable-names, --group-names, --id)."
             )
         font_manager.fontManager.addfont(font.file)
         self._families.append(font.family)
@@ -104,7 +82,7 @@ def _from_latex(source: str) -> str:
     """Plain maths as it is, and anything else, such as italics or scripts in text, run by run."""
     if not re.search(r"[\\{}~]", "".join(source.split("$")[0::2])):
         with suppress(ValueError):
-            MathTextParser("path").parse(source)
+            mathtext.MathTextParser("path").parse(source)
             return source
     from .user_latex import latex_runs
 

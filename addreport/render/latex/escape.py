@@ -94,7 +94,7 @@ class Escaper:
         )
         raise InputError(
             f'No installed font has "{run}" (U+{ord(run):04X}) in "{label.strip()}". Install one, such as '
-            "the Noto fonts with fontconfig, or change the label (--variable-names, --group-names, --id)."
+            "the Noto fonts, or change the label (--variable-names, --group-names, --id)."
         )
 
 
