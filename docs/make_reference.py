@@ -96,7 +96,7 @@ def keyword_types() -> str:
             if option.name not in ("group", "out"):
                 source += f"    {option.name}: {_annotation(option)}\n"
     formatter = [sys.executable, "-m", "ruff", "format", "-"]
-    return subprocess.check_output(formatter, input=source, text=True, cwd=ROOT)
+    return subprocess.check_output(formatter, input=source, encoding="utf-8", cwd=ROOT)
 
 
 def _annotation(option: Declaration) -> str:

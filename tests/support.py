@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pytest
 
 from addreport import analyse
 from addreport.output.bundle.comparing import first_difference
@@ -19,6 +20,15 @@ ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 IRIS = EXAMPLES / "iris/iris.csv"
 COMMAND = Path(sysconfig.get_path("scripts"), "addreport")
+
+
+def needs(*programs):
+    """Elsewhere make tools-for-tests installs them, and a test fails without them."""
+    missing = [program for program in programs if os.name == "nt" and not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing), reason=f"this Windows has no {' or '.join(missing)}")
+
+
+needs_a_terminal = pytest.mark.skipif(os.name == "nt", reason="Windows has no pseudo-terminal")
 
 
 def sample(seed=0, n=30, p=3, r=3, effect=1.5):

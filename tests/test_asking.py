@@ -16,7 +16,7 @@ from addreport.cli.commands import main
 from addreport.options import STAGES, declarations
 from addreport.options.as_flags import typed_options
 from addreport.options.settings import read_settings
-from tests.support import COMMAND, EXAMPLES, ROOT, run, sample
+from tests.support import COMMAND, EXAMPLES, ROOT, needs, needs_a_terminal, run, sample
 
 ENTER, UP, DOWN, SPACE, INTERRUPT = "\r", "\x1b[A", "\x1b[B", " ", "\x03"
 QUICK = ["--sections", "summary", "--permutations", "0"]
@@ -59,6 +59,7 @@ def sheet():
     return shutil.copy(ROOT / "tests/sheets/four-kinds-at-once.csv", "data.csv")
 
 
+@needs_a_terminal
 def test_build_asks_goes_on_and_prints_the_equivalent_command(sheet):
     script = [
         ("--drop mass", DOWN * 2 + ENTER),
@@ -77,11 +78,13 @@ def test_build_asks_goes_on_and_prints_the_equivalent_command(sheet):
 @pytest.mark.parametrize(
     ("keys", "status", "words"), [(DOWN + ENTER, 2, "left for you"), (INTERRUPT, 130, "interrupted")]
 )
+@needs_a_terminal
 def test_to_leave_the_questions_writes_nothing(sheet, keys, status, words):
     found, shown = in_a_terminal("addreport", "build", sheet, script=[("--drop mass", keys)])
     assert found == status and words in shown and "Traceback" not in shown and not Path("out").exists()
 
 
+@needs_a_terminal
 def test_enter_accepts_the_study():
     shutil.copy(EXAMPLES / "laboratory/SYNTHETIC.xlsx", ".")
     status, shown = in_a_terminal("addreport", "init", "SYNTHETIC.xlsx", script=[("article", ENTER)])
@@ -92,6 +95,7 @@ def test_enter_accepts_the_study():
     assert options == expected | {"below_limit": "half"}
 
 
+@needs_a_terminal
 def test_each_line_of_the_study_can_be_changed():
     frame = sample(n=48).sort("zone")
     frame.with_columns(
@@ -118,6 +122,7 @@ def test_each_line_of_the_study_can_be_changed():
     }
 
 
+@needs_a_terminal
 def test_nothing_waits_under_make_and_the_answers_are_given_as_settings(sheet):
     settings = 'data = "data.csv"\nmissing = ["n.r."]\nsections = ["summary"]\n'
     Path("addreport.toml").write_text(settings)
@@ -130,11 +135,13 @@ def test_nothing_waits_under_make_and_the_answers_are_given_as_settings(sheet):
     assert main(["build"]) == 0
 
 
+@needs_a_terminal
 def test_nothing_waits_for_piped_data(sheet):
     status, shown = in_a_terminal("sh", "-c", f"cat {sheet} | addreport build -")
     assert status == 2 and command_in(shown).startswith("addreport build - --missing broken,999")
 
 
+@needs("sh")
 def test_the_pasted_command_works_whatever_the_names():
     names = {"x1": 'Mass, "dry"', "x2": "$HOME `id` it's!", "x3": "a\\b (%)", "x4": "-x"}
     frame = sample(n=40, p=6).with_columns(pl.when(pl.int_range(40) < 15).then(pl.col(*names)))

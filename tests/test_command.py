@@ -14,7 +14,7 @@ from addreport import InputError, __version__, analyse, write_report
 from addreport.cli.commands import main
 from addreport.options.settings import read_settings
 from addreport.output.install_advice import PACKAGES
-from tests.support import COMMAND, EXAMPLES, IRIS, ROOT, pdf_text, run, sample, snapshot
+from tests.support import COMMAND, EXAMPLES, IRIS, ROOT, needs_a_terminal, pdf_text, run, sample, snapshot
 
 
 def test_the_terminal_gets_a_few_lines(capsys):
@@ -198,7 +198,7 @@ def test_templates_can_be_copied_overridden_and_extended(capsys):
         assert "own/report.tex.j2, line 2" in capsys.readouterr().err
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no pseudo-terminal")
+@needs_a_terminal
 def test_progress_shows_on_a_terminal_only():
     import pty
     import termios
@@ -260,6 +260,14 @@ def test_a_label_in_the_report_decides_its_engine(tmp_path):
     assert run(COMMAND, "build", "data.csv").returncode == 0
     report = (tmp_path / "out/report.tex").read_text(encoding="utf-8")
     assert "水" in report and report.startswith("% !TeX program = xelatex")
+
+
+def test_a_font_is_found_without_fontconfig():
+    frame = sample(n=90)
+    frame.with_columns(frame["site"].replace("s2", "Север")).write_csv("data.csv")
+    done = run(COMMAND, "build", "data.csv", "--html", env={"PATH": str(COMMAND.parent)})
+    assert done.returncode == 0, done.stderr
+    assert "{Север}" in Path("out/report.tex").read_text(encoding="utf-8")
 
 
 def test_a_label_that_only_the_fragments_hold_leaves_the_reports_engine_alone(tmp_path):

@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+import addreport
 from tests.support import EXAMPLES, ROOT, pdf_text, run, sample, typeset
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), EXAMPLES / "README.md"]
@@ -42,7 +43,8 @@ def test_commands(command, examples):
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: str(len(code)))
 def test_python(code, examples):
-    done = run(sys.executable, "-c", code)
+    # A terminal takes any character, but on Windows a pipe does not.
+    done = run(sys.executable, "-c", code, env={"PYTHONIOENCODING": "utf-8"}, encoding="utf-8")
     assert re.search(r"0\.9\d{3}", done.stdout) and Path("out/report.tex").exists(), done.stderr
 
 
@@ -89,7 +91,8 @@ def test_the_worked_example_goes_from_the_sheet_to_a_bundle():
 def test_what_derives_from_the_code_is_current():
     made = runpy.run_path(ROOT / "docs/make_reference.py")
     for path, maker in made["MAKERS"].items():
-        assert (ROOT / path).read_text(encoding="utf-8") == maker(), "run make reference"
+        root = Path(addreport.__file__).parents[1] if path.startswith("addreport/") else ROOT
+        assert (root / path).read_text(encoding="utf-8") == maker(), "run make reference"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

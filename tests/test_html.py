@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from addreport import analyse, write_report
-from tests.support import AWKWARD, awkward_study, sample
+from tests.support import AWKWARD, awkward_study, needs, sample
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +68,7 @@ def tip(page):
     return " ".join(page.inner_text("#tip").split()) if page.is_visible("#tip") else None
 
 
+@needs("chromium")
 def test_a_search_finds_a_mark_and_pointing_names_it(opened, study):
     page = opened(study)
     scores = study.scores().filter(~pl.col("supplementary"))
@@ -91,6 +92,7 @@ def test_a_search_finds_a_mark_and_pointing_names_it(opened, study):
     assert page.inner_text("#found") == "No mark has that name."
 
 
+@needs("chromium")
 def test_the_legend_hides_a_group_and_brings_it_back(opened, study):
     page = opened(study, label=["s1", "s2"])
     figure = page.locator("#exhibit-overview-1-2 .wide")
@@ -110,6 +112,7 @@ def test_the_legend_hides_a_group_and_brings_it_back(opened, study):
     assert own.count() == drawn
 
 
+@needs("chromium")
 def test_it_fits_a_phone_and_a_tap_names_a_mark(opened, study):
     phone = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
     page = opened(study, phone, language="es", individual_noun=["muestras"])
@@ -125,6 +128,7 @@ def test_it_fits_a_phone_and_a_tap_names_a_mark(opened, study):
     assert 0 <= box["x"] <= 360 - box["width"]
 
 
+@needs("chromium")
 def test_users_text_stays_text(opened):
     page = opened(awkward_study(), title=AWKWARD[0], author=AWKWARD[1])
     assert page.title() == page.inner_text("h1") == AWKWARD[0]
@@ -137,6 +141,7 @@ def test_users_text_stays_text(opened):
 
 
 @pytest.mark.parametrize("groups", [2, 3])
+@needs("chromium")
 def test_a_crowd_is_an_image_or_a_share_and_each_mark_keeps_its_own_name(opened, groups):
     frame = sample(1, 3000, r=groups)
     page = opened(analyse(frame), sections=["summary"])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import COMMAND, IRIS, ROOT, run
+from tests.support import COMMAND, IRIS, ROOT, needs, run
 
 
 def succeed(*command, **more):
@@ -55,6 +55,7 @@ def test_the_installed_command_has_its_templates(route):
     assert "site/addreport/templates" in Path("out/report.d").read_text()
 
 
+@needs("make", "sh")
 def test_make_example_without_tex_writes_the_latex_and_names_the_command():
     project = copy_of_the_project("Makefile", "pyproject.toml", ".ci", "examples")
     (project / ".venv/bin").mkdir(parents=True)

@@ -13,7 +13,7 @@ from docx.oxml.ns import qn
 from docx.shared import Pt
 
 from addreport import InputError, analyse, write_report
-from tests.support import AWKWARD, COMMAND, IRIS, awkward_study, pdf_text, run, sample, squeezed
+from tests.support import AWKWARD, COMMAND, IRIS, awkward_study, needs, pdf_text, run, sample, squeezed
 
 NAMES = {"x1": "EC (µS cm⁻¹)", "x2": "NO₃ & <b>", "x3": {"latex": r"$\delta^{13}$C of \emph{Iris}"}}
 # A number with decimals, or a word with a capital.
@@ -106,6 +106,7 @@ def test_latex_that_word_cannot_show_is_refused_and_not_dropped(study):
     assert not Path("out").exists()
 
 
+@needs("soffice")
 def test_no_number_or_head_breaks_when_a_co_author_sets_12_pt():
     results = {"many": analyse(sample(2, 60, 5, 9)), "two": analyse(sample(2, 30, 3, 2))}
     expected = {}

@@ -11,7 +11,7 @@ import pytest
 
 from addreport import analyse, read_settings
 from addreport.cli.commands import main
-from tests.support import EXAMPLES, IRIS, ROOT, article, pdf_text, run, sample, snapshot, typeset
+from tests.support import EXAMPLES, IRIS, ROOT, article, needs, pdf_text, run, sample, snapshot, typeset
 
 SETTINGS = """
 data = "data.csv"
@@ -59,6 +59,7 @@ def test_one_preamble_one_bibliography_and_methods_said_once(project):
     assert "3/2/150" in pdf_text("host.pdf")
 
 
+@needs("make")
 def test_only_what_changed_is_rebuilt_and_all_ends_as_from_scratch(project, capsys):
     assert main(["build"]) == 0
     Path("Makefile").write_text("out/results.json:\n\taddreport build\n-include out/report.d\n")
@@ -123,11 +124,13 @@ def test_a_second_init_writes_only_what_differs_and_keeps_the_authors_text():
     assert main(["init", "data.csv", *first]) == 0
     settings, paper = Path("addreport.toml"), Path("paper.tex")
     paper.write_bytes(b"% ol\xe1\r\n" + paper.read_bytes().replace(b"\n", b"\r\n"))
-    old_settings, old_paper = settings.read_text(), paper.read_bytes()
+    old_settings, old_paper = settings.read_text(encoding="utf-8"), paper.read_bytes()
     assert main(["init", "--name", "three", "--where", "zone != zone4"]) == 0
     assert main(["init", "Íris 2.csv"]) == 0
-    assert settings.read_text().startswith(old_settings)
-    assert tomllib.loads(settings.read_text())["analyses"]["three"] == {"where": ["zone != zone4"]}
+    assert settings.read_text(encoding="utf-8").startswith(old_settings)
+    assert tomllib.loads(settings.read_text(encoding="utf-8"))["analyses"]["three"] == {
+        "where": ["zone != zone4"]
+    }
     iris = read_settings().further("iris-2")
     assert (iris.report["language"], iris.report["font"]) == ("pt", "times")
     assert not {"exclude", "id", "group_names"} & iris.options.keys()

@@ -19,7 +19,7 @@ from xxhash import xxh3_128
 from addreport import InputError, TexError, analyse, write_report
 from addreport.output.folder import MANIFEST, OutputFolder
 from addreport.output.staging import stage_in
-from tests.support import COMMAND, IRIS, arrays, pdf_text, run, sample, snapshot
+from tests.support import COMMAND, IRIS, arrays, needs, pdf_text, run, sample, snapshot
 
 
 @pytest.mark.parametrize(
@@ -225,6 +225,7 @@ def test_a_damaged_manifest_is_named_and_nothing_is_lost(damage):
 @pytest.mark.parametrize(
     "options", [{}, {"figures": "picture", "engine": "xelatex"}, {"figures": "matplotlib"}], ids=str
 )
+@needs("pdftotext")
 def test_each_figure_can_be_a_file_of_the_width_asked_for(iris, options):
     write_report(iris, figure_files=["pdf", "png"], resolution=100, width="6in", **options)
     for fragment in Path("out/figures").glob("*.tex"):

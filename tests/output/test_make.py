@@ -6,7 +6,7 @@ import pytest
 
 from addreport import analyse, write_report
 from addreport.output.make import dependency_file
-from tests.support import EXAMPLES, IRIS, pdf_text, run
+from tests.support import EXAMPLES, IRIS, needs, pdf_text, run
 
 
 def make(*arguments):
@@ -50,7 +50,10 @@ def test_an_edited_cell_reaches_the_papers_pdf():
         "~a.csv",
     ],
 )
+@needs("make")
 def test_awkward_names_are_dependencies(name):
+    if os.name == "nt" and set(name) & set(':*?|"\\'):
+        pytest.skip("Windows allows no such name")
     shutil.copy(IRIS, name)
     write_report(analyse(name), sections=["summary"])
     Path("Makefile").write_text("out/results.json:\n\ttouch $@\ninclude out/report.d\n")
@@ -64,6 +67,7 @@ def test_a_windows_drive_keeps_its_bare_colon():
     assert text.decode().splitlines()[-2:] == [r"  C:/my\ data/a.csv", r"C:/my\ data/a.csv:"]
 
 
+@needs("make")
 def test_a_build_renews_only_what_changed_and_what_make_goes_by():
     shutil.copy(IRIS, "iris.csv")
     result = analyse("iris.csv")

@@ -231,9 +231,8 @@ def test_a_bad_template_cache_changes_nothing(iris, harm, monkeypatch):
     Path("temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(Path("temporary").resolve()))
     write_report(iris, "first")
-    (cache,) = Path("temporary").iterdir()
-    files = list(cache.iterdir())
-    assert files
+    files = list(Path("temporary").rglob("*.z"))
+    (cache,) = {file.parent for file in files}
     for file in files:
         data = file.read_bytes()
         file.write_bytes(data[:20] if harm == "cut" else data[:99] + bytes(9) + data[108:])
