@@ -100,7 +100,8 @@ class Insisting:
                     cost += _STRIKING_COST if _strikes(position, placed[other]) else _CROSSING_COST
                 if cost >= under:
                     # What rules out one position tends to rule out the next, so it is tried first.
-                    others = [(other, placed[other]), *(each for each in others if each[0] != other)]
+                    others.remove(blocker := (other, placed[other]))
+                    others.insert(0, blocker)
                     break
             else:
                 best, under = Offer(cost, position, pushed), cost

@@ -64,7 +64,7 @@ def _record_pieces(scan: Scan) -> Iterator[Decision]:
     yield from about("stacked", [f"{part.name}: {part.offset + 1}–{part.last}" for part in source.parts])
     if unmatched := source.unmatched:
         # A total or a note has no match either, and is told as what it is.
-        lines = np.intersect1d(list(unmatched.rows), scan.table.lines).astype(int).tolist()
+        lines = np.unique(scan.table.lines[np.isin(scan.table.lines, list(unmatched.rows))]).tolist()
         names = tuple(unmatched.rows[line] for line in lines[:ROWS_NAMED])
         yield from (
             replace(rows, names=names, columns=unmatched.keys) for rows in about_lines("unmatched", lines)

@@ -14,6 +14,8 @@ from .skewness import group_means
 _MOST_WORK = 5e7
 # With more, the limiting laws of his statistics are too far off to be worth that.
 _MOST_VARIABLES = 200
+# The products of so many rows with all the others stay in the processor's cache.
+_ROWS_AT_ONCE = 32
 
 
 class Mardia(Struct, frozen=True):
@@ -71,7 +73,7 @@ def _mardia_sums(residuals: Floats, group_sizes: Ints) -> Floats:
     if k * k < m:
         cubes = sum((((z * variable) @ z.T) ** 2).sum() for variable in z)
     else:
-        products = z.T @ z
-        cubes = (products * products * products).sum()
+        strips = (some @ z for some in np.array_split(z.T, 1 + m // _ROWS_AT_ONCE))
+        cubes = sum(np.vdot(products * products, products) for products in strips)
     expected = m**2 * (kept**2).sum() * k * (k + 2) / (df * (df + 2))
     return np.array([cubes / m, (squared_lengths(z) ** 2).sum(), expected])

@@ -169,9 +169,11 @@ class _Part(NamedTuple):
 
 
 def _centred(rows: Rows) -> Iterator[_Part]:
-    values, masses = stacked(rows), rows.masses
-    for group, inside in members(rows.groups):
-        block, own = values.take(inside, axis=1), masses[inside]
+    masses, groups = rows.masses, dict(members(rows.groups))
+    # One copy in the order of the groups reads the batch once, and not once for each.
+    ordered = stacked(rows).take(np.concatenate(list(groups.values())), axis=1)
+    for group, inside in groups.items():
+        (block, ordered), own = np.hsplit(ordered, [len(inside)]), masses[inside]
         origin = block[:, 0].copy()
         block -= origin[:, None]
         extremes, offset = np.array([block.min(1), block.max(1)]), block @ own / own.sum()

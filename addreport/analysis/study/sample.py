@@ -123,9 +123,12 @@ def _order(rows: Rows, model: Model) -> Ints:
 
 def _mixed(keys: Fingerprints) -> Fingerprints:
     """The finaliser of SplitMix64 (Steele, Lea and Flood 2014)."""
-    keys = (keys ^ (keys >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    keys = (keys ^ (keys >> 27)) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(keys ^ (keys >> 31), np.uint64)
+    keys = keys ^ (keys >> 30)
+    keys *= np.uint64(0xBF58476D1CE4E5B9)
+    keys ^= keys >> 27
+    keys *= np.uint64(0x94D049BB133111EB)
+    keys ^= keys >> 31
+    return keys
 
 
 def _uniform(keys: Fingerprints) -> Floats:

@@ -1,5 +1,6 @@
 """How well the rule allocates individuals that it has not seen, and how well chance would."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -140,15 +141,16 @@ def validate(
     dataset, design = analysed.dataset, analysed.design
     groups, counts = dataset.group_codes(), dataset.row_counts()
     leaked = leaked_share(analysed, tests.joint) if dataset.covariates else 0.0
+    tally = partial(confusion_of, r=analysed.r, counts=counts if dataset.counts else None, leaked=leaked)
     allocation, held_out, interval = folded.allocation if folded else placing.left_out, None, None
     if allocation is not None:
-        held_out = confusion_of(groups, allocation, analysed.r, counts, leaked=leaked)
+        held_out = tally(groups, allocation)
         inflation = FOR_REFITTING if tests.study.basis_uses_groups else 1
         interval = wilson(held_out.hit_rate, held_out.n / inflation)
         if design.units:
             interval = rate_interval(allocation == groups, counts, design.units.codes, inflation)
     return Validation(
-        confusion_of(groups, placing.allocated, analysed.r, counts, leaked=leaked),
+        tally(groups, placing.allocated),
         held_out,
         interval,
         "block" if design.block else "cluster" if design.cluster else "individual",

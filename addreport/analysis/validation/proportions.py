@@ -17,15 +17,19 @@ def rate_interval(hits: Mask, counts: Ints, units: Ints | None, inflation: float
     if not n:
         return np.nan, np.nan
     rate = float(hits @ counts) / n
-    if units is None or (count := len(np.unique(units))) < 2:
+    if units is None or (count := count_distinct(units)) < 2:
         return wilson(rate, n / inflation)
     variance = variance_between(units, (hits - rate) * counts / n)
     return wilson(rate, min(n, effective_size(rate, variance, count)) / inflation, count - 1)
 
 
+def count_distinct(codes: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
+
+
 def variance_between(units: Ints, parts: Floats) -> float:
     """Of an estimate whose error is the sum of these parts, if only whole units are independent."""
-    count = len(np.unique(units))
+    count = count_distinct(units)
     return float((np.bincount(units, parts) ** 2).sum() * count / max(count - 1, 1))
 
 

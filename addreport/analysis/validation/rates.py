@@ -5,7 +5,14 @@ import numpy as np
 from ...common.arrays import Floats, Ints, Mask, ReadOnly, ratio
 from ..study.study import Study
 from .hit_rates import Validation
-from .proportions import FOR_REFITTING, effective_size, rate_interval, variance_between, wilson
+from .proportions import (
+    FOR_REFITTING,
+    count_distinct,
+    effective_size,
+    rate_interval,
+    variance_between,
+    wilson,
+)
 
 # A curve keeps no more of its corners.
 _MOST_POINTS = 200
@@ -81,10 +88,10 @@ def _area(scores: Floats, is_member: Mask, weights: Floats, units: Ints) -> tupl
     placements = np.where(is_member, others_below[ranks], members_above[ranks])
     own_side = np.where(is_member, weights[is_member].sum(), weights[~is_member].sum())
     variance = variance_between(units, (placements - area) * weights / own_side)
-    fewest = min(len(np.unique(units[side])) for side in (is_member, ~is_member))
+    fewest = min(count_distinct(units[side]) for side in (is_member, ~is_member))
     most = _MOST_TO_AN_INDIVIDUAL * min(is_member.sum(), (~is_member).sum())
     size = min(effective_size(area, variance, fewest), most) / FOR_REFITTING
-    return area, *wilson(area, size, max(len(np.unique(units)) - 1, 1))
+    return area, *wilson(area, size, max(count_distinct(units) - 1, 1))
 
 
 def _curve(scores: Floats, is_member: Mask, weights: Floats) -> Floats:
