@@ -12,6 +12,7 @@ from ..document.figure import Identities, Look, Rank
 from ..document.inline import Text
 from ..document.metrics import text_width, wrap
 from .footnote import Footnote
+from .ink import Ink
 from .label_candidates import VARIABLES, LabelNeeds, Obstacles, Role
 from .label_placement import Insisting, Position, place_labels
 from .model import (
@@ -240,7 +241,9 @@ class Canvas:
         segments = [np.stack([line[:-1], line[1:]], axis=1) for line in lines]
         outlines = frame.to_page(np.concatenate([np.zeros((0, 2, 2)), *segments]))
         backdrop = frame.to_page(np.concatenate([np.zeros((0, 2, 2)), *self._backdrop]))
-        return Obstacles(markers, radius, group, role, arrows, outlines, backdrop, self._bounds.ravel())
+        return Obstacles(
+            markers, radius, group, role, arrows, Ink(outlines), Ink(backdrop), self._bounds.ravel()
+        )
 
 
 def _label(request: Request, lines: tuple[Text, ...], frame: Frame, position: Position) -> Label:

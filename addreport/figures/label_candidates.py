@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import Struct
 
 from ..common.arrays import Floats, Ints, Mask
+from .ink import Ink
 
 # The first ring of positions touches the point. The others need a leader, which is never too short to see.
 _LEADERS = (0, 4.5, 7.5, 11, 15, 19, 24, 31, 39, 48, 58, 72, 90, 115)
@@ -38,8 +39,6 @@ _ASTRAY_COST = 14.0  # stand near another point or group, or lead over a marker,
 _ACROSS_COST = 25.0  # leave its side of an axis, or lead back along its arrow,
 _HIDING_COST = 150.0  # hide a marker or an arrow,
 _OUTSIDE_COST = 1e5  # or leave the frame.
-# Outlines and backdrops are looked up on a grid with cells of this size.
-_CELL = 1.5
 
 
 # In place of a group's number, for marks that belong to none.
@@ -88,10 +87,10 @@ class Obstacles(Struct, frozen=True):
     roles: Ints
     # A × 2 × 2: lines that labels must not cover.
     arrows: Floats
-    # Likewise, lines that they had better not.
-    outlines: Floats
-    # Likewise, strokes over a crowd that they may hide as a last resort.
-    backdrop: Floats
+    # Lines that they had better not cover.
+    outlines: Ink
+    # Strokes over a crowd that they may hide as a last resort.
+    backdrop: Ink
     # The left, bottom, right and top of all the room there is.
     bounds: Floats
 
@@ -128,7 +127,8 @@ class Candidates:
         breaches, to_rival = self._among_markers(obstacles)
         breaches += _ACROSS_COST * self._outside(need.left, need.bottom, need.right, need.top)
         breaches += _OUTSIDE_COST * (self._outside(*obstacles.bounds) | (self.leaders > need.longest_leader))
-        on_outline, on_crowd = self._on_lines(obstacles.outlines), self._on_lines(obstacles.backdrop)
+        boxes = self.x, self.y, need.half_width, need.half_height
+        on_outline, on_crowd = obstacles.outlines.is_under(*boxes), obstacles.backdrop.is_under(*boxes)
         self.on_ink = on_outline | on_crowd
         onward = self.across * need.outward_x + self.up * need.outward_y
         costs = self.leaders + _OFF_LINE_COST * np.abs(self.up) - _LEFTWARD_COST * self.across
@@ -167,7 +167,9 @@ class Candidates:
         is_alike = (obstacles.groups[near, None] == VARIABLES) == (need.group == VARIABLES)
         is_stranger = ~is_kin & is_alike & (roles != Role.BYSTANDER)
         # K × L × S: from the label's box to each marker's edge.
-        gaps = np.sqrt(_beyond(self.x - x, need.half_width) ** 2 + _beyond(self.y - y, need.half_height) ** 2)
+        gaps = _squared_excess(self.x - x, need.half_width)
+        gaps += _squared_excess(self.y - y, need.half_height)
+        np.sqrt(gaps, out=gaps)
         gaps -= radii
 
         def nearest(among: Mask) -> Floats:
@@ -227,30 +229,11 @@ class Candidates:
         crosses = np.tile(run.astype(np.float32), self._rings) < self._to_foot
         return np.asarray(crosses.sum(0, dtype=np.int16))
 
-    def _on_lines(self, segments: Floats) -> Mask:
-        """From a table of how much ink lies below and to the left of each cell."""
-        if not len(segments):
-            return np.zeros(self.x.shape, dtype=bool)
-        starts, steps = segments[:, 0], segments[:, 1] - segments[:, 0]
-        counts = (np.abs(steps).max(1) / _CELL).astype(int) + 1
-        owner = np.arange(len(counts)).repeat(counts)
-        share = (np.arange(len(owner)) - (counts.cumsum() - counts)[owner]) / counts[owner]
-        ink = starts[owner] + share[:, None] * steps[owner]
-        corner = np.array([ink[:, 0].min(), ink[:, 1].min()]) - _CELL
-        columns, rows = ((ink - corner) / _CELL + 0.5).astype(int).T
-        table = np.zeros((columns.max() + 1, rows.max() + 1), dtype=np.int32)
-        table[columns, rows] = 1
-        table.cumsum(0, out=table).cumsum(1, out=table)
 
-        def cells(middle: Floats, half: float, axis: int) -> Ints:
-            edges = (np.stack([middle - half, middle + half]) - corner[axis]) / _CELL
-            return np.asarray(edges.astype(int).clip(0, table.shape[axis] - 1))
-
-        left, right = cells(self.x, self._need.half_width, 0)
-        bottom, top = cells(self.y, self._need.half_height, 1)
-        return np.asarray(table[right, top] - table[left, top] > table[right, bottom] - table[left, bottom])
-
-
-def _beyond(offset: Floats, half: float) -> Floats:
-    """What an offset exceeds half a side by."""
-    return np.asarray(np.maximum(np.abs(offset) - half, 0))
+def _squared_excess(offset: Floats, half: float) -> Floats:
+    """The square of what an offset exceeds half a side by. It is worked out in the array given."""
+    np.abs(offset, out=offset)
+    offset -= half
+    np.maximum(offset, 0, out=offset)
+    offset *= offset
+    return offset

@@ -77,7 +77,7 @@ def _inverted(f: Floats, df1: Ints, df2: Floats, scale: Floats) -> Floats:
 
 def _noncentral_f(f: Floats, df1: Ints, df2: Floats, delta: Floats) -> Floats:
     approximate = special.fdtr((df1 + delta) ** 2 / (df1 + 2 * delta), df2, f * df1 / (df1 + delta))
-    exact = special.ncfdtr(df1, df2, np.minimum(delta, _LARGE), f)
+    exact = special.ncfdtr(df1, df2, np.where(delta > _LARGE, 0, delta), f)
     return np.asarray(np.where((delta > _LARGE) | np.isnan(exact), approximate, exact))
 
 

@@ -123,7 +123,7 @@ def _order(rows: Rows, model: Model) -> Ints:
 
 def _mixed(keys: Fingerprints) -> Fingerprints:
     """The finaliser of SplitMix64 (Steele, Lea and Flood 2014)."""
-    keys = keys ^ (keys >> 30)
+    keys = keys ^ (keys >> np.uint64(30))
     keys *= np.uint64(0xBF58476D1CE4E5B9)
     keys ^= keys >> 27
     keys *= np.uint64(0x94D049BB133111EB)
@@ -143,11 +143,11 @@ def _summed(keys: Fingerprints, codes: Ints, counts: Ints) -> Fingerprints:
 
 def _identical_before(keys: Fingerprints, counts: Ints) -> Ints:
     """For each row, how many individuals of earlier rows have its fingerprint."""
-    before = np.zeros(len(keys), int)
-    if np.diff(np.sort(keys)).all():
+    before, ordered = np.zeros(len(keys), int), np.sort(keys)
+    if (ordered[1:] != ordered[:-1]).all():
         return before
     order = np.argsort(keys)
     starts = counts[order].cumsum() - counts[order]
-    is_first = np.append(True, np.diff(keys[order]) != 0)
+    is_first = np.append(True, ordered[1:] != ordered[:-1])
     before[order] = starts - np.maximum.accumulate(starts * is_first)
     return before
