@@ -23,8 +23,6 @@ def prepare() -> None:
     # Batches have threads of their own. This also makes the last digits the same on any number of cores.
     for name in BLAS_THREADS:
         os.environ.setdefault(name, "1")
-    # Jupyter names its own back end to the commands that it starts, and matplotlib fails without it.
-    os.environ.pop("MPLBACKEND", None)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

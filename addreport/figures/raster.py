@@ -85,7 +85,8 @@ def _paint(crowd: Crowd, positions: Floats, groups: Ints, markers: Sequence[Mark
     side = 2 * reach + 1
     stamps = np.array([_stamp(marker, reach, palette).ravel() for marker in markers])
     # The pixels that each marker inks. A small marker repeats its own, to have as many as the largest.
-    inked = np.array([np.resize(np.flatnonzero(stamp), (stamps > 0).sum(1).max()) for stamp in stamps])
+    most = np.count_nonzero(stamps, axis=1).max()
+    inked = np.array([np.resize(np.flatnonzero(stamp), most) for stamp in stamps])
     inks = np.take_along_axis(stamps, inked, axis=1) - 1
     low, high = crowd.extent
     x, y = ((positions - low) * scale).astype(int).T

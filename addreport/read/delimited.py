@@ -155,7 +155,7 @@ class _Parser(Struct, frozen=True):
                     null_values=dict.fromkeys(numeric, "NA") if numeric and may_have_gaps else None,
                     decimal_comma=hint.decimal_comma,
                 )
-                return cells if self._is_faithful(cells, data) else None
+                return cells if self._is_faithful(cells, data, has_quotes) else None
         return None
 
     def _has_even_rows(self, data: bytes) -> bool:
@@ -164,11 +164,11 @@ class _Parser(Struct, frozen=True):
         starts = np.r_[0, np.flatnonzero(signs[:-1] == ord("\n")) + 1]
         return bool((np.add.reduceat(is_separator, starts, dtype=np.int32) == len(self.names) - 1).all())
 
-    def _is_faithful(self, cells: pl.DataFrame, data: bytes) -> bool:
+    def _is_faithful(self, cells: pl.DataFrame, data: bytes, has_quotes: bool) -> bool:
         separator = SEPARATORS[self.dialect]
         if self.dialect in ALIGNED and cells[:, -1].has_nulls():
             return False
-        if b'"' not in data:
+        if not has_quotes:
             return True
         padded_quotes = f'{separator} "'.encode() in data
         return not padded_quotes and cells.height == data.count(b"\n") + (not data.endswith(b"\n"))
