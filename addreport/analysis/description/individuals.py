@@ -75,7 +75,7 @@ class IndividualCollector:
         self._groups[here], self._weights[here] = rows.groups, rows.masses / self._total_weight
 
     def place(self, start: int, placed: Placed) -> None:
-        here = slice(start, start + len(placed.norms))
+        here = slice(start, start + len(placed.off_axes))
         self._coordinates[:, here], self._norms[here] = placed.coordinates, placed.norms
 
     def result(self) -> Individuals:

@@ -13,8 +13,9 @@ from .individuals import LEADERS, IndividualCollector, Individuals, place_indivi
 _MOST_KEPT, _MOST_CELLS = 1_000_000, 10_000_000
 # Of more, a group keeps at least about so many.
 _FEWEST_IN_A_GROUP = 1000
-# Individuals are placed so many numbers at a time, which stay in the processor's cache between the steps.
-_CELLS_IN_CACHE, _FEWEST_AT_ONCE = 200_000, 200
+# Individuals are placed so many numbers at a time. With fewer, threads mostly wait for each other's turn
+# at the interpreter; with more, each step's array is fresh memory.
+_CELLS_AT_ONCE, _FEWEST_AT_ONCE = 600_000, 200
 
 
 class Placing(Struct, frozen=True):
@@ -41,7 +42,7 @@ def place_all(lottery: Lottery, *, leave_one_out: bool) -> Placing:
     def place(rows: Rows) -> None:
         placed, groups = model.place(rows), rows.groups.astype(np.intp)
         here = slice(rows.places[0], rows.places[-1] + 1)
-        pooled = model.pooled_rule.distances(placed.whitened)
+        pooled = model.pooled_distances(placed)
         distances = pooled if rule.is_linear else rule.distances(placed.whitened)
         allocated[here], own_distances[here] = rule.allocate(distances), pooled[groups, np.arange(len(rows))]
         if leave_one_out:
@@ -56,7 +57,7 @@ def place_all(lottery: Lottery, *, leave_one_out: bool) -> Placing:
     def place_batch(rows: Rows) -> None:
         if collector:
             collector.add(rows.places[0], rows)
-        for some in rows.in_slices(max(_CELLS_IN_CACHE // len(rows.values), _FEWEST_AT_ONCE)):
+        for some in rows.in_slices(max(_CELLS_AT_ONCE // len(rows.values), _FEWEST_AT_ONCE)):
             place(some)
 
     for _ in dataset.map("Allocating", place_batch):

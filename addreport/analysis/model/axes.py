@@ -46,8 +46,9 @@ class Axes(ReadOnly, frozen=True):
     """The t axes of Bα = λVα, with scores of unit total variance."""
 
     eigenvalues: Floats
-    # k × t: the axes in the space where W = I, and α for the vectors of the basis.
-    directions: Floats
+    # −1 for an axis that points against its canonical vector, and otherwise 1.
+    signs: Floats
+    # k × t: α for the vectors of the basis.
     in_basis: Floats
     # α for the standardised variables; β = Vα; and Gα.
     coefficients: Floats
@@ -74,16 +75,15 @@ def oriented_axes(
     """From the solution of Bv = μWv in the basis, and the moments of the standardised variables."""
     roots = solution.roots[: np.count_nonzero(moments.sizes) - 1]
     roots = roots[roots > NULL_EIGENVALUE]
-    directions = solution.directions[:, : len(roots)]
     # 1 − λ = 1/(1 + μ) is the share of an axis's variance that lies within the groups.
-    in_basis = solution.whitening @ directions / np.sqrt(1 + roots)
+    in_basis = solution.whitening @ solution.directions[:, : len(roots)] / np.sqrt(1 + roots)
     coefficients = basis.to_variables(in_basis)
     correlations = moments.within_times(coefficients) + moments.between.T @ (moments.between @ coefficients)
     signs = leading_signs(correlations, precedence)
     signs[[axis - 1 for axis in set(flip) if axis <= len(signs)]] *= -1
     return Axes(
         roots / (1 + roots),
-        directions * signs,
+        signs,
         in_basis * signs,
         coefficients * signs,
         correlations * signs,

@@ -51,11 +51,16 @@ def fit(moments: Moments, specification: Specification) -> "Model":
 class Placed(NamedTuple):
     """A column for each of m individuals."""
 
-    # k × m: variables in which W = I.
+    # k × m: variables in which W = I. The first t lie along the axes.
     whitened: Floats
-    # t × m, of unit total variance; and the squared distances xV⁻¹xᵀ to the mean.
+    # t × m, of unit total variance; and the squared distance from the space of the axes.
     coordinates: Floats
-    norms: Floats
+    off_axes: Floats
+
+    @property
+    def norms(self) -> Floats:
+        """xV⁻¹xᵀ, the squared distance to the mean. Off the axes the barycentres coincide, and V equals W."""
+        return self.off_axes + squared_lengths(self.coordinates)
 
 
 class Model(Struct, frozen=True, eq=False, dict=True):
@@ -106,12 +111,12 @@ class Model(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def to_whitened(self) -> Floats:
         """p × k: from the standardised variables to the space where W = I, in which the rules work."""
-        return self.basis.to_variables(self.canonical.whitening)
+        return self.basis.to_variables(self.canonical.vectors)
 
     @cached_property
     def pooled_rule(self) -> Rule:
         """The linear rule. Its covariance has the divisor n − r."""
-        moments, whitening = self.moments, self.canonical.whitening
+        moments, whitening = self.moments, self.canonical.vectors
         unbiasing = moments.n / max(moments.df, 1)
         covariance = unbiasing * whitening.T @ whitening if self.basis.is_shrunk else unbiasing
         return linear_rule(self._centres, covariance, self.priors, moments.sizes)
@@ -124,7 +129,7 @@ class Model(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def _centres(self) -> Floats:
-        return self.in_basis.barycentres @ self.canonical.whitening
+        return self.in_basis.barycentres @ self.canonical.vectors
 
     @cached_property
     def own_covariances(self) -> Floats:
@@ -134,7 +139,7 @@ class Model(Struct, frozen=True, eq=False, dict=True):
             # Imputed cells add no spread, and a rule would know their group by that.
             roots = np.sqrt(self.basis.of(measured))
             covariances /= roots[:, :, None] * roots[:, None, :]
-        return np.asarray(self.canonical.whitening.T @ covariances @ self.canonical.whitening)
+        return np.asarray(self.canonical.vectors.T @ covariances @ self.canonical.vectors)
 
     def standardised(self, rows: Rows) -> Rows:
         """The rows with adjusted and standardised values, standardised covariates, and weights of mean 1."""
@@ -156,19 +161,26 @@ class Model(Struct, frozen=True, eq=False, dict=True):
         return (self.to_whitened / self.deviations[:, None]).T @ self._centred(rows)
 
     def place(self, rows: Rows) -> Placed:
-        whitened = self.whitened(rows)
-        along = self.axes.directions.T @ whitened
-        coordinates = along * np.sqrt(1 - self.axes.eigenvalues)[:, None]
-        # Off the axes the barycentres coincide, and W equals V.
-        off_axes = np.maximum(squared_lengths(whitened) - squared_lengths(along), 0)
-        return Placed(whitened, coordinates, off_axes + squared_lengths(coordinates))
+        whitened, axes = self.whitened(rows), self.axes
+        along, off = np.vsplit(whitened, [len(axes.eigenvalues)])
+        scales = axes.signs * np.sqrt(1 - axes.eigenvalues)
+        return Placed(whitened, along * scales[:, None], squared_lengths(off))
+
+    def pooled_distances(self, placed: Placed) -> Floats:
+        """r × m, for the linear rule. Unless it is shrunk, what lies off the axes adds the same to each."""
+        rule, t = self.pooled_rule, len(placed.coordinates)
+        if self.basis.is_shrunk:
+            return rule.distances(placed.whitened)
+        distances = replace(rule, centres=rule.centres[:, :t]).distances(placed.whitened[:t])
+        distances += placed.off_axes * rule.roots[0] ** 2
+        return distances
 
     def distances_as_measured(self, rows: Rows) -> Floats:
         """r × m, for the rule. Imputed cells are ignored, if the basis is made of variables."""
         whitened, variables = self.whitened(rows), self.basis.variables
         if variables is None or not rows.gaps.any():
             return self.rule.distances(whitened)
-        return self.rule.distances_as_measured(whitened, self.canonical.whitening.T, rows.gaps[variables])
+        return self.rule.distances_as_measured(whitened, self.canonical.vectors.T, rows.gaps[variables])
 
     def _centred(self, rows: Rows, variables: Ints | slice = slice(None)) -> Floats:
         centred = rows.values - self.means[variables, None]

@@ -28,11 +28,15 @@ def _linear(model: Model, distances: Floats, groups: Ints, weights: Floats) -> F
     alone = (moments.sizes == 1)[groups]
     loss, new_df = np.where(alone, 0, weights * stretch), np.where(alone, df, df - 1)
     own = distances[own_cell]
-    twice_products = distances + own - model.axes.squared_distances.take(groups, axis=1)
-    left_out = distances + twice_products**2 * (loss / (4 * np.maximum(df - loss * own, 1e-12 * df)))
+    twice_products = distances + own
+    twice_products -= model.axes.squared_distances.take(groups, axis=1)
+    left_out = np.square(twice_products, out=twice_products)
+    left_out *= loss / (4 * np.maximum(df - loss * own, 1e-12 * df))
+    left_out += distances
     left_out[own_cell] = np.where(alone, np.inf, left_out[own_cell] * stretch**2)
     # The new divisor, with the remaining weights scaled back to a mean of 1.
-    return np.asarray(left_out * (new_df / df * (n - weights) / (n - 1)))
+    left_out *= new_df / df * (n - weights) / (n - 1)
+    return np.asarray(left_out)
 
 
 def _quadratic(model: Model, distances: Floats, groups: Ints, weights: Floats) -> Floats:
