@@ -99,7 +99,7 @@ def loaders(
         start += len(places)
         if only is None:
             yield partial(piece.rows, recipe, places)
-        elif (wanted := only[places]).any():
+        elif (wanted := only[start - len(places) : start]).any():
             yield partial(piece.subset(wanted).rows, recipe, places[wanted])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...common.arrays import Floats, Ints, add_by_code, members
+from ...common.arrays import Floats, add_by_code, members
 from ...prepare.rows import Rows, joined
 from .scatter import LinearMap, Products, Residuals
 
@@ -158,7 +158,6 @@ class _Part(NamedTuple):
     """One group within one batch. Its mean is origin + offset, and its extremes are less the origin."""
 
     group: int
-    inside: Ints
     size: float
     weight: float
     origin: Floats
@@ -169,18 +168,24 @@ class _Part(NamedTuple):
 
 
 def _centred(rows: Rows) -> Iterator[_Part]:
-    masses, groups = rows.masses, dict(members(rows.groups))
     # One copy in the order of the groups reads the batch once, and not once for each.
-    ordered = stacked(rows).take(np.concatenate(list(groups.values())), axis=1)
-    for group, inside in groups.items():
-        (block, ordered), own = np.hsplit(ordered, [len(inside)]), masses[inside]
-        origin = block[:, 0].copy()
-        block -= origin[:, None]
-        extremes, offset = np.array([block.min(1), block.max(1)]), block @ own / own.sum()
+    order = np.argsort(rows.groups, kind="stable")
+    ordered, groups, masses = stacked(rows).take(order, axis=1), rows.groups[order], rows.masses[order]
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    sizes, weights = np.add.reduceat(rows.counts[order], starts), np.add.reduceat(masses, starts)
+    origins = ordered[:, starts].T
+    extremes = np.array(
+        [end.reduceat(ordered, starts, axis=1).T - origins for end in (np.minimum, np.maximum)]
+    )
+    is_weighted = (masses != 1).any()
+    for i, own in enumerate(map(slice, starts, [*starts[1:], None])):
+        block = ordered[:, own]
+        block -= origins[i, :, None]
+        offset = block @ masses[own] / weights[i]
         block -= offset[:, None]
-        if (own != 1).any():
-            block *= np.sqrt(own)
-        yield _Part(group, inside, rows.counts[inside].sum(), own.sum(), origin, offset, extremes, block)
+        if is_weighted:
+            block *= np.sqrt(masses[own])
+        yield _Part(groups[starts[i]], sizes[i], weights[i], origins[i], offset, extremes[:, i], block)
 
 
 def _parts(rows: Rows) -> Iterator[_Part]:
@@ -195,7 +200,7 @@ def _with_residuals(rows: Rows, r: int) -> Moments:
         sizes[part.group], weights[part.group] = part.size, part.weight
         offsets[part.group] = (part.origin - origin) + part.offset
     residuals = np.hstack([part.scatter for part in parts]).T
-    groups = np.concatenate([rows.groups[part.inside] for part in parts])
+    groups = np.concatenate([np.full(part.scatter.shape[1], part.group) for part in parts])
     return Moments(sizes, weights, origin, offsets, Residuals(residuals, groups, r))
 
 

@@ -36,17 +36,17 @@ class Categories:
         self._codes: dict[str, int] = {}
 
     def encode(self, cells: pl.Series) -> Ints:
-        counts = cells.alias("cell").value_counts(name="rows")
+        texts = as_text(cells).fill_null("")
+        seen = texts.gather(texts.arg_unique()).sort()
         # Leaves room for stray notes and spellings; the exact limit follows below.
-        if counts.height > 5 * limits.GROUPS:
+        if len(seen) > 5 * limits.GROUPS:
             raise self._too_many()
-        seen = zip(as_text(counts["cell"]), counts["rows"], counts["cell"], strict=True)
-        codes = {cell: self._code(text, rows) for text, rows, cell in sorted(row for row in seen if row[0])}
+        positions = texts.cast(pl.Enum(seen)).to_physical().to_numpy()
+        counts = zip(seen, np.bincount(positions).tolist(), strict=True)
+        codes = [self._code(text, rows) if text else BLANK for text, rows in counts]
         if len(self.spellings) > (limits.GROUPS if self._is_group else limits.CATEGORIES):
             raise self._too_many()
-        if not codes:
-            return np.full(len(cells), BLANK, dtype=np.int16)
-        return cells.replace_strict(codes, default=BLANK, return_dtype=pl.Int16).to_numpy()
+        return np.array(codes, np.int16).take(positions)
 
     def key(self, text: str) -> str:
         """What two spellings of one category share: 1 and 1.0, or North and north with a full stop."""
