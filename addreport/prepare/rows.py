@@ -1,6 +1,7 @@
 """Prepared rows: the one record that every pass over the data handles."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,9 @@ from ..common import limits
 from ..common.arrays import Floats, Ints, Mask
 from ..common.text import clean
 from ..errors import InputError
+
+# A function, since few passes need them. That of rows which a result keeps must pickle.
+Labels = Callable[[], pl.Series]
 
 
 class Rows(Struct, frozen=True):
@@ -34,8 +38,7 @@ class Rows(Struct, frozen=True):
     lines: Ints
     # Each row's position among the analysed rows, or among the new samples.
     places: Ints
-    # A function, since few passes need them.
-    labels: Callable[[], pl.Series]
+    labels: Labels
 
     @classmethod
     def of(cls, values: Floats, groups: Ints) -> "Rows":
@@ -66,11 +69,11 @@ class Rows(Struct, frozen=True):
         return self.weights * self.counts
 
     def take(self, which: Ints | Mask) -> "Rows":
-        positions = np.flatnonzero(which) if which.dtype == bool else which
+        positions = np.flatnonzero(which) if which.dtype == bool else np.asarray(which, np.intp)
         arrays = asdict(self)
         labels = arrays.pop("labels")
         taken = {name: array.take(positions, axis=-1) for name, array in arrays.items()}
-        return Rows(**taken, labels=lambda: labels().gather(positions))
+        return Rows(**taken, labels=partial(_gathered, labels, positions))
 
     def in_slices(self, length: int) -> Iterator["Rows"]:
         """Consecutive rows, so many at a time, which share their arrays with these."""
@@ -97,7 +100,15 @@ def joined(batches: Iterable[Rows]) -> Rows:
     parts = [asdict(rows) for rows in batches]
     labels = [part.pop("labels") for part in parts]
     arrays = {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
-    return Rows(**arrays, labels=lambda: pl.concat([some() for some in labels]))
+    return Rows(**arrays, labels=partial(_concatenated, labels))
+
+
+def _gathered(labels: Labels, positions: Ints) -> pl.Series:
+    return labels().gather(positions)
+
+
+def _concatenated(parts: Sequence[Labels]) -> pl.Series:
+    return pl.concat([labels() for labels in parts])
 
 
 def reader_of(rows: Rows) -> Reader:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from ...common.arrays import Floats, Ints
@@ -34,11 +35,24 @@ Fingerprints = NDArray[np.uint64]
 class Sample(Struct, frozen=True):
     """The row of each individual, in order, with the chance that it had of being drawn."""
 
-    places: Ints
+    dataset: Dataset
+    rows: Rows
     odds: Floats
     is_complete: bool
     # False if rows were drawn from within a few large clusters or blocks.
     has_whole_units: bool
+
+    @property
+    def places(self) -> Ints:
+        return self.rows.places
+
+    def rows_in(self, dataset: Dataset) -> Rows:
+        """The same individuals, which another dataset may give other variables or values."""
+        return self.rows if dataset is self.dataset else dataset.rows_at(self.places)
+
+    def without(self, individual: int) -> "Sample":
+        others = np.delete(np.arange(len(self.rows)), individual)
+        return replace(self, rows=self.rows.take(others), odds=self.odds[others])
 
 
 class Lottery(Struct, frozen=True, dict=True):
@@ -97,9 +111,9 @@ def draw_sample(lottery: Lottery, design: Design, k: int) -> Sample:
     else:
         times = lottery.draw(odds, counts)
     kept = np.flatnonzero(times)
-    rows = design.mark(dataset.rows_at(kept.repeat(times[kept])))
-    order = _order(rows, lottery.model)
-    return Sample(rows.places[order], odds[rows.groups[order]], share >= 1, has_whole_units)
+    rows = dataset.rows_at(kept.repeat(times[kept]))
+    rows = rows.take(_order(design.mark(rows), lottery.model))
+    return Sample(dataset, rows, odds[rows.groups], share >= 1, has_whole_units)
 
 
 def by_appearance(codes: Ints) -> Ints:
@@ -114,11 +128,16 @@ def summed_by(codes: Ints, norms: Floats) -> Floats:
 
 
 def _order(rows: Rows, model: Model) -> Ints:
-    """By the squared distance to the mean, which no unit of measurement changes. The last key leads."""
-    norms, rows = model.place(rows).norms, model.standardised(rows)
-    belonging = [summed_by(codes, norms) for codes in (rows.blocks, rows.clusters, rows.groups)]
+    """By the squared distance to the mean, which no unit of measurement changes."""
+    norms = model.place(rows).norms
+    _, ranks, copies = np.unique(norms.round(6), return_inverse=True, return_counts=True)
+    tied, order = np.flatnonzero(copies[ranks] > 1), np.argsort(ranks)
+    belonging = [summed_by(codes, norms)[tied] for codes in (rows.blocks, rows.clusters, rows.groups)]
+    rows = model.standardised(rows.take(tied))
     ties = [*rows.values[:_TIE_BREAKERS].round(6), *rows.covariates.round(6), rows.weights.round(9)]
-    return np.lexsort([*belonging, *ties, norms.round(6)])
+    # The last key leads.
+    order[copies[ranks[order]] > 1] = tied[np.lexsort([*belonging, *ties, ranks[tied]])]
+    return order
 
 
 def _mixed(keys: Fingerprints) -> Fingerprints:

@@ -64,13 +64,12 @@ class Study(Struct, frozen=True, dict=True):
 
     def without(self, individual: int) -> "Study":
         """Less one individual of a complete sample."""
-        places, odds = (np.delete(some, individual) for some in (self.sample.places, self.sample.odds))
-        return replace(self, sample=replace(self.sample, places=places, odds=odds))
+        return replace(self, sample=self.sample.without(individual))
 
     @cached_property
     def measurements(self) -> Rows:
         """The individuals of the sample, before any adjustment or standardisation."""
-        return self.dataset.rows_at(self.sample.places)
+        return self.sample.rows_in(self.dataset)
 
     @cached_property
     def rows(self) -> Rows:
