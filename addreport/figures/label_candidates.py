@@ -107,7 +107,9 @@ class Candidates:
         # Single precision halves the time, and is still far finer than print.
         self._need = need = LabelNeeds(*np.array(needs, dtype=np.float32).T[:, :, None])
         angles = np.linspace(0, 2 * np.pi, _FINE if fine else _COARSE, endpoint=False, dtype=np.float32)
-        self._directions = across, up = np.cos(angles), np.sin(angles)
+        # The positions run through so many directions, ring after ring.
+        self.directions = len(angles)
+        self._bearings = across, up = np.cos(angles), np.sin(angles)
         # Which point of the label's edge faces its point, from −1 to 1 each way.
         facing = np.array([across, up]) / np.maximum(np.abs(across), np.abs(up))
         longest = np.max(need.longest_leader)
@@ -184,7 +186,7 @@ class Candidates:
         lies_on_it = (roles == Role.BARYCENTRE) & (apart < radii + need.radius)
         may_pass = is_own | is_kin & (lies_on_it | (need.stands_out > 0)) | (roles == Role.BYSTANDER)
         # K × L × D: each marker's place along and beside each direction.
-        across, up = self._directions
+        across, up = self._bearings
         along, beside = (x - need.x) * across + (y - need.y) * up, (x - need.x) * up - (y - need.y) * across
         from_leader = np.hypot(beside, np.maximum(need.radius + _GRAZING - along, 0))
         in_the_way = (from_leader < radii + _GRAZING) & (along > 0) & ~may_pass
@@ -218,7 +220,7 @@ class Candidates:
 
     def _arrows_crossed(self, arrows: Floats) -> Ints:
         """By each leader: point + run × direction = tail + share × arrow, solved by Cramer's rule."""
-        need, (across, up) = self._need, self._directions
+        need, (across, up) = self._need, self._bearings
         tail_x, tail_y = arrows[:, 0].T[:, :, None, None]
         arrow_x, arrow_y = (arrows[:, 1] - arrows[:, 0]).T[:, :, None, None]
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
@@ -24,6 +25,10 @@ _MOST_TO_MEND, _MOST_TO_REFINE = 7, 3
 _PUSHING_COST, _CROSSING_COST, _STRIKING_COST, _OVERLAP_COST = 20.0, 45.0, 300.0, 3000.0
 # It weighs so many positions at most.
 _MOST_WEIGHED = 250
+
+# What one position does to another: its leader runs through that label or crosses that leader, or its
+# own label lies under that leader or on that label.
+_Clash = Literal["strikes", "crosses", "is struck", "overlaps"]
 
 
 class Position(Struct, frozen=True):
@@ -87,17 +92,24 @@ class Insisting:
         lies_on &= np.abs(candidates.y[label] - y) < need.half_height + half_height
         costs = candidates.costs[label] + _OVERLAP_COST * lies_on.sum(0)
         best: Offer | None = None
+        # For each direction, a leader's length and what it paid on its way. A longer one pays no less.
+        tolls = [(math.inf, 0.0)] * candidates.directions
         for index in np.argsort(costs.round(3), kind="stable")[:_MOST_WEIGHED].tolist():
-            cost = costs.item(index)
+            cost, length = costs.item(index), candidates.leaders.item(index)
             if cost >= under:
                 break
-            position, pushed = _position(need, candidates, label, index), []
-            for other in _in_the_way(position, others):
+            shorter, toll = tolls[direction := index % len(tolls)]
+            if length > shorter and cost + toll >= under:
+                continue
+            position, pushed, toll = _position(need, candidates, label, index), [], 0.0
+            for other, clash in _in_the_way(position, others):
+                fee = _STRIKING_COST if clash in ("strikes", "is struck") else _CROSSING_COST
                 if other in lesser:
                     pushed.append(other)
-                    cost += _PUSHING_COST
-                else:
-                    cost += _STRIKING_COST if _strikes(position, placed[other]) else _CROSSING_COST
+                    fee = _PUSHING_COST
+                cost += fee
+                if clash in ("strikes", "crosses"):
+                    toll += fee
                 if cost >= under:
                     # What rules out one position tends to rule out the next, so it is tried first.
                     others.remove(blocker := (other, placed[other]))
@@ -105,6 +117,8 @@ class Insisting:
                     break
             else:
                 best, under = Offer(cost, position, pushed), cost
+            if toll:
+                tolls[direction] = (length, toll)
         return best
 
 
@@ -174,7 +188,7 @@ class _Placer:
         others, least = self._around(label), math.inf
         for position in self._options(label):
             pushed, effort = [], 0
-            for other in _in_the_way(position, others):
+            for other, _ in _in_the_way(position, others):
                 pushed.append(other)
                 if (effort := effort + firmness[other]) >= least:
                     break
@@ -213,35 +227,29 @@ def _position(need: LabelNeeds, candidates: Candidates, label: int, index: int) 
     return Position(x, y, need.half_width, need.half_height, leader, side, on_ink, left, bottom, right, top)
 
 
-def _in_the_way(position: Position, others: Sequence[tuple[int, Position]]) -> Iterator[int]:
-    return (label for label, other in others if _are_near(position, other) and _clash(position, other))
+def _in_the_way(one: Position, others: Sequence[tuple[int, Position]]) -> Iterator[tuple[int, _Clash]]:
+    left, bottom, right, top = one.left, one.bottom, one.right, one.top
+    for label, other in others:
+        is_near = other.top > bottom and other.bottom < top and other.right > left and other.left < right
+        if is_near and (clash := _clash(one, other)):
+            yield label, clash
 
 
-def _are_near(one: Position, other: Position) -> bool:
-    return (
-        other.top > one.bottom
-        and other.bottom < one.top
-        and other.right > one.left
-        and other.left < one.right
-    )
+def _clash(one: Position, other: Position) -> _Clash | None:
+    """The worst, but for an overlap, which is costed apart."""
+    if one.leader and _meets(one.leader, other):
+        return "strikes"
+    if other.leader and _meets(other.leader, one):
+        return "is struck"
+    if one.leader and other.leader and _cross(one.leader, other.leader):
+        return "crosses"
+    is_level = abs(one.y - other.y) < one.half_height + other.half_height
+    is_close = abs(one.x - other.x) < one.half_width + other.half_width + _WORD_GAP
+    return "overlaps" if is_level and is_close else None
 
 
-def _clash(one: Position, other: Position) -> bool:
-    if (
-        abs(one.y - other.y) < one.half_height + other.half_height
-        and abs(one.x - other.x) < one.half_width + other.half_width + _WORD_GAP
-    ):
-        return True
-    if _strikes(one, other):
-        return True
-    if one.leader and other.leader:
-        return _straddles(one.leader, other.leader) and _straddles(other.leader, one.leader)
-    return False
-
-
-def _strikes(one: Position, other: Position) -> bool:
-    """Whether the leader of either runs through the other's label."""
-    return bool((one.leader and _meets(one.leader, other)) or (other.leader and _meets(other.leader, one)))
+def _cross(one: tuple[Pair, Pair], other: tuple[Pair, Pair]) -> bool:
+    return _straddles(one, other) and _straddles(other, one)
 
 
 def _meets(leader: tuple[Pair, Pair], box: Position) -> bool:
@@ -265,4 +273,4 @@ def _straddles(ends: tuple[Pair, Pair], line: tuple[Pair, Pair]) -> bool:
         (x1 - x0) * (yb - y0) - (y1 - y0) * (xb - x0),
     )
     touching = _LEADER_GAP * (abs(x1 - x0) + abs(y1 - y0))
-    return min(first, second) < touching and max(first, second) > -touching
+    return (first < touching or second < touching) and (first > -touching or second > -touching)

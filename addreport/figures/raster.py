@@ -54,7 +54,7 @@ def _on_top(crowd: Crowd, cells_per_unit: float) -> tuple[Ints, Ints]:
 
     Depths are a fixed shuffle in which each group is as likely as any other to come out on top.
     """
-    random, sizes = np.random.default_rng(0), np.bincount(crowd.groups).astype(float)
+    shuffle, sizes = np.random.default_rng(0).random(_ROWS_AT_ONCE), np.bincount(crowd.groups).astype(float)
     low, high = crowd.extent
     columns, lines = ((high - low) * cells_per_unit).astype(int) + 2
     top, owner = np.full(columns * lines + 1, np.inf), np.zeros(columns * lines + 1, dtype=np.intp)
@@ -68,7 +68,7 @@ def _on_top(crowd: Crowd, cells_per_unit: float) -> tuple[Ints, Ints]:
             cells += ((y - low[1]) * cells_per_unit).astype(np.intp)
         # The spare last cell takes those outside.
         cells[is_outside] = len(top) - 1
-        depths = random.random(len(cells)) * sizes.take(crowd.groups[some])
+        depths = shuffle[: len(cells)] * sizes.take(crowd.groups[some])
         np.minimum.at(top, cells, depths)
         rows = np.flatnonzero(depths <= top.take(cells))
         owner[cells[rows]] = start + rows
