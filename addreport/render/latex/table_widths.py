@@ -1,7 +1,7 @@
 """A table's columns for a width: heads and long names wrap, and the type shrinks, before it is split."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -54,7 +54,7 @@ _TALLEST_HEAD, _LINE_SPACING = 12.0, 1.2
 _WIDER_FACE, _HANGING = 1.12, 1.0
 
 
-class FittedColumn(Struct, frozen=True):
+class FittedColumn(Struct, frozen=True, eq=False):
     """A column with its lines broken. Widths are per point of type size."""
 
     column: Column
@@ -123,6 +123,8 @@ class Fitter:
             for position, (column, own) in enumerate(zip([*table.stub, *table.columns], strips, strict=True))
         ]
         self._stub, self.columns = fitted[:count], fitted[count:]
+        # The search for panels asks about the same runs again and again.
+        self._measured = cache(self._measure)
 
     def _fitted(self, column: Column, strips: Sequence[Strip], room: float) -> FittedColumn:
         body = sum(strip.width + text_width(strip.separator, 1) for strip in strips)
@@ -140,7 +142,7 @@ class Fitter:
     def with_stub(self, columns: Sequence[FittedColumn]) -> list[ColumnRun]:
         return [self._measured(run) for run in _under_spanners([*self._stub, *columns])]
 
-    def _measured(self, columns: tuple[FittedColumn, ...]) -> ColumnRun:
+    def _measure(self, columns: tuple[FittedColumn, ...]) -> ColumnRun:
         below = sum(fitted.width + self._gap for fitted in columns) - self._gap
         spanner = self._wrapped(columns[0].column.spanner, below)
         excess = max(0, _widest(spanner) - below)
@@ -162,10 +164,9 @@ class Fitter:
         ]
 
 
-def _under_spanners(columns: Sequence[FittedColumn]) -> Iterator[tuple[FittedColumn, ...]]:
-    for spanner, same in groupby(columns, key=lambda fitted: fitted.column.spanner):
-        run = tuple(same)
-        yield from [run] if spanner else ((fitted,) for fitted in run)
+def _under_spanners(columns: Sequence[FittedColumn]) -> list[tuple[FittedColumn, ...]]:
+    """A column without a spanner stands alone."""
+    return [tuple(run) for _, run in groupby(columns, key=lambda fitted: fitted.column.spanner or fitted)]
 
 
 def _widest(lines: Sequence[Text]) -> float:

@@ -34,13 +34,15 @@ class _Cell(Struct, frozen=True):
     greatest: float | None = None
 
 
-def _cell(build: Builder, j: int, numbers: Sequence[Floats], row: int, size: int, letters: str) -> _Cell:
+def _cell(
+    build: Builder, j: int, form: Format, numbers: Sequence[Floats], row: int, size: int, letters: str
+) -> _Cell:
     """numbers are the means, and then those that a cell shows, each with a row for each group or cell."""
     mean, centre, *spread = (float(part[row, j]) for part in numbers)
     if not build.analysis.description.is_binary[j]:
-        return _Cell(centre, measure_format(build, j), tuple(spread), _in_ranges(letters))
+        return _Cell(centre, form, tuple(spread), _in_ranges(letters))
     if build.analysis.dataset.weights:
-        return _Cell(mean, measure_format(build, j), (), _in_ranges(letters))
+        return _Cell(mean, form, (), _in_ranges(letters))
     return _Cell(round(mean * size), COUNT, (), _in_ranges(letters), mean)
 
 
@@ -105,8 +107,9 @@ def measure_format(build: Builder, j: int) -> Format:
 def _cells(build: Builder, j: int) -> list[_Cell]:
     description, letters = build.analysis.description, build.analysis.inference.letters[j]
     numbers = _numbers(build, description.descriptives, lambda: description.quartiles)
+    form = measure_format(build, j)
     return [
-        _cell(build, j, numbers, g, size, letters[g] * (len(set(letters)) > 1))
+        _cell(build, j, form, numbers, g, size, letters[g] * (len(set(letters)) > 1))
         for g, size in enumerate(build.analysis.dataset.group_sizes)
     ]
 
@@ -175,8 +178,8 @@ def _by_cell(build: Builder) -> Table:
         for level in levels:
             row, own = [_Cell(np.nan, form)] * r, letters[level][j]
             for c, letter in zip(at[level].tolist(), own, strict=True):
-                g = summaries.groups[c]
-                row[g] = _cell(build, j, numbers, c, factor.sizes[g, level], letter * (len(set(own)) > 1))
+                g, shown_letter = summaries.groups[c], letter * (len(set(own)) > 1)
+                row[g] = _cell(build, j, form, numbers, c, factor.sizes[g, level], shown_letter)
             rows.append(row)
     stub = [
         build.named("variable", [(key, () if level else name) for key, name in names for level in levels]),
