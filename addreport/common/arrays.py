@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
+_SAMPLED = 10_000
 
 
 class ReadOnly(Struct, frozen=True):
@@ -28,12 +29,10 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
 
 def largest(values: Floats, count: int) -> Ints:
     """Positions of the largest values, largest first. Rounding keeps ties in a stable order."""
-    near: Ints = np.arange(len(values))
-    # The count-th largest of a sample is a cheap lower bound, and that of the rest an exact one.
-    for stride in (101, 1):
-        if 0 < count < len(near) // stride:
-            sample = np.nan_to_num(values[near[::stride]], nan=-np.inf)
-            near = near[~(values[near] < np.partition(sample, -count)[-count] - 1e-9)]
+    # The count-th largest of a sample is a cheap lower bound, which spares sorting most of them.
+    sample = np.nan_to_num(values[:: max(1, len(values) // _SAMPLED)], nan=-np.inf)
+    bound = np.partition(sample, -count)[-count] - 1e-9 if 0 < count < len(sample) else -np.inf
+    near = np.flatnonzero(~(values < bound))
     keys = -np.nan_to_num(values[near].astype(float), nan=-1e290).round(10)
     return near[np.argsort(keys, kind="stable")][:count]
 

@@ -42,7 +42,7 @@ def painting(crowd: Crowd, markers: Sequence[Marker]) -> Painting:
         low, high = crowd.extent
         scale = _SIDE * _PIXELS_PER_POINT / max(float((high - low).max()), 1e-12)
         visible, outside = _on_top(crowd, scale / (markers[0].radius * _PIXELS_PER_POINT))
-        positions, groups = crowd.positions[visible], crowd.groups[visible]
+        positions, groups = crowd.positions.T.take(visible, axis=1).T, crowd.groups[visible]
         some = one_per_square((positions - low) * (scale / _PIXELS_PER_POINT), LANDMARK_PITCH)
         raster = _paint(crowd, positions, groups, markers, scale)
         _paintings[crowd] = Painting(raster, positions[some], groups[some], outside)
@@ -95,7 +95,9 @@ def _paint(crowd: Crowd, positions: Floats, groups: Ints, markers: Sequence[Mark
     corners, offsets = y * width + x, inked // side * width + inked % side
     for start in range(0, len(groups), _STAMPS_AT_ONCE):
         some = slice(start, start + _STAMPS_AT_ONCE)
-        pixels[corners[some, None] + offsets[groups[some]]] = inks[groups[some]]
+        places = offsets.take(groups[some], axis=0)
+        places += corners[some, None]
+        pixels[places.ravel()] = inks.take(groups[some], axis=0).ravel()
     corner: Floats = low - reach / scale
     extent = np.array([corner, corner + np.array([width, height]) / scale])
     return Raster(crowd.name, np.ascontiguousarray(pixels.reshape(height, width)[::-1]), palette, extent)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
 
@@ -86,7 +87,7 @@ class Head:
         typed = [name for name in self._series if name not in self._written]
         values, texts, with_units = block.floats(typed), set[str](), set[str]()
         if written:
-            cells = spell([self._series[name] for name in written], options)
+            cells = self._spelled = spell([self._series[name] for name in written], options)
             values = np.vstack([values, cells.likeliest(options.decimal)])
             has_words = (~cells.is_number & ~cells.missing).any(1)
             texts = {written[j] for j in np.flatnonzero(has_words) if self._is_text(written[j], cells)}
@@ -106,6 +107,10 @@ class Head:
                 name, Kind.TEXT if name in texts else numeric, values[j], name in with_units
             )
         self.columns = {name: columns[name] for name in self._series}
+
+    def spelled(self, columns: Sequence[str]) -> Spelled:
+        """Of columns that hold text."""
+        return self._spelled.of_columns([self._written[name] for name in columns])
 
     def text(self, name: str) -> list[str]:
         """Every row's cell, as a category."""

@@ -37,7 +37,7 @@ class Categories:
 
     def encode(self, cells: pl.Series) -> Ints:
         texts = as_text(cells).fill_null("")
-        seen = texts.gather(texts.arg_unique()).sort()
+        seen = sorted(texts.unique().to_list())
         # Leaves room for stray notes and spellings; the exact limit follows below.
         if len(seen) > 5 * limits.GROUPS:
             raise self._too_many()

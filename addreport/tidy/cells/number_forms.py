@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from ...common.arrays import Floats, Ints, Mask
 from ...options import DataOptions
@@ -47,6 +48,10 @@ class Spelled(Struct, frozen=True):
     @property
     def is_number(self) -> Mask:
         return ~(np.isnan(self.with_point) & np.isnan(self.with_comma))
+
+    def of_columns(self, columns: Sequence[int]) -> "Spelled":
+        arrays = {name: part[columns] for name, part in asdict(self).items() if name != "unit_names"}
+        return replace(self, **arrays)
 
     def likeliest(self, mark: DecimalMark | None) -> Floats:
         """1,234 by the given mark, or else the commoner one: enough to tell what a column holds."""

@@ -1,6 +1,6 @@
 """Columns to numbers. Each column has one decimal mark and one unit, and neither is ever guessed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import compress
 
 import numpy as np
@@ -55,8 +55,13 @@ class NumberReader:
         plain = frozenset(compress(self._columns, self._marks != (_POINT if comma else _COMMA))) - dressed
         return Hint(plain, plain & frozenset(compress(self._columns, self._whole)), comma, skip)
 
-    def read(self, block: Block) -> tuple[Floats, Mask | None]:
-        """The values, with a row for each column, and which were written "<L", if any were."""
+    def read(
+        self, block: Block, known: Callable[[Sequence[str]], Spelled] | None = None
+    ) -> tuple[Floats, Mask | None]:
+        """The values, with a row for each column, and which were written "<L", if any were.
+
+        known gives the block's columns of text, if they have been spelled already.
+        """
         if self._times:
             block = Block(block.lines, block.cells.with_columns(self._read_times(block)))
         schema = block.cells.schema
@@ -64,7 +69,8 @@ class NumberReader:
         if is_typed.all():
             return block.floats(self._columns), None
         written = np.flatnonzero(~is_typed).tolist()
-        spelled = spell(block.cells[[self._columns[j] for j in written]].get_columns(), self._options)
+        names = [self._columns[j] for j in written]
+        spelled = known(names) if known else spell(block.cells[names].get_columns(), self._options)
         numbers = self._by_mark(spelled, written, block)
         numbers[self._is_unlike_others(spelled, written)] = np.nan
         stray = np.isnan(numbers) & ~spelled.missing
