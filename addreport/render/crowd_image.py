@@ -14,7 +14,8 @@ def crowd_png(raster: Raster) -> bytes:
     from PIL import Image
 
     image = Image.fromarray(raster.pixels)
-    image.putpalette(bytes.fromhex("".join(raster.palette)))
+    # A full palette gets a byte for each pixel, which compresses faster and better than packed ones.
+    image.putpalette(bytes.fromhex("".join(raster.palette)).ljust(3 * 256, b"\0"))
     buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_type=zlib.Z_RLE, bits=8)
+    image.save(buffer, "PNG", compress_type=zlib.Z_RLE)
     return buffer.getvalue()
