@@ -52,6 +52,15 @@ def add_by_code(totals: Floats, codes: Ints, columns: Floats) -> None:
     totals[:, ordered[starts]] += np.add.reduceat(columns.take(order, axis=1), starts, axis=1)
 
 
+def distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """The keys that occur, in order, and the position of each key among them. None is negative."""
+    if keys.max(initial=0) >= len(keys):
+        return np.unique(keys, return_inverse=True)
+    # Few keys need no sorting.
+    occurs = np.bincount(keys) > 0
+    return np.flatnonzero(occurs), (occurs.cumsum() - 1)[keys]
+
+
 def members(groups: Ints) -> Iterator[tuple[int, Ints]]:
     """Each group that occurs, with the positions of its members."""
     order = np.argsort(groups, kind="stable")

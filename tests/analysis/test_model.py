@@ -16,7 +16,7 @@ from addreport.analysis.study.comparison import compare_rows
 from addreport.analysis.study.linear_model import LinearModel
 from addreport.analysis.validation import permutation
 from addreport.analysis.validation.leave_one_out import left_out_distances
-from addreport.common.arrays import largest
+from addreport.common.arrays import distinct, largest
 from addreport.prepare.rows import Rows, reader_of
 from tests.support import arrays, sample
 
@@ -110,3 +110,16 @@ def test_the_one_way_comparison_from_moments_equals_the_linear_model():
 
 def test_the_largest_of_single_precision_values_are_found_without_a_warning():
     assert largest(np.array([1, np.nan, 3, 2], np.float32), 2).tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("size", [0, 5, 300, 40_000])
+def test_the_largest_equal_a_stable_sort(size):
+    values = np.random.default_rng(size).normal(size=size).round(2)
+    assert largest(values, 50).tolist() == np.argsort(-values, kind="stable")[:50].tolist()
+
+
+@pytest.mark.parametrize("highest", [3, 40, 10**12])
+def test_distinct_keys_are_numbered_in_order(highest):
+    keys = np.random.default_rng(0).integers(highest, size=50)
+    for ours, theirs in zip(distinct(keys), np.unique(keys, return_inverse=True), strict=True):
+        assert ours.tolist() == theirs.tolist()

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 from msgspec import Struct
 
-from ...common.arrays import Floats, Ints, Mask, ReadOnly, add_by_code, members, ratio
+from ...common.arrays import Floats, Ints, Mask, ReadOnly, distinct, members, ratio
 from ...prepare.dataset import Dataset
 from ...prepare.rows import Rows
 from ..study.cells import SecondFactor
@@ -92,7 +92,7 @@ class Description(Struct, frozen=True, eq=False, dict=True):
     def by_cell(self) -> CellSummaries:
         assert self.factor
         dataset, sizes = self.study.dataset, self.factor.sizes
-        cells, of_row = np.unique(self.factor.codes * len(sizes) + dataset.group_codes(), return_inverse=True)
+        cells, of_row = distinct(self.factor.codes * len(sizes) + dataset.group_codes())
         levels, groups = np.divmod(cells, len(sizes))
         (means, variances), own = _original_moments(dataset, of_row), sizes[groups, levels]
         deviations = np.sqrt(variances * ratio(own * 1.0, own - 1.0)[:, None])
@@ -116,10 +116,12 @@ def _original_moments(dataset: Dataset, groups: Ints) -> tuple[Floats, Floats]:
     origins = dataset.rows_at(np.unique(groups, return_index=True)[1]).original
 
     def sums_of(rows: Rows) -> Floats:
-        own, sums = groups[rows.places], np.zeros((3, *origins.shape))
-        differences = rows.original - origins[:, own]
-        for power, total in enumerate(sums):
-            add_by_code(total, own, differences**power * rows.masses)
+        masses, sums = rows.masses, np.zeros((3, *origins.shape))
+        for group, inside in members(groups[rows.places]):
+            differences, own = rows.original.take(inside, axis=1), masses[inside]
+            differences -= origins[:, [group]]
+            sums[0, :, group] = own.sum()
+            sums[1:, :, group] = differences @ own, differences**2 @ own
         return sums
 
     weights, *sums = np.asarray(sum(dataset.map("Describing", sums_of)))

@@ -68,8 +68,9 @@ def tests_of_terms(groups: GroupTests) -> TermTests:
         design = _stratum(study, term)
         # The same units at other levels would add no independent error.
         has_own_error = isinstance(term, int) and design.cluster is not study.design.cluster
+        of_term = replace(study, design=design, term=term, has_own_error=has_own_error)
         try:
-            return groups.alike(replace(study, design=design, term=term, has_own_error=has_own_error))
+            return groups.alike(replace(of_term, same_cells=study if design is study.design else None))
         except InputError:
             # Too few units, or too many empty cells, leave the term no test.
             return None

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...common import limits
-from ...common.arrays import Floats, Ints
+from ...common.arrays import Floats, Ints, distinct
 from ...common.text import clean, natural_order
 from ...errors import InputError
 from ...prepare.dataset import Dataset
@@ -112,7 +112,7 @@ def cells_of(groups: Ints, factor: SecondFactor, cluster: Units | None) -> Cells
         levels, averaged = np.zeros_like(levels), factor.units
     elif cluster and not lies_within(cluster, of_groups):
         groups, averaged = np.zeros_like(groups), of_groups
-    cells, of_row = np.unique(groups.astype(int) * len(factor.levels) + levels, return_inverse=True)
+    cells, of_row = distinct(groups.astype(int) * len(factor.levels) + levels)
     return Cells(*np.divmod(cells, len(factor.levels)), of_row, averaged)
 
 

@@ -36,6 +36,8 @@ class Study(Struct, frozen=True, dict=True):
     term: Term = "groups"
     # Whether the groups within a level are tested against the error of that level alone.
     has_own_error: bool = False
+    # A study that differs only in its term, and whose passes over the rows therefore serve this one.
+    same_cells: "Study | None" = None
 
     @property
     def r(self) -> int:
@@ -132,12 +134,12 @@ class Study(Struct, frozen=True, dict=True):
         model = self.model
         if self.is_one_way and self.observation_counts.sum() == model.moments.n:
             return compare_means(model.in_basis, model.moments)
-        return self._compare(self._read)
+        return self._tested(*self._classical_fit)
 
     @cached_property
     def effective(self) -> Comparisons:
         """With each group's weights scaled to add up to its effective size."""
-        return self._compare(self.read_effective) if self.is_weighted else self.classical
+        return self._tested(*self._effective_fit) if self.is_weighted else self.classical
 
     @property
     def read_effective(self) -> Reader:
@@ -165,10 +167,21 @@ class Study(Struct, frozen=True, dict=True):
     def _read(self) -> Reader:
         return reader_of(self.observations) if self.observations else self._stream_by_cell
 
-    def _compare(self, read: Reader) -> Comparisons:
+    @cached_property
+    def _classical_fit(self) -> tuple[LinearModel, Comparisons]:
+        return self.same_cells._classical_fit if self.same_cells else self._fit(self._read)
+
+    @cached_property
+    def _effective_fit(self) -> tuple[LinearModel, Comparisons]:
+        return self.same_cells._effective_fit if self.same_cells else self._fit(self.read_effective)
+
+    def _fit(self, read: Reader) -> tuple[LinearModel, Comparisons]:
+        linear_model = LinearModel(read, self.compared, self.design.block.count if self.design.block else 1)
+        return linear_model, compare_rows(read, linear_model, self.model.basis, weighted=self.is_weighted)
+
+    def _tested(self, linear_model: LinearModel, comparisons: Comparisons) -> Comparisons:
+        """With the hypothesis of the term. Raises InputError if the design leaves it no test."""
         cluster, block, name = self.design.cluster, self.design.block, self.dataset.name
-        linear_model = LinearModel(read, self.compared, block.count if block else 1)
-        comparisons = compare_rows(read, linear_model, self.model.basis, weighted=self.is_weighted)
         if self.cells:
             comparisons = Comparisons(*(self.cells.testing(part, self.term) for part in comparisons))
             if self.has_own_error:

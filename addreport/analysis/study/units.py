@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from ...common.arrays import Floats, Ints
+from ...common.arrays import Floats, Ints, distinct
 from ...errors import InputError, listing
 from ...prepare.dataset import Dataset
 from ...tidy import times_of
@@ -75,7 +75,7 @@ def units_of(dataset: Dataset, column: str) -> Units:
 
 def within_groups(units: Units, groups: Ints) -> Units:
     """Tank 1 of one group is not tank 1 of another."""
-    cells, codes = np.unique(units.codes * (groups.max() + 1) + groups, return_inverse=True)
+    cells, codes = distinct(units.codes * (groups.max() + 1) + groups)
     return Units(units.column, "serial" if units.option == "serial" else "cluster", len(cells), codes)
 
 
