@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from numpy.testing import assert_allclose
 from statsmodels.multivariate.manova import MANOVA
 
 from addreport import InputError, analyse
+from addreport.analysis.second_look import own_effect
+from addreport.analysis.study.units import units_of
 from tests.analysis.simulating import crossed, names, nested, noise, repeat, table
 
 
@@ -232,3 +235,24 @@ def test_serial_needs_an_order():
         analyse(data, "group", serial="when")
     with pytest.raises(InputError, match="Give one of them"):
         analyse(data, "group", serial="when", cluster="tank")
+
+
+@pytest.mark.parametrize("options", [{}, {"cluster": "unit"}, {"block": "day"}, {"adjust": ["x3"]}])
+def test_categories_tested_together_equal_each_as_a_covariate(options, monkeypatch):
+    monkeypatch.setattr(own_effect, "_LEVELS_AT_ONCE", 8)
+    random, groups = np.random.default_rng(3), repeat([40] * 3)
+    levels = {f"kind{count}": random.integers(count, size=120) for count in (2, 3, 6, 4)}
+    # The groups already account for one level of the last.
+    levels["kind4"] = np.where(groups == 0, 0, 1 + levels["kind4"] % 3)
+    values = random.normal(size=(120, 4)) + 0.7 * levels["kind3"][:, None]
+    columns = levels | {"unit": np.arange(120) // 2, "day": np.arange(120) % 10}
+    data = table(values, groups, **{name: names("level ", codes) for name, codes in columns.items()})
+    independent = {} if options.keys() & {"cluster", "block"} else {"independent": True}
+    study = analyse(data, "group", **options, **independent).analysis.inference.analysed
+    categories = [units_of(study.dataset, name) for name in levels]
+    one_by_one = [
+        own_effect.own_effect(study, study.design, replace(study.design, category=category))
+        for category in categories
+    ]
+    assert_allclose(list(own_effect.effects_of_categories(study, categories)), one_by_one, rtol=1e-7)
+    assert min(one_by_one) < 0.05 < max(one_by_one) < 1

@@ -1,9 +1,10 @@
 """What each unanalysed column could be in the design, by its content and its layout."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from ...prepare.dataset import Dataset
 from ...tidy import BLANK, Content, content_of
@@ -17,14 +18,19 @@ _MOST_CATEGORIES = 50
 _COMPLETE, _REGULAR = 0.9, 2 / 3
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, frozen=True, eq=False):
     """A column, and the option that would allow for it."""
 
     option: Literal["cluster", "serial", "block", "adjust"]
-    column: str
+    # Of its values, whatever the groups.
+    units: Units
     # Whether its values stand in several groups; and whether they are few enough to be a category.
     is_crossed: bool = False
     is_category: bool = False
+
+    @property
+    def column(self) -> str:
+        return self.units.column
 
 
 def candidates_of(dataset: Dataset) -> Iterator[Candidate]:
@@ -51,10 +57,10 @@ def _by_layout(dataset: Dataset, units: Units, content: Content) -> Iterator[Can
     cells, is_many = within_groups(units, groups), units.count >= _FEWEST_IDENTIFIERS
     are_replicated = r < cells.count < dataset.n
     if content == "date" and is_many and times_in(dataset, column) is not None:
-        yield from (Candidate("serial", column), Candidate("block", column))
+        yield from (Candidate("serial", units), Candidate("block", units))
     elif cells.count == units.count or (units.count > _MOST_CATEGORIES and not recurs(units, groups)):
         if are_replicated:
-            yield Candidate("cluster", column)
+            yield Candidate("cluster", units)
     else:
         sizes = np.bincount(cells.codes, dataset.row_counts()).astype(int)
         is_complete = cells.count >= _COMPLETE * units.count * r
@@ -62,7 +68,7 @@ def _by_layout(dataset: Dataset, units: Units, content: Content) -> Iterator[Can
         is_named = content == "identifier"
         is_identifier = is_many and np.median(sizes) <= _MOST_IN_A_CELL and (is_named or is_planned)
         is_category = not (is_identifier and recurs(units, groups)) and units.count <= _MOST_CATEGORIES
-        yield Candidate("adjust" if is_category else "block", column, True, is_category)
+        yield Candidate("adjust" if is_category else "block", units, True, is_category)
         # Tanks that are numbered afresh in each group, or several readings of a subject in each.
         if are_replicated and (is_named or not is_category):
-            yield Candidate("cluster", column, recurs(units, groups), is_category)
+            yield Candidate("cluster", units, recurs(units, groups), is_category)

@@ -44,8 +44,7 @@ def design_in_force(stakes: Stakes) -> tuple[Design, tuple[Caveat, ...]]:
     dataset, named = stakes.study.dataset, stakes.study.design.options.values()
     candidates = list(candidates_of(dataset))
     while True:
-        looks = filter(None, (look_at(candidate, stakes) for candidate in candidates))
-        ranked = sorted(looks, key=_strongest_then_finest)
+        ranked = sorted(look_at(candidates, stakes.study), key=_strongest_then_finest)
         if not (sure := next((look for look in ranked if _is_the_design(look, stakes)), None)):
             break
         stakes = replace(stakes, study=replace(stakes.study, design=sure.design))

@@ -13,7 +13,6 @@ from ..f_tests import LEVEL
 from ..inference.claims import GroupTests
 from ..study.design import Design
 from ..study.study import Study
-from .own_effect import Error, error_under
 
 # Among many claims, some p always lies so near the level that any change takes it across.
 _CLEAR_RISE = 2
@@ -48,11 +47,6 @@ class Stakes(Struct, frozen=True, dict=True):
     t: int
     names: tuple[str, ...]
     spread: Literal["equal", "unequal"] | None
-
-    @cached_property
-    def error(self) -> Error:
-        """Under the design in force, against which each category is tested."""
-        return error_under(self.study, self.study.design)
 
     def lost_under(self, design: Design) -> Lost:
         try:

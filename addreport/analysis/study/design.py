@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...common.arrays import Ints
+from ...common.arrays import Ints, Mask
 from ...prepare.rows import Rows
 
 
@@ -25,6 +25,10 @@ class Units(Struct, frozen=True):
     @property
     def found(self) -> bool:
         return self.p is not None
+
+    def indicators(self, rows: Rows) -> Mask:
+        """A row for each unit but the first."""
+        return np.asarray(self.codes[rows.places] == np.arange(1, self.count)[:, None])
 
 
 class Design(Struct, frozen=True):
@@ -57,8 +61,7 @@ class Design(Struct, frozen=True):
     def mark(self, rows: Rows) -> Rows:
         """The rows with their clusters and blocks."""
         if self.category:
-            indicators = self.category.codes[rows.places] == np.arange(1, self.category.count)[:, None]
-            rows = replace(rows, covariates=np.vstack([rows.covariates, indicators]))
+            rows = replace(rows, covariates=np.vstack([rows.covariates, self.category.indicators(rows)]))
         if self.cluster:
             rows = replace(rows, clusters=self.cluster.codes[rows.places])
         return replace(rows, blocks=self.block.codes[rows.places]) if self.block else rows
