@@ -7,6 +7,7 @@ So a seed means the same for the same data.
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
@@ -68,8 +69,7 @@ class Lottery(Struct, frozen=True, dict=True):
         """
         keys, groups = self._fingerprints, self.dataset.group_codes()
         before, drawn = _identical_before(keys, counts), np.empty(len(keys), np.int32)
-        for first in range(0, len(keys), _ROWS_AT_ONCE):
-            some = slice(first, first + _ROWS_AT_ONCE)
+        for some in _in_parts(len(keys)):
             row_odds = odds[groups[some]]
             start = before[some] * row_odds + _uniform(keys[some])
             drawn[some] = np.floor(start + counts[some] * row_odds) - np.floor(start)
@@ -77,7 +77,7 @@ class Lottery(Struct, frozen=True, dict=True):
 
     def draw_units(self, odds: float, codes: Ints, counts: Ints) -> Ints:
         """The same for whole clusters or blocks."""
-        keys = _summed(self._fingerprints, codes, counts)
+        keys = _mixed(_summed(self._fingerprints, codes, counts, int(codes.max()) + 1))
         start = _identical_before(keys, np.ones(len(keys), int)) * odds + _uniform(keys)
         return np.asarray(counts * (np.floor(start + odds) > np.floor(start))[codes])
 
@@ -87,12 +87,18 @@ class Lottery(Struct, frozen=True, dict=True):
         scales = np.ldexp(1.0, -np.frexp(self.model.deviations)[1])
         weights = scales * np.random.default_rng(0).uniform(1, 2, len(scales))
 
-        def of_rows(rows: Rows) -> Fingerprints:
-            sums = np.einsum("j,jm->m", weights, rows.values) + rows.covariates.sum(0) + rows.weights
-            return _mixed(sums.view(np.uint64) >> _NOISY_BITS)
+        groups = self.dataset.group_codes()
+        keys = np.empty(len(groups), np.uint64)
 
-        keys, groups = np.concatenate(list(self.dataset.map("Sampling", of_rows))), self.dataset.group_codes()
-        return _mixed(keys + _summed(keys, groups, self.dataset.row_counts())[groups])
+        def fill(rows: Rows) -> Fingerprints:
+            sums = np.einsum("j,jm->m", weights, rows.values) + rows.covariates.sum(0) + rows.weights
+            keys[rows.places] = own = _mixed(sums.view(np.uint64) >> _NOISY_BITS)
+            return _summed(own, rows.groups, rows.counts, self.model.r)
+
+        of_groups = _mixed(np.sum(list(self.dataset.map("Sampling", fill)), axis=0))
+        for some in _in_parts(len(keys)):
+            keys[some] = _mixed(keys[some] + of_groups[groups[some]])
+        return keys
 
 
 def draw_sample(lottery: Lottery, design: Design, k: int) -> Sample:
@@ -140,6 +146,10 @@ def _order(rows: Rows, model: Model) -> Ints:
     return order
 
 
+def _in_parts(count: int) -> list[slice]:
+    return [slice(first, first + _ROWS_AT_ONCE) for first in range(0, count, _ROWS_AT_ONCE)]
+
+
 def _mixed(keys: Fingerprints) -> Fingerprints:
     """The finaliser of SplitMix64 (Steele, Lea and Flood 2014)."""
     keys = keys ^ (keys >> np.uint64(30))
@@ -154,19 +164,22 @@ def _uniform(keys: Fingerprints) -> Floats:
     return np.asarray((keys >> 11) * 2.0**-53)
 
 
-def _summed(keys: Fingerprints, codes: Ints, counts: Ints) -> Fingerprints:
-    sums = np.zeros(codes.max() + 1, np.uint64)
+def _summed(keys: Fingerprints, codes: Ints, counts: Ints, size: int) -> Fingerprints:
+    sums = np.zeros(size, np.uint64)
     np.add.at(sums, codes, keys * counts.astype(np.uint64))
-    return _mixed(sums)
+    return sums
 
 
 def _identical_before(keys: Fingerprints, counts: Ints) -> Ints:
     """For each row, how many individuals of earlier rows have its fingerprint."""
     before, ordered = np.zeros(len(keys), int), np.sort(keys)
-    if (ordered[1:] != ordered[:-1]).all():
+    repeats = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    if not len(repeats):
         return before
-    order = np.argsort(keys)
-    starts = counts[order].cumsum() - counts[order]
+    # Among millions of rows a few agree by chance, and only they need an order.
+    rows = np.flatnonzero(pl.Series(keys).is_in(pl.Series(repeats).implode()).to_numpy())
+    order = rows[np.argsort(keys[rows])]
+    starts, ordered = counts[order].cumsum() - counts[order], keys[order]
     is_first = np.append(True, ordered[1:] != ordered[:-1])
     before[order] = starts - np.maximum.accumulate(starts * is_first)
     return before
