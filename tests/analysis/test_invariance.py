@@ -110,3 +110,14 @@ def test_rows_given_again_as_new_samples_land_where_they_did(options):
     assert_allclose(result.predict(frame).coordinates, result.individual_coordinates, atol=1e-9)
     assert_array_equal(result.supplementary_confusion, result.validation.confusion)
     assert json.loads(results_json(result.analysis))["supplementary_n"] == len(frame)
+
+
+@pytest.mark.parametrize("kinds", [5, 500, 10**15])
+def test_identical_rows_are_counted_one_after_another(kinds):
+    random = np.random.default_rng(0)
+    keys, counts = random.integers(kinds, size=300).astype(np.uint64), random.integers(1, 4, size=300)
+    before = _identical_before(keys, counts)
+    for key in set(keys.tolist()):
+        starts, sizes = before[keys == key], counts[keys == key]
+        order = np.argsort(starts)
+        assert starts[order].tolist() == (sizes[order].cumsum() - sizes[order]).tolist()
