@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
+# The largest of many values are bounded by a sample of about so many.
 _SAMPLED = 10_000
 
 

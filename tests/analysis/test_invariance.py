@@ -116,7 +116,7 @@ def test_rows_given_again_as_new_samples_land_where_they_did(options):
 def test_identical_rows_are_counted_one_after_another(kinds):
     random = np.random.default_rng(0)
     keys, counts = random.integers(kinds, size=300).astype(np.uint64), random.integers(1, 4, size=300)
-    before = _identical_before(keys, counts)
+    before = sampling._identical_before(keys, counts)
     for key in set(keys.tolist()):
         starts, sizes = before[keys == key], counts[keys == key]
         order = np.argsort(starts)

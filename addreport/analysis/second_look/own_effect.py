@@ -1,6 +1,7 @@
 """The test of a column's own effect within the groups."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -31,9 +32,10 @@ def effects_of_categories(study: Study, categories: Sequence[Units]) -> Iterator
     """
     k = study.model.basis.k
     for some in _in_passes(categories):
-        (error, df), end = _error_under(study, study.design, some), k
-        for category in some:
-            own = slice(end, end := end + category.count - 1)
+        error, df = _error_under(study, study.design, some)
+        edges = accumulate((category.count - 1 for category in some), initial=k)
+        for start, end in pairwise(edges):
+            own = slice(start, end)
             spectrum, vectors = np.linalg.eigh(error[own, own])
             is_new = spectrum > NO_VARIATION * max(df, 1)
             explained = (vectors[:, is_new] / np.sqrt(spectrum[is_new])).T @ error[own, :k]
