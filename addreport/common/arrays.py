@@ -42,15 +42,19 @@ def squared_lengths(columns: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->j", columns, columns))
 
 
+def in_runs(codes: Ints) -> tuple[Ints, Ints]:
+    """The order that brings equal codes together, and where in it each run of them starts."""
+    order = np.argsort(codes, kind="stable")
+    return order, np.flatnonzero(np.diff(codes[order], prepend=-1))
+
+
 def add_by_code(totals: Floats, codes: Ints, columns: Floats) -> None:
     """Adds each column to the column of totals that its code names."""
     if totals.shape[1] == 1:
         totals[:, 0] += columns.sum(1)
         return
-    order = np.argsort(codes, kind="stable")
-    ordered = codes[order]
-    starts = np.flatnonzero(np.diff(ordered, prepend=-1))
-    totals[:, ordered[starts]] += np.add.reduceat(columns.take(order, axis=1), starts, axis=1)
+    order, starts = in_runs(codes)
+    totals[:, codes[order[starts]]] += np.add.reduceat(columns.take(order, axis=1), starts, axis=1)
 
 
 def distinct(keys: Ints) -> tuple[Ints, Ints]:

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...common.arrays import Floats, Mask, ReadOnly
+from ...common.arrays import Floats, Mask, ReadOnly, distinct
 from ...errors import InputError
 from ..f_tests import LEVEL, FTests, holm
 from ..study.cells import Term
@@ -88,9 +88,7 @@ def _stratum(study: Study, term: Term) -> Design:
     design, factor = study.design, study.factor
     assert factor
     if design.cluster and not lies_within(design.cluster, factor.units):
-        parts, codes = np.unique(
-            design.cluster.codes * len(factor.levels) + factor.codes, return_inverse=True
-        )
+        parts, codes = distinct(design.cluster.codes * len(factor.levels) + factor.codes)
         block = design.block if isinstance(term, int) else design.cluster
         return replace(
             design, cluster=Units(design.cluster.column, "cluster", len(parts), codes), block=block

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...common.arrays import Floats, add_by_code, members
+from ...common.arrays import Floats, add_by_code, in_runs, members
 from ...prepare.rows import Rows, joined
 from .scatter import LinearMap, Products, Residuals
 
@@ -169,9 +169,8 @@ class _Part(NamedTuple):
 
 def _centred(rows: Rows) -> Iterator[_Part]:
     # One copy in the order of the groups reads the batch once, and not once for each.
-    order = np.argsort(rows.groups, kind="stable")
+    order, starts = in_runs(rows.groups)
     ordered, groups, masses = stacked(rows).take(order, axis=1), rows.groups[order], rows.masses[order]
-    starts = np.flatnonzero(np.diff(groups, prepend=-1))
     sizes, weights = np.add.reduceat(rows.counts[order], starts), np.add.reduceat(masses, starts)
     origins = ordered[:, starts].T
     extremes = np.array(
