@@ -38,12 +38,12 @@ class Block(Struct, frozen=True):
         """
         if self.matrix is not None and list(columns) == self.cells.columns[: len(self.matrix)]:
             return self.matrix
-        # The frame's own to_numpy takes twice as long.
-        values = np.empty((len(columns), self.cells.height))
-        for row, name in zip(values, columns, strict=True):
-            cells = self.cells.get_column(name)
-            row[:] = (cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64)).to_numpy()
-        return values
+        if not columns:
+            return np.empty((0, self.cells.height))
+        chosen = self.cells[list(columns)]
+        if set(chosen.dtypes) != {pl.Float64()}:
+            chosen = chosen.cast(pl.Float64)
+        return chosen.to_numpy(order="fortran", writable=True).T
 
 
 class Hint(Struct, frozen=True):

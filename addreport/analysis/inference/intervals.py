@@ -76,10 +76,9 @@ def _inverted(f: Floats, df1: Ints, df2: Floats, scale: Floats) -> Floats:
 
 
 def _noncentral_f(f: Floats, df1: Ints, df2: Floats, delta: Floats) -> Floats:
-    # A NaN among the arguments spares the work on that cell.
-    exact = special.ncfdtr(df1, df2, np.where(delta > _LARGE, np.nan, delta), f)
-    scaled = np.where(np.isnan(exact), f * df1 / (df1 + delta), np.nan)
-    return np.asarray(np.fmax(exact, special.fdtr((df1 + delta) ** 2 / (df1 + 2 * delta), df2, scaled)))
+    approximate = special.fdtr((df1 + delta) ** 2 / (df1 + 2 * delta), df2, f * df1 / (df1 + delta))
+    exact = special.ncfdtr(df1, df2, np.where(delta > _LARGE, 0, delta), f)
+    return np.asarray(np.where((delta > _LARGE) | np.isnan(exact), approximate, exact))
 
 
 def _design_effect(study: Study) -> Floats:

@@ -43,13 +43,9 @@ class Sample(Struct, frozen=True):
     # False if rows were drawn from within a few large clusters or blocks.
     has_whole_units: bool
 
-    @property
-    def places(self) -> Ints:
-        return self.rows.places
-
     def rows_in(self, dataset: Dataset) -> Rows:
         """The same individuals, which another dataset may give other variables or values."""
-        return self.rows if dataset is self.dataset else dataset.rows_at(self.places)
+        return self.rows if dataset is self.dataset else dataset.rows_at(self.rows.places)
 
     def without(self, individual: int) -> "Sample":
         others = np.delete(np.arange(len(self.rows)), individual)
@@ -134,16 +130,11 @@ def summed_by(codes: Ints, norms: Floats) -> Floats:
 
 
 def _order(rows: Rows, model: Model) -> Ints:
-    """By the squared distance to the mean, which no unit of measurement changes."""
-    norms = model.place(rows).norms
-    _, ranks, copies = np.unique(norms.round(6), return_inverse=True, return_counts=True)
-    tied, order = np.flatnonzero(copies[ranks] > 1), np.argsort(ranks)
-    belonging = [summed_by(codes, norms)[tied] for codes in (rows.blocks, rows.clusters, rows.groups)]
-    rows = model.standardised(rows.take(tied))
+    """By the squared distance to the mean, which no unit of measurement changes. The last key leads."""
+    norms, rows = model.place(rows).norms, model.standardised(rows)
+    belonging = [summed_by(codes, norms) for codes in (rows.blocks, rows.clusters, rows.groups)]
     ties = [*rows.values[:_TIE_BREAKERS].round(6), *rows.covariates.round(6), rows.weights.round(9)]
-    # The last key leads.
-    order[copies[ranks[order]] > 1] = tied[np.lexsort([*belonging, *ties, ranks[tied]])]
-    return order
+    return np.lexsort([*belonging, *ties, norms.round(6)])
 
 
 def _in_parts(count: int) -> list[slice]:

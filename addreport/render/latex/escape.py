@@ -15,7 +15,6 @@ _LIGATURE = re.compile(
     r"(?<=[-–—‐])(?=[-–—‐])|(?<=,)(?=,)|(?<=<)(?=<)|(?<=>)(?=>)|(?<=[!?‘])(?=‘)|(?<=’)(?=’)"
 )
 _NUMBER = re.compile(r"−?[0-9]*[.,]?[0-9]+")
-_AS_TYPED = re.compile(r"(?:[A-Za-z0-9 .()=]|,(?!,))*")
 _RIGHT_TO_LEFT = ("R", "AL")
 # TeX does not hyphenate names such as bill_length_mm. One of this length may break after its separators,
 # and any run longer than real words may break anywhere.
@@ -57,8 +56,6 @@ class Escaper:
         return symbols.ALLOW_BREAK.join(map(self._plain, unbreakable_pieces(word)))
 
     def _plain(self, text: str) -> str:
-        if _AS_TYPED.fullmatch(text):
-            return text
         return symbols.LIGATURE_BREAK.join("".join(self._runs(part, text)) for part in _LIGATURE.split(text))
 
     def _runs(self, part: str, whole: str) -> Iterator[str]:

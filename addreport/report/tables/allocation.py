@@ -78,7 +78,7 @@ def _rates(build: Builder, left_out: Text) -> Table:
         )
         columns.append(CompoundColumn(key=key, head=head, fields=fields))
     sample = build.analysis.inference.analysed.sample
-    some = build.say("note.auc_sample", count=len(sample.places)) if not sample.is_complete else ()
+    some = build.say("note.auc_sample", count=len(sample.rows)) if not sample.is_complete else ()
     return build.table(
         "rates", [build.groups()], columns, build.say("note.rates"), some, left_out, _rule_note(build)
     )
