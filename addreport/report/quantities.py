@@ -233,9 +233,12 @@ _CLASSICAL_TESTS = [
     *_f_test("inference.tests.to_remove", name="partial_wilks"),
     Quantity("inference.tests.distances.statistic", "distance.PAIR", "statistic", "mahalanobis"),
     Quantity(lambda a: a.inference.tests.distances.statistic.max(), "distance", "statistic"),
-    _stored("mahalanobis_intervals", "inference.distance_intervals"),
-    Quantity("inference.distance_intervals.T.0", "distance.PAIR.low", "statistic", is_optional=True),
-    Quantity("inference.distance_intervals.T.1", "distance.PAIR.high", "statistic", is_optional=True),
+    Quantity(
+        "inference.distances.residual", "distance.PAIR.residual", "statistic", "mahalanobis_residual", True
+    ),
+    _stored("mahalanobis_intervals", "inference.distances.ends"),
+    Quantity("inference.distances.ends.T.0", "distance.PAIR.low", "statistic", is_optional=True),
+    Quantity("inference.distances.ends.T.1", "distance.PAIR.high", "statistic", is_optional=True),
     _stored("mahalanobis_f", "inference.tests.distances.f"),
     _stored("mahalanobis_p", "inference.tests.distances.p"),
     _stored("mahalanobis_p_holm", "inference.tests.adjusted_p"),

@@ -8,7 +8,7 @@ from sklearn.decomposition import PCA
 from statsmodels.stats.proportion import proportion_confint
 
 from addreport import analyse, write_report
-from tests.analysis.simulating import names, nested, noise, table
+from tests.analysis.simulating import crossed, names, nested, noise, table
 from tests.analysis.simulating import posteriors as by_definition
 
 
@@ -59,7 +59,7 @@ def test_replicates_widen_the_intervals_of_rates_and_distances():
     for ends in (
         lambda result: result.rates.specificity.ends,
         lambda result: result.rates.auc.ends,
-        lambda result: result.analysis.inference.distance_intervals[0, 1:],
+        lambda result: result.analysis.inference.distances.ends[0, 1:],
     ):
         assert (np.diff(ends(clusters)) > 1.4 * np.diff(ends(rows))).all()
 
@@ -71,6 +71,24 @@ def test_the_ends_of_a_distance_put_its_f_in_the_tails():
         stats.ncf.cdf(result.tests.distances.f[0, 1], 3, 85, 15 * pair[f"interval.{end}"])
         for end in ("low", "high")
     ]
+    assert_allclose(tails, [0.975, 0.025], atol=1e-6)
+
+
+@pytest.mark.parametrize("design", ["block", "factor"])
+def test_a_distance_within_a_design_is_that_of_its_linear_model(design):
+    values, groups, levels = crossed(np.random.default_rng(0), [[9, 11, 10], [12, 9, 10]], likeness=9)
+    values[:, 0] += 2 * groups
+    result = analyse(table(values, groups, level=names("l", levels)), "group", **{design: "level"})
+    pair = result.table("pairs").filter(group="g0", other="g1").row(0, named=True)
+    additive = np.column_stack([np.eye(3)[groups], levels])
+    model = additive if design == "block" else np.eye(6)[2 * groups + levels]
+    residuals, df = values - model @ np.linalg.lstsq(model, values)[0], len(values) - model.shape[1]
+    contrast = np.array([1, -1, 0, 0]) @ np.linalg.pinv(additive)
+    gap, c = contrast @ values, contrast @ contrast
+    distance = gap @ np.linalg.solve(residuals.T @ residuals / df, gap)
+    assert_allclose(pair["residual"], distance)
+    f = distance * (df - 2) / (c * 3 * df)
+    tails = [stats.ncf.cdf(f, 3, df - 2, pair[f"interval.{end}"] / c) for end in ("low", "high")]
     assert_allclose(tails, [0.975, 0.025], atol=1e-6)
 
 

@@ -175,7 +175,7 @@ def expected(study):
         "distances": {("", ZONES[g]): column(ZONES[g + 1 :], d2[g, g + 1 :]) for g in range(3)},
         "pairs": {
             ("", "D²"): column(pairs, d2[pick]),
-            ("", "95% CI"): column(pairs, *study.analysis.inference.distance_intervals[pick].T),
+            ("", "95% CI"): column(pairs, *study.analysis.inference.distances.ends[pick].T),
             **f_test("", pairs, claims.pair_tests, pick),
         },
         "correlations": {

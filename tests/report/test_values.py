@@ -181,6 +181,8 @@ def of_groups(saved):
             ends = (f"distance.{name}.{other}.{end}" for end in ("low", "high"))
             yield from zip(ends, saved["mahalanobis_intervals"][g][h], strict=True)
             yield f"distance.{name}.{other}", saved["mahalanobis"][g][h]
+            if residual := saved["mahalanobis_residual"]:
+                yield f"distance.{name}.{other}.residual", residual[g][h]
             yield f"pair.{name}.{other}.p", saved["claims"]["pair_tests"]["p"][g][h]
             yield f"confusion.{name}.{other}", table[g][h]
 

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from ..f_tests import LEVEL
 from ..study.study import Study
 from ..validation.permutation import Chance, against_chance
 from .claims import Claims, GroupTests, make_claims
-from .intervals import Intervals, distance_intervals, eigenvalue_intervals
+from .intervals import Distances, Intervals, distance_intervals, eigenvalue_intervals
 from .letters import letters_of
 from .manova import Manova, manova
 from .spread import Spread
@@ -66,11 +65,8 @@ class Inference(Struct, frozen=True, eq=False, dict=True):
         return letters_of(p, self.claims.variable_tests.rejects, means)
 
     @cached_property
-    def distance_intervals(self) -> Floats:
-        """r × r × 2: for the groups' D²."""
-        if self.group_tests.study.basis_uses_groups:
-            return np.full((self.analysed.r, self.analysed.r, 2), np.nan)
-        return distance_intervals(self.analysed)
+    def distances(self) -> Distances:
+        return distance_intervals(self.analysed, self.group_tests)
 
     def letters_within(self, level: int, means: Floats) -> tuple[tuple[str, ...], ...]:
         """The same for the groups that have this level, given their means there."""

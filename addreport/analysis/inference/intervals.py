@@ -5,8 +5,11 @@ from scipy import special
 
 from ...common.arrays import Floats, Ints, ReadOnly
 from ..f_tests import LEVEL, as_matrix
-from ..study.comparison import NO_DF
+from ..model.axes import canonical
+from ..study.comparison import NO_DF, Comparison
 from ..study.study import Study
+from .claims import GroupTests
+from .pairs import Pairs
 
 # Past this noncentrality the exact series is slow, and Patnaik's approximation as good.
 _LARGE = 1000.0
@@ -44,20 +47,62 @@ def eigenvalue_intervals(study: Study, significant: int) -> Intervals:
     return Intervals(ends[:, 2], ends[:, :2])
 
 
-def distance_intervals(study: Study) -> Floats:
-    """r × r × 2, for Mahalanobis's D², by inverting Hotelling's F likewise (Reiser 2001).
+class Distances(ReadOnly, frozen=True):
+    """r × r × 2: the ends of the intervals for Mahalanobis's D².
+
+    Where blocks or a second factor take variation out of the error, they are those of the residual D²,
+    which is r × r. The pooled covariance would still hold that variation, and hide what the tests find.
+    """
+
+    ends: Floats
+    residual: Floats | None = None
+
+
+def distance_intervals(study: Study, tests: GroupTests) -> Distances:
+    """tests are those that the claims about the study rest on."""
+    in_residuals = bool(tests.study.design.block or tests.study.factor)
+    if tests.study.basis_uses_groups or (in_residuals and (tests.components or not len(tests.joint.error))):
+        return Distances(np.full((study.r, study.r, 2), np.nan))
+    return _in_residual_covariance(tests) if in_residuals else _in_pooled_covariance(study)
+
+
+def _in_pooled_covariance(study: Study) -> Distances:
+    model, (first, second) = study.model, np.triu_indices(study.r, 1)
+    # D² has the divisor n − r, whatever the covariates.
+    divisor, sizes = model.moments.df, model.moments.sizes
+    whitening = model.canonical.whitening * np.sqrt(divisor / model.moments.n)
+    assumed = 1 / sizes[first] + 1 / sizes[second]
+    effect = _pair_variances(study.effective.joint, whitening, model.in_basis.barycentres) / assumed
+    squares = model.axes.squared_distances[first, second] / divisor
+    return Distances(_reiser(squares, assumed, effect, model.basis.k, model.df, study.r))
+
+
+def _in_residual_covariance(tests: GroupTests) -> Distances:
+    joint, sphericity, r = tests.joint, tests.sphericity, tests.study.r
+    residual_covariance = np.tensordot(joint.group_df / joint.df, joint.covariances, 1)
+    whitening = canonical(residual_covariance, joint.contrasts).whitening
+    means = joint.effects if joint.to_groups is None else joint.to_groups @ joint.effects
+    first, second = np.triu_indices(r, 1)
+    distances = (((means[first] - means[second]) @ whitening) ** 2).sum(1)
+    assumed, df = joint.pair_variances[first, second], float(joint.df)
+    effect = _pair_variances(joint, whitening, means) / assumed
+    if sphericity:
+        effect, df = np.maximum(effect, sphericity.pair_scales), df * sphericity.epsilon
+    return Distances(
+        _reiser(distances / df, assumed, effect, len(whitening), df, r), as_matrix(distances, r, 0)
+    )
+
+
+def _reiser(squares: Floats, c: Floats, effect: Floats, k: int, df: float, r: int) -> Floats:
+    """Reiser (2001) inverts Hotelling's F likewise. squares has each pair's D²/df.
 
     With c = 1/n_a + 1/n_b, D²(df − k + 1)/(c·k·df) is a noncentral F with noncentrality Δ²/c.
     """
-    model, (first, second) = study.model, np.triu_indices(study.r, 1)
-    k, df, sizes = model.basis.k, model.df, model.moments.sizes
-    spread = 1 / sizes[first] + 1 / sizes[second]
-    effect = _design_effect_on_pairs(study, first, second, spread)
-    # D² has the divisor n − r, whatever the covariates.
-    df2 = np.maximum(df - k + 1, 1) / effect
-    f = model.axes.squared_distances[first, second] * df2 / (spread * k * model.moments.df)
-    shares = _inverted(f[:, None], np.array(k), df2[:, None], 1 / (spread * effect)[:, None])[:, :2]
-    return np.stack([as_matrix(end / (1 - end), study.r) for end in shares.T], axis=-1)
+    effect = np.where(effect > _NEGLIGIBLE, effect, 1)
+    df2 = max(df - k + 1, 1) / effect
+    f = squares * df2 / (c * k)
+    shares = _inverted(f[:, None], np.array(k), df2[:, None], 1 / (c * effect)[:, None])[:, :2]
+    return np.stack([as_matrix(end / (1 - end), r) for end in shares.T], axis=-1)
 
 
 def _inverted(f: Floats, df1: Ints, df2: Floats, scale: Floats) -> Floats:
@@ -123,26 +168,19 @@ def _from_slopes(study: Study) -> Floats:
     return np.asarray(adjusted / ((1 / joint.sizes) @ contrasts**2))
 
 
-def _design_effect_on_pairs(study: Study, first: Ints, second: Ints, assumed: Floats) -> Floats:
-    """The same for the difference of two barycentres: along that difference, or over all directions."""
-    model, joint = study.model, study.effective.joint
-    # In the space where the pooled covariance is I, along the axes and then on average.
-    axes = model.axes.in_basis * model.axes.within_scale
-    whitening = model.canonical.whitening * np.sqrt(model.moments.df / model.moments.n)
-    covariances = joint.weighted_covariances.copy()
-    pooled = np.tensordot(joint.group_df / joint.df, covariances, 1)
-    covariances[joint.group_df < NO_DF] = pooled
-    centres = model.axes.barycentres * model.axes.within_scale
-    gaps = centres[first] - centres[second]
+def _pair_variances(joint: Comparison, whitening: Floats, means: Floats) -> Floats:
+    """Of the difference of two whitened means: along that difference, or if more, over all directions."""
+    pairs, covariances = Pairs(joint), joint.weighted_covariances.copy()
+    covariances[joint.group_df < NO_DF] = np.tensordot(joint.group_df / joint.df, covariances, 1)
+    overall = np.einsum("ij,gij->g", whitening @ whitening.T, covariances) / len(whitening)
+    # The means span few dimensions, and the differences lie in those.
+    span, centres = np.linalg.qr((means @ whitening).T)
+    in_span = (whitening @ span).T @ covariances @ (whitening @ span)
+    gaps = centres.T[pairs.first] - centres.T[pairs.second]
     gaps /= np.maximum(np.linalg.norm(gaps, axis=1, keepdims=True), 1e-300)
-    overall = np.einsum("ij,gij->g", whitening @ whitening.T, covariances) / model.basis.k
-    on_axes = axes.T @ covariances @ axes
-    along, across = np.zeros((2, len(first)))
-    for group in range(study.r):
-        pairs = (first == group) | (second == group)
-        along[pairs] += ((gaps[pairs] @ on_axes[group]) * gaps[pairs]).sum(1) / joint.sizes[group]
-        across[pairs] += overall[group] / joint.sizes[group]
-    # Slopes and unbalanced blocks add to the variance of the two means.
-    added = joint.pair_variances[first, second] / (1 / joint.sizes[first] + 1 / joint.sizes[second])
-    effect = np.maximum(along, across) * added / assumed
-    return np.where(effect > _NEGLIGIBLE, effect, 1)
+    along = np.zeros(len(gaps))
+    for group, covariance in enumerate(in_span):
+        own, place = np.nonzero(pairs.groups == group)
+        along[own] += pairs.shares[own, place] * ((gaps[own] @ covariance) * gaps[own]).sum(1)
+    across = (pairs.shares * overall[pairs.groups]).sum(1)
+    return np.asarray(np.maximum(along, across) * pairs.variances[:, 0])

@@ -189,6 +189,9 @@ def _pairs(context: Context) -> list[Sentence]:
         if ("distance.PAIR.low", 0, 1) in live and context.claims.differ:
             low, high = (live[f"distance.PAIR.{end}", 0, 1] for end in ("low", "high"))
             ends = phrases.aside(context, phrases.interval(context, low, high))
+        if ("distance.PAIR.residual", 0, 1) in live:
+            both = {"distance": live["distance"], "residual": live["distance.PAIR.residual", 0, 1]}
+            return [say.sentence("groups.two_residual", "distances", **both, interval=ends)]
         return [say.sentence("groups.two", "distances", distance=live["distance"], interval=ends)]
     if not analysis.inference.claims.differ:
         farthest = say.sentence("groups.not_compared", "distances", "pairs", distance=live["distance"])

@@ -143,7 +143,13 @@ def _pairs(build: Builder, name: str) -> Table:
     columns: list[Column] = []
     if has_distances:
         columns.append(build.numbers("distance", distances[pairs], build.statistic, maths("D²")))
-    if has_intervals := np.isfinite(ends := build.analysis.inference.distance_intervals[pairs]).any():
+    residual, ends = (
+        build.analysis.inference.distances.residual,
+        build.analysis.inference.distances.ends[pairs],
+    )
+    if residual is not None:
+        columns.append(build.numbers("residual", residual[pairs], build.statistic))
+    if has_intervals := np.isfinite(ends).any():
         columns.append(build.interval("interval", ends, build.head("interval"), (), build.statistic))
     if np.isfinite(evidence.f[pairs]).any():
         columns += build.f_test(evidence.f[pairs], evidence.df1[pairs], evidence.df2[pairs])
@@ -153,6 +159,7 @@ def _pairs(build: Builder, name: str) -> Table:
         [build.groups(pairs[0].tolist()), replace(build.groups(pairs[1].tolist()), key="other")],
         columns,
         build.say("note.distance") if has_distances else (),
+        () if residual is None else build.say("note.residual_distance"),
         build.say("note.distance_interval") if has_intervals else (),
         build.say(f"note.test_{evidence.method}" if has_distances else "note.of_unshrunken"),
         build.say("note.holm") if len(first) > 1 else (),
