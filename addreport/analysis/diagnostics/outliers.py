@@ -116,16 +116,22 @@ def _outlying_cells(
     """The rows and the variables of those that Rosner's test finds, in each group and variable."""
     level, found = _EACH_SEARCH / (study.r * max(len(measured), 1)), [np.zeros((2, 0), int)]
     in_doubt = measured[_may_have_outliers(study, shapes, extremes, level)[measured]]
+    groups = list(members(study.dataset.group_codes())) if len(in_doubt) else []
     for variables, columns in _columns(study, in_doubt):
-        counts = study.dataset.row_counts()
-        for group, inside in members(study.dataset.group_codes()):
-            values = shapes.shortened(columns[:, inside], group, variables)
+        row_counts = study.dataset.row_counts()
+        for group, inside in groups:
+            values, counts = (
+                shapes.shortened(columns.take(inside, axis=1), group, variables),
+                row_counts[inside],
+            )
             hidden, is_far = shapes.hidden[group, variables], np.zeros(values.shape, bool)
             is_whole = ~np.isnan(values).any(1)
-            is_far[is_whole] = rosner.outlying(values[is_whole], counts[inside], hidden[is_whole], level)
+            is_far[is_whole] = rosner.outlying(values[is_whole], counts, hidden[is_whole], level)
             for i in np.flatnonzero(~is_whole):
                 has = ~np.isnan(values[i])
-                is_far[i, has] = rosner.outlying(values[[i]][:, has], counts[inside][has], hidden[[i]], level)
+                is_far[i, has] = rosner.outlying(values[i, has][None], counts[has], hidden[[i]], level)
+            if not is_far.any():
+                continue
             j, row = np.nonzero(is_far)
             # The short end of a skewed variable is far only on the logarithmic scale.
             is_short = shapes.sides[variables[j]] * (values[j, row] - np.nanmean(values, 1)[j]) < 0
