@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from breadth import breadth
 from harness import OUT, alternate, build, judged, measure, print_head, print_row, shape, table
-from writing_loop import writing_loop
+from writing_loop import after_a_cell, writing_loop
 
 SMALL, MILLION = (45, 11, 3), (1_000_000, 44, 10)
 # Ten times the rows may take so many times as long, in so much memory.
@@ -43,10 +43,12 @@ IN_MEMORY = [
 # A shortcut makes the code harder to follow, so it must save this share of a run.
 LEAST_SAVED = 0.1
 SHORTCUTS = [
-    ("collector", "No garbage collection", SMALL, "--no-pdf"),
-    ("cache", "Compiled templates kept between runs", SMALL, "--no-pdf"),
-    ("early-start", "TeX loads its packages during the analysis", SMALL, "--pdf"),
+    ("collector", "No garbage collection", "to LaTeX"),
+    ("cache", "Compiled templates kept between runs", "to LaTeX"),
+    ("early-start", "TeX loads its packages during the analysis", "to PDF"),
+    ("head-start", "The same for a paper", "`make` after a cell"),
 ]
+SHORTCUT_ROUNDS = 11
 
 
 def compare(peers: Path | None) -> bool:
@@ -99,14 +101,18 @@ def growth() -> bool:
 
 def shortcuts() -> bool:
     print_head("Shortcut", "Job", "With", "Without", "Saved")
-    met, switch = True, Path(__file__).with_name("time_without.py")
-    for name, title, size, job in SHORTCUTS:
-        words = build(table(*size), job)[1:]
-        on, off = alternate([[sys.executable, switch, which, *words] for which in ("none", name)], 11)
+    met, switch = True, Path(__file__).resolve().with_name("time_without.py")
+    for name, title, job in SHORTCUTS:
+        programs = [[sys.executable, switch, which] for which in ("none", name)]
+        if job.startswith("to "):
+            words = build(table(*SMALL), "--pdf" if job == "to PDF" else "--no-pdf")[1:]
+            on, off = alternate([program + words for program in programs], SHORTCUT_ROUNDS)
+        else:
+            on, off = after_a_cell(programs, SHORTCUT_ROUNDS)
         saved = 1 - on.seconds / off.seconds
         met &= saved >= LEAST_SAVED
         times = f"{on.seconds:.2f} s", f"{off.seconds:.2f} s", judged(f"{saved:.0%}", saved >= LEAST_SAVED)
-        print_row(title, f"{shape(*size)}, to {'PDF' if job == '--pdf' else 'LaTeX'}", *times)
+        print_row(title, job, *times)
     return met
 
 

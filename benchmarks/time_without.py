@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from contextlib import nullcontext
 
 from addreport.cli import commands, process
 
@@ -24,4 +25,9 @@ elif shortcut == "early-start":
 
     # TeX ends at once, so the report gets a run of its own.
     report_pdf._IN_TWO_PARTS = r"\stop"
+elif shortcut == "head-start":
+    gc.disable()
+    from addreport.output.paper import Paper
+
+    Paper.head_start = lambda *_: nullcontext()
 commands.run()

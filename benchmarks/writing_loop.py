@@ -1,9 +1,10 @@
 """make after an edit, in a project from init, beside the R pipeline to PDF."""
 
 import re
+from itertools import count
 from pathlib import Path
 
-from harness import MAKE, OUT, judged, measure, print_row, project, shape, summarised, table
+from harness import MAKE, OUT, Cost, judged, measure, print_row, project, shape, summarised, table
 
 SIZE, ROUNDS = (45, 11, 3), 7
 
@@ -41,3 +42,14 @@ def writing_loop(peers: Path | None) -> bool:
         theirs = (f"R: {others[0]}", f"{ratio:.1f}x") if others else ("not run", "")
         print_row(shape(*SIZE), job, own, *theirs, judged(f"{required}x", is_met))
     return met
+
+
+def after_a_cell(programs: list[list[object]], rounds: int) -> list[Cost]:
+    """Each stands for the command addreport in turn, and finds a cell changed."""
+    folder, edits = project(table(*SIZE)), count()
+
+    def updating(program: list[object]) -> Cost:
+        edit_cell(folder, next(edits))
+        return measure([*program, "paper"], folder)
+
+    return summarised([list(map(updating, programs)) for _ in range(rounds)])
