@@ -47,6 +47,7 @@ _PROGRAMS = {
     "xelatex": _Package("xetex", "texlive-xetex"),
     "lualatex": _Package("luahbtex luaotfload", "texlive-luatex"),
     "bibtex": _Package("bibtex", "texlive-base"),
+    "makeindex": _Package("makeindex", "texlive-base"),
     "biber": _Package("biber", "biber"),
 }
 # Any other file, such as a picture or a chapter, is the author's to find.

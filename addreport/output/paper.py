@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from .. import __version__
 from ..errors import TexError, listing
+from .back_matter import citations, make_bibliography, make_further_bibliographies, make_indexes
 from .engine import ask, is_installed, scratch_folder, write_files
 from .freshness import are_unchanged, digest, fingerprint, fingerprints
 from .kept_figures import FILES_FOR_TEX, HOOKS, Kept, Sources, write_hooks
@@ -27,15 +28,13 @@ from .typesetting import (
     Compiled,
     Compiler,
     Process,
-    citations,
-    make_bibliography,
     reading,
     stopping,
 )
 
 STORE = Path(".addreport-paper")
 # No later pass of TeX reads these.
-_PRODUCTS = (".pdf", ".log", ".gz", ".fls", ".blg", ".bcf", ".xml", ".idx")
+_PRODUCTS = (".pdf", ".log", ".gz", ".fls", ".blg", ".bcf", ".xml", ".idx", ".ilg")
 _WORKING = (".fls", ".synctex(busy)")
 
 
@@ -142,6 +141,7 @@ class Paper:
             compiled, later = self._pass(sources, scratch, started, None if number else begun)
             self.passes += 1
             self._update_bibliography(scratch, started)
+            make_indexes(scratch)
             is_settled = _notes(scratch) == notes and not sources.showed_stale(later)
             sources = later
             if is_settled:
@@ -180,6 +180,7 @@ class Paper:
         if digest(cited) == self._record.citations and are_unchanged(self._record.databases, self._folder):
             return
         make_bibliography(self.source, scratch)
+        make_further_bibliographies(self.source, scratch)
         found = (name if (self._folder / name).is_file() else ask("kpsewhich", name) for name in names)
         own = [Path(name) for name in found if name and not is_installed(Path(name))]
         databases = fingerprints(own, started, self._folder)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from .typesetting import with_chapters
+from .back_matter import with_chapters
 
 _LABEL = re.compile(r"(?m)^\\newlabel\{([^{}]+)\}\{\{((?:[^{}]|\{[^{}]*\})*)\}\{([^{}]*)\}")
 

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ..errors import TexError
+from .back_matter import make_bibliography
 from .engine import FLAGS, environment, failure, read_log, require
-from .install_advice import missing_file
 
 # A contents page, a bibliography and the citations to it settle in four.
 MOST_PASSES = 6
@@ -127,17 +126,6 @@ def engine_of(paper: Path) -> str | None:
     return _ENGINES.get(last[1]) if last else None
 
 
-def _run(command: list[str], folder: Path, variables: dict[str, str]) -> "subprocess.CompletedProcess[bytes]":
-    return subprocess.run(
-        command,
-        cwd=folder,
-        env=variables,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
-
-
 def _notes(scratch: Path) -> dict[str, bytes]:
     notes = (path for path in scratch.rglob("*") if path.suffix in NOTES)
     return {path.relative_to(scratch).as_posix(): path.read_bytes() for path in notes}
@@ -162,56 +150,3 @@ def recorded(record: Path, kind: str) -> list[Path]:
 def _files_read(record: Path, scratch: Path) -> list[Path]:
     read, written = dict.fromkeys(recorded(record, "INPUT")), set(recorded(record, "OUTPUT"))
     return [path for path in read if not path.is_relative_to(scratch) and scratch / path not in written]
-
-
-def citations(source: Path, scratch: Path) -> tuple[bytes, list[str]]:
-    """All that the last pass asks of biber or BibTeX, and the databases and styles that it names."""
-    control = scratch / f"{source.stem}.bcf"
-    if control.exists():
-        asked = control.read_bytes()
-        return asked, re.findall(r"<bcf:datasource[^>]*>(.*?)</bcf:datasource>", os.fsdecode(asked))
-    notes = with_chapters(control.with_suffix(".aux"))
-    asked = b"".join(dict.fromkeys(re.findall(rb"\\(?:citation|bibdata|bibstyle)\{.*", notes)))
-    named = re.findall(r"\\bib(data|style)\{(.*?)\}", os.fsdecode(asked))
-    endings = {"data": ".bib", "style": ".bst"}
-    return asked, [
-        name.removesuffix(endings[kind]) + endings[kind] for kind, names in named for name in names.split(",")
-    ]
-
-
-def make_bibliography(source: Path, scratch: Path) -> None:
-    """The programs run in the source's folder, from which its paths to databases and styles start."""
-    control = scratch / f"{source.stem}.bcf"
-    if control.exists():
-        require("biber")
-        done = _run(["biber", "--output-directory", str(scratch), control.name], source.parent, environment())
-        if done.returncode:
-            said = done.stdout.decode(errors="replace")
-            raise TexError(f"biber failed: {said.partition('ERROR - ')[2].strip() or said}".splitlines()[0])
-    elif rb"\bibdata" in (notes := with_chapters(scratch / f"{source.stem}.aux")):
-        _run_bibtex(source, scratch, notes)
-
-
-def with_chapters(aux: Path) -> bytes:
-    """BibTeX would take the chapters' files from the source's folder, where they may be stale."""
-
-    def chapter(reference: re.Match[bytes]) -> bytes:
-        path = aux.parent / os.fsdecode(reference[1])
-        return path.read_bytes() if path.exists() else b""
-
-    return re.sub(rb"\\@input\{(.+?)\}", chapter, aux.read_bytes()) if aux.exists() else b""
-
-
-def _run_bibtex(source: Path, scratch: Path, notes: bytes) -> None:
-    require("bibtex")
-    aux = scratch / "addreport-citations.aux"
-    aux.write_bytes(notes)
-    search = os.pathsep.join([str(scratch), ".", os.environ.get("BIBINPUTS", "")])
-    variables = environment() | {"TEXMFOUTPUT": str(scratch), "BIBINPUTS": search}
-    # Its status says little: it also fails on an entry that two analyses both supply.
-    said = _run(["bibtex", str(aux)], source.parent, variables).stdout.decode(errors="replace")
-    if absent := re.search(r"I couldn't open .*?(\S+)\s*$", said, re.MULTILINE):
-        raise TexError(f"bibtex failed: {absent[0]}\n{missing_file(absent[1]) or ''}".strip())
-    aux.with_suffix(".bbl").replace(scratch / f"{source.stem}.bbl")
-    aux.with_suffix(".blg").replace(scratch / f"{source.stem}.blg")
-    aux.unlink()

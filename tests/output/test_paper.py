@@ -80,6 +80,42 @@ def test_references_get_the_passes_that_they_need(paper, update):
     assert 'References that lead nowhere: "nowhere"' in update()
 
 
+SECOND_LISTS = {
+    "multibib": (
+        r"\usepackage{multibib}\newcites{more}{Further}",
+        r"\citemore{holm1979}\bibliographystylemore{plain}\bibliographymore{out/references}",
+    ),
+    "bibunits": (
+        r"\usepackage{bibunits}",
+        r"\begin{bibunit}[plain]\cite{holm1979}\putbib[out/references]\end{bibunit}",
+    ),
+}
+
+
+@pytest.mark.parametrize(("preamble", "body"), SECOND_LISTS.values(), ids=SECOND_LISTS)
+def test_a_second_list_of_references_is_made_and_kept_up(paper, update, preamble, body):
+    edit("% preamble", preamble)
+    edit("% body", body)
+    assert "nowhere" not in update() and "Holm" in pdf_text("paper.pdf")
+    edit("A sentence", "One sentence")
+    assert "1 pass" in update()
+    edit("Holm", "Holmes", "out/references.bib")
+    update()
+    assert "Holmes" in pdf_text("paper.pdf")
+
+
+def test_an_index_and_a_nomenclature_follow_the_text(paper, update):
+    edit("% preamble", r"\usepackage{makeidx,nomencl}\makeindex\makenomenclature")
+    edit("% body", r"Text\index{heron}\nomenclature{W}{withinness}\printnomenclature\printindex")
+    update()
+    assert "heron,1" in pdf_text("paper.pdf") and "withinness" in pdf_text("paper.pdf")
+    edit("heron", "egret")
+    update()
+    assert "egret,1" in pdf_text("paper.pdf") and "heron" not in pdf_text("paper.pdf")
+    edit("A sentence", "One sentence")
+    assert "1 pass" in update()
+
+
 TINT = r"\tikzset{addreport/.style={every node/.append style={text=%s}}}"
 PAINT = r"\newcommand\paint[1]{" + TINT % "#1" + "}"
 
