@@ -238,6 +238,17 @@ def test_a_paper_in_latin_1_with_chapters_by_import():
     assert "ÉtéDeux" in pdf_text(compile_in("alone", "my-paper"))
 
 
+def test_lists_of_references_go_along_when_the_files_stay_apart():
+    """multibib numbers the second list on from the first, unless that is written into the paper."""
+    body = r"\cite{a}\citemore{b}\bibliographystyle{plain}\bibliography{own}"
+    body += r"\bibliographystylemore{plain}\bibliographymore{own}"
+    works = "@misc{a, title={First}}\n@misc{b, title={Second}}\n"
+    write({"paper.tex": article(body, r"\usepackage{multibib}\newcites{more}{More}"), "own.bib": works})
+    assert main(["paper"]) == 0 and main(["bundle", "paper.tex"]) == 0
+    assert unpack() == {"paper.tex", "paper.bbl", "more.bbl"}
+    assert "[1][2]" in pdf_text(compile_in("alone"))
+
+
 def test_a_package_from_the_authors_own_tex_tree_is_carried(monkeypatch):
     write(
         {

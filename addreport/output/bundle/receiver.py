@@ -69,11 +69,12 @@ class Receiver:
                 f"{place}the bundle would still read {listing(list(map(str, outside)))}. "
                 "Put such files in the paper's folder."
             )
-        fonts = (name for name in files if name.lower().endswith(FONT_ENDINGS))
+        # TeX records no font, and takes the list of references from the notes while it has them.
+        unrecorded = (name for name in files if name.lower().endswith((*FONT_ENDINGS, ".bbl")))
         return Proof(
             compiled.pdf.read_bytes(),
             compiled.notes,
-            frozenset([*(file.name for file in read), *fonts]),
+            frozenset([*(file.name for file in read), *unrecorded]),
             databases,
         )
 
