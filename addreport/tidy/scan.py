@@ -84,7 +84,8 @@ class Scanner:
             name for name in dict.fromkeys([*roles.numeric, *compared]) if name not in roles.qualitative
         ]
         self._numeric = numeric
-        self._carried = list(dict.fromkeys([*factors, *consulted, *title_columns(head, roles)]))
+        self._carried, self._titles = [*factors, *consulted], title_columns(head, roles)
+        self._rows = 0
         self._numbers = NumberReader(source, numeric, roles.times, options, usual_mark)
         self._dropped = LineSet.parse(options.drop_rows, "--drop-rows")
         self._kept = LineSet.parse(options.keep_rows, "--keep-rows")
@@ -102,7 +103,14 @@ class Scanner:
         head, source, roles = self._head, self._source, self._roles
         skipped = np.setdiff1d(source.head.lines, head.block.lines).tolist()
         chunks, last = [self._chunk(head.block)], int(source.head.lines[-1])
-        needed = {*self._numeric, *self._categories, *self._carried, *roles.groups, roles.label}
+        needed = {
+            *self._numeric,
+            *self._categories,
+            *self._carried,
+            *self._titles,
+            *roles.groups,
+            roles.label,
+        }
         for block in source.rest(self._numbers.hint(frozenset(head.columns.keys() - needed))):
             last = int(block.lines.max(initial=last))
             if (dropped := self._dropped.holds(block.lines)).any():
@@ -140,6 +148,8 @@ class Scanner:
             below = None if below is None else np.vstack([below, np.zeros(codes.shape, dtype=bool)])
         store, label = self._store, self._roles.label
         labels = store.keep_cells(self._source.categories(block.cells[label])) if label else None
+        self._rows += len(block.lines)
+        titles = self._titles if self._rows <= HAND_MADE_ROWS else []
         return Chunk(
             lines=block.lines,
             groups=self._encode_groups(block),
@@ -149,7 +159,7 @@ class Scanner:
             below=None if below is None else store.keep_array(below),
             others={
                 name: labels if labels and name == label else store.keep_cells(block.cells[name])
-                for name in self._carried
+                for name in dict.fromkeys([*self._carried, *titles])
             },
         )
 
