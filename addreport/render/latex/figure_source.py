@@ -3,16 +3,15 @@
 import math
 from collections.abc import Callable
 
-import numpy as np
 from msgspec import Struct
 
-from ...common.arrays import Floats
 from ...document.inline import Text
 from ...figures.dashes import as_strokes
 from ...figures.model import Frame, Layout
 from ...figures.primitives import as_primitives
 from ..crowd_image import crowd_png
 from .escape import Latex
+from .templates import pairs
 
 
 class Drawn(Struct, frozen=True):
@@ -24,7 +23,7 @@ class Drawn(Struct, frozen=True):
 
 def draw(layout: Layout, back_end: str, render: Callable[..., Latex], suffix: str = "") -> Drawn:
     """render fills a template. The suffix tells matplotlib's files from those of another width."""
-    values: dict[str, object] = {"figure": layout, "listed": _listed}
+    values: dict[str, object] = {"figure": layout, "listed": pairs}
     if back_end == "matplotlib":
         from ..matplotlib_figure import image_files
 
@@ -38,13 +37,6 @@ def draw(layout: Layout, back_end: str, render: Callable[..., Latex], suffix: st
         if back_end == "picture":
             values["page"] = as_primitives(layout)
     return Drawn(render(f"figures/{back_end}.tex", **values), files, layout.caption)
-
-
-def _listed(points: Floats, decimals: int, to_a_line: int) -> Latex:
-    """In one formatting, since there may be thousands. Adding 0 turns −0 into 0."""
-    pair, (lines, rest) = f"(%.{decimals}f,%.{decimals}f)", divmod(len(points), to_a_line)
-    pattern = "\n".join([pair * to_a_line] * lines + [pair * rest] * bool(rest))
-    return Latex(pattern % tuple((np.round(points, decimals) + 0.0).ravel().tolist()))
 
 
 def _decimals(frame: Frame) -> int:

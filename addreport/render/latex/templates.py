@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +34,16 @@ def fixed(value: float, decimals: int = 2) -> Latex:
     return Latex(f"{value:z.{decimals}f}")
 
 
-def each_pair(points: Any, decimals: int = 2) -> list[Latex]:
+def pairs(points: Any, decimals: int = 2, to_a_line: int | None = None) -> Latex:
+    """In one formatting, since there may be thousands."""
     rows = points.tolist() if hasattr(points, "tolist") else points
-    pair = f"({{:z.{decimals}f}},{{:z.{decimals}f}})"
-    return [Latex(pair.format(x, y)) for x, y in rows]
+    pair, step = f"({{:z.{decimals}f}},{{:z.{decimals}f}})", to_a_line or len(rows) or 1
+    pattern = "\n".join(pair * min(step, len(rows) - start) for start in range(0, len(rows), step))
+    return Latex(pattern.format(*chain.from_iterable(rows)))
 
 
-def pairs(points: Any, decimals: int = 2) -> Latex:
-    return Latex("".join(each_pair(points, decimals)))
+def each_pair(points: Any, decimals: int = 2) -> list[Latex]:
+    return list(map(Latex, pairs(points, decimals, 1).splitlines()))
 
 
 class Templates:
