@@ -87,6 +87,8 @@ def average(
     p, units = len(recipe.variables), len(first_rows)
     values, original = _UnitMeans(p, units), _UnitMeans(p if is_transformed else 0, units)
     measured = _UnitMeans(p if is_imputed else 0, units)
+    # The tests need no substitute for a replicate while the unit has a measured one.
+    of_measured = _UnitMeans(p if recipe.has_expected_values else 0, units)
     covariates, weights = _UnitMeans(len(recipe.covariates), units), _UnitMeans(1, units)
     supplementary = [_UnitMeans(1, units) for _ in recipe.supplementary]
     for load in loaders(rows, recipe, "Averaging"):
@@ -95,15 +97,20 @@ def average(
         values.add(batch.values, masses, here)
         original.add(batch.original if is_transformed else batch.original[:0], masses, here)
         measured.add(1.0 - batch.gaps, masses, here)
+        if recipe.has_expected_values:
+            of_measured.add(batch.values * ~batch.gaps, masses, here)
         covariates.add(batch.covariates, masses, here)
         weights.add(batch.weights[None], batch.counts.astype(float), here)
         for means, row in zip(supplementary, batch.supplementary, strict=True):
             present = ~np.isnan(row)
             means.add(row[None, present], masses[present], here[present])
+    means_of_units, shares = values.result(), measured.result()
+    if recipe.has_expected_values:
+        np.divide(of_measured.result(), shares, out=means_of_units, where=shares > 0)
     whole = replace(
-        Rows.of(values.result(), groups[first_rows]),
+        Rows.of(means_of_units, groups[first_rows]),
         original=original.result(),
-        gaps=measured.result() == 0,
+        gaps=shares == 0,
         covariates=covariates.result(),
         supplementary=np.array([means.result() for means in supplementary]).reshape(-1, units),
         weights=weights.result()[0],

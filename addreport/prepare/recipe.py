@@ -29,6 +29,11 @@ class Recipe(Struct, frozen=True):
         """What a row must have in order to be placed on the axes."""
         return tuple(dict.fromkeys((*self.variables, *self.parts, *self.covariates)))
 
+    @property
+    def has_expected_values(self) -> bool:
+        """Whether those fill the gaps, in place of the medians."""
+        return any(variable.expected for variable in self.variables)
+
     def for_new_samples(self) -> "Recipe":
         return replace(self, supplementary=(), weights=None, counts=None)
 

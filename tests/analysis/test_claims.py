@@ -196,3 +196,50 @@ def test_gaps_in_one_group_do_not_lift_the_hit_rate(rule):
         < ours.validation.chance_rate
         < naive.validation.hit_interval[0] - 0.04
     )
+
+
+def fitted_in_gaps(values, regressors):
+    filled = values.copy()
+    for column in filled.T:
+        gaps = np.isnan(column)
+        column[gaps] = regressors[gaps] @ np.linalg.lstsq(regressors[~gaps], column[~gaps])[0]
+    return filled
+
+
+def test_a_gap_is_tested_as_its_block_and_covariate_predict_it():
+    random = np.random.default_rng(7)
+    values, groups, block = crossed(random, np.ones((9, 3), int), likeness=10)
+    size = random.normal(size=len(groups))
+    values[:, 0] += 3 * groups + 2 * size
+    values[[0, 1, 7, 11], [0, 0, 0, 2]] = np.nan
+    filled = fitted_in_gaps(values, np.column_stack([np.eye(9)[block], size]))
+    imputed, by_hand = (
+        analyse(table(own, groups, b=names("b", block), size=size), "group", block="b", adjust="size", **more)
+        for own, more in ((values, {"impute": "median"}), (filled, {}))
+    )
+    assert_allclose(imputed.claims.variable_tests.p, by_hand.claims.variable_tests.p)
+    assert imputed.claims.variables == ("x0",)
+
+
+@pytest.mark.parametrize("term", range(3))
+def test_each_term_is_tested_with_gaps_filled_by_the_others(term):
+    values, cells = noise(np.random.default_rng(8), [20] * 4, 3)
+    groups, levels = np.divmod(cells, 2)
+    others = [[levels], [groups], [groups, levels]][term]
+    values[:, 0] += 10 * np.sum(others, 0)
+    values[-7:, 0] = np.nan
+    filled = fitted_in_gaps(values, np.column_stack([np.ones(80), *others]))
+    imputed, by_hand = (
+        analyse(table(own, groups, f=names("f", levels)), "group", factor="f", spread="equal", **more)
+        for own, more in ((values, {"impute": "median"}), (filled, {}))
+    )
+    p = [result.analysis.inference.terms.p[term] for result in (imputed, by_hand)]
+    assert p[0] == pytest.approx(p[1]) and p[0] > 0.05
+
+
+def test_a_mean_of_replicates_is_tested_on_those_that_were_measured():
+    values, groups, sample = nested(np.random.default_rng(9), rows=(3, 3))
+    values[[0, 4, 20], 0] = np.nan
+    imputed = analyse(table(values, groups, s=names("s", sample)), "group", impute="median", average="s")
+    by_hand = analyse(np.nanmean(values.reshape(-1, 3, 3), 1), groups[::3])
+    assert_allclose(imputed.claims.variable_tests.p, by_hand.claims.variable_tests.p)

@@ -69,8 +69,10 @@ def tests_of_terms(groups: GroupTests) -> TermTests:
         # The same units at other levels would add no independent error.
         has_own_error = isinstance(term, int) and design.cluster is not study.design.cluster
         of_term = replace(study, design=design, term=term, has_own_error=has_own_error)
+        # Each term fills the gaps in its own way.
+        has_same_cells = design is study.design and not study.dataset.recipe.has_expected_values
         try:
-            return groups.alike(replace(of_term, same_cells=study if design is study.design else None))
+            return groups.alike(replace(of_term, same_cells=study if has_same_cells else None))
         except InputError:
             # Too few units, or too many empty cells, leave the term no test.
             return None

@@ -53,30 +53,32 @@ class Cells(Struct, frozen=True, eq=False):
         rows = Design(category=self.averaged).mark(rows)
         return replace(rows, groups=self.of_row[rows.places])
 
-    def testing(self, cells: Comparison, term: Term) -> Comparison:
-        """With the hypothesis of a term: each main effect given the other, and their interaction given both.
+    def models(self, term: Term) -> tuple[Floats, Floats]:
+        """Regressors without a term and with it: a main effect given the other, the interaction given both.
 
-        These are the sums of squares of type II (Langsrud 2003).
+        These give the sums of squares of type II (Langsrud 2003).
         """
         groups, levels, every = _indicators(self.groups), _indicators(self.levels), np.eye(self.count)
         additive = np.hstack([groups, levels])
         if isinstance(term, int):
             inside = self.levels == term
-            smaller, larger = np.column_stack([every[:, ~inside], inside]), every
-        else:
-            models = {"groups": (levels, additive), "factor": (groups, additive)}
-            smaller, larger = models.get(term, (additive, every))
+            return np.column_stack([every[:, ~inside], inside]), every
+        return {"groups": (levels, additive), "factor": (groups, additive)}.get(term, (additive, every))
+
+    def testing(self, cells: Comparison, term: Term) -> Comparison:
+        """With the hypothesis of a term."""
+        smaller, larger = self.models(term)
         floor = NO_VARIATION * cells.sizes.sum()
         # With S a root of the information, the models are the spans of S·smaller and S·larger.
         root = cells.hypothesis
         known, fuller = _span(root @ smaller, floor), root @ larger
         tested = replace(cells, hypothesis=_span(fuller - known @ (known.T @ fuller), floor).T @ root)
         if isinstance(term, int):
-            return replace(tested, to_groups=every[inside])
+            return replace(tested, to_groups=larger[self.levels == term])
         if term != "groups":
             return tested
         # The groups' effects in the additive model, by least squares on the cells' means.
-        to_groups = np.linalg.pinv(root @ additive, NO_VARIATION**0.5)[: groups.shape[1]] @ root
+        to_groups = np.linalg.pinv(root @ larger, NO_VARIATION**0.5)[: self.groups.max() + 1] @ root
         return replace(tested, to_groups=to_groups)
 
 

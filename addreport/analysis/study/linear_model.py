@@ -7,6 +7,8 @@ from ...prepare.rows import Reader, Rows
 
 # A direction of standardised variables with less variance than this is taken to be absent.
 NO_VARIATION = 1e-10
+# Gaps are refilled until none moves by so many standard deviations, or so many times.
+_SETTLED, _MOST_REFILLS = 1e-11, 2000
 
 
 class LinearModel:
@@ -41,6 +43,28 @@ class LinearModel:
         self._squares = products[self._width :, self._width :]
         self._inverse = self._pseudo_inverse(self._gram)
         self._coefficients = self._inverse @ cross
+
+    def leave_out_gaps(self, read: Reader) -> None:
+        """Makes it each variable's fit to its measured values. read gives the same rows again.
+
+        Healy and Westmacott (1956) put the fitted value in each gap and fit again, until nothing moves.
+        """
+        parts = []
+        for rows in read():
+            j, i = np.nonzero(rows.gaps)
+            parts.append((self._centred(rows)[0][:, i], j, rows.blocks[i], rows.masses[i], rows.values[j, i]))
+        regressors, variables, blocks, masses, values = (
+            np.concatenate(part, axis=-1) for part in zip(*parts, strict=True)
+        )
+        means = self._block_means[self._width :]
+        for _ in range(_MOST_REFILLS):
+            fitted = means[variables, blocks] + (self._coefficients[:, variables] * regressors).sum(0)
+            if np.abs(fitted - values).max(initial=0) < _SETTLED:
+                return
+            moves, values = masses * (fitted - values), fitted
+            np.add.at(means, (variables, blocks), moves / self._block_masses[blocks])
+            cross = np.array([np.bincount(variables, row * moves, len(means)) for row in regressors])
+            self._coefficients += self._inverse @ cross
 
     @property
     def effects(self) -> Floats:

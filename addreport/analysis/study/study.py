@@ -1,7 +1,7 @@
 """The data as their design makes them comparable: by clusters' means, within blocks, given covariates."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..model.model import Model, Specification
 from .cells import Cells, SecondFactor, Term, cells_of
 from .comparison import Comparisons, compare_means, compare_rows
 from .design import Design
+from .gaps import GapFiller
 from .linear_model import LinearModel
 from .sample import Sample, by_appearance
 
@@ -76,7 +77,7 @@ class Study(Struct, frozen=True, dict=True):
     @cached_property
     def rows(self) -> Rows:
         """The individuals of the sample, standardised, with their units numbered as they come."""
-        rows = self._standardised(self.measurements)
+        rows = _filled(self._marked(self.measurements), self._gap_filler)
         return replace(
             rows,
             weights=rows.weights / self.sample.odds,
@@ -100,10 +101,19 @@ class Study(Struct, frozen=True, dict=True):
 
     def map(self, work: Callable[[Rows], T], only: Mask | None = None) -> Iterator[T]:
         """work on each batch of those rows, on several threads."""
-        return self.dataset.map("Comparing", lambda rows: work(self._standardised(rows)), only)
+        filler = self._gap_filler
+        return self.dataset.map("Comparing", lambda rows: work(_filled(self._marked(rows), filler)), only)
 
-    def _standardised(self, rows: Rows) -> Rows:
+    def _marked(self, rows: Rows) -> Rows:
         return self.design.mark(self.model.standardised(rows))
+
+    @cached_property
+    def _gap_filler(self) -> GapFiller | None:
+        block = self.design.block
+        if not (self.dataset.recipe.has_expected_values and (block or self.factor or self.design.category)):
+            return None
+        read = partial(self.dataset.map, "Filling gaps", self._marked)
+        return GapFiller(read, block.count if block else 1, self.cells, self.term)
 
     @cached_property
     def observations(self) -> Rows | None:
@@ -206,6 +216,10 @@ class Study(Struct, frozen=True, dict=True):
                 "If the rows are separate individuals, give --independent alone."
             )
         return comparisons
+
+
+def _filled(rows: Rows, filler: GapFiller | None) -> Rows:
+    return filler.filled(rows) if filler else rows
 
 
 def cluster_means(read: Reader, count: int) -> Rows:
