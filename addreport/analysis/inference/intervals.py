@@ -1,5 +1,7 @@
 """Confidence intervals for the eigenvalues and the distances."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import special
 
@@ -41,7 +43,7 @@ def eigenvalue_intervals(study: Study, significant: int) -> Intervals:
     df1 = k + r - 2 * axis
     df2 = np.maximum(dataset.n - len(dataset.covariates) - r - k + axis, 1) / effect
     f = (axes.eigenvalues / (1 - axes.eigenvalues))[:, None] * df2 / df1
-    ends = _inverted(f, df1, df2, dataset.n / effect)
+    ends = _inverted(lambda mu: _noncentral_f(f, df1, df2, mu * dataset.n / effect), len(f))
     # The largest of several roots of pure noise exceeds that F too often, so the test decides on zero.
     ends[significant:, 0] = 0
     return Intervals(ends[:, 2], ends[:, :2])
@@ -72,9 +74,9 @@ def _in_pooled_covariance(study: Study) -> Distances:
     divisor, sizes = model.moments.df, model.moments.sizes
     whitening = model.canonical.whitening * np.sqrt(divisor / model.moments.n)
     assumed = 1 / sizes[first] + 1 / sizes[second]
-    effect = _pair_variances(study.effective.joint, whitening, model.in_basis.barycentres) / assumed
+    effects = _pair_variances(study.effective.joint, whitening, model.in_basis.barycentres) / assumed
     squares = model.axes.squared_distances[first, second] / divisor
-    return Distances(_reiser(squares, assumed, effect, model.basis.k, model.df, study.r))
+    return Distances(_reiser(squares, assumed, effects, model.basis.k, model.df, study.r))
 
 
 def _in_residual_covariance(tests: GroupTests) -> Distances:
@@ -85,42 +87,49 @@ def _in_residual_covariance(tests: GroupTests) -> Distances:
     first, second = np.triu_indices(r, 1)
     distances = (((means[first] - means[second]) @ whitening) ** 2).sum(1)
     assumed, df = joint.pair_variances[first, second], float(joint.df)
-    effect = _pair_variances(joint, whitening, means) / assumed
+    effects = _pair_variances(joint, whitening, means) / assumed
     if sphericity:
-        effect, df = np.maximum(effect, sphericity.pair_scales), df * sphericity.epsilon
+        effects, df = np.maximum(effects, sphericity.pair_scales), df * sphericity.epsilon
     return Distances(
-        _reiser(distances / df, assumed, effect, len(whitening), df, r), as_matrix(distances, r, 0)
+        _reiser(distances / df, assumed, effects, len(whitening), df, r), as_matrix(distances, r, 0)
     )
 
 
-def _reiser(squares: Floats, c: Floats, effect: Floats, k: int, df: float, r: int) -> Floats:
+def _reiser(squares: Floats, c: Floats, effects: Floats, k: int, df: float, r: int) -> Floats:
     """Reiser (2001) inverts Hotelling's F likewise. squares has each pair's D²/df.
 
-    With c = 1/n_a + 1/n_b, D²(df − k + 1)/(c·k·df) is a noncentral F with noncentrality Δ²/c.
+    With c = 1/n_a + 1/n_b, D²(df − k + 1)/(c·k·df) is a noncentral F with noncentrality δ = Δ²/c.
+    Of the variance 2k + 4δ of its numerator, the second part has the design effect along the difference.
     """
-    effect = np.where(effect > _NEGLIGIBLE, effect, 1)
-    df2 = max(df - k + 1, 1) / effect
-    f = squares * df2 / (c * k)
-    shares = _inverted(f[:, None], np.array(k), df2[:, None], 1 / (c * effect)[:, None])[:, :2]
+    overall, along = np.where(effects > _NEGLIGIBLE, effects, 1)[:, :, None]
+    squares, c = squares[:, None], c[:, None]
+
+    def chance(distance: Floats) -> Floats:
+        delta = distance / c
+        effect = overall + np.maximum(along - overall, 0) * 4 * delta / (2 * k * overall + 4 * delta)
+        df2 = max(df - k + 1, 1) / effect
+        return _noncentral_f(squares * df2 / (c * k), np.array(k), df2, delta / effect)
+
+    shares = _inverted(chance, len(c))[:, :2]
     return np.stack([as_matrix(end / (1 - end), r) for end in shares.T], axis=-1)
 
 
-def _inverted(f: Floats, df1: Ints, df2: Floats, scale: Floats) -> Floats:
-    """Three x, for which the noncentrality scale·x/(1 − x) puts each F at its 97.5th, 2.5th and 50th centile.
+def _inverted(chance: Callable[[Floats], Floats], count: int) -> Floats:
+    """For so many F, three x for which x/(1 − x) puts each at its 97.5th, 2.5th and 50th centile.
 
     The chance of an F this small falls as x rises, so each can be found by halving.
     """
     wanted = np.array([1 - LEVEL / 2, LEVEL / 2, 0.5])
-    low, width = np.zeros((len(f), 3)), 1.0
+    low, width = np.zeros((count, 3)), 1.0
     for _ in range(_HALVINGS):
         width /= 2
         middle = low + width
-        below = _noncentral_f(f, df1, np.maximum(df2, 1), scale * middle / (1 - middle))
-        low = np.where(below > wanted, middle, low)
+        low = np.where(chance(middle / (1 - middle)) > wanted, middle, low)
     return low
 
 
 def _noncentral_f(f: Floats, df1: Ints, df2: Floats, delta: Floats) -> Floats:
+    df2 = np.maximum(df2, 1)
     approximate = special.fdtr((df1 + delta) ** 2 / (df1 + 2 * delta), df2, f * df1 / (df1 + delta))
     exact = special.ncfdtr(df1, df2, np.where(delta > _LARGE, 0, delta), f)
     return np.asarray(np.where((delta > _LARGE) | np.isnan(exact), approximate, exact))
@@ -169,7 +178,7 @@ def _from_slopes(study: Study) -> Floats:
 
 
 def _pair_variances(joint: Comparison, whitening: Floats, means: Floats) -> Floats:
-    """Of the difference of two whitened means: along that difference, or if more, over all directions."""
+    """2 × h, of the difference of two whitened means: the mean over all directions, and along itself."""
     pairs, covariances = Pairs(joint), joint.weighted_covariances.copy()
     covariances[joint.group_df < NO_DF] = np.tensordot(joint.group_df / joint.df, covariances, 1)
     overall = np.einsum("ij,gij->g", whitening @ whitening.T, covariances) / len(whitening)
@@ -183,4 +192,4 @@ def _pair_variances(joint: Comparison, whitening: Floats, means: Floats) -> Floa
         own, place = np.nonzero(pairs.groups == group)
         along[own] += pairs.shares[own, place] * ((gaps[own] @ covariance) * gaps[own]).sum(1)
     across = (pairs.shares * overall[pairs.groups]).sum(1)
-    return np.asarray(np.maximum(along, across) * pairs.variances[:, 0])
+    return np.asarray(np.array([across, along]) * pairs.variances[:, 0])
