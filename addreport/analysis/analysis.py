@@ -106,8 +106,10 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
     inference = infer(analysed, tested, options)
     refits = needs_refitting(tested)
     placing = place_all(lottery, leave_one_out=not refits)
-    skewed = find_skewed(analysed.rows, dataset)
-    outliers = find_outliers(analysed, skewed, models.analysed.moments.extremes, placing.own_distances)
+    checked = analysed.within_cells(tested.factor)
+    skewed = find_skewed(checked.rows, dataset)
+    extremes = models.analysed.moments.extremes
+    outliers = find_outliers(checked, tested.factor, skewed, extremes, placing.own_distances)
     correlations = supplementary_correlations(dataset, model)
 
     resampled = principal = yardstick = None
@@ -135,7 +137,7 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
         Description(analysed, prepared, tested.factor),
         inference,
         validate(analysed, placing, folded if refits else None, inference.group_tests, outliers),
-        Diagnostics(analysed, inference, skewed, outliers),
+        Diagnostics(analysed, inference, skewed, outliers, checked.centres is not None),
         resampled,
         held_out,
         principal,

@@ -151,3 +151,16 @@ def test_indicators_make_no_outliers():
     answers[0] = "rare"
     result = analyse({"group": ["g"] * 29 + ["h"] * 31, "answer": answers}, "group", variables=["answer"])
     assert (result.validation.outliers.count, result.validation.outliers.untested) == (0, ("g", "h"))
+
+
+def test_a_second_factor_makes_no_outlier_and_hides_none():
+    values, cells = noise(np.random.default_rng(3), [20, 4, 4, 20], 3)
+    groups, levels = np.divmod(cells, 2)
+    values[:, 0] += 15 * levels
+
+    def checked():
+        return analyse(table(values, groups, season=names("s", levels)), "group", factor="season").analysis
+
+    assert not checked().validation.outliers.count and not checked().diagnostics.skewed
+    values[2, 0] += 11
+    assert checked().validation.outliers.labels == ("3",)

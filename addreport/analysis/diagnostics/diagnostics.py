@@ -18,6 +18,8 @@ class Diagnostics(Struct, frozen=True, eq=False, dict=True):
     # The strongly skewed variables, worst first.
     skewed: tuple[Skewed, ...]
     outliers: Outliers
+    # Whether both were judged from the centres of a second factor's cells.
+    are_within_cells: bool
 
     @cached_property
     def normality(self) -> Mardia | None:

@@ -12,7 +12,9 @@ from ...prepare.rows import Rows, clean_labels
 from ..description.individuals import LEADERS
 from ..f_tests import LEVEL
 from ..model.basis import Basis
+from ..study.cells import SecondFactor
 from ..study.comparison import compare_rows
+from ..study.design import Units
 from ..study.linear_model import LinearModel
 from ..study.study import Study
 from . import rosner
@@ -64,7 +66,11 @@ class _Suspects(NamedTuple):
 
 
 def find_outliers(
-    study: Study, skewed: tuple[Skewed, ...], extremes: Floats | None, pooled: Floats
+    study: Study,
+    factor: SecondFactor | None,
+    skewed: tuple[Skewed, ...],
+    extremes: Floats | None,
+    pooled: Floats,
 ) -> Outliers:
     """extremes are those of the raw moments, and pooled is each row's D² to its barycentre."""
     dataset, groups = study.dataset, study.dataset.group_codes()
@@ -86,8 +92,10 @@ def find_outliers(
         np.isnan(suspects.p), tried * _t_p(deviations / np.sqrt(1 + 1 / others), others - 1), suspects.p
     )
     order = np.lexsort([suspects.places, -np.abs(deviations).round(9), np.log(p + 1e-300).round(6)])
-    if study.design.units and len(order):
-        order = order[tried * _p_in_design(study, suspects, deviations)[order] < LEVEL]
+    if len(order) and (
+        units := study.design.cluster or study.design.block or (factor and factor.cells(groups))
+    ):
+        order = order[tried * _p_in_design(study, units, suspects, deviations)[order] < LEVEL]
     # A row that is far out in several variables goes by the worst.
     order = order[np.sort(np.unique(suspects.places[order], return_index=True)[1])]
     listed, shown = suspects.take(order[:LEADERS]), order[:LEADERS]
@@ -143,7 +151,7 @@ def _outlying_cells(
 def _may_have_outliers(study: Study, shapes: Shapes, extremes: Floats | None, level: float) -> Mask:
     """For each variable. In a long, clean table the extremes show that none has, which spares a pass."""
     model = study.model
-    if extremes is None or model.adjustment or study.is_weighted or len(study.rows.gaps):
+    if extremes is None or model.adjustment or study.is_weighted or study.centres or len(study.rows.gaps):
         return np.ones(model.basis.p, bool)
     deviations = np.sqrt(model.moments.group_variances) * model.deviations
     farthest = np.abs(extremes).max(0) / np.where(deviations > 0, deviations, np.inf)
@@ -160,6 +168,8 @@ def _columns(study: Study, wanted: Ints) -> Iterator[tuple[Ints, Floats]]:
 
         def measured(rows: Rows, variables: Ints = variables) -> Floats:
             values = study.model.standardised_values(rows, variables)
+            if study.centres:
+                values -= study.centres.at(rows.places, variables)
             return np.where(rows.gaps, np.nan, values) if len(rows.gaps) else values
 
         yield variables, np.hstack(list(study.dataset.keeping(variables.tolist()).map("Checking", measured)))
@@ -192,13 +202,11 @@ def _deviations(study: Study, suspects: _Suspects) -> tuple[Floats, Floats]:
     return deviations, others
 
 
-def _p_in_design(study: Study, suspects: _Suspects, deviations: Floats) -> Floats:
-    """Every row of a small cluster or block that is a little unusual would seem an outlier.
+def _p_in_design(study: Study, units: Units, suspects: _Suspects, deviations: Floats) -> Floats:
+    """Every row of a small cluster, block or cell that is a little unusual would seem an outlier.
 
     So a value must stand out within its unit, or else by a test that counts each unit of its group once.
     """
-    units = study.design.cluster or study.design.block
-    assert units
     variables, position = np.unique(suspects.variables, return_inverse=True)
     is_suspect = np.isin(np.arange(study.dataset.row_count), suspects.places)
 
@@ -214,7 +222,7 @@ def _p_in_design(study: Study, suspects: _Suspects, deviations: Floats) -> Float
 
     linear_model = LinearModel(read, study.r, units.count)
     rest = compare_rows(read, linear_model, Basis(len(variables), np.zeros(0, int)), weighted=False).single
-    rows = within_units(study.model.standardised(study.dataset.rows_at(suspects.places)))
+    rows = within_units(study.marked(study.dataset.rows_at(suspects.places)))
     residuals, leverages = linear_model.residuals(rows)
     variances = np.maximum(rest.covariances[rows.groups, position], _NO_VARIANCE) * (1 + leverages)
     within = _t_p(residuals[position, np.arange(len(rows))] / np.sqrt(variances), rest.group_df[rows.groups])

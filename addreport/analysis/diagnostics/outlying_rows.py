@@ -53,7 +53,7 @@ class DistanceSearch:
             return
         fitted = model.in_basis.mapped(lambda values: values[..., ~weighs_odd])
         moments = replace(fitted, origin=np.zeros(k), offsets=fitted.barycentres)
-        if study.is_weighted or len(study.rows.gaps):
+        if study.is_weighted or study.centres or len(study.rows.gaps):
             moments = self._plain_moments()
         pooled = fitted.within() * fitted.n / fitted.df
         for group, covariance in enumerate(moments.unbiased_covariances()[: study.r]):
@@ -68,7 +68,7 @@ class DistanceSearch:
             # The own distance is at most `stretch` times the pooled one, plus that between the means.
             stretch = np.linalg.eigvalsh(root @ pooled @ root.T)[-1]
             gap = np.linalg.norm(root @ (mean - fitted.barycentres[group]))
-            harmless = max(np.sqrt(bound) - gap, 0) ** 2 / stretch * (1 - 1e-5)
+            harmless = -1 if study.centres else max(np.sqrt(bound) - gap, 0) ** 2 / stretch * (1 - 1e-5)
             self._yardsticks[group] = _Yardstick(size, mean, root, bound, harmless)
 
     @property

@@ -35,6 +35,11 @@ class SecondFactor(Struct, frozen=True, eq=False):
     def units(self) -> Units:
         return Units(self.column, "block", len(self.levels), self.codes)
 
+    def cells(self, groups: Ints) -> Units:
+        """Its combinations with the groups of the analysed rows."""
+        cells, of_row = distinct(groups.astype(int) * len(self.levels) + self.codes)
+        return Units(self.column, "cluster", len(cells), of_row)
+
 
 class Cells(Struct, frozen=True, eq=False):
     """The c combinations that occur, which take the place of the groups in a comparison."""

@@ -13,6 +13,7 @@ from ...errors import InputError
 from ...prepare.dataset import Dataset
 from ...prepare.rows import Reader, Rows, changed, reader_of
 from ..model.model import Model, Specification
+from .cell_centres import CellCentres, cell_centres
 from .cells import Cells, SecondFactor, Term, cells_of
 from .comparison import Comparisons, compare_means, compare_rows
 from .design import Design
@@ -39,6 +40,8 @@ class Study(Struct, frozen=True, dict=True):
     has_own_error: bool = False
     # A study that differs only in its term, and whose passes over the rows therefore serve this one.
     same_cells: "Study | None" = None
+    # For the checks of the data: what is taken from the rows, so that a second factor's effect is no oddity.
+    centres: CellCentres | None = None
 
     @property
     def r(self) -> int:
@@ -77,7 +80,7 @@ class Study(Struct, frozen=True, dict=True):
     @cached_property
     def rows(self) -> Rows:
         """The individuals of the sample, standardised, with their units numbered as they come."""
-        rows = _filled(self._marked(self.measurements), self._gap_filler)
+        rows = _filled(self.marked(self.measurements), self._gap_filler)
         return replace(
             rows,
             weights=rows.weights / self.sample.odds,
@@ -102,17 +105,25 @@ class Study(Struct, frozen=True, dict=True):
     def map(self, work: Callable[[Rows], T], only: Mask | None = None) -> Iterator[T]:
         """work on each batch of those rows, on several threads."""
         filler = self._gap_filler
-        return self.dataset.map("Comparing", lambda rows: work(_filled(self._marked(rows), filler)), only)
+        return self.dataset.map("Comparing", lambda rows: work(_filled(self.marked(rows), filler)), only)
 
-    def _marked(self, rows: Rows) -> Rows:
-        return self.design.mark(self.model.standardised(rows))
+    def marked(self, rows: Rows) -> Rows:
+        """Rows of the dataset, standardised and with their units."""
+        rows = self.design.mark(self.model.standardised(rows))
+        return replace(rows, values=rows.values - self.centres.at(rows.places)) if self.centres else rows
+
+    def within_cells(self, factor: SecondFactor | None) -> "Study":
+        """Less the centre of each cell, if the rows are few enough to hold. Of two, either may be astray."""
+        if not factor or not self.sample.is_complete or factor.sizes[factor.sizes > 0].min() <= 2:
+            return self
+        return replace(self, centres=cell_centres(self.rows, factor.cells(self.dataset.group_codes()).codes))
 
     @cached_property
     def _gap_filler(self) -> GapFiller | None:
         block = self.design.block
         if not (self.dataset.recipe.has_expected_values and (block or self.factor or self.design.category)):
             return None
-        read = partial(self.dataset.map, "Filling gaps", self._marked)
+        read = partial(self.dataset.map, "Filling gaps", self.marked)
         return GapFiller(read, block.count if block else 1, self.cells, self.term)
 
     @cached_property
