@@ -33,6 +33,14 @@ def test_languages_have_the_same_keys_and_placeholders(code):
 
 
 @pytest.mark.parametrize("code", ["es", "pt", "fr"])
+def test_no_sentence_is_left_in_english(code):
+    words = {key: re.sub(r"\{\w\S*?\}|\[.*?\]", "", str(entry)) for key, entry in entries(code).items()}
+    assert [
+        key for key, text in words.items() if re.search(r"(?i)\b(the|of|and|was|were|is|with)\b", text)
+    ] == []
+
+
+@pytest.mark.parametrize("code", ["es", "pt", "fr"])
 def test_the_decimal_comma_is_everywhere(code):
     result = analyse(sample(p=4, r=4), bootstrap=50, cross_validate=True, supplementary=sample(5, p=4)[:2])
     write_report(result, language=code, pdf=True)
