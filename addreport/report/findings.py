@@ -119,6 +119,9 @@ def separating(analysis: Analysis, axis: int, ends: Sides, variables: list[int])
     gaps = moments.barycentres[ends.positive].mean(0) - moments.barycentres[ends.negative].mean(0)
     gaps = gaps / np.sqrt(moments.within_variances)
     agrees = gaps * np.sign(analysis.geometry.correlations[:, axis]) >= _FAR_OUT * np.abs(gaps).max()
+    if analysis.factor or analysis.design.block:
+        # The axes know nothing of either, and if they are unbalanced, carry their effects too.
+        agrees &= analysis.inference.claims.variable_tests.rejects
     return [j for j in variables if agrees[j]]
 
 

@@ -100,6 +100,24 @@ def test_the_report_puts_a_real_interaction_first_and_says_where_the_groups_diff
     assert_allclose(cells["mean.g2"], values[(groups == 2) & (levels == 1), 0].mean())
     assert [cells[f"letters.g{g}"].item() for g in range(3)] == ["c", "b", "a"]
     assert "level 2" in result.latex("plane-1-2")
+    assert "differed on average over season" in summary
+    assert "The interaction with season was significant for x0 and x1" in result.latex("variables")
+
+
+def test_the_summary_does_not_credit_the_groups_with_the_factors_effect():
+    groups, levels = layout([[20, 4], [4, 20]])
+    values = np.random.default_rng(2).normal(size=(48, 3))
+    values[:, 0] += 10 * levels
+    values[:, 1] += 1.5 * groups
+    result = analyse(table(values, groups, season=np.array(["dry", "wet"])[levels]), "group", factor="season")
+    assert "mainly by x1." in " ".join(result.latex("summary").split())
+
+
+def test_the_summary_names_a_covariate():
+    groups, random = np.arange(30) % 3, np.random.default_rng(0)
+    data = table(random.normal(size=(30, 2)), groups, length=random.normal(size=30))
+    summary = analyse(data, "group", adjust="length").latex("summary")
+    assert "after adjustment for length" in " ".join(summary.split())
 
 
 @pytest.mark.parametrize(

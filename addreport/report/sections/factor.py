@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...analysis.f_tests import LEVEL
 from ...document.inline import Text
 from ...document.model import Sentence
 from .. import phrases
@@ -65,7 +66,19 @@ def main_effect(context: Context) -> list[Sentence]:
 
 def given(context: Context) -> Text:
     """What a claim about the groups is then a claim of."""
-    return context.say("factor.given", name=context.names.factor.bare) if context.analysis.factor else ()
+    key = "factor.averaged" if context.claims.interaction else "factor.given"
+    return context.say(key, name=context.names.factor.bare) if context.analysis.factor else ()
+
+
+def interacting(context: Context) -> list[Sentence]:
+    """The variables on which a real interaction shows, though their main effects may be nil."""
+    terms = context.analysis.inference.terms
+    if not terms or not context.claims.interaction:
+        return []
+    if not (found := np.flatnonzero(terms.variable_p[_INTERACTION] < LEVEL).tolist()):
+        return []
+    name, names = context.names.factor.bare, phrases.variables(context, found)
+    return [context.say.sentence("factor.in_variables", "variable-terms", name=name, names=names)]
 
 
 def layout(context: Context) -> list[Sentence]:

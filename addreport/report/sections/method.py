@@ -41,6 +41,8 @@ _DETAILS = frozenset(
         "as_measured",
         "auc",
         "unskewed",
+        "spread_of_cells",
+        "within_cells",
     ]
 )
 _SHORTENED = frozenset(
@@ -114,6 +116,9 @@ def _fitted_steps(context: Context) -> Iterator[_Step]:
         yield _Step("original_units")
     if analysis.selection:
         yield _Step("selected", cite=cite("rencher2012"))
+        crossed = [each.column for each in (analysis.design.block, analysis.factor) if each]
+        if crossed:
+            yield _Step("selected_unaware", names=phrases.columns(context, crossed))
         if analysis.selection.capped:
             yield _Step("capped")
     if analysis.options.components:
@@ -187,6 +192,8 @@ def _tests(context: Context) -> Iterator[_Step]:
         count = context.live["test.components"]
         yield _Step("tested_components", count=count, cite=cite("lauter1996"))
     yield _spread(context)
+    if context.analysis.factor and inference.spread.reason not in ("declared", "weights"):
+        yield _Step("spread_of_cells")
     if inference.spread.is_equal:
         yield _Step(
             f"classical_{'pairs' if has_pairs else 'variables'}",
@@ -199,6 +206,7 @@ def _tests(context: Context) -> Iterator[_Step]:
         yield _Step("holm", cite=year_of("holm1979"))
     if inference.is_repeated:
         yield _Step("sphericity", cite=cite("huynh1976"))
+    if inference.group_tests.sphericity:
         yield _Step("paired")
     yield _Step("level")
 
@@ -280,5 +288,7 @@ def _checks(context: Context) -> Iterator[_Step]:
     if used_tests := analysis.validation.outliers.used:
         key = "outliers" if "distance" in used_tests else "only_rosner"
         yield _Step(key, rosner=year_of("rosner1983"), wilks=cite("wilks1963"))
+        if analysis.diagnostics.are_within_cells:
+            yield _Step("within_cells")
         if analysis.diagnostics.skewed:
             yield _Step("unskewed")

@@ -40,6 +40,8 @@ def _scope(context: Context) -> Sentence:
         variables = say("summary.chosen", count=live["variables"], candidates=live["candidates"])
     if context.is_shrunk:
         variables = say("summary.shrunk", variables=variables)
+    if covariates := context.dataset.covariate_columns:
+        variables = say("summary.adjusted", variables=variables, names=phrases.columns(context, covariates))
     return say.sentence(
         "summary.scope", groups=live["groups"], size=size, variables=variables, by=phrases.defined_by(context)
     )

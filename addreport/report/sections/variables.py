@@ -9,6 +9,7 @@ from ...document.model import Paragraph, Sentence
 from .. import phrases
 from ..context import Context
 from ..findings import Tally
+from . import factor
 from .draft import Draft, on_axes
 
 _MOST_NAMED, _MOST_QUOTED = 6, 8
@@ -24,6 +25,7 @@ def build(context: Context) -> Draft:
         *_each_alone(context, see),
         *(_each_test if quotes else _strongest)(context),
         *_given_the_others(context),
+        *factor.interacting(context),
     ]
     # Tables of one row would only repeat what the text says.
     if len(context.dataset.names) == 1:
@@ -57,6 +59,7 @@ def _each_alone(context: Context, see: list[str]) -> list[Sentence]:
             *see,
             count=live["variables.significant"],
             total=say(f"variables.{kind}", count=live["variables.tested"]),
+            given=factor.given(context),
             adjustment=say(_adjustment(context)),
             which=phrases.which(
                 context,

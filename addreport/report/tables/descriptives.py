@@ -207,6 +207,7 @@ def _notes(build: Builder, lettered: Sequence[bool], shown: int, of_letters: Tex
     has_counts = analysis.description.is_binary[build.context.table_variables].any()
     return [
         say("note.weighted") if analysis.dataset.weights else (),
+        _imputed_note(build),
         say("note.category_shares" if analysis.dataset.weights else "note.category_counts")
         if has_counts
         else (),
@@ -292,7 +293,7 @@ def _means(build: Builder) -> Table:
     names = [with_unit(build.names.measured[j], form) for j, form in zip(shown, formats, strict=True)]
     heads = [*build.names.groups, build.head("all"), build.head("sd")]
     sizes = [*analysis.dataset.group_sizes, analysis.dataset.n, None]
-    notes = say("note.means"), build.variables_note(len(shown))
+    notes = say("note.means"), _imputed_note(build), build.variables_note(len(shown))
     if groups_down:
         columns = [build.numbers("n", sizes, COUNT)]
         for j, name, form in zip(shown, names, formats, strict=True):
@@ -310,6 +311,10 @@ def _means(build: Builder) -> Table:
         for g, (key, head, size, row) in enumerate(zip(keys, heads, sizes, matrix, strict=True))
     ]
     return build.table("means", [_stub(build, shown, names)], columns, *notes, rules=(1,))
+
+
+def _imputed_note(build: Builder) -> Text:
+    return build.say("note.imputed") if build.analysis.dataset.steps.has_imputed else ()
 
 
 def _scale_note(build: Builder) -> Text:
