@@ -15,6 +15,7 @@ from ..output.paper import STORE, Paper
 from ..output.staging import alone_in
 from ..output.supplement import share_labels
 from ..output.typesetting import Compiler, engine_of, main_files
+from . import process
 from .building import built, invocations
 
 # A document that cites another is compiled again if that one's numbers changed, and the other may cite it.
@@ -40,19 +41,24 @@ def update_papers(given: Mapping[str, Any]) -> str:
             )
             for source in sources
         ]
-        records, told = list(map(current_record, analyses)), ""
+        records = list(map(current_record, analyses))
         if runs and (not all(records) or further_analyses(analyses[0]) != [run.further for run in runs[1:]]):
             for paper in papers:
                 waiting.enter_context(paper.head_start(analyses[0].out / "preamble.tex"))
-            told = built(runs, records)
+            # At once, since an error of TeX's would lose what it says of the data.
+            process.show(built(runs, records))
         _compile(papers)
         data = [*filter(None, [settings]), *(name for each in analyses for name in sources_of(each))]
         for paper in papers:
             paper.tell_make(list(map(Path, dict.fromkeys(data))))
-    return "\n".join(filter(None, [told, *_outcomes(papers)]))
+    return "\n".join(_outcomes(papers))
 
 
 def _compile(papers: Sequence[Paper]) -> None:
+    # One may have been compiled in a run in which another failed.
+    for paper in papers:
+        if paper.is_current:
+            share_labels(paper.source)
     for _ in range(_MOST_ROUNDS):
         stale = [paper for paper in papers if not paper.is_current]
         if not stale:

@@ -117,7 +117,7 @@ class Paper:
             )
             write_files(scratch, {name: (self._folder / name).read_bytes() for name in earlier})
             try:
-                compiled = self._until_settled(scratch, started, early.process if early else None)
+                compiled = self._from_any_notes(scratch, started, early.process if early else None)
             except TexError as error:
                 raise self._with_log_at_hand(error, scratch) from None
             written = self._move_in(scratch)
@@ -130,6 +130,19 @@ class Paper:
         self._save(
             replace(self._record, program=self._program, files=files, written=written, warnings=warnings)
         )
+
+    def _from_any_notes(self, scratch: Path, started: float, begun: Process | None) -> Compiled:
+        """Those of another engine, or of a package that has since gone, may stop TeX."""
+        notes = [name for name in _files(scratch) if name.endswith(NOTES)]
+        try:
+            return self._until_settled(scratch, started, begun)
+        except TexError as error:
+            if not any(name in str(error).partition("\n")[0] for name in notes):
+                raise
+        # Empty ones, or TeX would find those beside the source.
+        _restore(scratch, dict.fromkeys(notes, b""))
+        self._record = replace(self._record, citations="")
+        return self._until_settled(scratch, started, None)
 
     def _until_settled(self, scratch: Path, started: float, begun: Process | None) -> Compiled:
         sources = Sources(self.source, self._program, self._record.kept)

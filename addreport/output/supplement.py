@@ -24,7 +24,7 @@ def share_labels(document: Path) -> None:
     """Only into a file that addreport init started, and from the notes of the document's last pass."""
     file = labels_file(document)
     known = file.read_text("utf-8", "replace") if file.is_file() else ""
-    if "addreport" not in known.partition("\n")[0]:
+    if "addreport" not in known.partition("\n")[0] or not document.with_suffix(".aux").is_file():
         return
     notes = with_chapters(document.with_suffix(".aux")).decode(errors="replace")
     labels = [label for label in _LABEL.findall(notes) if "@" not in label[0]]

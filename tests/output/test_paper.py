@@ -133,9 +133,11 @@ PAINT = r"\newcommand\paint[1]{" + TINT % "#1" + "}"
         ([("zone1", r"\addvalue{n}", FIGURE)], ("{n}{30}", "{n}{77}", "out/preamble.tex")),
         ([("zone1", r"\input{word}", FIGURE)], ("north", "south", "word.tex")),
         ([("% preamble", r"\input{style}")], ("red", "blue", "style.tex")),
+        ([], ("% body", r"\color{red}")),
         ([], ("% body", r"\foreach\k in{1,2}{Item \k. }")),
     ],
-    ids=["source", "width", "preamble", "body", "inner", "macro", "label", "value", "input", "style", "loop"],
+    ids=["source", "width", "preamble", "body", "inner", "macro", "label", "value", "input", "style",
+         "colour", "loop"],
 )  # fmt: skip
 def test_no_picture_outlives_what_it_was_drawn_from(paper, update, first, then):
     Path("word.tex").write_text("north")
@@ -169,6 +171,14 @@ def test_an_error_names_its_line_and_leaves_the_last_pdf(paper, update, capsys):
     }
     edit(r"\fine", "bad", "part.tex")
     assert "1 pass" in update() and "Notbad" in pdf_text("paper.pdf")
+
+
+def test_notes_that_no_longer_suit_the_preamble_are_made_afresh(paper, update):
+    edit("% preamble", r"\usepackage{biblatex}\addbibresource{out/references.bib}")
+    edit("\\bibliographystyle{plain}\n\\bibliography{out/references}", r"\printbibliography")
+    assert "nowhere" not in update() and "Asentence[1]." in pdf_text("paper.pdf")
+    Path("paper.tex").write_text(PAPER)
+    assert "nowhere" not in update() and "Asentence[1]." in pdf_text("paper.pdf")
 
 
 def test_a_missing_paper_is_refused(capsys):
