@@ -24,6 +24,8 @@ from .supplement import labels_file, labels_text
 
 # What such papers carry, in the order in which the results cite them.
 _USUAL_TABLES = ("descriptives", "terms", "eigenvalues", "correlations", "confusion", "supplementary")
+# The supplement keeps a place for these, which new data or a variant may call for.
+_LATER_TABLES = ("outliers", "robustness", "supplementary", "supplementary-confusion")
 # More names would bury the rest of the settings.
 _MOST_PROPOSED = 100
 # In points. Tables that were laid out for a narrow column do not make a page that narrow.
@@ -74,6 +76,7 @@ class Starter:
             "slides": _for_slides(document, overview),
             "tables": tables,
             "left_out": left_out,
+            "later": [name for name in _LATER_TABLES if name not in document.tables],
             "supplement_width": max([_NARROWEST_SUPPLEMENT, *widths]),
         }
 

@@ -116,8 +116,36 @@ def test_the_paper_cites_the_supplement_which_has_the_rest():
     make()
     paper, text = pdf_text("paper.pdf"), pdf_text("supplement.pdf")
     assert f"SeeS{left_out.index('pairs') + 2}!" in paper and "TablasS2yS3" in paper and "stranger" in paper
-    assert "Materialsuplementario" in text and f"TablaS{len(left_out) + 1}." in text and "Cohen" in text
+    printed = [name for name in left_out if Path(f"out/tables/{name}.tex").exists()]
+    assert "Materialsuplementario" in text and f"TablaS{len(printed) + 1}." in text and "Cohen" in text
     assert "Cohen" not in paper and "??" not in paper + text
+
+
+def test_a_run_that_fails_loses_neither_the_supplements_numbers_nor_the_news_of_the_data(capsys):
+    sample().write_csv("data.csv")
+    assert main(["init", "data.csv"]) == 0 and main(["paper"]) == 0
+    paper, supplement = Path("paper.tex"), Path("supplement.tex")
+    sound, own = paper.read_text(), r"\begin{fixedtable}\caption{Mine}\label{tab:mine}Cells\end{fixedtable}"
+    supplement.write_text(supplement.read_text().replace(r"\section*{Tables}", own))
+    paper.write_text(sound.replace(r"\maketitle", r"\oops"))
+    sample(n=33).write_csv("data.csv")
+    capsys.readouterr()
+    assert main(["paper"]) == 1 and "33 individuals" in capsys.readouterr().out
+    paper.write_text(sound.replace(r"\maketitle", r"\maketitle See \ref{tab:mine}!"))
+    assert main(["paper"]) == 0 and "SeeS1!" in pdf_text("paper.pdf")
+
+
+@pytest.mark.parametrize("at_first", [True, False])
+def test_the_table_of_new_samples_comes_and_goes_with_them(at_first):
+    known = sample()
+    with_unknown = known.with_columns(zone=known["zone"].scatter([0, 1], None))
+    (with_unknown if at_first else known).write_csv("data.csv")
+    assert main(["init", "data.csv"]) == 0
+    for table in (with_unknown, known):
+        table.write_csv("data.csv")
+        make()
+        text = pdf_text("paper.pdf") + pdf_text("supplement.pdf")
+        assert ("Coordinatesandallocationofthesupplementary" in text) == (table is with_unknown)
 
 
 def test_a_paper_in_two_columns_has_a_supplement_in_one_whose_tables_may_go():
