@@ -73,3 +73,8 @@ def test_a_notebook_shows_tables_and_a_figure_and_no_latex():
     assert view.count("<table>") == 3 and "image/svg+xml" in view
     assert "&lt;s&gt;zone1" in view and "<s>" not in view
     assert "<i>λ</i>" in view and not set("\\$") & set(view)
+
+
+def test_an_option_of_the_pages_is_sent_on_to_write_report():
+    with pytest.raises(InputError, match=r'"language" concerns the pages\. Give it to write_report'):
+        analyse([[1.0], [2.0], [4.0], [6.0]], [0, 0, 1, 1], language="fr")

@@ -11,7 +11,7 @@ from ..analysis.feasibility import unusable_variables
 from ..analysis.fitting import fit_dataset, models_of
 from ..common.parallel import sharing_cores
 from ..errors import InputError
-from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names, validate
+from ..options import AnalysisOptions, DataOptions, PreparingOptions, ReportOptions, check_names, validate
 from ..prepare.load import Plan, make_plan
 from ..prepare.pipeline import prepare
 from ..prepare.samples import with_second_table
@@ -45,6 +45,8 @@ def analyse(
 
 def foresee(data: Any, options: Mapping[str, Any], names: Sequence[str] = ()) -> Outlook:
     """The analysis; or the questions of all its stages, and the analysis that their first answers give."""
+    if misplaced := [name for name in options if name in ReportOptions.__struct_fields__]:
+        raise InputError(f'"{misplaced[0]}" concerns the pages. Give it to write_report.')
     check_names(options, DataOptions, PreparingOptions, AnalysisOptions)
     with inputs_of(data, names, options) as inputs:
         try:
