@@ -36,7 +36,7 @@ def _scope(context: Context) -> Sentence:
     units = {key: live[key] for key in ("clusters", "blocks") if key in live}
     size = say(f"summary.size_{design.kind}", n=live["n"], **units)
     variables = say("phrase.variable_count", count=live["variables"])
-    if context.analysis.selection:
+    if context.analysis.selection and live.count("variables") < live.count("candidates"):
         variables = say("summary.chosen", count=live["variables"], candidates=live["candidates"])
     if context.is_shrunk:
         variables = say("summary.shrunk", variables=variables)

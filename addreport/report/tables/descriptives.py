@@ -13,6 +13,7 @@ from ...common.arrays import Floats, largest
 from ...document.inline import Text, maths, text
 from ...document.numbers import COUNT, LEVEL, PERCENT, Format, Number
 from ...document.table import Column, CompoundColumn, Field, Table, TextColumn
+from .. import phrases
 from ..measures import for_spread, with_unit
 from .builder import FEW_GROUPS, Builder
 
@@ -314,13 +315,15 @@ def _means(build: Builder) -> Table:
 
 
 def _imputed_note(build: Builder) -> Text:
-    return build.say("note.imputed") if build.analysis.dataset.steps.has_imputed else ()
+    dataset = build.analysis.dataset
+    filled = dataset.steps.imputed.by_column if dataset.steps.imputed else {}
+    return build.say("note.imputed") if any(map(filled.get, dataset.columns)) else ()
 
 
 def _scale_note(build: Builder) -> Text:
     """Letters that compare other means than those printed would seem out of order."""
     dataset = build.analysis.dataset
     if build.analysis.model.adjustment:
-        covariates = build.say.join([build.names.column(name).spoken for name in dataset.covariate_columns])
+        covariates = phrases.columns(build.context, dataset.covariate_columns)
         return build.say("note.letters_adjusted", covariates=covariates)
     return build.say("note.letters_scale") if dataset.is_transformed else ()
