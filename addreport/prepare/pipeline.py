@@ -49,9 +49,7 @@ def prepare(table: TidyTable, plan: Plan, unusable: Sequence[Decision] = ()) -> 
 
     account = account_for(table, recipe, known, unknown, decisions)
     censored = list(screening.limits.below.by_column())
-    recipe, common_limits = (
-        with_common_limits(recipe, known, grouping.sizes, censored) if censored else (recipe, {})
-    )
+    recipe, common_limits = with_common_limits(recipe, known, plan, censored) if censored else (recipe, {})
     if plan.imputes:
         recipe = with_medians(recipe, known)
     for name in (*grouping.names, *(variable.name for variable in recipe.variables)):

@@ -255,6 +255,23 @@ def test_the_highest_uneven_limit_holds_for_all_values_under_it():
     np.testing.assert_array_equal(found, [*[2] * 12, *map(float, above)] * 2)
 
 
+def test_limits_that_differ_by_the_second_factor_are_made_one():
+    above = [f"{5 + i / 4}" for i in range(18)]
+    cells = [*["<4"] * 12, *above, *["1", "3"] * 6, *above]
+    year, zone = np.repeat(["old", "new"], 30), np.resize(["a", "a", "b", "b"], 60)
+    sample(n=60).with_columns(x1=pl.Series(cells), zone=zone, year=year).write_csv("raw.csv")
+    found = values_of(run("raw.csv", below_limit="half", factor="year"))[:, 0]
+    np.testing.assert_array_equal(found, [*[2] * 12, *map(float, above)] * 2)
+
+
+def test_a_limit_that_would_hide_nearly_all_is_asked_about():
+    cells = [*(f"{1 + i / 20}" for i in range(52)), *["<9"] * 8]
+    sample(n=60).with_columns(x1=pl.Series(cells), zone=np.repeat(["a", "b"], 30)).write_csv("raw.csv")
+    with pytest.raises(InputError, match=r"would hide 60 of 60 values\. Give --drop-rows 54:61"):
+        run("raw.csv", below_limit="half")
+    assert len(run("raw.csv", below_limit="half", drop_rows="54:61").labels) == 52
+
+
 def test_a_cell_below_a_limit_is_less_than_that_limit():
     with_cells(STUDY, "x2", {1: "<15", 5: "15"}).write_csv("raw.csv")
     labels = run("raw.csv", where="x2 >= 15").labels

@@ -59,7 +59,7 @@ def test_a_total_is_found_among_more_columns_than_rows():
 
 
 def test_a_total_may_count_a_value_below_its_limit_as_anything_up_to_it():
-    below = pl.when(pl.int_range(30) % 3 == 0).then(pl.lit("<40")).otherwise(pl.col("a").cast(pl.String))
+    below = pl.when(pl.int_range(30) % 4 == 0).then(pl.lit("<40")).otherwise(pl.col("a").cast(pl.String))
     data = PARTS.with_columns(below.alias("a"), Total=SUM)
     assert dependent(run(data, below_limit="half"))[0][0] == ("Total",)
 
