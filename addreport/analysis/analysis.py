@@ -106,7 +106,9 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
     inference = infer(analysed, tested, options)
     refits = needs_refitting(tested)
     placing = place_all(lottery, leave_one_out=not refits)
-    checked = analysed.within_cells(tested.factor)
+    # A median in place of one part of a composition would throw the row's other ratios far out.
+    checked = replace(analysed, dataset=dataset.for_tests) if dataset.for_tests else analysed
+    checked = checked.within_cells(tested.factor)
     skewed = find_skewed(checked.rows, dataset)
     extremes = models.analysed.moments.extremes
     outliers = find_outliers(checked, tested.factor, skewed, extremes, placing.own_distances)

@@ -20,6 +20,8 @@ from .model.moments import Moments
 _MOST_SEARCHED = 1_000_000
 # If the groups' shares of imputed cells differ by more, their spreads on components differ too.
 _UNEVEN_GAPS = 0.1
+# The same for one part of a composition.
+_UNEVEN_PART = 0.2
 
 
 def shrinkage_wanted(options: AnalysisOptions, rank: int, df: int, r: int) -> float | Literal["auto"]:
@@ -172,9 +174,15 @@ def check_own_covariances(groups: tuple[str, ...], model: Model) -> None:
 
 
 def _check_gaps(dataset: Dataset, model: Model) -> None:
+    """Components and log-ratios spread an imputed cell over other variables, where no rule can ignore it."""
     measured = model.specification.measured
-    if measured is not None and model.basis.variables is None and np.ptp(measured.mean(1)) > _UNEVEN_GAPS:
+    if measured is None:
+        return
+    parts = [variable.transform == "clr" for variable in dataset.variables]
+    on_components = model.basis.variables is None and np.ptp(measured.mean(1)) > _UNEVEN_GAPS
+    if on_components or (np.ptp(measured[:, parts], axis=0) > _UNEVEN_PART).any():
         raise InputError(
             f"--rule quadratic: the groups of {dataset.name} have unequal shares of imputed cells, and on "
-            "--components the rule would tell them apart by that. Use the linear rule."
+            f"{'--components' if on_components else 'log-ratios'} the rule would tell them apart by that. "
+            "Use the linear rule."
         )

@@ -15,10 +15,15 @@ from .pieces import ChunkRows
 from .recipe import Recipe
 from .variables import TRANSFORMS
 
+# Ratios leave a common constant open, whose singular value is rounding below this share of the largest.
+_NO_CONSTANT = 1e-10
+
 
 def with_expected(recipe: Recipe, rows: Sequence[ChunkRows], gappy: Collection[str]) -> Recipe:
     """Least squares of each gappy variable's measured values on the covariates; without any, their mean."""
-    variables = [variable for variable in recipe.variables if variable.column in gappy]
+    if any(part.column in gappy for part in recipe.parts):
+        recipe = replace(recipe, usual_parts=_usual_parts(recipe, rows))
+    variables = [v for v in recipe.variables if v.column in gappy and v.transform != "clr"]
     if not variables:
         return recipe
     # Any rough centre and scale keep the normal equations accurate.
@@ -28,7 +33,7 @@ def with_expected(recipe: Recipe, rows: Sequence[ChunkRows], gappy: Collection[s
     def normal_equations(piece: ChunkRows) -> Floats:
         """For each variable, ZWZᵀ with ZWx as a last column, over the rows that have it."""
         stored = piece.stored(recipe)
-        masses = np.prod(stored[[v.position for v in (recipe.weights, recipe.counts) if v]], axis=0)
+        masses = _masses(recipe, stored)
         covariates = (recipe.covariates_of(stored) - centres[:, None]) / scales[:, None]
         regressors, sums = np.vstack([np.ones(len(masses)), covariates]), []
         for variable in variables:
@@ -45,3 +50,23 @@ def with_expected(recipe: Recipe, rows: Sequence[ChunkRows], gappy: Collection[s
         slopes = fitted[1:] / scales
         changed[variable] = replace(variable, expected=(fitted[0] - slopes @ centres, *slopes))
     return recipe.replacing(changed)
+
+
+def _usual_parts(recipe: Recipe, rows: Sequence[ChunkRows]) -> tuple[float, ...]:
+    """Least squares of the measured logarithms on their part and their row. The rows' terms are absorbed."""
+
+    def normal_equations(piece: ChunkRows) -> Floats:
+        stored = piece.stored(recipe)
+        logarithms = np.log(stored[[part.position for part in recipe.parts]])
+        is_measured = ~np.isnan(logarithms)
+        weights, counts = is_measured * _masses(recipe, stored), np.maximum(is_measured.sum(0), 1)
+        centred = np.nan_to_num(logarithms) - np.nansum(logarithms, 0) / counts
+        gram = np.diag(weights.sum(1)) - (weights / counts) @ is_measured.T
+        return np.asarray(np.c_[gram, (weights * centred).sum(1)])
+
+    sums = np.sum(list(in_parallel(normal_equations, rows)), 0)
+    return tuple(np.linalg.lstsq(sums[:, :-1], sums[:, -1], rcond=_NO_CONSTANT)[0].tolist())
+
+
+def _masses(recipe: Recipe, stored: Floats) -> Floats:
+    return np.asarray(np.prod(stored[[v.position for v in (recipe.weights, recipe.counts) if v]], axis=0))

@@ -17,7 +17,7 @@ from ..read.in_memory import read_object
 from ..read.reshape import rearrange
 from ..read.reshape.joining import join
 from ..read.source import Source
-from ..tidy import Wanted, find_header, is_control
+from ..tidy import TidyTable, Wanted, find_header, is_control
 from .conditions import parse_condition
 from .record import Condition
 
@@ -104,6 +104,10 @@ class Plan(Struct, frozen=True):
     def average(self) -> str | None:
         """The name of the units that are averaged, such as well × season."""
         return " × ".join(self.averaged_by) or None
+
+    def can_fill(self, column: str, table: TidyTable) -> bool:
+        """A row with a substitute for its covariate would be left unadjusted."""
+        return column not in table.categories and column not in self.adjust
 
     @property
     def imputes(self) -> bool:

@@ -79,11 +79,12 @@ def with_categories(
 
 
 def with_medians(draft: Recipe, rows: Sequence[ChunkRows]) -> Recipe:
-    """Every numeric column gets its median, since a new sample may lack any of them.
+    """Every numeric variable gets its median, since a new sample may lack any of them.
 
     It is over all groups together: a median for each group would manufacture separation.
     """
     numeric = [variable for variable in draft.needed if variable.category is None]
+    numeric = [variable for variable in numeric if variable not in draft.covariates]
 
     def blocks() -> Iterator[tuple[Floats, Floats]]:
         for piece in rows:

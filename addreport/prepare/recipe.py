@@ -19,6 +19,8 @@ class Recipe(Struct, frozen=True):
     counts: Variable | None = None
     # Every part of a composition, even if only some of them are analysed.
     parts: tuple[Variable, ...] = ()
+    # For the tests: the usual logarithm of each part, up to a constant.
+    usual_parts: tuple[float, ...] = ()
     # What a value below its limit becomes, as a share of that limit.
     share_of_limit: float | None = None
     # For each qualitative column, the categories that the analysed rows have.
@@ -32,7 +34,7 @@ class Recipe(Struct, frozen=True):
     @property
     def has_expected_values(self) -> bool:
         """Whether those fill the gaps, in place of the medians."""
-        return any(variable.expected for variable in self.variables)
+        return bool(self.usual_parts) or any(variable.expected for variable in self.variables)
 
     def for_new_samples(self) -> "Recipe":
         return replace(self, supplementary=(), weights=None, counts=None)
@@ -72,6 +74,9 @@ class Recipe(Struct, frozen=True):
             ratios = [j for j, variable in enumerate(self.variables) if variable.transform == "clr"]
             all_analysed = len(ratios) == len(self.parts)
             logarithms = values[ratios] if all_analysed else np.log(_filled(stored, self.parts))
+            if self.usual_parts:
+                logarithms = self._expected_logarithms(stored)
+                values[ratios] = logarithms[[self.parts.index(self.variables[j]) for j in ratios]]
             values[ratios] -= logarithms.mean(axis=0)
         rows = Rows.of(values, groups)
         return replace(
@@ -83,6 +88,14 @@ class Recipe(Struct, frozen=True):
             weights=stored[self.weights.position] if self.weights else rows.weights,
             counts=stored[self.counts.position].astype(np.int64) if self.counts else rows.counts,
         )
+
+    def _expected_logarithms(self, stored: Floats) -> Floats:
+        """A missing part takes its usual ratio to the row's measured ones, and so follows the row's total."""
+        usual = np.array(self.usual_parts)[:, None]
+        excess = np.log(stored[[part.position for part in self.parts]]) - usual
+        is_missing = np.isnan(excess)
+        level = np.nansum(excess, 0) / np.maximum((~is_missing).sum(0), 1)
+        return np.asarray(usual + np.where(is_missing, level, excess))
 
     def covariates_of(self, stored: Floats) -> Floats:
         return _transformed(_filled(stored, self.covariates), self.covariates)

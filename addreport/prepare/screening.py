@@ -37,9 +37,7 @@ class Screening:
         self._has_other_variables = has_other_variables
         needed = dict.fromkeys(variable.column for variable in recipe.needed)
         self._gappy = [name for name in needed if table.gaps[table.position[name]]]
-        self._fillable = np.array(
-            [plan.imputes and name not in table.categories for name in self._gappy], bool
-        )
+        self._fillable = np.array([plan.imputes and plan.can_fill(name, table) for name in self._gappy], bool)
         read = {variable.column: variable for variable in (*recipe.needed, *recipe.supplementary)}
         numeric = [variable for name, variable in read.items() if name not in table.categories]
         self.limits = LimitTally(table, [variable.column for variable in numeric])

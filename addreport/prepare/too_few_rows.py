@@ -58,7 +58,7 @@ def doubt_lost_rows(
     # The usual case, which needs no further pass over the values.
     if kept.df >= p and not kept.loses_most_of(listed):
         return
-    census = _Census(table, recipe, wanted, pools, plan.imputes)
+    census = _Census(table, recipe, wanted, pools, plan)
     whole, left = _Size(census.gaps.sizes, p), census.dropping(0)
     if not whole.df:
         return
@@ -85,8 +85,7 @@ def _ways_to_keep_rows(census: "_Census", whole: _Size, table: TidyTable, plan: 
     count = next(k for k in range(1, len(census.worst_first) + 1) if is_enough(census.dropping(k)))
     worst = census.worst_first[:count]
     dropping = leaving_out(worst, table, plan, f"{census.dropping(count).rows} rows matter more")
-    # The gaps of a qualitative column are never filled.
-    unfillable = {*census.gaps.unfillable(), *(name for name in worst if name in table.categories)}
+    unfillable = {*census.gaps.unfillable(), *(name for name in worst if not plan.can_fill(name, table))}
     if unfillable.issuperset(worst):
         return dropping
     imputing = [give(impute="median")]
@@ -106,7 +105,7 @@ class _Census:
     """The gaps that cost rows. A row with nothing measured is not counted, since no answer would keep it."""
 
     def __init__(
-        self, table: TidyTable, recipe: Recipe, wanted: Sequence[Mask], pools: Pools, imputes: bool
+        self, table: TidyTable, recipe: Recipe, wanted: Sequence[Mask], pools: Pools, plan: Plan
     ) -> None:
         variables = [variable.column for variable in recipe.variables]
         positions = [variable.position for variable in recipe.variables]
@@ -116,7 +115,7 @@ class _Census:
         ]
         needed = dict.fromkeys(variable.column for variable in recipe.needed)
         gappy = [name for name in needed if table.gaps[table.position[name]]]
-        gappy = [name for name in gappy if name in table.categories or not imputes]
+        gappy = [name for name in gappy if not (plan.imputes and plan.can_fill(name, table))]
         self.gaps = GapsByGroup(table, gappy, measured, pools)
         counts = self.gaps.gaps.sum(1)
         self.worst_first = [gappy[j] for j in np.argsort(-counts, kind="stable") if counts[j]]

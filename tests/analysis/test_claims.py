@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.oneway import anova_oneway
 
-from addreport import __version__, analyse
+from addreport import InputError, __version__, analyse
 from addreport.analysis.inference.claims import leading_rejections
 from addreport.analysis.validation.permutation import resampling_p
 from addreport.output.results import results_json
@@ -243,3 +243,37 @@ def test_a_mean_of_replicates_is_tested_on_those_that_were_measured():
     imputed = analyse(table(values, groups, s=names("s", sample)), "group", impute="median", average="s")
     by_hand = analyse(np.nanmean(values.reshape(-1, 3, 3), 1), groups[::3])
     assert_allclose(imputed.claims.variable_tests.p, by_hand.claims.variable_tests.p)
+
+
+def test_gaps_do_not_draw_a_group_away_from_its_like():
+    values, groups = noise(np.random.default_rng(10), [200] * 3, 2)
+    values[groups == 0, 0] += 6
+    values[-80:, 0] = np.nan
+    result = analyse(table(values, groups), "group", impute="median", spread="equal", permutations=0)
+    assert result.claims.pairs == (("g0", "g1"), ("g0", "g2"))
+    measured = [values[groups == g, 0][: 120 if g == 2 else None] for g in range(3)]
+    error = sum(own.var() * len(own) for own in measured) / 517
+    t = (measured[1].mean() - measured[2].mean()) / np.sqrt(error * (1 / 200 + 1 / 120))
+    p = result.analysis.inference.group_tests.pairs_on_each_variable[2, 0]
+    assert p == pytest.approx(2 * stats.t.sf(abs(t), 597))
+
+
+def test_a_row_without_its_covariate_is_not_imputed():
+    values, groups = noise(np.random.default_rng(11), [20] * 3, 3)
+    size = 1.5 * groups + np.random.default_rng(12).normal(size=60)
+    values = 0.3 * values + size[:, None]
+    size[::7] = np.nan
+    data = table(values, groups, size=size)
+    imputed, plain = (analyse(data, "group", adjust="size", impute=way) for way in ("median", "none"))
+    assert imputed.claims.p == plain.claims.p > 0.05
+
+
+def test_a_missing_part_follows_the_total_of_its_row():
+    noises, groups = noise(np.random.default_rng(13), [100, 100], 5)
+    values = np.exp(0.2 * noises + 3 * groups[:, None])
+    values[::6, 0] = np.nan
+    result = analyse(values, groups, transform="clr", impute="median", permutations=0)
+    assert result.claims.p > 0.05 and not result.analysis.validation.outliers.count
+    values[:50, 0] = np.nan
+    with pytest.raises(InputError, match="on log-ratios the rule would tell them apart"):
+        analyse(values, groups, transform="clr", impute="median", rule="quadratic")

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...common.arrays import Floats, Mask, ReadOnly
 from ..diagnostics.skewness import lopsided
@@ -14,6 +15,7 @@ from ..study.study import Study
 from .classical import ClassicalTests
 from .corrected import FEW_DF
 from .corrected_joint import CorrectedTests
+from .imputed_pairs import overstatement
 from .manova import Manova
 from .sphericity import sphericity_of
 from .spread import decide_spread
@@ -151,7 +153,19 @@ class GroupTests:
 
     @cached_property
     def pairs_on_each_variable(self) -> Floats:
-        return self._cautious(self._tests.pairs_on_each_variable()).p
+        tests, excess = self._for_pairs
+        test = tests._tests.pairs_on_each_variable()
+        return self._cautious(replace(test, f=test.f / excess)).p
+
+    @cached_property
+    def _for_pairs(self) -> tuple["GroupTests", Floats]:
+        """The tests that pairs rest on, and h × p, by how much those overstate each F."""
+        study = self.study
+        if study.r == 2 or not study.dataset.recipe.has_expected_values:
+            return self, np.ones((1, 1))
+        tests = self.alike(replace(study, fills_by_group=True))
+        # In blocks, a pair may be tested by its own differences.
+        return tests, overstatement(tests.study, is_pooled=self.spread.is_equal and not study.design.block)
 
     def _cautious(self, test: FTests) -> FTests:
         """The best of many candidates lies far out in the tail, where Welch's df flatter a small group."""
@@ -179,7 +193,9 @@ class GroupTests:
         r = self.study.r
         if not len(self.joint.error):
             return _only_p("untested", np.full((r, r), np.nan), classical_p)
-        test = self._tests.each_pair()
+        tests, excess = self._for_pairs
+        test = tests._tests.each_pair()
+        test = replace(test, f=test.f / excess.mean(1))
         if self._looks_at_each:
             p = holm(either(test.p, self.pairs_on_each_variable))
             return _only_p(self._joint_method, as_matrix(p, r), classical_p)

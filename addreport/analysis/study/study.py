@@ -40,6 +40,8 @@ class Study(Struct, frozen=True, dict=True):
     has_own_error: bool = False
     # A study that differs only in its term, and whose passes over the rows therefore serve this one.
     same_cells: "Study | None" = None
+    # Whether a gap takes the fitted value of its own group, and not that expected without the term.
+    fills_by_group: bool = False
     # For the checks of the data: what is taken from the rows, so that a second factor's effect is no oddity.
     centres: CellCentres | None = None
 
@@ -121,10 +123,12 @@ class Study(Struct, frozen=True, dict=True):
     @cached_property
     def _gap_filler(self) -> GapFiller | None:
         block = self.design.block
-        if not (self.dataset.recipe.has_expected_values and (block or self.factor or self.design.category)):
+        knows_more = block or self.factor or self.design.category or self.fills_by_group
+        if not (self.dataset.recipe.has_expected_values and knows_more):
             return None
         read = partial(self.dataset.map, "Filling gaps", self.marked)
-        return GapFiller(read, block.count if block else 1, self.cells, self.term)
+        term = None if self.fills_by_group else self.term
+        return GapFiller(read, block.count if block else 1, self.compared, self.cells, term)
 
     @cached_property
     def observations(self) -> Rows | None:
@@ -153,7 +157,7 @@ class Study(Struct, frozen=True, dict=True):
     def classical(self) -> Comparisons:
         """With the weights as given, as if they changed nothing in the degrees of freedom."""
         model = self.model
-        if self.is_one_way and self.observation_counts.sum() == model.moments.n:
+        if self.is_one_way and not self.fills_by_group and self.observation_counts.sum() == model.moments.n:
             return compare_means(model.in_basis, model.moments)
         return self._tested(*self._classical_fit)
 

@@ -43,6 +43,7 @@ _DETAILS = frozenset(
         "unskewed",
         "spread_of_cells",
         "within_cells",
+        "imputed_pairs",
     ]
 )
 _SHORTENED = frozenset(
@@ -203,6 +204,8 @@ def _tests(context: Context) -> Iterator[_Step]:
     else:
         yield from _corrected_tests(context)
     if has_pairs:
+        if context.dataset.steps.has_imputed:
+            yield _Step("imputed_pairs")
         yield _Step("holm", cite=year_of("holm1979"))
     if inference.is_repeated:
         yield _Step("sphericity", cite=cite("huynh1976"))
