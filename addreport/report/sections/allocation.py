@@ -30,6 +30,8 @@ def build(context: Context) -> Draft:
         ]
     if context.options.roc and context.analysis.rates:
         rates.append(_areas(context))
+        if context.analysis.model.adjustment:
+            rates.append(context.say.sentence("allocation.area_leaked"))
     # Regions of groups that do not differ would give noise the look of a finding.
     shown = [
         "confusion",
