@@ -153,9 +153,13 @@ class Flattener:
     def _existence_test(self, call: Call) -> Edit | None:
         """The file may be written in, and then the archive would fail the test."""
         name = self._macros.literal(call.required[0].tokens) if len(call.required) == 3 else None
-        if not (name and self._finder.matches(name, LATEX)):
+        if not name:
             return None
         _, found, otherwise = call.required
+        if not self._finder.matches(name, LATEX):
+            # The supplement keeps places for tables that the data may come to call for.
+            is_unused_place = Path(name).match("tables/*.tex") and not (self._original.folder / name).exists()
+            return self._inserted(call.start, call.end, otherwise.tokens) if is_unused_place else None
         if otherwise.text:
             self.removals.append(Removal("a branch that is not taken", call.token.file, call.token.line))
         read = typed(markup("input", name), call.token) if call.name == "InputIfFileExists" else []
