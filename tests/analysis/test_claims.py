@@ -277,3 +277,17 @@ def test_a_missing_part_follows_the_total_of_its_row():
     values[:50, 0] = np.nan
     with pytest.raises(InputError, match="on log-ratios the rule would tell them apart"):
         analyse(values, groups, transform="clr", impute="median", rule="quadratic")
+
+
+def test_a_pair_is_tested_while_each_cell_has_a_measured_value():
+    values, cells = noise(np.random.default_rng(14), [6] * 6, 2)
+    groups, levels = np.divmod(cells, 2)
+    values[:, 1] += 20 * groups
+
+    def pairs(gaps):
+        values[:gaps, 0] = np.nan
+        data = table(values, groups, f=names("f", levels))
+        return analyse(data, "group", factor="f", impute="median", spread="unequal").claims.pair_tests.p
+
+    assert pairs(5)[0, 1] < 0.001
+    assert np.isnan(pairs(6)[0, 1]) and pairs(6)[1, 2] < 0.001

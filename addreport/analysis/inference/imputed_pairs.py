@@ -6,7 +6,7 @@ So pairs take each group's own fitted value, and allow for the rows that then ad
 
 import numpy as np
 
-from ...common.arrays import Floats, add_by_code
+from ...common.arrays import Floats, add_by_code, ratio
 from ..study.study import Study
 from .pairs import Pairs
 
@@ -16,15 +16,16 @@ def overstatement(study: Study, *, is_pooled: bool) -> Floats:
 
     Of n rows, m are measured. Their mean varies n/m times as much as it seems to, and their variance is
     (m − 1)/(n − 1) of what it should be, or if pooled, the same share of the summed degrees of freedom.
+    It is NaN, and the pair untested, if a cell of a second factor has no measured value.
     """
     sizes, filled = np.zeros(study.compared), np.zeros((len(study.dataset.variables), study.compared))
     for rows in study.map(study.by_cell):
         sizes += np.bincount(rows.groups, rows.counts, study.compared)
         add_by_code(filled, rows.groups, 1.0 * rows.gaps * rows.counts)
     measured, df = (sizes - filled).T, np.maximum(sizes - 1, 1)[:, None]
-    left = np.maximum(df - filled.T, 0)
+    left = np.maximum(df - filled.T, 1)
     kept = left.sum(0) / df.sum() if is_pooled else left / df
-    pairs, of_groups = Pairs(study.effective.single), sizes[:, None] / np.maximum(measured * kept, 1e-9)
+    pairs, of_groups = Pairs(study.effective.single), ratio(sizes[:, None], measured * kept)
     if is_pooled:
         return np.asarray((pairs.shares[:, :, None] * of_groups[pairs.groups]).sum(1))
     # Whichever group is the wider may hold nearly all of the variance.
