@@ -147,8 +147,9 @@ def _pairs(build: Builder, name: str) -> Table:
         build.analysis.inference.distances.residual,
         build.analysis.inference.distances.ends[pairs],
     )
-    if residual is not None:
-        columns.append(build.numbers("residual", residual[pairs], build.statistic))
+    if residual is not None or (has_distances and build.context.offers_every_column("pairs")):
+        residuals = np.full(len(closest), np.nan) if residual is None else residual[pairs]
+        columns.append(build.numbers("residual", residuals, build.statistic))
     if has_intervals := np.isfinite(ends).any():
         columns.append(build.interval("interval", ends, build.head("interval"), (), build.statistic))
     if np.isfinite(evidence.f[pairs]).any():
