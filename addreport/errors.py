@@ -31,6 +31,9 @@ def listing(names: Sequence[str], most: int = 12) -> str:
 def suggestion(name: str, known: Iterable[str], otherwise: str = "") -> str:
     """A sentence that offers the nearest known name. Failing that, it is the other one, or lists them."""
     by_key = {candidate.casefold(): candidate for candidate in known}
-    if near := difflib.get_close_matches(name.casefold(), by_key, n=1):
+    key = name.casefold()
+    # An abbreviation, such as --lang, may be nearer in spelling to a name that it was not meant for.
+    begun = [candidate for candidate in by_key if candidate.startswith(key)]
+    if near := difflib.get_close_matches(key, begun, n=1) or difflib.get_close_matches(key, by_key, n=1):
         return f'Did you mean "{by_key[near[0]]}"?'
     return otherwise or f"Choose from {listing(list(by_key.values()), 30)}."

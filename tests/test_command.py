@@ -46,6 +46,7 @@ def test_examples_build(name):
         (["--components", "2.7"], "components cannot be '2.7'"),
         (["--language", "de"], "en|es|fr|pt"),
         (["--langauge", "es"], 'Did you mean "--language"'),
+        (["--lang", "pt"], 'Did you mean "--language"?'),
         (["--zzz"], '"--zzz" is not an option. See addreport build --help.'),
         (["--width", "3"], "252pt"),
         (["--priors", "setosa=1"], 'lacks "versicolor"'),
