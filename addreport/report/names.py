@@ -18,7 +18,7 @@ from ..prepare.variables import Variable
 from .language import Language
 from .scale import find_scale
 from .sentence_names import in_italics, in_sentence
-from .typeset_names import typeset
+from .typeset_names import typeset, typeset_unit
 
 # A longer name cannot stand between an article and its noun.
 _MOST_WORDS = 3
@@ -77,7 +77,7 @@ class DisplayNames:
             self.group_style = "whole"
         self.spoken_groups = self._spoken(dataset.groups, self.groups, may_quote=self.group_style != "whole")
         self._chosen = _matched(options.variable_names, known, "--variable-names", "variable")
-        self._units = {**dataset.table.units} | _matched(options.units, known, "--units", "variable")
+        self._units = _matched(options.units, known, "--units", "variable")
         measured = _told_apart([self._variable(variable) for variable in variables])
         self.scale = find_scale(analysis, is_declared=options.scale is not None)
         self.scale_title, self._scale_unit = self._scale_words(options.scale)
@@ -134,20 +134,34 @@ class DisplayNames:
 
     def column(self, column: str) -> VariableName:
         """Any column of the file, analysed or not."""
-        own = self._analysis.dataset.table.display_names.get(column, column)
-        own = typeset(own) if self._typesets else own
+        own = self._own_name(column)
         shown = self._chosen.get(column) or own
         name = _with_unit_apart(shown)
         if column in self._units:
             # An empty unit says that the brackets belong to the name.
             unit = display(self._units[column])
-            name = replace(name, unit=unit) if unit else VariableName(display(shown))
+            is_twin = shown == own and self._uses[name_and_unit(own)[0]] > 1
+            name = replace(name, unit=unit) if unit and not is_twin else VariableName(display(shown), unit)
         elif not name.unit and shown != own:
             unit = _with_unit_apart(own).unit
             # A new name may already hold what stood in the brackets, as "Left wing" does of "Wing (left)".
             is_held = unit and isinstance(shown, str) and set(words_of(str(unit[0]))) <= set(words_of(shown))
             name = name if is_held and words_of(str(unit[0])) else replace(name, unit=unit)
         return replace(name, worded=display(self._worded.get(column, "")))
+
+    def _own_name(self, column: str) -> str:
+        """As the file has it. A unit that the file gives elsewhere takes the place of no brackets."""
+        table = self._analysis.dataset.table
+        name, unit = table.display_names.get(column, column), table.units.get(column, "")
+        if self._typesets:
+            name, unit = typeset(name), typeset_unit(unit)
+        return name if unit in ("", name_and_unit(name)[1]) else f"{name} ({unit})"
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        """How many columns have each name, but for its brackets."""
+        columns = self._analysis.dataset.table.columns
+        return Counter(name_and_unit(self._own_name(column))[0] for column in columns)
 
     def axis(self, axis: int) -> str:
         """After the word for an axis, in prose: "1" or "LD1". Axes are counted from 0."""

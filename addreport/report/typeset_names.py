@@ -53,7 +53,7 @@ def typeset(name: str) -> str:
     """With any unit in brackets at its end."""
     bracketed = re.fullmatch(r"(.+?) ?[(\[]([^()\[\]]+)[)\]]", name)
     if bracketed and not re.fullmatch(r"[IVX]+|\d+", bracketed[2]):
-        return f"{_words(_split(bracketed[1]))} ({_unit(bracketed[2])})"
+        return f"{_words(_split(bracketed[1]))} ({typeset_unit(bracketed[2])})"
     words = _split(name)
     if len(words) > 2 and " " not in name and words[-2] in _UNITS and words[-1] in _UNITS:
         return f"{_words(words[:-2])} ({_UNITS[words[-2]]}/{_UNITS[words[-1]]})"
@@ -102,7 +102,7 @@ def _chemical(word: str) -> str:
     return prefix + atoms.translate(_SUBSCRIPTS) + raised.translate(_SUPERSCRIPTS) + suffix
 
 
-def _unit(unit: str) -> str:
+def typeset_unit(unit: str) -> str:
     unit = _UNITS.get(unit, unit)
     unit = re.sub(r"\bu(?=(?:g|m|S|L|M|mol)\b)", "µ", unit)
     unit = re.sub(

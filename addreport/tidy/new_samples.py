@@ -63,7 +63,8 @@ def _doubt_units(scan: Scan, first: TidyTable) -> Iterator[Question]:
     units = scan.table.units
     if names := [name for name, unit in units.items() if first.units.get(name, unit) != unit]:
         seen = f"the values are in {units[names[0]]}, and those of {first.name} in {first.units[names[0]]}"
-        yield Question(scan.source.column_place(names[0]), seen + likewise(names), [by_hand("convert them")])
+        answers = [by_hand("convert them"), by_hand("write the unit alike", "it is the same")]
+        yield Question(scan.source.column_place(names[0]), seen + likewise(names), answers)
 
 
 def _renamed(source: Source, needed: Sequence[str], first_columns: Sequence[str]) -> Source:

@@ -44,7 +44,7 @@ def record_reading(scan: Scan, roles: Roles, options: DataOptions) -> Iterator[D
         yield from about("label", [roles.label], "--id COLUMN")
     hidden, file_weight = set(source.hidden_columns), source.weight_column if roles.has_file_weight else None
     columns: dict[Reason, list[str]] = {
-        "unit": [name for name in roles.variables if name in scan.table.units],
+        "unit": [name for name in roles.variables if name in scan.with_units],
         "error": [name for name in roles.variables if name in scan.with_errors],
         "hidden_columns": [name for name in roles.variables if name in hidden],
         "counted" if roles.counts else "weighted": [file_weight] if file_weight else [],

@@ -22,6 +22,7 @@ from .decisions import Guess
 from .first_rows import Head, Kind
 from .rows.lines import LineSet
 from .rows.notes import NoteFinder, NoteKind
+from .rows.unit_rows import UnitRows, merged
 from .store import Store
 from .tidy_table import Chunk, Extent, TidyTable
 
@@ -38,11 +39,14 @@ class Scan(Struct, frozen=True):
     # By line: the rows that --drop-rows names, and those without a number that are not individuals.
     skipped: Sequence[int]
     notes: Mapping[int, NoteKind]
+    unit_rows: UnitRows
     # For each column, the lines and text of its first cells that are not numbers.
     strays: Mapping[str, Mapping[int, str]]
     unmatched_labels: Mapping[int, str]
     doubtful_marks: Mapping[str, Question]
+    # The columns whose cells carry more than a number.
     with_errors: Collection[str]
+    with_units: Collection[str]
 
     @property
     def source(self) -> Source:
@@ -129,10 +133,12 @@ class Scanner:
             self._table(chunks, passed_over=len(skipped) + len(notes)),
             skipped=skipped,
             notes=notes,
+            unit_rows=self._note_finder.unit_rows,
             strays=self._numbers.strays,
             unmatched_labels=self._unmatched_labels,
             doubtful_marks=self._numbers.doubts,
             with_errors=self._numbers.with_errors,
+            with_units=self._numbers.units,
         )
 
     def _chunk(self, block: Block) -> Chunk:
@@ -203,7 +209,7 @@ class Scanner:
             factors=self._factors,
             display_names=dict(source.variable_labels),
             decimal=self._numbers.decimal,
-            units={name: unit for name, unit in self._numbers.units.items() if unit},
+            units=merged(self._note_finder.unit_rows) | self._numbers.units,
             value_labels=dict(source.value_labels),
         )
 

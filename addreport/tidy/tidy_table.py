@@ -112,7 +112,7 @@ class TidyTable(Struct, frozen=True, dict=True):
     factors: Mapping[str, Guess | None]
     display_names: Mapping[str, str]
     decimal: DecimalMark | None
-    # The units that the cells of some columns carry.
+    # The units that the cells of some columns carry, or that a row under the header gives.
     units: Mapping[str, str]
     value_labels: Mapping[str, Mapping[str, str]]
     decisions: tuple[Decision, ...] = ()

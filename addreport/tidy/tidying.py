@@ -28,6 +28,7 @@ from .layout.several_tables import (
 )
 from .records import record_columns, record_reading, record_skipped_rows
 from .rows.added_rows import remove_added_rows
+from .rows.unit_rows import doubt_unit_rows
 from .scan import Scan, Scanner
 from .tidy_table import TidyTable, Wanted
 
@@ -51,6 +52,7 @@ def tidy(source: Source, options: DataOptions, wanted: Wanted, steps: PreparingO
         *_doubt_groups(scan, options),
         *row_doubts,
         *doubt_second_table(scan),
+        *doubt_unit_rows(scan.unit_rows, source, roles.numeric),
         *doubt_side_by_side(head, scan.roles),
         *doubt_lacking_columns(source, roles),
         *doubt_added_columns(head, scan.roles, roles.variables),

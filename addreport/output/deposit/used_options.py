@@ -50,8 +50,20 @@ def options_for(run: Run, extract: Extract) -> dict[str, Any]:
     named = {name.casefold() for name in report.get("variable_names", ())}
     labels = {name: label for name, label in table.display_names.items() if name.casefold() not in named}
     report["variable_names"] = labels | report.get("variable_names", {})
+    report["units"] = _units_unsaid(table.units, report) | report.get("units", {})
     options = main | {"variants": variants} | _without(gone, report)
     return {key: value for key, value in options.items() if value not in ({}, [])}
+
+
+def _units_unsaid(units: Mapping[str, str], report: Mapping[str, Any]) -> dict[str, str]:
+    """Those of the file, unless the author gave another or it would take the place of a name's brackets."""
+    given = {name.casefold() for name in report.get("units", ())}
+    shown = {name.casefold(): str(new) for name, new in report["variable_names"].items()}
+    return {
+        name: unit
+        for name, unit in units.items()
+        if name.casefold() not in given and not name_and_unit(shown.get(name.casefold(), name))[1]
+    }
 
 
 def _trimmed(pinned: Pinned, run: Run, extract: Extract, gone: Collection[str]) -> dict[str, Any]:

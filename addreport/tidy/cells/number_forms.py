@@ -21,11 +21,11 @@ _BASE_UNIT = (
     r"ppm|ppb|ppt|psu|PSU|NTU|ha|h|hrs?|min|sec|seg|d|days?|d[ií]as?|jours?|yrs?|years?|años?|anos?|ans?|"
     r"months?|meses|mois|weeks?|semanas?|semaines?|in|ft|lbs?|oz|gr|kcal|cal|bpm|rpm|Da|kDa|bp|kb|USD|EUR"
 )
-_UNIT = rf"(?:[%‰$€£]|[°º] ?[CF]|°|(?:{_BASE_UNIT}| [LMVWJNKUt]|IU|UI)[²³23]?)(?:[/·][\pL0-9²³⁻¹/.-]+)?"
+UNIT = rf"(?:[%‰$€£]|[°º] ?[CF]|°|(?:{_BASE_UNIT}| [LMVWJNKUt]|IU|UI)[²³23]?)(?:[/·][\pL0-9²³⁻¹/.-]+)?"
 _DIGITS = r"[+-]?[0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][+-]?[0-9]+)?"
 _DRESSED = (
     rf"^(?P<below>[<≤]=? ?)?(?P<currency>[$€£]|R\$|US\$)? ?(?P<open>\()?(?P<digits>{_DIGITS})(?P<close>\))?"
-    rf"(?P<error> ?(?:±|\+/?-) ?[0-9.,]+)? ?(?P<unit>{_UNIT})?$"
+    rf"(?P<error> ?(?:±|\+/?-) ?[0-9.,]+)? ?(?P<unit>{UNIT})?$"
 )
 _CELL = pl.col("cell")
 

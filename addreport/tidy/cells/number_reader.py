@@ -38,7 +38,7 @@ class NumberReader:
         self._file_mark = self._usual_mark = _MARKS[options.decimal or usual]
         self._whole = np.zeros(len(columns), dtype=bool)
         self._is_grouped = np.zeros(len(columns), dtype=bool)
-        self.units: dict[str, str] = {}
+        self._units: dict[str, str] = {}
         self.with_errors: set[str] = set()
         self.doubts: dict[str, Question] = {}
         # For each column, the lines and text of its first cells that are neither numbers nor missing.
@@ -48,10 +48,15 @@ class NumberReader:
     def decimal(self) -> DecimalMark | None:
         return next(name for name, mark in _MARKS.items() if mark == self._file_mark)
 
+    @property
+    def units(self) -> dict[str, str]:
+        """Of the columns whose cells carry one."""
+        return {name: unit for name, unit in self._units.items() if unit}
+
     def hint(self, skip: frozenset[str]) -> Hint:
         """Valid once the head is read."""
         comma = self._file_mark == _COMMA
-        dressed = {*self.with_errors, *self._times, *(name for name, unit in self.units.items() if unit)}
+        dressed = {*self.with_errors, *self._times, *self.units}
         plain = frozenset(compress(self._columns, self._marks != (_POINT if comma else _COMMA))) - dressed
         return Hint(plain, plain & frozenset(compress(self._columns, self._whole)), comma, skip)
 
@@ -154,9 +159,9 @@ class NumberReader:
         counted = cells.is_number & ((cells.units > 0) | ((cells.with_point != 0) & ~cells.below))
         for j in np.flatnonzero(counted.any(1)).tolist():
             name = self._columns[columns[j]]
-            if name not in self.units:
-                self.units[name] = cells.unit_names[int(np.bincount(cells.units[j, counted[j]]).argmax())]
-            is_other = np.array([unit != self.units[name] for unit in cells.unit_names])
+            if name not in self._units:
+                self._units[name] = cells.unit_names[int(np.bincount(cells.units[j, counted[j]]).argmax())]
+            is_other = np.array([unit != self._units[name] for unit in cells.unit_names])
             unlike[j] |= counted[j] & is_other[cells.units[j]]
         self.with_errors.update(self._columns[columns[j]] for j in np.flatnonzero(cells.has_error.any(1)))
         return unlike

@@ -13,6 +13,7 @@ from ..cells.missing import BELOW_DETECTION
 from ..columns.roles import Roles
 from ..first_rows import Head
 from .lines import LineSet
+from .unit_rows import units_in
 
 # If individuals follow, a heading may start a second table, and a title, which is one cell, a group.
 NoteKind = Literal["note", "heading", "title"]
@@ -29,6 +30,7 @@ class NoteFinder:
         self._label = roles.label if keeps_labelled else None
         self._first_lines = {part.first for part in head.source.parts}
         self.notes: dict[int, NoteKind] = {}
+        self.unit_rows: dict[int, dict[str, str]] = {}
 
     def not_individuals(self, block: Block, values: Floats, strays: Mapping[str, Mapping[int, str]]) -> Mask:
         """The lines of those that are not blank go into notes."""
@@ -52,8 +54,11 @@ class NoteFinder:
             else:
                 worded = [name for name in row if name in self._roles.qualitative]
             is_on_top = line in self._first_lines or (block is self._head.block and bool(bare[: i + 1].all()))
-            if kind := self._guess(row, {name: row[name] for name in worded}, is_on_top):
+            words = {name: row[name] for name in worded}
+            if kind := self._guess(row, words, is_on_top):
                 unwanted[i], self.notes[line] = True, kind
+                if is_on_top and self._numeric and (units := units_in(words)):
+                    self.unit_rows[line] = units
         return unwanted
 
     def _bare_rows(self, block: Block, values: Floats) -> Mask:
