@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from .inline import Emphasis, Inline, Maths, Text, UserLatex, plain, text
+from .inline import Emphasis, Inline, Maths, Text, UserLatex, joined, plain, text
 from .numbers import Notation
 
 Typeface = Literal["latin-modern", "times", "sans"]
@@ -96,7 +96,7 @@ def text_width(
 def wrap(
     content: Text | str, width: float, size: float, bold: bool = False, font: Typeface = "latin-modern"
 ) -> tuple[Text, ...]:
-    """Lines no wider than width, broken between words where possible. Only plain strings break."""
+    """Lines no wider than width, broken between words where possible. Only strings and italics break."""
     whole = (content,) if isinstance(content, str) else content
     if text_width(whole, size, bold, font) <= width:
         return (whole,)
@@ -113,10 +113,22 @@ def wrap(
     return tuple(map(_trimmed, lines))
 
 
+def word_by_word(content: Text) -> Text:
+    """With each word of a name in italics on its own, so that a line may end between them."""
+
+    def apart(part: Inline) -> Text:
+        match part:
+            case Emphasis((str(words),)):
+                return joined(" ", (Emphasis((word,)) for word in words.split(" ")))
+        return (part,)
+
+    return text(*map(apart, content))
+
+
 def _words(content: Text) -> list[Text]:
     """Each with the space or hyphen that ends it."""
     words: list[Text] = [()]
-    for part in content:
+    for part in word_by_word(content):
         first, *others = _AFTER_A_BREAK.split(part) if isinstance(part, str) else [part]
         words[-1] = text(words[-1], first)
         words += map(text, others)

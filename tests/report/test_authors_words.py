@@ -156,3 +156,11 @@ def test_the_appendix_does_not_quote_every_unused_question():
 
 def test_the_bibliography_has_its_dois():
     assert "doi       = {10.1093/biomet/24.3-4.471}" in study("iris").latex("references.bib")
+
+
+def test_names_in_italics_wrap_over_a_column_as_others_do():
+    taxa = ["Melipona scutellaris", "Melipona subnitida", "Scaptotrigona postica", "Tetragonisca angustula"]
+    values = np.random.default_rng(0).normal(200, 30, (2, 40))
+    data = {"taxon": taxa * 10, "Reducing sugars (g/100 g)": values[0], "Conductivity": values[1]}
+    report = analyse(data, "taxon").latex("descriptives", italic_groups=True, widths={"descriptives": "15cm"})
+    assert report.count(r"\toprule") == 1 and r"\emph{Melipona scutellaris}" not in report

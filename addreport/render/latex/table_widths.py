@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...document.inline import Text
-from ...document.metrics import text_width, wrap
+from ...document.metrics import text_width, word_by_word, wrap
 from ...document.table import Column, Table, TextColumn
 from ..panels import split_into_panels
 from .escape import unbreakable_pieces
@@ -177,7 +177,7 @@ def _widest(lines: Sequence[Text]) -> float:
 def _widest_piece(content: Text) -> float:
     """Of what cannot break. Whatever is not plain text clings to its neighbours."""
     widest = current = 0.0
-    for part in content:
+    for part in word_by_word(content):
         if not isinstance(part, str):
             current += text_width((part,), 1)
             continue
