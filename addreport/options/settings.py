@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -105,6 +105,17 @@ def changed(main: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     options = {name: value for name, value in main.items() if name not in displaced} | dict(changes)
     off = {option.name for stage in STAGES for option in declarations(stage) if option.default is not True}
     return {name: value for name, value in options.items() if not (value is False and name in off)}
+
+
+def changes_between(main: Settings, further: Settings, unsaid: Collection[str]) -> dict[str, Any]:
+    """What [analyses.NAME] has to say, so that changed gives the further options from the main ones."""
+    inherited = {key: value for key, value in main.checked().items() if key not in NOT_INHERITED}
+    own = {key: value for key, value in further.checked().items() if key not in unsaid}
+    changes = {key: value for key, value in own.items() if value != inherited.get(key)}
+    # Taking one option back may displace another, which must then be repeated.
+    while wrong := (own.keys() ^ changed(inherited, changes).keys()) - changes.keys():
+        changes |= {key: own.get(key, False) for key in own | inherited if key in wrong}
+    return changes
 
 
 def analysis_as_toml(name: str, changes: Mapping[str, Any]) -> str:

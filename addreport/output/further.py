@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
 from ..errors import InputError
-from ..options.settings import FILE_NAME, NOT_INHERITED, Settings, analysis_as_toml, changed
+from ..options.settings import FILE_NAME, NOT_INHERITED, Settings, analysis_as_toml, changed, changes_between
 from .document_classes import DocumentClass, class_of
 from .project import PAPER, SUPPLEMENT, Starter, save
 
@@ -62,7 +62,7 @@ def _as_name(words: str) -> str:
 def add_analysis(analysis: Analysis, main: Settings, settings: Settings, host: DocumentClass) -> Added:
     name = settings.report["name"]
     starter = Starter(analysis, settings.overridden_by({"out": settings.out.as_posix()}), host)
-    changes = _changes(main, starter.settings)
+    changes = changes_between(main, starter.settings, unsaid=("out", "name"))
     values = {"is_further": True} | ({} if changes.get("title") else {"heading": name[0].upper() + name[1:]})
 
     def with_part(room: re.Match[str]) -> str:
@@ -82,17 +82,6 @@ def add_analysis(analysis: Analysis, main: Settings, settings: Settings, host: D
         contents[own] = "".join(starter.render("further.tex", part=part, **values) for part in parts)
     files = save({path: text.encode(errors="surrogateescape") for path, text in contents.items()}, extended)
     return Added(files, None if PAPER in extended else own)
-
-
-def _changes(main: Settings, further: Settings) -> dict[str, Any]:
-    """The least that [analyses.NAME] has to say."""
-    inherited = {key: value for key, value in main.checked().items() if key not in NOT_INHERITED}
-    wanted = {key: value for key, value in further.checked().items() if key not in ("out", "name")}
-    changes = {key: value for key, value in wanted.items() if value != inherited.get(key)}
-    # Those that a change would displace, though they are to stay.
-    while lost := wanted.keys() - changed(inherited, changes).keys() - changes.keys():
-        changes |= {key: value for key, value in wanted.items() if key in lost}
-    return changes | {key: False for key in changed(inherited, changes) if key not in wanted}
 
 
 def _text(path: Path) -> str:

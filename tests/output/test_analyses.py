@@ -1,6 +1,7 @@
 """Several analyses in one project."""
 
 import json
+import random
 import re
 import shutil
 import tomllib
@@ -11,6 +12,7 @@ import pytest
 
 from addreport import analyse, read_settings
 from addreport.cli.commands import main
+from addreport.options.settings import Settings, changed, changes_between
 from tests.support import EXAMPLES, IRIS, ROOT, article, needs, pdf_text, run, sample, snapshot, typeset
 
 SETTINGS = """
@@ -170,3 +172,26 @@ def test_a_thesis_goes_from_init_to_a_bundle():
         for _ in range(2):
             typeset(Path("received"), source, name=name)
         assert pdf_text(f"received/{name}.pdf") == text and not re.search("addvalue|newlabel", source)
+
+
+def test_the_changes_between_two_analyses_give_the_second_from_the_first():
+    choices = {
+        "group": ["a", "b"],
+        "pool": [{"P": ["A", "B"]}],
+        "group_order": [["C"], ["A"]],
+        "unknown": [["U"]],
+        "priors": ["equal", {"A": 1, "B": 2}],
+        "cluster": ["tank"],
+        "block": ["field"],
+        "independent": [True],
+        "transform": ["log"],
+    }
+    pick = random.Random(0)
+
+    def some_settings():
+        chosen = {key: pick.choice(values) for key, values in choices.items() if pick.random() < 0.5}
+        return Settings.of({"data": "data.csv", **chosen})
+
+    for _ in range(300):
+        first, second = some_settings(), some_settings()
+        assert changed(first.checked(), changes_between(first, second, unsaid=())) == second.checked()

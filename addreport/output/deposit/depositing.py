@@ -12,7 +12,7 @@ from ...common.text import clean
 from ...errors import InputError, listing
 from ...options import ReportOptions, validate
 from ...options.commands import ArchiveOptions
-from ...options.settings import FILE_NAME, NOT_INHERITED, Settings, changed
+from ...options.settings import FILE_NAME, Settings, changes_between
 from ...render.latex.renderer import Renderer
 from ...report.compose import as_reported, compose
 from ...report.language import Language
@@ -120,15 +120,9 @@ def _inputs(runs: Mapping[str, Run], used_only: bool) -> dict[str, bytes]:
 
 def _as_one(archived: Mapping[str, Settings]) -> Settings:
     """With each further analysis as what it changes in the main one."""
-    main = archived[""].checked()
-    inherited = {key: value for key, value in main.items() if key not in NOT_INHERITED}
-    analyses = {}
-    for name in filter(None, archived):
-        own = {key: value for key, value in archived[name].checked().items() if key != "name"}
-        changes = {key: own.get(key, False) for key in inherited | own if own.get(key) != inherited.get(key)}
-        # Some changes displace an option, which must then be repeated.
-        analyses[name] = changes | {key: own[key] for key in own if key not in changed(inherited, changes)}
-    return replace(archived[""], analyses=analyses)
+    main = archived[""]
+    analyses = {name: changes_between(main, own, unsaid=("name",)) for name, own in archived.items() if name}
+    return replace(main, analyses=analyses)
 
 
 def _rebuilt(
