@@ -45,8 +45,8 @@ _UNITS = {
     **{"mm2": "mm²", "cm2": "cm²", "m2": "m²", "km2": "km²", "mm3": "mm³", "cm3": "cm³", "m3": "m³"},
     **{"uS": "µS", "mS": "mS", "meq": "meq", "mmol": "mmol", "umol": "µmol", "t": "t", "l": "L"},
 }
-# Alone, these letters could as well mean left, male or total. They are units only after one of the others.
-_ONLY_PER = {"L", "l", "s", "h", "t"}
+# Alone, these could as well mean left, total or minimum. They are units only after one of the others.
+_ONLY_PER = {"L", "l", "s", "h", "t", "min"}
 
 
 def typeset(name: str) -> str:

@@ -4,6 +4,8 @@ from addreport.report.sentence_names import in_sentence
 from addreport.report.typeset_names import typeset
 
 TYPESET = {
+    "temp_min": "Temp min",
+    "flow_ml_min": "Flow (mL/min)",
     "SO42-": "SO₄²⁻",
     "SO4-2": "SO₄²⁻",
     "SO4 2-": "SO₄²⁻",
