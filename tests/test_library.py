@@ -78,3 +78,21 @@ def test_a_notebook_shows_tables_and_a_figure_and_no_latex():
 def test_an_option_of_the_pages_is_sent_on_to_write_report():
     with pytest.raises(InputError, match=r'"language" concerns the pages\. Give it to write_report'):
         analyse([[1.0], [2.0], [4.0], [6.0]], [0, 0, 1, 1], language="fr")
+
+
+def test_a_notebook_shows_a_wide_table_without_what_its_report_lacks():
+    view = analyse(sample(n=18, p=40), "zone")._repr_html_()
+    assert "image/svg+xml" in view and "<table>" in view and "<i>λ</i>" not in view
+
+
+def test_the_prepared_table_has_the_labels_that_gave_the_groups():
+    data = sample().select(pl.format("{}-{}", "zone", "site").alias("id"), "x1", "x2")
+    write_report(analyse(data, id="id", group_from_label="^(.*)-"), prepared="prepared.csv")
+    prepared = pl.read_csv("prepared.csv")
+    assert prepared["id"].equals(data["id"]) and prepared["id_group"].to_list() == sample()["zone"].to_list()
+
+
+def test_two_exports_cannot_share_a_file(iris):
+    with pytest.raises(InputError, match=r"--prepared: x\.csv is written for another option too"):
+        write_report(iris, scores="x.csv", prepared="x.csv")
+    assert not list(Path().iterdir())

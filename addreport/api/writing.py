@@ -7,6 +7,7 @@ from typing import Unpack
 
 from msgspec import structs
 
+from ..errors import InputError
 from ..options import ReportOptions
 from ..output.analyses import Prepared
 from ..output.exports import export_writer, prepared_frames, score_frames, step_files
@@ -60,7 +61,9 @@ def prepare_files(
     }
     for flag, (target, frames) in exports.items():
         if target:
-            contents[folder.name_of(Path(target))] = export_writer(frames(analysis), Path(target), flag)
+            if (name := folder.name_of(Path(target))) in contents:
+                raise InputError(f"{flag}: {target} is written for another option too. Give another name.")
+            contents[name] = export_writer(frames(analysis), Path(target), flag)
     if tex:
         contents["report.pdf"] = tex.finish
     sources = [*analysis.dataset.files, *renderer.templates.sources()]

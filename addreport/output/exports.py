@@ -56,13 +56,15 @@ def prepared_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:
     dataset, adjustment = study.dataset, study.model.adjustment
     columns = [*design.options.values(), *filter(None, [dataset.plan.factor])]
     cells = {column: dataset.cells(column) for column in columns}
+    # With --group-from-label, one column gave both.
     label = dataset.table.label or "label"
+    group = f"{label}_group" if dataset.group_column == label else dataset.group_column
 
     def frame(rows: Rows) -> pl.DataFrame:
         values = rows.values - adjustment.effect(rows.covariates, slice(None)) if adjustment else rows.values
         leading = {
             label: rows.labels().cast(pl.String),
-            dataset.group_column: pl.Series(dataset.groups).gather(rows.groups),
+            group: pl.Series(dataset.groups).gather(rows.groups),
             **{column: own.gather(rows.places) for column, own in cells.items()},
             **({dataset.weights.column: rows.weights} if dataset.weights else {}),
             **({dataset.counts.column: rows.counts} if dataset.counts else {}),

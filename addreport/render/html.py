@@ -60,6 +60,6 @@ def notebook_view(document: Document) -> str:
         figure=figure,
         layout=layout,
         image=data_uri("image/svg+xml", svg(layout, figure.description, outline.spell).encode()),
-        tables=[document.tables[name] for name in _NOTEBOOK_TABLES],
+        tables=[document.tables[name] for name in _NOTEBOOK_TABLES if name in document.tables],
         grids=partial(grids, speller=outline.spell),
     )

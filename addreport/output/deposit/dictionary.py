@@ -16,20 +16,20 @@ _HEADS = ("column", "role", "name", "unit", "values", "steps")
 
 
 def dictionary(analysis: Analysis, options: ReportOptions, columns: list[str]) -> bytes:
-    """columns are those of the prepared table, whose first is the label."""
+    """columns are those of the prepared table, which start with the label and the group."""
     say = Language(options.language)
     dataset, names = analysis.description.prepared.dataset, DisplayNames(analysis, options, say)
     variables = {variable.name: variable for variable in dataset.variables}
     roles: dict[str | None, str] = {
         columns[0]: "label",
-        dataset.group_column: "group",
+        columns[1]: "group",
         dataset.plan.factor: "factor",
         dataset.table.weights: "weights",
         dataset.table.counts: "counts",
     }
     roles.update((column, option) for option, column in analysis.design.options.items())
     roles.update((name, "variable") for name in variables)
-    values = {dataset.group_column: "; ".join(dataset.groups)}
+    values = {columns[1]: "; ".join(dataset.groups)}
     if analysis.factor:
         values[analysis.factor.column] = "; ".join(analysis.factor.levels)
     rows = []
