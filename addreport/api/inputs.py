@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from ..common.text import clean
+from ..common.text import names_meant
 from ..errors import InputError
 from ..options import DataOptions
 from ..prepare.load import Plan, layout_of, opened, paths_of
@@ -89,7 +89,8 @@ def inputs_of(data: Any, names: Sequence[str], options: Mapping[str, Any]) -> It
 def _with_rows_kept(source: Source, plans: Iterable[Plan]) -> Source:
     # 01 and 1.50 must keep their spelling where a plan takes them for names.
     names = {name for plan in plans for name in (plan.reading.group, plan.reading.id, *plan.wanted.factors)}
-    spelt = {clean(part).casefold() for name in filter(None, names) for part in (name, *name.split(","))}
+    parts = [part for name in filter(None, names) for part in (name, *name.split(","))]
+    spelt = names_meant(parts, source.head.cells.columns)
     store, kept = Store(in_memory=False), list[Kept[Block]]()
 
     def rest(hint: Hint) -> Iterator[Block]:
@@ -98,7 +99,7 @@ def _with_rows_kept(source: Source, plans: Iterable[Plan]) -> Source:
         elif hint.is_preview:
             yield from source.rest(hint)
         else:
-            numeric = frozenset(name for name in hint.numeric if name.casefold() not in spelt)
+            numeric = hint.numeric - spelt
             blocks = []
             for block in source.rest(Hint(numeric, hint.whole & numeric, hint.decimal_comma)):
                 blocks.append(store.keep(block, int(block.cells.estimated_size())))

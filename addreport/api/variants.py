@@ -11,7 +11,7 @@ from ..analysis.analysis import Analysis
 from ..analysis.variant import Conclusion, Variant
 from ..common.arrays import Floats, Ints
 from ..common.questions import Answer, Question, stop, with_answers
-from ..common.text import clean
+from ..common.text import clean, names_meant
 from ..errors import InputError
 from ..options import AnalysisOptions, DataOptions, PreparingOptions, check_names
 from ..options.settings import changed, toml_pair
@@ -60,8 +60,8 @@ def pinned(variant: DataOptions, main: DataOptions, table: TidyTable) -> DataOpt
             variant.weights,
             *variant.supplementary_variables,
         )
-        taken = {clean(name).casefold() for name in parts if name}
-        choices["variables"] = tuple(name for name in table.variables if name.casefold() not in taken)
+        taken = names_meant(filter(None, parts), table.columns)
+        choices["variables"] = tuple(name for name in table.variables if name not in taken)
     return structs.replace(variant, **choices)
 
 

@@ -45,8 +45,7 @@ def natural_order(name: str) -> tuple[object, ...]:
     """A sort key that puts -1 before 0.5, zone2 before zone10, and É beside E."""
     if re.fullmatch(r"-?[0-9]+([.,][0-9]+)?", name):
         return (0, float(name.replace(",", ".")), name)
-    bare = "".join(c for c in unicodedata.normalize("NFD", name.casefold()) if not unicodedata.combining(c))
-    pieces = re.split(r"([0-9]+)", bare)
+    pieces = re.split(r"([0-9]+)", unaccented(name))
     return (1, [int(piece) if i % 2 else piece for i, piece in enumerate(pieces)], name)
 
 
@@ -76,6 +75,13 @@ def match_names(wanted: Iterable[str], known: Sequence[str], option: str, kind: 
 
 def match_name(wanted: str, known: Sequence[str], option: str, kind: str) -> str:
     return match_names([wanted], known, option, kind)[0]
+
+
+def names_meant(wanted: Iterable[str], known: Sequence[str]) -> set[str]:
+    """As match_names, where an option may also name what these lack."""
+    exact, folded = set(known), _by_folded_name(known)
+    matches = ([name] if name in exact else folded.get(_folded(name), []) for name in map(clean, wanted))
+    return {name for some in matches for name in some}
 
 
 def match_columns(wanted: Iterable[str], columns: Sequence[str], option: str) -> list[str]:

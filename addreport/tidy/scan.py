@@ -13,7 +13,7 @@ from ..common.questions import Question
 from ..options import DataOptions
 from ..read.source import Block, Source
 from .cells.categories import BLANK, Categories
-from .cells.missing import blank_out
+from .cells.missing import blank_out, missing_codes
 from .cells.number_forms import DecimalMark
 from .cells.number_reader import MOST_FAULTS, NumberReader
 from .columns.group_column import group_cells
@@ -91,6 +91,7 @@ class Scanner:
         self._carried, self._titles = [*factors, *consulted], title_columns(head, roles)
         self._rows = 0
         self._numbers = NumberReader(source, numeric, roles.times, options, usual_mark)
+        self._missing_codes = missing_codes(options.missing, list(head.columns))
         self._dropped = LineSet.parse(options.drop_rows, "--drop-rows")
         self._kept = LineSet.parse(options.keep_rows, "--keep-rows")
         group_column = " × ".join(roles.groups)
@@ -143,7 +144,7 @@ class Scanner:
 
     def _chunk(self, block: Block) -> Chunk:
         values, below = self._numbers.read(block, self._head.spelled if block is self._head.block else None)
-        blank_out(values, self._numeric, self._options.missing)
+        blank_out(values, self._numeric, self._missing_codes)
         if (unwanted := self._note_finder.not_individuals(block, values, self._numbers.strays)).any():
             self._numbers.forget(block.lines[unwanted])
             block, values = block.only(~unwanted), values[:, ~unwanted]

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ...analysis.analysis import Analysis
 from ...common.arrays import Ints
-from ...common.text import clean, match_columns, name_and_unit
+from ...common.text import clean, match_columns, name_and_unit, names_meant
 from ...tidy import BLANK
 from ...tidy.cells.missing import MISSING_CODE
 from ...tidy.rows.lines import LineSet, as_ranges
@@ -47,8 +47,8 @@ def options_for(run: Run, extract: Extract) -> dict[str, Any]:
     table = run.analysis.dataset.table
     report = {key: value for key, value in run.settings.checked().items() if key in run.settings.report}
     # What the raw file said of its columns, and a plain table cannot.
-    named = {name.casefold() for name in report.get("variable_names", ())}
-    labels = {name: label for name, label in table.display_names.items() if name.casefold() not in named}
+    named = names_meant(report.get("variable_names", ()), table.columns)
+    labels = {name: label for name, label in table.display_names.items() if name not in named}
     report["variable_names"] = labels | report.get("variable_names", {})
     report["units"] = _units_unsaid(table.units, report) | report.get("units", {})
     options = main | {"variants": variants} | _without(gone, report)

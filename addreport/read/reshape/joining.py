@@ -9,7 +9,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from ...common.arrays import Ints
-from ...common.text import clean
+from ...common.text import clean, names_meant
 from ...errors import InputError, listing
 from ..source import Block, Source, Unmatched
 from .renaming import renamed, spelt_like
@@ -24,7 +24,7 @@ def join(source: Source, other: Source, dropped: Collection[str]) -> Source:
     """The second table is held in memory. Columns that are dropped are no keys."""
     own = source.head.cells.columns
     other = renamed(other, spelt_like(other.head.cells.columns, own))
-    keys, added = _keys_and_added(source, other, {name.casefold() for name in dropped})
+    keys, added = _keys_and_added(source, other, names_meant(dropped, own))
     table, data = other.whole(), source.whole(keys)
     their_keys, our_keys = _spelt(other, table.cells[keys]), _spelt(source, data.cells[keys])
     _refuse_repeats(other, table.lines, their_keys, keys)
@@ -90,9 +90,7 @@ def _keys_and_added(source: Source, other: Source, dropped: set[str]) -> tuple[l
     # Columns without a name share one only by chance, unless both are the row names.
     nameless = (source.unnamed | other.unnamed) - ({*own[:1]} & {*theirs[:1]})
     shared = set(own) & set(theirs)
-    keys = [
-        name for name in own if name in shared and name not in nameless and name.casefold() not in dropped
-    ]
+    keys = [name for name in own if name in shared and name not in nameless and name not in dropped]
     added = [name for name in theirs if name not in shared and name not in source.unusable]
     if not keys:
         raise InputError(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...common.arrays import Floats
-from ...common.text import clean, word_set
+from ...common.text import names_meant, word_set
 
 _ERROR_CELLS = word_set(
     "#N/A #N/D #NA #DIV/0! #¡DIV/0! #VALUE! #¡VALOR! #VALOR! #VALEUR! #REF! #¡REF! #NAME? #¿NOMBRE? "
@@ -26,9 +26,17 @@ BELOW_DETECTION = re.compile(
 MISSING_CODE = re.compile(r"((?P<column>.+)=)?(?P<code>-?([0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?|[Ii]nf))")
 
 
-def blank_out(values: Floats, columns: Sequence[str], missing: Sequence[str]) -> None:
-    """Makes gaps of the numbers among --missing. COLUMN=99 holds for that column only."""
-    for coded in filter(None, (MISSING_CODE.fullmatch(spelling.strip()) for spelling in missing)):
+def missing_codes(missing: Sequence[str], columns: Sequence[str]) -> list[tuple[float, set[str]]]:
+    """Each number among --missing, with the columns in which it is a gap. COLUMN=99 holds for one."""
+    codes = filter(None, (MISSING_CODE.fullmatch(spelling.strip()) for spelling in missing))
+    return [
+        (float(coded["code"]), names_meant([coded["column"]], columns) if coded["column"] else set(columns))
+        for coded in codes
+    ]
+
+
+def blank_out(values: Floats, columns: Sequence[str], codes: Sequence[tuple[float, set[str]]]) -> None:
+    for code, coded_columns in codes:
         for name, row in zip(columns, values, strict=True):
-            if clean(coded["column"] or name).casefold() == name.casefold():
-                row[row == float(coded["code"])] = np.nan
+            if name in coded_columns:
+                row[row == code] = np.nan

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from ...common.arrays import Floats
+from ...common.text import names_meant
 from ...options import DataOptions
 from ...options.as_flags import typed
 from ..decisions import Decision, about
@@ -46,8 +47,8 @@ def find_totals(
         return []
     exact = set(_exact_sums(values[:, np.isfinite(values).all(0)]))
     asked = [*options.keep, *options.variables, *(transform if isinstance(transform, Mapping) else ())]
-    kept = {name.strip().casefold() for name in asked}
-    found = [names[j] for j in sorted(totals | exact) if names[j].casefold() not in kept]
+    kept = names_meant(asked, table.columns)
+    found = [names[j] for j in sorted(totals | exact) if names[j] not in kept]
     # Untransformed, an exact sum cannot be analysed beside its parts.
     return about("dependent", found, typed("--keep", found) if transform or not exact else "")
 
