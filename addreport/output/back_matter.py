@@ -11,6 +11,8 @@ from .install_advice import missing_file
 
 # By the ending of what TeX writes: the ending of the sorted list, and makeindex's options.
 _INDEXES = {".idx": (".ind", []), ".nlo": (".nls", ["-s", "nomencl.ist"])}
+# In the control file that biblatex writes for biber.
+DATABASE = re.compile(r"<bcf:datasource[^>]*>(.*?)</bcf:datasource>")
 _CHAPTER = re.compile(rb"\\@input\{(.+?)\}")
 
 
@@ -19,7 +21,7 @@ def citations(source: Path, scratch: Path) -> tuple[bytes, list[str]]:
     control = scratch / f"{source.stem}.bcf"
     if control.exists():
         asked = control.read_bytes()
-        return asked, re.findall(r"<bcf:datasource[^>]*>(.*?)</bcf:datasource>", os.fsdecode(asked))
+        return asked, DATABASE.findall(os.fsdecode(asked))
     asked = b""
     for aux in (control.with_suffix(".aux"), *_further_lists(source, scratch)):
         asked += b"".join(

@@ -1,5 +1,6 @@
 """What an analysis was last built from, so that one that is up to date loads no numerical library."""
 
+import hashlib
 import os
 import time
 from collections.abc import Iterable, Mapping
@@ -15,7 +16,6 @@ from ..render.latex.joint import Contribution
 
 RECORD = ".addreport-build.json"
 UNSETTLED = "unsettled"
-_CHUNK = 1 << 20
 
 
 class BuildRecord(Struct, frozen=True):
@@ -44,11 +44,8 @@ def fingerprint(path: Path) -> str:
         return digest(os.fsencode("/".join(sorted(file.name for file in path.iterdir()))))
     if not path.is_file():
         return ""
-    summary = xxh3_128()
     with path.open("rb") as file:
-        while chunk := file.read(_CHUNK):
-            summary.update(chunk)
-    return summary.hexdigest()
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
 
 
 def fingerprints(paths: Iterable[Path], started: float, folder: Path = Path()) -> dict[str, str]:

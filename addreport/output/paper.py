@@ -21,7 +21,7 @@ from .engine import ask, is_installed, scratch_folder, write_files
 from .freshness import are_unchanged, digest, fingerprint, fingerprints
 from .kept_figures import FILES_FOR_TEX, HOOKS, Kept, Sources, write_hooks
 from .make import dependency_file
-from .staging import Change, commit, stage_in
+from .staging import write_all
 from .typesetting import (
     MOST_PASSES,
     NOTES,
@@ -207,14 +207,12 @@ class Paper:
 
     def _move_in(self, scratch: Path) -> list[str]:
         """Beside the source, where TeX would have left them and where editors look."""
-        written, changes = _files(scratch), []
-        with stage_in(self._folder) as stage:
-            for number, name in enumerate(sorted(written, key=lambda name: name != self.pdf.name)):
-                content, target = (scratch / name).read_bytes(), self._folder / name
-                if target.parent.is_dir() and not (target.is_file() and target.read_bytes() == content):
-                    (stage / str(number)).write_bytes(content)
-                    changes.append(Change(target, stage / str(number), backup=stage / f".old-{number}"))
-            commit(changes)
+        written, changed = _files(scratch), {}
+        for name in sorted(written, key=lambda name: name != self.pdf.name):
+            content, target = (scratch / name).read_bytes(), self._folder / name
+            if target.parent.is_dir() and not (target.is_file() and target.read_bytes() == content):
+                changed[target] = content
+        write_all(changed)
         return written
 
     def _save(self, record: _Record) -> None:

@@ -1,7 +1,6 @@
 """Files that are handed to the user to edit: a new project, and copies of the templates."""
 
 from collections.abc import Container, Mapping
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from ..report.compose import compose
 from ..report.placing import LONGEST_IN_BODY
 from ..report.typeset_names import typeset
 from .document_classes import DocumentClass
-from .staging import Change, commit, stage_in
+from .staging import write_all
 from .supplement import labels_file, labels_text
 
 # What such papers carry, in the order in which the results cite them.
@@ -168,11 +167,5 @@ def save(contents: Mapping[Path, bytes], extended: Container[Path] = ()) -> list
     for path in contents:
         if path not in extended and (path.exists() or path.is_symlink()):
             raise InputError(f"{path} exists, and would be overwritten. Move it, or use another folder.")
-    with ExitStack() as stack:
-        folders = sorted({path.parent for path in contents})
-        stages = {folder: stack.enter_context(stage_in(folder)) for folder in folders}
-        staged = {path: stages[path.parent] / path.name for path in contents}
-        for path, content in contents.items():
-            staged[path].write_bytes(content)
-        commit([Change(path, new, backup=new.with_name(f".old-{new.name}")) for path, new in staged.items()])
+    write_all(contents)
     return list(contents)

@@ -5,7 +5,7 @@ import re
 import shutil
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -83,6 +83,19 @@ def _remove_abandoned_stages(beside: Path) -> None:
                 with FileLock(stage / _LOCK, blocking=False):
                     pass
                 shutil.rmtree(stage)
+
+
+def write_all(contents: Mapping[Path, bytes]) -> None:
+    """All of these files, or none."""
+    with ExitStack() as stack:
+        folders = sorted({path.parent for path in contents})
+        stages = {folder: stack.enter_context(stage_in(folder)) for folder in folders}
+        changes = []
+        for number, (path, content) in enumerate(contents.items()):
+            new = stages[path.parent] / str(number)
+            new.write_bytes(content)
+            changes.append(Change(path, new, backup=new.with_suffix(".old")))
+        commit(changes)
 
 
 def commit(changes: Sequence[Change]) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from ..common import limits
 from ..common.arrays import Floats, Ints, Mask
@@ -85,11 +85,6 @@ class Rows(Struct, frozen=True):
             return Rows(**some, labels=lambda: labels().slice(start, length))
 
         return map(from_row, range(0, len(self), length))
-
-    def repeated(self, times: Ints) -> "Rows":
-        """Each row so many times, as single individuals."""
-        rows = self.take(np.repeat(np.arange(len(self)), times))
-        return replace(rows, counts=np.ones(len(rows), int))
 
 
 # Starts a pass over some rows, which need not fit in memory.

@@ -6,30 +6,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..common.text import clean, words_of
+from ..common.text import clean, word_set, words_of
 from ..errors import InputError
 
-_OF_IDENTIFIERS = [
-    "id",
-    "n",
-    "no",
-    "nr",
-    "num",
-    "number",
-    "numero",
-    "code",
-    "codigo",
-    "cod",
-    "name",
-    "nombre",
-    "nome",
-    "nom",
-    "de",
-    "del",
-    "do",
-    "da",
-    "du",
-]
+_OF_IDENTIFIERS = word_set(
+    "id n no nr num number numero code codigo cod name nombre nome nom de del do da du"
+)
 
 
 class Noun(Struct, frozen=True):

@@ -2,108 +2,21 @@
 
 import re
 
+from ..common.text import word_set
 from ..document.inline import Emphasis, Text, joined
 
 # People and places that measurements are named after keep their capital.
-_PROPER = frozenset(
-    [
-        "Apgar",
-        "Beck",
-        "Berger",
-        "Bray",
-        "Brillouin",
-        "Brix",
-        "Chao",
-        "Doppler",
-        "English",
-        "Fisher",
-        "French",
-        "Fulton",
-        "Gini",
-        "Hamilton",
-        "Hill",
-        "Hunter",
-        "Kjeldahl",
-        "Likert",
-        "Margalef",
-        "Mehlich",
-        "Menhinick",
-        "Mohs",
-        "Munsell",
-        "Olsen",
-        "Pielou",
-        "Portuguese",
-        "Raven",
-        "Rosenberg",
-        "Secchi",
-        "Shannon",
-        "Simpson",
-        "Spanish",
-        "Stroop",
-        "Vickers",
-        "Wechsler",
-        "Young",
-    ]
+_PROPER = word_set(
+    "Apgar Beck Berger Bray Brillouin Brix Chao Doppler English Fisher French Fulton Gini Hamilton Hill "
+    "Hunter Kjeldahl Likert Margalef Mehlich Menhinick Mohs Munsell Olsen Pielou Portuguese Raven Rosenberg "
+    "Secchi Shannon Simpson Spanish Stroop Vickers Wechsler Young"
 )
 # A short word on its own is an abbreviation or a symbol, such as Alk and Ca, unless it is one of these.
 _SHORTEST = 5
-_SHORT_WORDS = frozenset(
-    [
-        "Age",
-        "Area",
-        "Ash",
-        "Body",
-        "Clay",
-        "Date",
-        "Diet",
-        "Dose",
-        "Fat",
-        "Head",
-        "Hue",
-        "Iron",
-        "Lead",
-        "Mass",
-        "Nest",
-        "Plot",
-        "Salt",
-        "Sand",
-        "Sex",
-        "Silt",
-        "Site",
-        "Size",
-        "Soil",
-        "Tail",
-        "Tank",
-        "Time",
-        "Type",
-        "Well",
-        "Wing",
-        "Year",
-        "Zinc",
-        "Zone",
-        "Ala",
-        "Ano",
-        "Año",
-        "Área",
-        "Asa",
-        "Cola",
-        "Edad",
-        "Masa",
-        "Mes",
-        "Peso",
-        "Pico",
-        "Poço",
-        "Pozo",
-        "Sexo",
-        "Tipo",
-        "Zona",
-        "Âge",
-        "Aile",
-        "Aire",
-        "Bec",
-        "Mois",
-        "Sexe",
-    ]
+_SHORT_WORDS = word_set(
+    "Age Area Ash Body Clay Date Diet Dose Fat Head Hue Iron Lead Mass Nest Plot Salt Sand Sex Silt Site "
+    "Size Soil Tail Tank Time Type Well Wing Year Zinc Zone Ala Ano Año Área Asa Cola Edad Masa Mes Peso "
+    "Pico Poço Pozo Sexo Tipo Zona Âge Aile Aire Bec Mois Sexe"
 )
 _UPRIGHT = re.compile(r"(?i)(spp?|ssp|subsp|var|f|cf|aff|nr|nov)\.|×|x|h[iíy]brid[aeo]?s?|unknown|\W*\d.*")
 

@@ -2,6 +2,8 @@
 
 import re
 
+from ..common.text import word_set
+
 _ELEMENTS = (
     "He Li Be Ne Na Mg Al Si Cl Ar Ca Sc Ti Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr Rb Sr Zr Nb Mo Ru Rh Pd "
     "Ag Cd In Sn Sb Te Xe Cs Ba La Ce Pr Nd Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta Re Os Ir Pt Au Hg Tl Pb Bi "
@@ -19,28 +21,7 @@ _FORMULA = re.compile(
 _MOLECULES = {"H2", "N2", "O2", "O3"}
 # What ends a name after an underscore, and the unit that it stands for.
 _UNITS = {
-    **{
-        unit: unit
-        for unit in [
-            "mm",
-            "cm",
-            "km",
-            "nm",
-            "mg",
-            "kg",
-            "ppm",
-            "ppb",
-            "mL",
-            "kcal",
-            "kPa",
-            "MPa",
-            "Hz",
-            "NTU",
-            "ha",
-            "min",
-        ]
-    },
-    **{unit: unit for unit in ["m", "g", "s", "h", "L"]},
+    **{unit: unit for unit in word_set("m mm cm km nm g mg kg ppm ppb L mL kcal kPa MPa Hz NTU ha s min h")},
     **{"ml": "mL", "um": "µm", "ug": "µg", "pct": "%", "percent": "%", "permil": "‰", "degC": "°C"},
     **{"mm2": "mm²", "cm2": "cm²", "m2": "m²", "km2": "km²", "mm3": "mm³", "cm3": "cm³", "m3": "m³"},
     **{"uS": "µS", "mS": "mS", "meq": "meq", "mmol": "mmol", "umol": "µmol", "t": "t", "l": "L"},

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ...errors import InputError
-from ..staging import Change, commit, stage_in
 
 
 def zipped(contents: Mapping[str, bytes]) -> bytes:
@@ -31,12 +30,6 @@ def check_may_write(target: Path) -> None:
             f"{target} is not as addreport wrote it, and would be overwritten. "
             "Move or delete it, or give another --out."
         )
-
-
-def save(archive: bytes, target: Path) -> None:
-    with stage_in(target.parent) as stage:
-        (stage / "new").write_bytes(archive)
-        commit([Change(target, stage / "new", backup=stage / "old")])
 
 
 def _seal(archive: zipfile.ZipFile) -> bytes:

@@ -9,6 +9,7 @@ from pathlib import Path
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import Block, DuplicateFieldKeyBlock, Entry, Field, Preamble, String
 
+from ..back_matter import DATABASE
 from ..engine import ask
 from .cuts import Cut, Printed, Removal
 from .original import Original, normalised
@@ -55,7 +56,7 @@ def _database_files(original: Original) -> list[Path]:
     """Those that biblatex asked biber to read, if the paper uses it."""
     control = read_text(original.written(".bcf")) if original.written(".bcf").exists() else ""
     places = []
-    for name in re.findall(r"<bcf:datasource[^>]*>(.*?)</bcf:datasource>", control):
+    for name in DATABASE.findall(control):
         # The paper may have written it.
         found = [
             place

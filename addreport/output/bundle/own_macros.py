@@ -27,8 +27,7 @@ _IsOurs = Callable[[Path], bool]
 def draws(tokens: Tokens, is_ours: _IsOurs) -> bool:
     """Whether the author may rely on the packages that addreport loads for its figures."""
     paper = edited(tokens, _compatibility_lines(tokens))
-    paper = [token for token in paper if not is_ours(token.file)]
-    names = {token.name for token in paper} | {call.first for call in calls(paper, ("begin",))}
+    names = _names([token for token in paper if not is_ours(token.file)])
     return FIGURE in names or any(map(_DRAWS.fullmatch, names))
 
 

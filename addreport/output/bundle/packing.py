@@ -10,6 +10,7 @@ from ...options.commands import BundleOptions
 from ..engine import scratch_folder
 from ..figure_files import in_formats
 from ..make import DEPENDENCY_FILE, lists_source
+from ..staging import write_all
 from . import archive, summary
 from .cuts import Removal
 from .draft import Draft, Drafter
@@ -38,7 +39,7 @@ def bundle(papers: Sequence[Path], options: BundleOptions) -> list[PackedPaper]:
             packed.append(
                 _pack(paper if paper.suffix == ".tex" else Path(f"{paper}.tex"), options, taken, scratch)
             )
-    archive.save(archive.zipped({name: each.files[name] for each in packed for name in each.files}), target)
+    write_all({target: archive.zipped({name: each.files[name] for each in packed for name in each.files})})
     return packed
 
 

@@ -18,7 +18,7 @@ from ...report.compose import as_reported, compose
 from ...report.language import Language
 from ..bundle.archive import zipped
 from ..results import results_json
-from ..staging import Change, commit, stage_in
+from ..staging import write_all
 from . import prose
 from .dictionary import dictionary
 from .privacy import cautions, unused_parts
@@ -68,7 +68,7 @@ def deposit(runs: Mapping[str, Run], options: ArchiveOptions) -> Archive:
     written, beside = {path: zipped(contents)}, path.with_name(STATEMENT_FILE)
     if prose.may_replace(beside):
         written[beside] = prose.statement_in_latex(statement)
-    _save(written, path.parent)
+    write_all(written)
     built = {Path(_report_of(run).out, "results.json"): results[name] for name, run in runs.items()}
     return Archive(
         path,
@@ -157,10 +157,3 @@ def _is_stale(file: Path, results: bytes) -> bool:
         return False
     except (OSError, ValueError):
         return True
-
-
-def _save(contents: Mapping[Path, bytes], folder: Path) -> None:
-    with stage_in(folder) as stage:
-        for path, content in contents.items():
-            (stage / path.name).write_bytes(content)
-        commit([Change(path, stage / path.name, backup=stage / f".old{path.suffix}") for path in contents])

@@ -25,12 +25,11 @@ class Renderer:
     def __init__(self, document: Document, options: ReportOptions) -> None:
         self._document, self._options = document, options
         self.templates = Templates(options.templates, document.notation)
-        self._exhibits = Exhibits(document, options, self._render, self.templates.spell)
+        exhibits = self._exhibits = Exhibits(document, options, self._render, self.templates.spell)
         self.lay_out = self._exhibits.lay_out
         self._live = FragmentSpeller(self.templates.escape, document, options.name)
         self._settled = ReportSpeller(self.templates.escape, document)
-        self._for_report: dict[str, Typeset] = {}
-        self._for_fragments: dict[str, Typeset] = {}
+        self._as_fragment = cache(lambda name: exhibits.for_fragment(document.exhibits[name], self._live))
         self._values = cache(self._render_values)
 
     @property
@@ -53,7 +52,9 @@ class Renderer:
 
     def report(self) -> dict[str, bytes]:
         """report.tex and the images that it needs."""
-        exhibits = {item.name: self._in_report(item.name) for item in self._document.printed}
+        exhibits = {
+            item.name: self._exhibits.for_report(item, self._settled) for item in self._document.printed
+        }
         sections = printed_sections(self._document, exhibits, self._settled)
         usual = self._engine_for([])
         source = self._render("report.tex", engine=usual, sections=sections)
@@ -115,16 +116,6 @@ class Renderer:
     def _render(self, name: str, /, **values: object) -> Latex:
         shared = {"document": self._document, "options": self._options, "words": self._document.words}
         return self.templates.render(name, version=__version__, **shared, **values)
-
-    def _in_report(self, name: str) -> Typeset:
-        if name not in self._for_report:
-            self._for_report[name] = self._exhibits.for_report(self._document.exhibits[name], self._settled)
-        return self._for_report[name]
-
-    def _as_fragment(self, name: str) -> Typeset:
-        if name not in self._for_fragments:
-            self._for_fragments[name] = self._exhibits.for_fragment(self._document.exhibits[name], self._live)
-        return self._for_fragments[name]
 
     def _exhibit(self, name: str) -> Latex:
         return self._as_fragment(name).body

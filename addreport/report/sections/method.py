@@ -5,6 +5,7 @@ from copy import copy
 from itertools import chain
 
 from ... import __version__
+from ...common.text import word_set
 from ...document.inline import Value
 from ...document.model import Paragraph, Sentence
 from .. import phrases
@@ -15,55 +16,14 @@ from . import checks, preparation
 from .draft import Draft
 
 # The short methods leave out the first of these, and have the language's [brief] words for the second.
-_DETAILS = frozenset(
-    [
-        "matrices",
-        "axes",
-        "total",
-        "within",
-        "read",
-        "read_within",
-        "original_units",
-        "capped",
-        "pca",
-        "independent",
-        "level",
-        "levels",
-        "holm",
-        "paired",
-        "corrected_design",
-        "floor",
-        "distance_interval",
-        "rates",
-        "widened",
-        "doubled",
-        "leaked",
-        "as_measured",
-        "auc",
-        "unskewed",
-        "spread_of_cells",
-        "within_cells",
-        "imputed_pairs",
-    ]
+_DETAILS = word_set(
+    "matrices axes total within read read_within original_units capped pca independent level levels holm "
+    "paired corrected_design floor distance_interval rates widened doubled leaked as_measured auc unskewed "
+    "spread_of_cells within_cells imputed_pairs"
 )
-_SHORTENED = frozenset(
-    [
-        "reference",
-        "overall",
-        "in_sequence",
-        "tested_components",
-        "spread_alike",
-        "spread_unequal",
-        "classical_pairs",
-        "corrected",
-        "corrected_variables",
-        "chance_independent",
-        "interval",
-        "linear",
-        "assumptions",
-        "outliers",
-        "only_rosner",
-    ]
+_SHORTENED = word_set(
+    "reference overall in_sequence tested_components spread_alike spread_unequal classical_pairs corrected "
+    "corrected_variables chance_independent interval linear assumptions outliers only_rosner"
 )
 
 
