@@ -268,9 +268,7 @@ def _straddles(ends: tuple[Pair, Pair], line: tuple[Pair, Pair]) -> bool:
     """Whether the ends lie on different sides of the line, or one all but touches it."""
     (x0, y0), (x1, y1) = line
     (xa, ya), (xb, yb) = ends
-    first, second = (
-        (x1 - x0) * (ya - y0) - (y1 - y0) * (xa - x0),
-        (x1 - x0) * (yb - y0) - (y1 - y0) * (xb - x0),
-    )
+    first = (x1 - x0) * (ya - y0) - (y1 - y0) * (xa - x0)
+    second = (x1 - x0) * (yb - y0) - (y1 - y0) * (xb - x0)
     touching = _LEADER_GAP * (abs(x1 - x0) + abs(y1 - y0))
     return (first < touching or second < touching) and (first > -touching or second > -touching)

@@ -90,10 +90,8 @@ def score_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:
         return _frame(analysis, identity, found)
 
     identity = _Identity(new.names, new.lines, new.known, is_new=True)
-    coordinates, unknown = (
-        (new.coordinates / analysis.geometry.scale).T,
-        np.full(new.distances.T.shape, np.nan),
-    )
+    coordinates = (new.coordinates / analysis.geometry.scale).T
+    unknown = np.full(new.distances.T.shape, np.nan)
     last = _frame(analysis, identity, _Found(coordinates, new.distances.T, new.far, None, unknown))
     return chain(analysis.dataset.map("Exporting", own), [last])
 

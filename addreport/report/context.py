@@ -33,11 +33,9 @@ class Context:
 
     def __init__(self, analysis: Analysis, options: ReportOptions, *, every_column: bool = False) -> None:
         self.analysis, self.options, self._every_column = analysis, options, every_column
-        self.dataset, self.geometry, self.claims = (
-            analysis.dataset,
-            analysis.geometry,
-            analysis.inference.claims,
-        )
+        self.dataset = analysis.dataset
+        self.geometry = analysis.geometry
+        self.claims = analysis.inference.claims
         self.convention = CONVENTIONS[options.convention]
         self.say = Language(options.language, self.convention, **_nouns(analysis, options))
         self.names = DisplayNames(analysis, options, self.say)

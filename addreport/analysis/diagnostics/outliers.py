@@ -128,10 +128,8 @@ def _outlying_cells(
     for variables, columns in _columns(study, in_doubt):
         row_counts = study.dataset.row_counts()
         for group, inside in groups:
-            values, counts = (
-                shapes.shortened(columns.take(inside, axis=1), group, variables),
-                row_counts[inside],
-            )
+            values = shapes.shortened(columns.take(inside, axis=1), group, variables)
+            counts = row_counts[inside]
             hidden, is_far = shapes.hidden[group, variables], np.zeros(values.shape, bool)
             is_whole = ~np.isnan(values).any(1)
             is_far[is_whole] = rosner.outlying(values[is_whole], counts, hidden[is_whole], level)
@@ -195,10 +193,8 @@ def _deviations(study: Study, suspects: _Suspects) -> tuple[Floats, Floats]:
             )
             variances = np.where(variances > _NO_VARIANCE, variances, pooled)
             places = suspects.places[own]
-            deviations[own], others[own] = (
-                residuals[places] / np.sqrt(variances[groups[places]]),
-                sizes[groups[places]],
-            )
+            deviations[own] = residuals[places] / np.sqrt(variances[groups[places]])
+            others[own] = sizes[groups[places]]
     return deviations, others
 
 

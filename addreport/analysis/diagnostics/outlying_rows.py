@@ -106,10 +106,8 @@ class DistanceSearch:
         study = self._study
 
         def plain(rows: Rows) -> Rows:
-            groups, values = (
-                np.where(rows.gaps.any(0), study.r, rows.groups),
-                self._projection.T @ rows.values,
-            )
+            groups = np.where(rows.gaps.any(0), study.r, rows.groups)
+            values = self._projection.T @ rows.values
             return replace(
                 rows, values=values, covariates=values[:0], groups=groups, weights=np.ones(len(rows))
             )

@@ -218,9 +218,7 @@ def _merged(batches: Iterable[Iterable[_Part]], r: int, d: int) -> Moments:
         offsets[g] += shift * share
         sizes[g] += part.size
         weights[g] += part.weight
-        lows[g], highs[g] = (
-            np.minimum(lows[g], start + part.extremes[0]),
-            np.maximum(highs[g], start + part.extremes[1]),
-        )
+        lows[g] = np.minimum(lows[g], start + part.extremes[0])
+        highs[g] = np.maximum(highs[g], start + part.extremes[1])
     assert origin is not None
     return Moments(sizes, weights, origin, offsets, Products(scatter), np.array([lows, highs]) - offsets)

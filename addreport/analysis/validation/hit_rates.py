@@ -92,10 +92,8 @@ class Validation(ReadOnly, frozen=True):
         if self.folded and self.folded.posteriors is not None:
             return self.folded.posteriors[:, rows.places]
         model, moments = self.model, self.model.moments
-        distances, weights = (
-            model.rule.distances(model.whitened(rows)),
-            rows.weights * moments.n / moments.weights.sum(),
-        )
+        distances = model.rule.distances(model.whitened(rows))
+        weights = rows.weights * moments.n / moments.weights.sum()
         return model.rule.posteriors(
             left_out_distances(model, distances, rows.groups.astype(np.intp), weights)
         )

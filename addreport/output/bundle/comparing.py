@@ -81,10 +81,8 @@ def _blurred(image: Any, widths: tuple[int, ...]) -> Any:
 
 
 def _is_outside(image: Any, other: Any, tolerance: int) -> Any:
-    darkest, lightest = (
-        ndimage.minimum_filter(other, _NEIGHBOURHOOD),
-        ndimage.maximum_filter(other, _NEIGHBOURHOOD),
-    )
+    darkest = ndimage.minimum_filter(other, _NEIGHBOURHOOD)
+    lightest = ndimage.maximum_filter(other, _NEIGHBOURHOOD)
     return (image < darkest - tolerance) | (image > lightest + tolerance)
 
 

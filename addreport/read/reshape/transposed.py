@@ -17,10 +17,8 @@ def transpose(source: Source) -> Source:
     whole = source.whole()
     written = whole.cells.columns
     if source.header:
-        top_line, top_cells = (
-            source.header.line,
-            dict(zip(source.header.names, source.header.cells, strict=True)),
-        )
+        top_line = source.header.line
+        top_cells = dict(zip(source.header.names, source.header.cells, strict=True))
     else:
         # The column names of a frame are its first row.
         top_line, top_cells = 0, {name: "" if name in source.unnamed else name for name in written}

@@ -75,11 +75,9 @@ class IndividualPanels:
             extent, has_far = _extent(columns, spread, self._centres[:, axes], self._new_samples(axes))
             # The report draws each plane, and the first one up to three times more.
             most = min(_MOST_MARKERS, _MOST_WAITING // (len(context.planes) + 3))
-            name, is_image, factor = (
-                figure_name(self.view.kind, axes),
-                len(shown.groups) > most,
-                context.analysis.factor,
-            )
+            name = figure_name(self.view.kind, axes)
+            is_image = len(shown.groups) > most
+            factor = context.analysis.factor
             if has_far:
                 self._with_far.add(name)
             levels = factor.codes[shown.places] if factor and not is_image else None

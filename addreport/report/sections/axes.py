@@ -46,10 +46,8 @@ def _verdict(context: Context) -> list[Sentence]:
     on = say("verdict.on_candidates") if context.analysis.selection else ()
     if claims.components:
         on = say("verdict.on_components", count=context.live["test.components"])
-    key, statistics = (
-        "verdict.differ" if claims.differ else "verdict.same",
-        phrases.verdict_statistics(context),
-    )
+    key = "verdict.differ" if claims.differ else "verdict.same"
+    statistics = phrases.verdict_statistics(context)
     verdict = say.sentence(
         key, "wilks", "multivariate", on=text(on, factor.given(context)), statistics=statistics
     )

@@ -39,10 +39,8 @@ def _caveats(context: Context) -> Iterator[Sentence]:
             shown = phrases.variables(context, [dataset.names.index(name) for name in lost.variables])
             parts.append(say("checks.lost_variables", count=len(lost.variables), names=shown))
         key = "checks.caveat_serial" if caveat.option == "serial" else "checks.caveat"
-        column, listed = (
-            phrases.columns(context, [caveat.column]),
-            joined(say.pattern("writer.semicolon"), parts),
-        )
+        column = phrases.columns(context, [caveat.column])
+        listed = joined(say.pattern("writer.semicolon"), parts)
         yield say.sentence(key, column=column, lost=listed)
 
 

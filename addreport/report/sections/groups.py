@@ -79,10 +79,8 @@ def _opposition(context: Context, axis: int) -> Sentence:
     ends = findings.opposed_groups(context.analysis, axis)
     if not ends:
         most = Number(findings.carried_shares(context.analysis, axis).max(), PERCENT)
-        share, carried = (
-            phrases.share_aside(context, axis, "axes.with_share"),
-            Value(f"carried.{axis + 1}", most),
-        )
+        share = phrases.share_aside(context, axis, "axes.with_share")
+        carried = Value(f"carried.{axis + 1}", most)
         return context.say.sentence(
             "axes.opposes_none", axis=context.names.axis(axis), share=share, most=carried
         )
@@ -125,11 +123,9 @@ def _circles(context: Context) -> list[str]:
 
 
 def _along_the_scale(context: Context, axis: int, *see: str) -> Sentence:
-    say, correlations, bands = (
-        context.say,
-        context.geometry.correlations[:, axis],
-        phrases.bands(context, axis),
-    )
+    say = context.say
+    correlations = context.geometry.correlations[:, axis]
+    bands = phrases.bands(context, axis)
 
     def listed(sign: int) -> Text:
         named = [

@@ -30,10 +30,8 @@ def build(context: Context) -> Draft:
     # Tables of one row would only repeat what the text says.
     if len(context.dataset.names) == 1:
         return Draft("variables", details=["coefficients"])
-    shown, details = (
-        ["boxes", "correlations", *arrows],
-        ["coefficients", "structure", "correlation-intervals"],
-    )
+    shown = ["boxes", "correlations", *arrows]
+    details = ["coefficients", "structure", "correlation-intervals"]
     (shown if quotes else details).insert(0, "variable-tests")
     return Draft("variables", [Paragraph("variables", sentences)], shown, details)
 

@@ -64,11 +64,9 @@ def _eigenvalues(build: Builder) -> Table:
 
 
 def _wilks(build: Builder) -> Table:
-    tests, evidence, t = (
-        build.analysis.inference.tests,
-        build.analysis.inference.claims.axis_tests,
-        build.context.t,
-    )
+    tests = build.analysis.inference.tests
+    evidence = build.analysis.inference.claims.axis_tests
+    t = build.context.t
     wilks, rao, bartlett = tests.wilks, build.head("rao"), build.head("bartlett")
     columns: list[Column] = []
     if _has_classical_tests(build):

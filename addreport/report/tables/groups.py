@@ -132,10 +132,8 @@ def _triangle(build: Builder) -> Table:
 
 
 def _pairs(build: Builder, name: str) -> Table:
-    distances, evidence = (
-        build.analysis.inference.tests.distances.statistic,
-        build.analysis.inference.claims.pair_tests,
-    )
+    distances = build.analysis.inference.tests.distances.statistic
+    evidence = build.analysis.inference.claims.pair_tests
     first, second = np.triu_indices(len(distances), 1)
     has_distances = not build.context.is_shrunk
     closest = largest(-distances[first, second] if has_distances else evidence.p[first, second], _MOST_PAIRS)
@@ -143,10 +141,8 @@ def _pairs(build: Builder, name: str) -> Table:
     columns: list[Column] = []
     if has_distances:
         columns.append(build.numbers("distance", distances[pairs], build.statistic, maths("D²")))
-    residual, ends = (
-        build.analysis.inference.distances.residual,
-        build.analysis.inference.distances.ends[pairs],
-    )
+    residual = build.analysis.inference.distances.residual
+    ends = build.analysis.inference.distances.ends[pairs]
     if residual is not None or (has_distances and build.context.offers_every_column("pairs")):
         residuals = np.full(len(closest), np.nan) if residual is None else residual[pairs]
         columns.append(build.numbers("residual", residuals, build.statistic))

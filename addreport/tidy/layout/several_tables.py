@@ -52,10 +52,8 @@ def doubt_sections(scan: Scan, options: DataOptions) -> Iterator[Question]:
     source, roles = scan.source, scan.roles
     if not (titles := [line for line, note in scan.notes.items() if note == "title"]):
         return
-    groups, starts = (
-        scan.table.group_codes,
-        set(np.searchsorted(scan.table.lines, titles).tolist()) - {scan.table.rows},
-    )
+    groups = scan.table.group_codes
+    starts = set(np.searchsorted(scan.table.lines, titles).tolist()) - {scan.table.rows}
     if roles.rivals or (np.bincount(groups[groups != BLANK]) > 1).any():
         is_said = (
             options.group or options.group_from_label or set(map(str.lower, roles.groups)) & vocabulary.GROUPS
