@@ -65,7 +65,7 @@ def classification_functions(model: Model) -> Classification:
     """With S the pooled covariance and m a group's mean: S⁻¹m, and ln(prior) − mᵀS⁻¹m/2."""
     # S⁻¹ = RᵀR, with R k × p.
     root = np.dot(model.rule.roots[0], model.to_whitened.T / model.deviations)
-    whitened_means = root @ (model.means + model.moments.barycentres * model.deviations).T
+    whitened_means = root @ model.group_means.T
     coefficients = root.T @ whitened_means
     covariates, shift = _of_covariates(model, coefficients)
     return Classification(

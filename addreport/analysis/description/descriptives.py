@@ -63,7 +63,7 @@ class Description(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def descriptives(self) -> Descriptives:
         dataset, model = self.study.dataset, self.study.model
-        means: Floats = model.means + model.moments.barycentres * model.deviations
+        means = model.group_means
         variances: Floats = model.moments.group_variances * model.deviations**2
         if dataset.is_transformed or dataset.covariates:
             means, variances = _original_moments(dataset, dataset.group_codes())

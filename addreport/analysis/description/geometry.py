@@ -43,7 +43,7 @@ class Geometry(ReadOnly, frozen=True, eq=False, dict=True):
     @property
     def group_means(self) -> Floats:
         """r × p, in the units that are analysed: after any transform or adjustment."""
-        return self.model.means + self.model.moments.barycentres * self.model.deviations
+        return self.model.group_means
 
     @property
     def adjustment(self) -> Covariates | None:

@@ -87,6 +87,11 @@ class Model(Struct, frozen=True, eq=False, dict=True):
         return np.isfinite(self.deviations)
 
     @property
+    def group_means(self) -> Floats:
+        """r × p, adjusted but not standardised."""
+        return self.means + self.moments.barycentres * self.deviations
+
+    @property
     def priors(self) -> Floats:
         priors = self.specification.priors
         return self.moments.shares if priors is None else priors
