@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..common.arrays import Floats, Ints, Mask
 from ..tidy import BLANK
 from .factors import Factor, combined, make_factor
-from .pieces import Piece, loaders
+from .pieces import Piece, loaders, numbered_within
 from .recipe import Recipe
 from .rows import Rows
 from .variables import Variable
@@ -25,6 +25,7 @@ class Means(Struct, frozen=True):
     rows: Sequence[Piece]
     unit_of_row: Ints
     first_rows: Ints
+    unpooled: Ints
     variables: tuple[Variable, ...]
     means: Rows
     _cells: dict[str, pl.Series] = field(default_factory=dict)
@@ -54,6 +55,10 @@ class MeanRows(Struct, frozen=True):
         return self.source.means.groups[self.units]
 
     @property
+    def unpooled(self) -> Ints:
+        return self.source.unpooled[self.units]
+
+    @property
     def lines(self) -> Ints:
         return self.source.means.lines[self.units]
 
@@ -75,13 +80,14 @@ class MeanRows(Struct, frozen=True):
 
 
 def average(
-    rows: Sequence[Piece], recipe: Recipe, columns: Sequence[str], group_names: Sequence[str]
+    rows: Sequence[Piece], recipe: Recipe, columns: Sequence[str], table_groups: Sequence[str]
 ) -> Means:
     """Weighted by the rows' weights and counts. A unit's weight is the mean of its rows' weights."""
     cells = pl.concat([combined([piece.cells(column) for column in columns]) for piece in rows])
     factor = make_factor(" × ".join(columns), cells)
     groups = np.concatenate([piece.groups for piece in rows])
-    unit_of_row, first_rows = _units(factor.codes, groups)
+    unit_of_row, first_rows = _units(factor.codes, numbered_within(rows, factor.codes))
+    unpooled = np.concatenate([piece.unpooled for piece in rows])[first_rows]
     is_transformed = any(variable.transform for variable in recipe.variables)
     is_imputed = any(variable.median is not None for variable in recipe.variables)
     p, units = len(recipe.variables), len(first_rows)
@@ -115,9 +121,9 @@ def average(
         supplementary=np.array([means.result() for means in supplementary]).reshape(-1, units),
         weights=weights.result()[0],
         lines=np.concatenate([piece.lines for piece in rows])[first_rows],
-        labels=_labels(rows, factor, groups, first_rows, group_names).clone,
+        labels=_labels(rows, factor, unpooled, first_rows, table_groups).clone,
     )
-    return Means(rows, unit_of_row, first_rows, recipe.variables, whole)
+    return Means(rows, unit_of_row, first_rows, unpooled, recipe.variables, whole)
 
 
 def _units(codes: Ints, groups: Ints) -> tuple[Ints, Ints]:
@@ -136,7 +142,7 @@ def _labels(
     units = pl.DataFrame(
         {
             "value": factor.levels.extend_constant(None, 1).gather(factor.codes[first_rows]),
-            "group": pl.Series([*group_names, None]).gather(groups[first_rows]),
+            "group": pl.Series([*group_names, None]).gather(groups),
             "row": pl.concat([piece.labels().cast(pl.String) for piece in rows]).gather(first_rows),
         }
     )

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,8 @@ _OPERATOR = re.compile(r"<=|>=|=<|=>|!=|==|<>|[=<>≤≥≠]")
 _SYNONYMS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "=<": "<=", "=>": ">="}
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBER = re.compile(r"[+\-−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+\-]?[0-9]+)?")
+# In doubt if that mark is not the table's decimal one, and the column runs into those thousands.
+_MAY_BE_THOUSANDS = re.compile(r"([+\-−]?[1-9][0-9]{0,2})[.,]([0-9]{3})")
 _DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 
 
@@ -113,10 +116,13 @@ def _compared(condition: Condition, table: TidyTable, place: str, has_numbers: b
             f'{place}: {condition.operator} needs a number or a date such as 2024-05-31, not "{value}". '
             "Use = or != for text, and one --where for each condition."
         )
-    return [
-        compare(_numbers(table, chunk, condition.column, has_numbers), _number(value))
-        for chunk in table.chunks
-    ]
+    numbers = partial(_numbers, table, column=condition.column, has_numbers=has_numbers)
+    mark = "," if table.decimal == "comma" else "."
+    if (parts := _MAY_BE_THOUSANDS.fullmatch(value)) and mark not in value:
+        whole, fraction = "".join(parts.groups()), mark.join(parts.groups())
+        if any((np.abs(numbers(chunk)) >= abs(_number(whole))).any() for chunk in table.chunks):
+            raise InputError(f"{place}: the mark in {value} may part thousands. Write {whole} or {fraction}.")
+    return [compare(numbers(chunk), _number(value)) for chunk in table.chunks]
 
 
 def _equal_numbers(condition: Condition, table: TidyTable, place: str) -> tuple[tuple[str, ...], list[Mask]]:

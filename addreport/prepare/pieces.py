@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ..common.arrays import Floats, Ints, Mask
 from ..common.progress import track
-from ..tidy import Chunk, TidyTable
+from ..tidy import BLANK, Chunk, TidyTable
 from .recipe import Recipe
 from .rows import Rows
 
@@ -21,6 +21,10 @@ class Piece(Protocol):
 
     @property
     def groups(self) -> Ints: ...
+
+    @property
+    def unpooled(self) -> Ints:
+        """The table's own codes of the groups."""
 
     @property
     def lines(self) -> Ints: ...
@@ -44,6 +48,10 @@ class ChunkRows(Struct, frozen=True):
     groups: Ints
     # The number in the table of the chunk's first row.
     first_row: int
+
+    @property
+    def unpooled(self) -> Ints:
+        return self.chunk.groups[self.chosen]
 
     @property
     def lines(self) -> Ints:
@@ -87,6 +95,19 @@ def chunk_rows(table: TidyTable, masks: Sequence[Mask], group_of_code: Ints) -> 
             pieces.append(ChunkRows(table, chunk, chosen, group_of_code[chunk.groups[chosen]], first_row))
         first_row += len(chosen)
     return pieces
+
+
+def numbered_within(pieces: Sequence[Piece], codes: Ints) -> Ints:
+    """For each row, the group within which its code names one unit, such as a tank.
+
+    Codes that recur across the groups were given afresh in each, and so in each member of a pool. Any others
+    name the same unit wherever they stand.
+    """
+    groups = np.concatenate([piece.groups for piece in pieces])
+    group_of_code = np.zeros(codes.max() + 2, groups.dtype)
+    group_of_code[codes] = groups
+    recur = ((group_of_code[codes] != groups) & (codes != BLANK)).any()
+    return np.concatenate([piece.unpooled for piece in pieces]) if recur else groups
 
 
 def loaders(

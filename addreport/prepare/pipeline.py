@@ -113,7 +113,7 @@ def _averaged(dataset: Dataset) -> Dataset:
     for column in columns:
         _check_filled(dataset, column, "--average")
     recipe = dataset.recipe
-    means = average(dataset.known, recipe, columns, dataset.groups)
+    means = average(dataset.known, recipe, columns, dataset.table.group_names)
     sizes = np.bincount(means.means.groups)
     if sizes.max() < 2:
         raise InputError(
@@ -122,7 +122,9 @@ def _averaged(dataset: Dataset) -> Dataset:
         )
     unknown: Sequence[Piece] = ()
     if dataset.unknown:
-        unknown = average(dataset.unknown, recipe.for_new_samples(), columns, dataset.groups).pieces()
+        unknown = average(
+            dataset.unknown, recipe.for_new_samples(), columns, dataset.table.group_names
+        ).pieces()
     replicates = np.bincount(means.unit_of_row)
     record = Averaging(name, dataset.row_count, len(replicates), int(replicates.min()), int(replicates.max()))
     return replace(

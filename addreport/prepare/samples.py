@@ -83,7 +83,7 @@ def read_samples(
     decisions = [*table.decisions, *screening.decisions()]
     account = account_for(table, recipe, [], pieces, decisions)
     if pieces and plan.averaged_by and table.factors.keys() >= set(plan.averaged_by):
-        pieces = average(pieces, recipe, plan.averaged_by, dataset.groups).pieces()
+        pieces = average(pieces, recipe, plan.averaged_by, table.group_names).pieces()
     return NewSamples(
         table,
         layout,
@@ -163,7 +163,7 @@ def _known_groups(table: TidyTable, dataset: Dataset) -> tuple[Ints, tuple[str, 
     group_of_key = {first.key(name): group for group, name in enumerate(dataset.groups)}
     for name, group in zip(first.names(), dataset.grouping.group_of_code.tolist(), strict=False):
         group_of_key[first.key(name)] = group
-    names = table.groups.names() if table.groups else []
+    names = table.group_names
     groups = [group_of_key.get(first.key(name), BLANK) for name in names]
     others = sorted(name for name, group in zip(names, groups, strict=True) if group == BLANK)
     return np.array([*groups, BLANK], dtype=np.int16), tuple(others)

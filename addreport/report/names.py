@@ -59,8 +59,7 @@ class DisplayNames:
         self._analysis, self._say, self._typesets = analysis, say, options.typeset_names
         dataset = analysis.dataset
         # Settings may well name a group or a column that this run leaves out.
-        in_file = dataset.table.groups.names() if dataset.table.groups else []
-        in_file = [*in_file, *(analysis.factor.levels if analysis.factor else ())]
+        in_file = [*dataset.table.group_names, *(analysis.factor.levels if analysis.factor else ())]
         groups = _matched(options.group_names, [*analysis.dataset.groups, *in_file], "--group-names", "group")
         variables = (*dataset.variables, *dataset.supplementary_variables)
         known = [*(variable.name for variable in variables), *dataset.table.columns]

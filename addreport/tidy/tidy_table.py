@@ -134,6 +134,11 @@ class TidyTable(Struct, frozen=True, dict=True):
         return np.concatenate([chunk.lines for chunk in self.chunks])
 
     @property
+    def group_names(self) -> list[str]:
+        """By code."""
+        return self.groups.names() if self.groups else []
+
+    @property
     def group_codes(self) -> Ints:
         return np.concatenate([chunk.groups for chunk in self.chunks])
 

@@ -119,3 +119,19 @@ def test_a_filter_may_name_the_rows_of_a_laboratory(tmp_path, options):
     added = pl.DataFrame({"site": ["LOD", "Blank"], **dict.fromkeys(VARIABLES, (0.1, 0.2))})
     pl.concat([STUDY, added], how="diagonal").write_csv(tmp_path / "data.csv")
     assert_same(run(tmp_path / "data.csv", **options), run())
+
+
+def test_a_mark_that_may_part_thousands_is_not_taken_for_a_decimal_one():
+    data = STUDY.with_columns(mass=pl.int_range(60) * 100.0 + 0.5)
+    with pytest.raises(InputError, match=r"Write 3500 or 3\.500"):
+        run(data, where="mass >= 3,500")
+    assert run(data, where="mass >= 3.500").n == 59
+    assert run(where="depth >= 1,500").n == STUDY.filter(depth >= 1.5).height
+
+
+@pytest.mark.parametrize(("tanks", "count"), [([1, 2, 3] * 3, 9), ([1, 2, 3, 1, 2, 3, 4, 5, 6], 6)])
+def test_a_pool_keeps_apart_the_units_that_were_numbered_afresh(tanks, count):
+    data = sample(n=36).with_columns(zone=np.repeat(list("ABC"), 12), tank=np.repeat(tanks, 4))
+    pool = {"AB": ["A", "B"]}
+    assert run(data, pool=pool, cluster="tank").design.cluster.count == count
+    assert len(set(run(data, pool=pool, average="tank").labels)) == count

@@ -6,6 +6,7 @@ from msgspec import Struct
 from ...common.arrays import Floats, Ints, distinct
 from ...errors import InputError, listing
 from ...prepare.dataset import Dataset
+from ...prepare.pieces import numbered_within
 from ...tidy import times_of
 from .design import Design, Units
 
@@ -52,7 +53,8 @@ def design_of(dataset: Dataset, columns: Columns) -> Design:
     if columns.block:
         block = units_of(dataset, columns.block)
     if columns.cluster:
-        cluster = within_groups(units_of(dataset, columns.cluster), groups)
+        units = units_of(dataset, columns.cluster)
+        cluster = within_groups(units, numbered_within(dataset.known, units.codes))
     if columns.serial:
         times = times_in(dataset, columns.serial)
         assert times is not None
