@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-# Whether the groups differ, how many axes are significant, which pairs differ, and where those axes point.
-Conclusion = Literal["groups", "axes", "pairs", "directions"]
+# Whether the groups differ, how many axes are significant, which pairs differ, where those axes point, how
+# the groups' means differ, and whether a second factor and its interaction have an effect.
+Conclusion = Literal["groups", "axes", "pairs", "directions", "means", "terms"]
 
 
 class Variant(Struct, frozen=True):

@@ -135,8 +135,13 @@ def _asks_the_same(main: Analysis, variant: Analysis) -> bool:
 
 def _changed(main: Analysis, variant: Analysis, agreement: Floats) -> tuple[Conclusion, ...]:
     """Axes are compared only between analyses of the same groups, and pairs only among shared groups."""
-    if main.inference.claims.differ != variant.inference.claims.differ:
-        return ("groups",)
+    first, second = main.inference.claims, variant.inference.claims
+    has_same_factor = main.dataset.plan.factor == variant.dataset.plan.factor
+    terms: tuple[Conclusion, ...] = ()
+    if has_same_factor and (first.factor, first.interaction) != (second.factor, second.interaction):
+        terms = ("terms",)
+    if first.differ != second.differ:
+        return ("groups", *terms)
     main_pools, variant_pools = main.dataset.steps.pooled, variant.dataset.steps.pooled
     shared = {
         name
@@ -145,7 +150,7 @@ def _changed(main: Analysis, variant: Analysis, agreement: Floats) -> tuple[Conc
     }
     changed: list[Conclusion] = []
     same_groups = len(shared) == len(main.dataset.groups) == len(variant.dataset.groups)
-    if same_groups and main.inference.claims.axes != variant.inference.claims.axes:
+    if same_groups and first.axes != second.axes:
         changed.append("axes")
     main_pairs, variant_pairs = (
         {frozenset(pair) for pair in analysis.inference.claims.pairs if shared.issuperset(pair)}
@@ -153,10 +158,32 @@ def _changed(main: Analysis, variant: Analysis, agreement: Floats) -> tuple[Conc
     )
     if main_pairs != variant_pairs:
         changed.append("pairs")
-    significant = min(main.inference.claims.axes, variant.inference.claims.axes)
+    significant = min(first.axes, second.axes)
     if same_groups and (agreement[:significant] < _SAME_DIRECTION).any():
         changed.append("directions")
-    return tuple(changed)
+    if main_pairs and variant_pairs and _likeness_of_means(main, variant, sorted(shared)) < _SAME_DIRECTION:
+        changed.append("means")
+    return (*changed, *terms)
+
+
+def _likeness_of_means(main: Analysis, variant: Analysis, groups: list[str]) -> float:
+    """The cosine between the two analyses' standardised differences among these groups, or NaN.
+
+    Scores can agree while the groups change places, and analyses of other rows have none to compare. It is
+    taken over the shared variables that differ in either, since the others would only add noise.
+    """
+    differing = {*main.inference.claims.variables, *variant.inference.claims.variables}
+    names = sorted(differing & {*main.dataset.names} & {*variant.dataset.names})
+
+    def differences(analysis: Analysis) -> Floats:
+        position = {name: j for j, name in enumerate(analysis.dataset.names)}
+        rows = [analysis.dataset.groups.index(group) for group in groups]
+        means = analysis.model.moments.barycentres[rows][:, [position[name] for name in names]]
+        return np.ravel(means - means.mean(0))
+
+    first, second = differences(main), differences(variant)
+    lengths = float(np.linalg.norm(first) * np.linalg.norm(second))
+    return float(first @ second) / lengths if lengths else np.nan
 
 
 class _Scores(NamedTuple):

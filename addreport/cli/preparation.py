@@ -12,6 +12,8 @@ _CHANGES = {
     "axes": "the number of significant axes",
     "pairs": "which pairs differ",
     "directions": "the direction of an axis",
+    "means": "how the groups' means differ",
+    "terms": "whether the second factor or its interaction has an effect",
 }
 
 

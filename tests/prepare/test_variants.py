@@ -136,3 +136,33 @@ def test_resolved_choices_ignore_a_column_that_is_added_later():
     assert choices == {"group": "zone", "id": "site", "variables": ["x1", "x2", "x3"]}
     grown = sample().with_columns(x4=pl.col("x1") ** 2, operator=pl.Series(["a", "b"] * 15))
     np.testing.assert_array_equal(analyse(grown, **choices).eigenvalues, first.eigenvalues)
+
+
+def two_seasons(wet, dry):
+    """With these shifts of the second group in three variables."""
+    groups, is_dry = np.arange(120) % 2, np.arange(120) >= 90
+    values = np.random.default_rng(0).normal(size=(120, 3))
+    values += groups[:, None] * np.where(is_dry[:, None], dry, wet)
+    return pl.DataFrame(values, list("abc")).with_columns(
+        zone=np.array(["N", "S"])[groups], season=np.where(is_dry, "dry", "wet")
+    )
+
+
+@pytest.mark.parametrize(
+    ("dry", "where", "changed"),
+    [
+        ([-3, 0, 0], (), ("directions", "means")),
+        ([0, 3, 0], "season = wet", ("means",)),
+        ([3, 0, 0], "season = wet", ()),
+    ],
+)
+def test_groups_that_change_places_or_variables_do_not_stand(dry, where, changed):
+    variants = {"dry": {"where": "season = dry"}}
+    result = analyse(two_seasons([3, 0, 0], dry), "zone", where=where, independent=True, variants=variants)
+    assert result.variants[0].changed == changed
+
+
+def test_a_lost_interaction_does_not_stand():
+    data = two_seasons([3, 0, 0], [3, 4, 0])
+    result = analyse(data, "zone", factor="season", variants={"without b": {"drop": ["b"]}})
+    assert result.claims.interaction and "terms" in result.variants[0].changed
