@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ...common.arrays import Floats, Ints, ReadOnly, add_by_code
 from ...common.parallel import in_parallel
+from ...prepare.rows import Rows
 from ..model.axes import NULL_EIGENVALUE
 from ..model.model import Specification, fit
 from ..model.moments import moments_of
@@ -82,10 +83,11 @@ def refitted_barycentres(study: Study) -> Barycentres:
     """By fitting the model to the adjusted values under each assignment of the groups."""
     rows, r = replace(study.rows, covariates=study.rows.covariates[:0]), study.r
     unit_of_row = rows.clusters if study.design.cluster else slice(None)
-    specification = Specification(method=study.specification.method)
+    specification, (of_groups, of_rows) = Specification(method=study.specification.method), _weights(rows)
 
     def of_one(groups: Ints) -> Floats:
-        model = fit(moments_of(replace(rows, groups=groups[unit_of_row]), r), specification)
+        own = groups[unit_of_row]
+        model = fit(moments_of(replace(rows, groups=own, weights=of_groups[own] * of_rows), r), specification)
         between = model.moments.between @ model.axes.coefficients
         return np.pad(between, ((0, 0), (0, r - between.shape[1])))
 
@@ -96,7 +98,8 @@ def summed_barycentres(study: Study) -> Barycentres:
     """The same for a basis that stays as it is. Only C changes, since V does not depend on the groups."""
     rows, r, model = study.rows, study.r, study.model
     values = np.linalg.solve(np.linalg.cholesky(model.in_basis.total()), model.basis.of(rows.values.T).T)
-    sums = np.vstack([values, np.ones(len(rows))]) * rows.weights / rows.weights.sum()
+    of_groups, of_rows = _weights(rows)
+    sums = np.vstack([values, np.ones(len(rows))]) * of_rows
     if study.design.cluster:
         by_row, sums = sums, np.zeros((len(sums), rows.clusters.max() + 1))
         add_by_code(sums, rows.clusters, by_row)
@@ -107,9 +110,17 @@ def summed_barycentres(study: Study) -> Barycentres:
         by_group = (indicators.reshape(-1, len(by_unit)).astype(float) @ by_unit).reshape(
             len(assignments), r, -1
         )
-        return np.asarray(by_group[..., :-1] / np.sqrt(by_group[..., -1:]))
+        means, masses = by_group[..., :-1] / by_group[..., -1:], by_group[..., -1:] * of_groups[:, None]
+        shares = masses / masses.sum(1, keepdims=True)
+        return np.asarray((means - (shares * means).sum(1, keepdims=True)) * np.sqrt(shares))
 
     return of_all
+
+
+def _weights(rows: Rows) -> tuple[Floats, Floats]:
+    """Each group's mean weight, which stays with the group; and each row's share of that, which moves."""
+    of_groups = np.bincount(rows.groups, rows.weights) / np.bincount(rows.groups)
+    return of_groups, rows.weights / of_groups[rows.groups]
 
 
 def eigenvalues_of(between: Floats) -> Floats:
