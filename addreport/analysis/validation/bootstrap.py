@@ -10,7 +10,7 @@ from ...common.arrays import Floats, Ints, ReadOnly
 from ...common.progress import track
 from ...errors import InputError
 from ..f_tests import LEVEL
-from ..model.basis import Fixed, independent
+from ..model.basis import Components, Fixed, independent
 from ..model.model import fit
 from ..model.moments import moments_of
 from ..study.study import Study
@@ -32,6 +32,9 @@ class Bootstrap(ReadOnly, frozen=True):
 def bootstrap(study: Study, eigenvalues: Floats, resamples: int, seed: int) -> Bootstrap:
     """Symmetric intervals for the correlations, on Fisher's scale z = atanh r (Hall 1988).
 
+    The error in an axis draws its strong correlations towards 0, where that scale would hardly reach back.
+    So the end away from 0 goes at least as far as the same interval for r itself, by addreport's own rule.
+
     Each resampled axis takes the sign that makes its scores agree with the original ones. It is not
     rotated, since an axis that turns freely has uncertain correlations.
     """
@@ -50,16 +53,27 @@ def bootstrap(study: Study, eigenvalues: Floats, resamples: int, seed: int) -> B
         )
     # The resamples scatter about the sample's own correlations, which are not quite those of all n rows.
     own = _correlations(study, np.ones(m, int))
-    z, centre = _fisher(axes.correlations), _fisher(axes.correlations if own is None else own)
-    half = np.quantile(np.abs(_fisher(np.array(found)) - centre), 1 - LEVEL, axis=0)
-    if study.sample.has_whole_units:
-        # All n rows would scatter less than a sample of them does.
-        half *= np.sqrt(m / study.dataset.n)
+    drawn, centre = np.array(found), axes.correlations if own is None else own
+    on_z, on_r = (
+        np.quantile(np.abs(scale(drawn) - scale(centre)), 1 - LEVEL, axis=0) * _widening(study)
+        for scale in (_fisher, np.asarray)
+    )
+    sign, size = np.where(axes.correlations < 0, -1, 1), np.abs(axes.correlations)
+    inner = np.tanh(_fisher(size) - on_z)
+    outer = np.maximum(np.tanh(_fisher(size) + on_z), np.minimum(size + on_r, 1))
+    return Bootstrap(len(found), m, eigenvalues, np.sort(np.stack([sign * inner, sign * outer], axis=-1)))
+
+
+def _widening(study: Study) -> float:
+    # All n rows would scatter less than a sample of them does.
+    factor = np.sqrt(len(study.rows) / study.dataset.n) if study.sample.has_whole_units else 1
     if units := study.design.units:
         # Resampling a few units understates their variance, and ignores that it is itself estimated.
         df = max(units.count - (1 if study.design.block else study.r), 1)
-        half *= np.sqrt(units.count / df) * special.stdtrit(df, 1 - LEVEL / 2) / special.ndtri(1 - LEVEL / 2)
-    return Bootstrap(len(found), m, eigenvalues, np.tanh(np.stack([z - half, z + half], axis=-1)))
+        factor *= (
+            np.sqrt(units.count / df) * special.stdtrit(df, 1 - LEVEL / 2) / special.ndtri(1 - LEVEL / 2)
+        )
+    return float(factor)
 
 
 def _fisher(correlations: Floats) -> Floats:
@@ -78,7 +92,10 @@ def _correlations(study: Study, times: Ints) -> Floats | None:
     """p × t, for each row drawn so many times; None if those rows are too few for the variables."""
     original, t = study.model.axes, len(study.model.axes.eigenvalues)
     rows = replace(study.rows, counts=times).take(times > 0)
-    model = fit(moments_of(rows, study.r), replace(study.specification, method=Fixed(study.model.basis)))
+    specification = study.specification
+    if not isinstance(specification.method, Components):
+        specification = replace(specification, method=Fixed(study.model.basis))
+    model = fit(moments_of(rows, study.r), specification)
     if not independent(model.in_basis.within()).all() or len(model.axes.eigenvalues) < t:
         return None
     correlations = model.axes.correlations[:, :t]
