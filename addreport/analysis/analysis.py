@@ -127,6 +127,7 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
         yardstick = linear_rule(
             moments.means, moments.within() * moments.n / moments.df, model.priors, moments.sizes
         )
+    scaling, stretch = options.scaling or "total", folded.stretch if folded and not yardstick else 1.0
     return Analysis(
         options,
         dataset,
@@ -135,7 +136,7 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
         tested.factor,
         models.selection,
         model,
-        Geometry(dataset, model, options.scaling or "total", placing.individuals, correlations, yardstick),
+        Geometry(dataset, model, scaling, placing.individuals, correlations, yardstick, stretch),
         Description(analysed, prepared, tested.factor),
         inference,
         validate(analysed, placing, folded if refits else None, inference.group_tests, outliers),

@@ -85,14 +85,16 @@ def score_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:
         placed = analysis.model.place(rows)
         identity = _Identity(rows.labels(), rows.lines, rows.groups, is_new=False)
         left_out = None if held_out is None else held_out[rows.places]
-        distances, posteriors = rule.distances(placed.whitened), analysis.validation.posteriors(rows)
-        found = _Found(placed.coordinates, distances, rule.is_far(distances), left_out, posteriors)
+        distances = rule.distances(placed.whitened)
+        allocated = (rule.allocate(distances), rule.posteriors(distances), rule.is_far(distances))
+        found = _Found(placed.coordinates, *allocated, left_out, analysis.validation.posteriors(rows))
         return _frame(analysis, identity, found)
 
     identity = _Identity(new.names, new.lines, new.known, is_new=True)
     coordinates = (new.coordinates / analysis.geometry.scale).T
     unknown = np.full(new.distances.T.shape, np.nan)
-    last = _frame(analysis, identity, _Found(coordinates, new.distances.T, new.far, None, unknown))
+    found = _Found(coordinates, new.allocation, new.posteriors.T, new.far, None, unknown)
+    last = _frame(analysis, identity, found)
     return chain(analysis.dataset.map("Exporting", own), [last])
 
 
@@ -105,9 +107,11 @@ class _Identity(NamedTuple):
 
 
 class _Found(NamedTuple):
-    # t × m, of unit total variance; and r × m.
+    # t × m, of unit total variance.
     coordinates: Floats
-    distances: Floats
+    allocation: Ints
+    # r × m.
+    posteriors: Floats
     far: Mask
     # By the rule fitted without each.
     left_out: Ints | None
@@ -115,21 +119,20 @@ class _Found(NamedTuple):
 
 
 def _frame(analysis: Analysis, rows: _Identity, found: _Found) -> pl.DataFrame:
-    rule, count = analysis.model.rule, len(rows.lines)
-    coordinates, distances, left_out = found.coordinates, found.distances, found.left_out
+    count, coordinates, left_out = len(rows.lines), found.coordinates, found.left_out
     own = analysis.dataset.group_values
     are_numbers = set(map(type, own)) in ({int}, {float}, {bool})
     # The last name, which a code of −1 picks, is empty.
     names = pl.Series([*(own if are_numbers else analysis.dataset.groups), None])
     scaled, cosines = coordinates * analysis.geometry.scale[:, None], cos2(coordinates.T).T
-    posteriors = {"posterior": rule.posteriors(distances), "posterior_loo": found.posteriors_left_out}
+    posteriors = {"posterior": found.posteriors, "posterior_loo": found.posteriors_left_out}
     return pl.DataFrame(
         {
             "label": rows.labels.cast(pl.String),
             "line": rows.lines.astype(np.int64),
             "supplementary": np.full(count, rows.is_new),
             "group": names.gather(rows.groups),
-            "allocated": names.gather(rule.allocate(distances)),
+            "allocated": names.gather(found.allocation),
             "allocated_loo": names.clear(count) if left_out is None else names.gather(left_out),
             "far": found.far,
             **{f"axis_{k}": values for k, values in enumerate(scaled, 1)},

@@ -29,6 +29,9 @@ _PART_OF_CONTRAST = 0.25
 # past 25: the other variables explain over 96% of that variable's variance within groups.
 _INFLATED = 5.0
 _MOST_VARIABLES = 6
+# A variable stands against the overall test only with this p after Bonferroni's adjustment, which adds little
+# to that test's false claims.
+_PLAINLY = 0.005
 
 
 class Sides(Struct, frozen=True):
@@ -162,3 +165,10 @@ def _marked(basis: Literal["correlation", "contrast"], numbers: Floats, bound: f
     ranked = [int(j) for j in largest(np.abs(numbers), _MOST_VARIABLES) if abs(numbers[j]) >= bound]
     sides = Sides([j for j in ranked if numbers[j] > 0], [j for j in ranked if numbers[j] < 0])
     return Meaning(basis, sides, ranked)
+
+
+def missed_variables(analysis: Analysis) -> list[int]:
+    """Those that plainly differ where the overall test, which spreads its power over all, finds nothing."""
+    claims = analysis.inference.claims
+    p = claims.variable_tests.p
+    return [] if claims.differ else [j for j in np.argsort(p).tolist() if p[j] * len(p) < _PLAINLY]

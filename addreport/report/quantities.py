@@ -314,6 +314,7 @@ _ALLOCATION = [
     _stored("supplementary_confusion", "test_set.table"),
     Quantity("test_set.n", "testset.n", "tally"),
     Quantity("test_set.hits", "testset.hits", "count"),
+    Quantity(lambda a: a.test_set and a.supplementary.far_hits, "testset.far", "tally"),
     Quantity("test_set.hit_rate", "testset.rate", "percent", "supplementary_hit_rate"),
     Quantity("test_set.chance_rate", "testset.chance", "percent"),
     Quantity("test_set.balanced_rate", "testset.balanced", "percent"),

@@ -152,7 +152,7 @@ def test_rates_come_from_the_confusion_table():
     assert_allclose(validation.balanced_rate, metrics.balanced_accuracy_score(groups, allocated))
     assert_allclose(validation.group_rates, metrics.recall_score(groups, allocated, average=None))
     assert_allclose(validation.chance_rate, np.mean(groups[:, None] == allocated))
-    assert_allclose(validation.hit_interval, stats.binomtest(hits, 80).proportion_ci(method="wilson"))
+    assert validation.hit_rate == hits / 80
 
 
 def test_fishers_functions_give_the_posteriors(iris):

@@ -108,7 +108,10 @@ def test_rows_given_again_as_new_samples_land_where_they_did(options):
     assert result.variables == (("x1",) if options else tuple(VARIABLES))
     assert_allclose(result.supplementary.coordinates, result.individual_coordinates, atol=1e-9)
     assert_allclose(result.predict(frame).coordinates, result.individual_coordinates, atol=1e-9)
-    assert_array_equal(result.supplementary_confusion, result.validation.confusion)
+    # A new sample's allocation ignores its imputed cells.
+    is_complete = np.isfinite(frame.select(result.variables).to_numpy()).all(1)
+    fitted = result.scores()["allocated"].to_numpy()[: len(frame)]
+    assert_array_equal(np.array(result.supplementary.groups)[is_complete], fitted[is_complete])
     assert json.loads(results_json(result.analysis))["supplementary_n"] == len(frame)
 
 

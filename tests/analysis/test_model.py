@@ -1,6 +1,7 @@
 """The one fit, and the exact shortcuts against it."""
 
 import numpy as np
+import polars as pl
 import pytest
 from msgspec.structs import replace
 from numpy.testing import assert_allclose
@@ -55,7 +56,7 @@ def test_taking_a_fold_out_of_the_moments_equals_fitting_the_rest(is_quadratic):
     downdated = fit((whole if is_quadratic else whole.pooled()).without([rows.take(out)]), specification)
     refitted = fit(moments_of(rows.take(~out), 3), specification)
     assert_allclose(downdated.axes.coefficients, refitted.axes.coefficients)
-    assert_allclose(downdated.distances_as_measured(rows), refitted.distances_as_measured(rows))
+    assert_allclose(downdated.as_measured(rows).for_allocation, refitted.as_measured(rows).for_allocation)
 
 
 @pytest.mark.parametrize("is_quadratic", [False, True])
@@ -65,10 +66,10 @@ def test_the_rank_one_update_equals_fitting_without_the_individual(is_quadratic)
         Specification(is_quadratic=is_quadratic, priors=np.array([0.2, 0.3, 0.5])),
     )
     model = fit(moments_of(rows, 3), specification)
-    by_formula = left_out_distances(model, model.distances_as_measured(rows), rows.groups, rows.weights)
+    by_formula = left_out_distances(model, model.as_measured(rows).for_allocation, rows.groups, rows.weights)
     for i in range(len(rows)):
         without = fit(moments_of(rows.take(np.arange(len(rows)) != i), 3), specification)
-        expected = without.rule.posteriors(without.distances_as_measured(rows))[:, i]
+        expected = without.rule.posteriors(without.as_measured(rows).for_allocation)[:, i]
         assert_allclose(model.rule.posteriors(by_formula)[:, i], expected, atol=1e-9)
 
 
@@ -78,7 +79,7 @@ def test_a_row_with_gaps_is_allocated_by_the_density_of_its_measured_variables(i
     rows, gaps = Rows.of(values.T, groups), np.random.default_rng(0).random((4, 60)) < 0.4
     gaps[0] = False
     model = fit(moments_of(rows, 3), Specification(is_quadratic=is_quadratic))
-    found = model.rule.posteriors(model.distances_as_measured(replace(rows, gaps=gaps)))
+    found = model.rule.posteriors(model.as_measured(replace(rows, gaps=gaps)).for_allocation)
     own = [values[groups == g] for g in range(3)]
     pooled = sum(np.cov(some.T) * (len(some) - 1) for some in own) / 57
     for row, has, posteriors in zip(values, ~gaps.T, found.T, strict=True):
@@ -92,7 +93,8 @@ def test_a_row_with_gaps_is_allocated_by_the_density_of_its_measured_variables(i
 
 def test_permuting_the_sums_equals_fitting_each_permutation():
     frame = sample(3, 30, 4, 3)
-    study = analyse(frame, weights=np.linspace(1, 2, 30), permutations=0).analysis.inference.analysed
+    weights = frame.select(w=pl.int_range(1, pl.len() + 1).over("zone") / (pl.len().over("zone") + 1))["w"]
+    study = analyse(frame, weights=weights, permutations=0).analysis.inference.analysed
     assignments = np.random.default_rng(0).permuted(np.tile(study.rows.groups, (5, 1)), axis=1)
     ways = (permutation.summed_barycentres, permutation.refitted_barycentres)
     assert_allclose(*(permutation.eigenvalues_of(way(study)(assignments)) for way in ways), atol=1e-12)

@@ -34,6 +34,8 @@ class Geometry(ReadOnly, frozen=True, eq=False, dict=True):
     supplementary_correlations: Floats
     # For shrunken axes, which only the fitted rows lie close on: the groups as they lie when held out.
     held_out: Rule | None = None
+    # Otherwise, what a new sample's D² is divided by to allow for clusters, blocks and covariates.
+    stretch: float = 1.0
 
     @property
     def scale(self) -> Floats:

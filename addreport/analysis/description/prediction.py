@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from ...common.arrays import Floats, Ints, Mask, ReadOnly
 from ...prepare.rows import Rows, clean_labels
@@ -40,6 +42,11 @@ class Prediction(ReadOnly, frozen=True, dict=True):
     def far(self) -> Mask:
         return self.typicality < FAR_LEVEL
 
+    @property
+    def far_hits(self) -> int:
+        """How many of those are nearest to their own group all the same."""
+        return int((self.far & (self.allocation == self.known)).sum())
+
 
 class Allocations(tuple[Any, ...]):
     """A tuple that is compared row by row with a list, an array or a series, as a classifier's answer is."""
@@ -58,29 +65,30 @@ class Allocations(tuple[Any, ...]):
 
 
 def predict(geometry: Geometry, batches: Iterable[Rows]) -> Prediction:
-    """The batches come from the dataset's recipe."""
-    model, rule, scale = geometry.model, geometry.model.rule, geometry.scale
-    names = [pl.Series("label", dtype=pl.String)]
-    lines: list[Ints] = [np.zeros(0, int)]
-    known: list[Ints] = [np.zeros(0, int)]
-    coordinates: list[Floats] = [np.zeros((len(scale), 0))]
-    parts: list[Floats] = [np.zeros((len(rule.priors), 0))]
-    for batch in batches:
-        placed = model.place(batch)
-        names.append(batch.labels().cast(pl.String))
-        lines.append(batch.lines)
-        known.append(batch.groups)
-        coordinates.append(placed.coordinates)
-        parts.append(rule.distances(placed.whitened))
-    distances, scores, held_out = np.hstack(parts), np.hstack(coordinates), geometry.held_out
+    """The batches come from the dataset's recipe. Imputed cells place a sample, and do not allocate it."""
+    model, rule, held_out = geometry.model, geometry.model.rule, geometry.held_out
+    nobody = Rows.of(np.zeros((len(model.means), 0)), np.zeros(0, int))
+    nobody = replace(nobody, covariates=np.zeros((model.specification.covariates, 0)))
+    names, parts = [], []
+    for rows in chain([nobody], batches):
+        scores, measured = model.place(rows).coordinates, model.as_measured(rows)
+        if held_out:
+            typicality = held_out.typicality(held_out.distances(scores))
+        else:
+            typicality = rule.typicality(measured.distances / geometry.stretch, measured.dimensions)
+        names.append(rows.labels().cast(pl.String))
+        parts.append(
+            (rows.lines, rows.groups, scores, measured.distances, measured.for_allocation, typicality)
+        )
+    lines, known, scores, distances, for_allocation, typicality = map(np.hstack, zip(*parts, strict=True))
     return Prediction(
         pl.concat(names),
         geometry.dataset.group_values,
-        np.concatenate(lines),
-        np.concatenate(known),
-        scores.T * scale,
-        rule.allocate(distances),
-        rule.posteriors(distances).T,
+        lines,
+        known,
+        scores.T * geometry.scale,
+        rule.allocate(for_allocation),
+        rule.posteriors(for_allocation).T,
         distances.T,
-        held_out.typicality(held_out.distances(scores)) if held_out else rule.typicality(distances),
+        typicality,
     )

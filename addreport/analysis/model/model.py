@@ -14,7 +14,7 @@ from .adjustment import Adjustment, adjusted
 from .axes import Axes, Canonical, canonical, oriented_axes
 from .basis import AllVariables, Basis, Method
 from .moments import Moments
-from .rule import Rule, linear_rule, quadratic_rule
+from .rule import Measured, Rule, linear_rule, quadratic_rule
 
 # A spread this small beside the mean is rounding, and so is a variance this small after an adjustment.
 ROUNDING = 1e-14
@@ -180,12 +180,12 @@ class Model(Struct, frozen=True, eq=False, dict=True):
         distances += placed.off_axes * rule.roots[0] ** 2
         return distances
 
-    def distances_as_measured(self, rows: Rows) -> Floats:
-        """r × m, for the rule. Imputed cells are ignored, if the basis is made of variables."""
+    def as_measured(self, rows: Rows) -> Measured:
+        """For the rule. Imputed cells are ignored, if the basis is made of variables."""
         whitened, variables = self.whitened(rows), self.basis.variables
         if variables is None or not rows.gaps.any():
-            return self.rule.distances(whitened)
-        return self.rule.distances_as_measured(whitened, self.canonical.vectors.T, rows.gaps[variables])
+            return Measured(self.rule.distances(whitened), 0.0, np.full(len(rows), self.rule.k))
+        return self.rule.as_measured(whitened, self.canonical.vectors.T, rows.gaps[variables])
 
     def _centred(self, rows: Rows, variables: Ints | slice = slice(None)) -> Floats:
         centred = rows.values - self.means[variables, None]

@@ -1,6 +1,7 @@
 """The Gaussian rule of allocation. Matrices have a row for each of the r groups."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -52,14 +53,15 @@ class Rule(ReadOnly, frozen=True):
         distances *= root**2
         return np.asarray(np.maximum(distances, 0, out=distances))
 
-    def distances_as_measured(self, points: Floats, directions: Floats, gaps: Mask) -> Floats:
-        """As distances, by the marginal density of each point's measured variables.
+    def as_measured(self, points: Floats, directions: Floats, gaps: Mask) -> "Measured":
+        """By the marginal density of each point's measured variables.
 
         directions, k × p, say how each variable moves a point, and gaps, p × m, which were not measured.
         With Θ the inverse of the variables' covariance, e the residual and u the gaps, D² loses
-        (Θe)ᵤᵀ Θᵤᵤ⁻¹ (Θe)ᵤ, and ln|S| gains ln|Θᵤᵤ|, which is added here.
+        (Θe)ᵤᵀ Θᵤᵤ⁻¹ (Θe)ᵤ, and ln|S| gains ln|Θᵤᵤ|.
         """
         distances = self.distances(points)
+        gains = np.zeros(distances.shape)
         for position, root in enumerate(self.roots):
             groups = slice(None) if self.is_linear else slice(position, position + 1)
             spread = np.dot(root, directions)
@@ -70,9 +72,9 @@ class Rule(ReadOnly, frozen=True):
             for rows, unknown in _by_number_of_gaps(gaps, len(self.centres)):
                 blocks = precision[unknown[:, :, None], unknown[:, None, :]]
                 pulls = of_points[unknown, rows[:, None], None] - of_centres[unknown]
-                explained = (pulls * np.linalg.solve(blocks, pulls)).sum(1).T
-                distances[groups, rows] += np.linalg.slogdet(blocks)[1] - explained
-        return distances
+                distances[groups, rows] -= (pulls * np.linalg.solve(blocks, pulls)).sum(1).T
+                gains[groups, rows] = np.linalg.slogdet(blocks)[1]
+        return Measured(np.maximum(distances, 0), gains, np.maximum(self.k - gaps.sum(0), 1))
 
     def costs(self, distances: Floats) -> Floats:
         """−2 ln(prior × density), less a constant."""
@@ -90,20 +92,40 @@ class Rule(ReadOnly, frozen=True):
         odds = np.exp((costs.min(0) - costs) / 2)
         return np.asarray(odds / odds.sum(0))
 
-    def typicality(self, distances: Floats) -> Floats:
+    def typicality(self, distances: Floats, dimensions: Ints | None = None) -> Floats:
         """For a new sample, the largest chance over the groups that a member lies as far out."""
-        scale, df2 = self._to_f()
-        return np.asarray(special.fdtrc(self.k, df2[:, None], distances * scale[:, None]).max(0))
+        k = self.k if dimensions is None else dimensions
+        scale, df2 = self._to_f(k)
+        return np.asarray(special.fdtrc(k, df2, distances * scale).max(0))
+
+    def limits(self, share: float) -> Floats:
+        """For each group, the D² within which this share of its new members lie."""
+        scale, df2 = self._to_f(self.k)
+        return np.asarray(special.fdtri(self.k, df2, share) / scale)[:, 0]
 
     def is_far(self, distances: Floats) -> Mask:
         """Whether the typicality is under FAR_LEVEL, without computing it."""
-        scale, df2 = self._to_f()
-        return np.asarray((distances > (special.fdtri(self.k, df2, 1 - FAR_LEVEL) / scale)[:, None]).all(0))
+        return np.asarray((distances > self.limits(1 - FAR_LEVEL)[:, None]).all(0))
 
-    def _to_f(self) -> tuple[Floats, Floats]:
-        """What turns a new member's D² into Hotelling's F on k and df − k + 1, and the latter."""
-        df2 = self.df - self.k + 1
-        return self.sizes / (self.sizes + 1) * df2 / (self.k * self.df), df2
+    def _to_f(self, k: int | Ints) -> tuple[Floats, Floats]:
+        """By group: what turns a new member's D² into Hotelling's F on k and df − k + 1, and the latter."""
+        sizes, df = self.sizes[:, None], self.df[:, None]
+        df2 = df - k + 1
+        return sizes / (sizes + 1) * df2 / (k * df), df2
+
+
+class Measured(NamedTuple):
+    """Of m points, without their imputed cells."""
+
+    # r × m: each D², and what ln|S| gains by the gaps.
+    distances: Floats
+    gains: Floats | float
+    # The k of each point.
+    dimensions: Ints
+
+    @property
+    def for_allocation(self) -> Floats:
+        return self.distances + self.gains
 
 
 def linear_rule(centres: Floats, covariance: Floats | float, priors: Floats, sizes: Floats) -> Rule:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ...common.arrays import Floats, Ints, ReadOnly, members, squared_lengths
 from ...common.progress import track
 from ...prepare.rows import Reader, changed, joined, reader_of
+from ..model.rule import Measured, Rule
 from ..model.shrinkage import Shrunk
 from ..study.sample import summed_by
 from ..study.study import Study
@@ -21,6 +22,8 @@ _MOST_UNITS, _MOST_WORK = 3000, 2e9
 _FEW_UNITS = 200
 # Numbers held in memory. Beyond, each fold reads the rows again.
 _MOST_CELLS = 5_000_000
+# Held-out distances are compared with Hotelling's law at this quantile. Outliers would move a higher one.
+_MATCHED = 0.75
 
 
 class Folded(ReadOnly, frozen=True):
@@ -32,6 +35,8 @@ class Folded(ReadOnly, frozen=True):
     # If the basis is made of variables: the share of the folds that each was in.
     chosen: Floats
     plane: CrossValidation | None
+    # How many times the D² of a new member exceeds what independent rows would give it.
+    stretch: float
 
 
 def needs_refitting(tested: Study) -> bool:
@@ -60,6 +65,8 @@ def hold_out(study: Study, plane: HeldOutPlane | None) -> Folded:
 
     refit, allocation, is_defined = refitter(study, read, m), np.zeros(m, np.int16), True
     posteriors, chosen = np.zeros((study.r, m)), np.zeros(starting_width(study))
+    is_dependent = bool(units or study.dataset.covariates)
+    excesses: list[Floats] = [np.zeros(0)]
     for number, fold in track(folds, "Validating", len(folds)):
         model = refit(fold)
         if plane:
@@ -68,16 +75,27 @@ def hold_out(study: Study, plane: HeldOutPlane | None) -> Folded:
             chosen[model.basis.variables] += 1
         is_defined = is_defined and 0 < model.basis.k <= model.df
         for rows in fold() if is_defined else ():
-            distances = model.distances_as_measured(rows)
+            measured = model.as_measured(rows)
+            distances = measured.for_allocation
             allocation[rows.places] = model.rule.allocate(distances)
             posteriors[:, rows.places] = model.rule.posteriors(distances)
+            if is_dependent:
+                excesses.append(_excesses(model.rule, measured, rows.groups))
     return Folded(
         allocation if is_defined else None,
         posteriors if is_defined else None,
         None if one_by_one or not is_defined else FOLDS,
         chosen / len(folds),
         plane.result(len(folds)) if plane else None,
+        max(float(np.quantile(ratios, _MATCHED)), 1.0) if len(ratios := np.concatenate(excesses)) else 1.0,
     )
+
+
+def _excesses(rule: Rule, measured: Measured, groups: Ints) -> Floats:
+    """Each complete row's D² to its own group, over what a share _MATCHED of independent ones would reach."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratios = measured.distances[groups, np.arange(len(groups))] / rule.limits(_MATCHED)[groups]
+    return np.asarray(ratios[np.isfinite(ratios) & (measured.dimensions == rule.k)])
 
 
 def _is_affordable(study: Study, count: int) -> bool:

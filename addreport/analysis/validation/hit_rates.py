@@ -17,6 +17,10 @@ from .folds import Folded
 from .leave_one_out import left_out_distances
 from .proportions import FOR_REFITTING, rate_interval, wilson
 
+# Under this F of Wilks' test, over a tenth of the separation is noise, and Wilson's interval covers only
+# 85% to 93% of the time.
+_STEADY_F = 10
+
 
 class Confusion(ReadOnly, frozen=True):
     """r × r counts, with the true group by row and the allocated one by column."""
@@ -76,6 +80,8 @@ class Validation(ReadOnly, frozen=True):
     resubstituted: Confusion
     held_out: Confusion | None
     hit_interval: tuple[float, float] | None
+    # Whether that interval allows for a rule that changes much with the rows it is fitted to.
+    is_unsteady: bool
     left_out: Literal["individual", "cluster", "block"]
     # None if they were left out one at a time.
     folds: int | None
@@ -140,10 +146,11 @@ def validate(
     groups, counts = dataset.group_codes(), dataset.row_counts()
     leaked = leaked_share(analysed, tests.joint) if dataset.covariates else 0.0
     tally = partial(confusion_of, r=analysed.r, counts=counts if dataset.counts else None, leaked=leaked)
+    is_unsteady = tests.study.basis_uses_groups or not tests.wilks().f[0] >= _STEADY_F
     allocation, held_out, interval = folded.allocation if folded else placing.left_out, None, None
     if allocation is not None:
         held_out = tally(groups, allocation)
-        inflation = FOR_REFITTING if tests.study.basis_uses_groups else 1
+        inflation = FOR_REFITTING if is_unsteady else 1
         interval = wilson(held_out.hit_rate, held_out.n / inflation)
         if design.units:
             interval = rate_interval(allocation == groups, counts, design.units.codes, inflation)
@@ -151,6 +158,7 @@ def validate(
         tally(groups, placing.allocated),
         held_out,
         interval,
+        is_unsteady,
         "block" if design.block else "cluster" if design.cluster else "individual",
         folded.folds if folded else None,
         outliers,

@@ -44,6 +44,8 @@ def _verdict(context: Context) -> list[Sentence]:
     if claims.axis_tests.method == "untested":
         return [say.sentence("verdict.untested", "wilks")]
     on = say("verdict.on_candidates") if context.analysis.selection else ()
+    if context.analysis.options.components:
+        on = say("verdict.on_components", count=context.live["components"])
     if claims.components:
         on = say("verdict.on_components", count=context.live["test.components"])
     key = "verdict.differ" if claims.differ else "verdict.same"

@@ -18,8 +18,8 @@ from .draft import Draft
 # The short methods leave out the first of these, and have the language's [brief] words for the second.
 _DETAILS = word_set(
     "matrices axes total within read read_within original_units capped pca independent level levels holm "
-    "paired corrected_design floor distance_interval rates widened doubled leaked as_measured auc unskewed "
-    "spread_of_cells within_cells imputed_pairs"
+    "paired corrected_design floor distance_interval rates unweighted widened doubled leaked stretched "
+    "as_measured auc unskewed spread_of_cells within_cells imputed_pairs"
 )
 _SHORTENED = word_set(
     "reference overall in_sequence tested_components spread_alike spread_unequal classical_pairs corrected "
@@ -227,7 +227,9 @@ def _allocation(context: Context) -> Iterator[_Step]:
     if context.dataset.steps.has_imputed and not analysis.options.components:
         yield _Step("as_measured")
     yield _Step("rates", interval=year_of("wilson1927"), kappa=year_of("cohen1960"))
-    if analysis.selection or context.is_shrunk:
+    if analysis.dataset.weights:
+        yield _Step("unweighted")
+    if validation.is_unsteady:
         yield _Step("doubled")
     if context.options.roc:
         yield _Step("auc", cite=cite("delong1988", *(["obuchowski1997"] if analysis.design.units else [])))
@@ -235,6 +237,8 @@ def _allocation(context: Context) -> Iterator[_Step]:
         yield _Step("widened")
     if analysis.model.adjustment:
         yield _Step("leaked")
+    if analysis.geometry.stretch > 1 and len(analysis.supplementary.lines):
+        yield _Step("stretched")
 
 
 def _checks(context: Context) -> Iterator[_Step]:

@@ -209,6 +209,8 @@ def _new_samples(context: Context, live: dict[str, Value]) -> Iterator[Sentence]
         yield say.sentence("preparation.new_limit", count=live["limit.new"], substitute=substitute)
     if steps.new_imputed:
         yield say.sentence("preparation.new_imputed", count=live["imputed.new"])
+        if context.analysis.model.basis.variables is not None:
+            yield say.sentence("preparation.new_as_measured")
 
 
 def _account(context: Context, live: dict[str, Value]) -> Iterator[Sentence]:

@@ -7,6 +7,7 @@ from ..context import Context
 from ..language import Filling
 from . import factor
 from .draft import Draft, on_axes
+from .variables import missed_by_the_verdict
 
 # The key figure shows two axes, and three variables are enough to give each a sense.
 _AXES, _VARIABLES = 2, 3
@@ -22,6 +23,7 @@ def build(context: Context) -> Draft:
         *_heavy_loss(context),
         *factor.interaction(context),
         _verdict(context, see),
+        *missed_by_the_verdict(context),
         *_axes(context),
         *factor.main_effect(context),
         *_hit_rate(context),
@@ -38,6 +40,8 @@ def _scope(context: Context) -> Sentence:
     variables = say("phrase.variable_count", count=live["variables"])
     if context.analysis.selection and live.count("variables") < live.count("candidates"):
         variables = say("summary.chosen", count=live["variables"], candidates=live["candidates"])
+    if context.analysis.options.components:
+        variables = say("summary.components", count=live["components"], variables=variables)
     if context.is_shrunk:
         variables = say("summary.shrunk", variables=variables)
     if covariates := context.dataset.covariate_columns:

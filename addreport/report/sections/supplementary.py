@@ -87,5 +87,12 @@ def _test_set(context: Context) -> list[Sentence]:
             hits=live["testset.hits"],
             rate=live["testset.rate"],
             against=against,
-        )
+        ),
+        *_far_hits(context),
     ]
+
+
+def _far_hits(context: Context) -> list[Sentence]:
+    if not context.live.count("testset.far"):
+        return []
+    return [context.say.sentence("supplementary.far_hits", count=context.live["testset.far"])]

@@ -6,7 +6,7 @@ from ...analysis.f_tests import LEVEL
 from ...common.arrays import largest
 from ...document.inline import Text, joined, text
 from ...document.model import Paragraph, Sentence
-from .. import phrases
+from .. import findings, phrases
 from ..context import Context
 from ..findings import Tally
 from . import factor
@@ -67,9 +67,19 @@ def _each_alone(context: Context, see: list[str]) -> list[Sentence]:
             ),
         )
     ]
-    if tally.differing and not claims.differ and not context.is_shrunk:
+    if missed := missed_by_the_verdict(context):
+        sentences += missed
+    elif tally.differing and not claims.differ and not context.is_shrunk:
         sentences.append(say.sentence("variables.unconfirmed"))
     return sentences
+
+
+def missed_by_the_verdict(context: Context) -> list[Sentence]:
+    if not (missed := findings.missed_variables(context.analysis)):
+        return []
+    return [
+        context.say.sentence("variables.missed", count=len(missed), names=phrases.variables(context, missed))
+    ]
 
 
 def _adjustment(context: Context) -> str:
