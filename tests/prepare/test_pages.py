@@ -94,7 +94,7 @@ def test_the_robustness_section_follows_the_variants():
     document = compose(result.analysis, ReportOptions())
     said, table = paragraph(document, "robustness"), document.tables["robustness"]
     assert "did not hold in the variant “noise alone”" in said
-    assert "All the conclusions held in the variant “Sin él 12”" in said
+    assert "The main conclusions held in the variant “Sin él 12”" in said
     first, second = result.variants
     assert column(table, "n") == [60, 59, 60]
     assert column(table, "p") == [result.claims.p, first.p, second.p]
