@@ -21,6 +21,7 @@ FORMAT = 1
 # A further analysis has its own, or none.
 NOT_INHERITED = ("out", "name", "scores", "prepared")
 # A variant or an analysis that gives one of the first options does not inherit the second, which would clash.
+_DESIGN = ("cluster", "serial", "block", "independent")
 _DISPLACED = (
     (("cluster", "serial", "block"), ("independent",)),
     (("independent",), ("cluster", "serial", "block")),
@@ -99,7 +100,9 @@ class Settings(Struct, frozen=True):
 
 def changed(main: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """The main options with these in their place. false takes an option back to its default."""
-    displaced = {name for given, names in _DISPLACED if changes.keys() & given for name in names}
+    # Taking back one part of a design leaves the others.
+    made = {name for name, value in changes.items() if value is not False or name not in _DESIGN}
+    displaced = {name for given, names in _DISPLACED if made.intersection(given) for name in names}
     if isinstance(main.get("priors"), Mapping) and changes.keys() & {"group", "group_from_label", "pool"}:
         displaced.add("priors")
     options = {name: value for name, value in main.items() if name not in displaced} | dict(changes)

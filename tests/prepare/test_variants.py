@@ -166,3 +166,9 @@ def test_a_lost_interaction_does_not_stand():
     data = two_seasons([3, 0, 0], [3, 4, 0])
     result = analyse(data, "zone", factor="season", variants={"without b": {"drop": ["b"]}})
     assert result.claims.interaction and "terms" in result.variants[0].changed
+
+
+@pytest.mark.parametrize("changes", [{"independent": False}, {"serial": False}])
+def test_taking_back_what_was_not_given_leaves_the_design(changes):
+    result = analyse(STUDY, "zone", cluster="plot", variants={"same": changes})
+    assert result.variants[0].p == result.claims.p
