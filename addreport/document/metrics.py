@@ -19,7 +19,8 @@ _SCRIPT, _SCRIPT_SIGN, _MINUS, _SEX_SIGN = 0.56, 0.85, 0.9, 0.8
 _SMALL_LETTER, _WIDE_SMALL_LETTER, _CAPITAL, _WIDE_CAPITAL = 0.76, 1.0, 1.05, 1.25
 # Italics and the spaces around operators make a formula wider than its characters.
 _MATHS_STRETCH = 1.1
-_AFTER_A_BREAK = re.compile(r"(?<=[ _/-])(?! )")
+# A hyphen that follows no word is a minus sign.
+_AFTER_A_BREAK = re.compile(r"(?:(?<=[ _/])|(?<=[^ (]-))(?! )")
 _POINT = Notation()
 
 

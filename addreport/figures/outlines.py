@@ -39,12 +39,13 @@ def hull(points: Floats) -> Floats | None:
     return np.vstack([corners, corners[:1]])
 
 
-def density(values: Floats, deviation: float, limits: Floats) -> Floats | None:
+def density(values: Floats, weights: Floats, deviation: float, limits: Floats) -> Floats | None:
     """Points of a Gaussian kernel estimate of the values within the limits, with a peak of 1.
 
     The bandwidth is 0.9 s n^(−1/5) (Silverman, 1986, section 3.4.2), or the step between points if larger.
     """
-    values = values[(values >= limits[0]) & (values <= limits[1])]
+    is_inside = (values >= limits[0]) & (values <= limits[1])
+    values, weights = values[is_inside], weights[is_inside]
     if len(values) < FEWEST_FOR_OUTLINE or not deviation > 0:
         return None
     low, high = values.min(), values.max()
@@ -52,6 +53,6 @@ def density(values: Floats, deviation: float, limits: Floats) -> Floats | None:
     if not bandwidth > 1e-9 * (limits[1] - limits[0]):
         return None
     places = np.linspace(low - _TAIL * bandwidth, high + _TAIL * bandwidth, _DENSITY_POINTS)
-    counts, edges = np.histogram(values, 8 * _DENSITY_POINTS, (places[0], places[-1]))
+    counts, edges = np.histogram(values, 8 * _DENSITY_POINTS, (places[0], places[-1]), weights=weights)
     heights = np.exp(-0.5 * ((places[:, None] - (edges[1:] + edges[:-1]) / 2) / bandwidth) ** 2) @ counts
     return np.column_stack([places, heights / heights.max()])

@@ -11,7 +11,7 @@ from addreport.document.figure import Look
 from addreport.document.metrics import text_width, wrap
 from addreport.document.numbers import Notation
 from addreport.figures.layout import lay_out
-from addreport.figures.outlines import ellipse_radii
+from addreport.figures.outlines import density, ellipse_radii
 from addreport.figures.style import Palette
 from tests.figures.drawn import laid_out, names_in, specifications, words
 from tests.support import arrays, sample
@@ -241,3 +241,13 @@ def test_a_plane_shows_its_axes_in_the_order_given(plane):
     axes = [int(axis) - 1 for axis in plane.split("-")]
     crowd = specifications(result, planes=[plane])[f"plane-{plane}"].panels[0].plot.scatter.crowd
     assert_allclose(crowd.positions, result.individual_coordinates[:, axes])
+
+
+def test_a_line_does_not_end_in_a_minus_sign():
+    assert wrap("Freezing point at -196 C", 66, 7) == (("Freezing point at",), ("-196 C",))
+
+
+def test_a_density_counts_individuals():
+    values = np.array([0, 0.1, 0.2, 0.3, 3])
+    places, heights = density(values, np.array([1, 1, 1, 1, 200.0]), 0.4, np.array([-5, 5])).T
+    assert abs(places[heights.argmax()] - 3) < 0.1

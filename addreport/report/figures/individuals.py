@@ -107,7 +107,10 @@ class IndividualPanels:
         context, scatter = self._context, self.scatter((0,))
         crowd, densities = scatter.crowd, {}
         for group, variance in enumerate(self._covariances[:, 0, 0]):
-            curve = density(crowd.positions[:, 0][crowd.groups == group], variance**0.5, crowd.extent[:, 0])
+            own = crowd.groups == group
+            curve = density(
+                crowd.positions[own, 0], self._shown.weights[own], variance**0.5, crowd.extent[:, 0]
+            )
             if curve is not None:
                 densities[group] = curve
         if crowd.is_image:
