@@ -96,3 +96,8 @@ def test_two_exports_cannot_share_a_file(iris):
     with pytest.raises(InputError, match=r"--prepared: x\.csv is written for another option too"):
         write_report(iris, scores="x.csv", prepared="x.csv")
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("written", [".2", "0,2"])
+def test_an_intensity_may_be_written_as_people_do(written):
+    assert analyse(sample(), shrink=written).shrinkage == 0.2

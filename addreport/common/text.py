@@ -26,6 +26,11 @@ def name_and_unit(name: str) -> tuple[str, str]:
     return (split[1], split[2] or split[3]) if split else (name, "")
 
 
+def with_unit(name: str, unit: str) -> str:
+    """The unit takes the place of no other brackets."""
+    return name if unit in ("", name_and_unit(name)[1]) else f"{name} ({unit})"
+
+
 def _by_folded_name(known: Iterable[str]) -> dict[str, list[str]]:
     """What each spelling may mean. A name without its unit counts only where no name is spelt so."""
     whole: dict[str, list[str]] = {}

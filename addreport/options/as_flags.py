@@ -7,14 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from . import STAGES, declarations
+from .declaring import flag_of
 
 # PowerShell makes a list of its own out of a bare a,b.
 _NEEDS_NO_QUOTES = re.compile(r"[\w.:/=+-]*" if os.name == "nt" else r"[\w.,:/=+-]*")
 _ACTS_IN_DOUBLE_QUOTES = re.compile(r'["`]|!(?![= ])|\$.|\\(?:[\\$]|$)', re.DOTALL)
-
-
-def flag_of(option: str) -> str:
-    return "--" + option.rstrip("_").replace("_", "-")
 
 
 def typed_options(options: Mapping[str, Any], most: int | None = None) -> str:

@@ -67,7 +67,7 @@ class Declaration(msgspec.Struct, frozen=True):
 
     @property
     def flag(self) -> str:
-        return "--" + self.name.rstrip("_").replace("_", "-")
+        return flag_of(self.name)
 
     @property
     def usage(self) -> str:
@@ -82,6 +82,10 @@ class Declaration(msgspec.Struct, frozen=True):
         has_default = isinstance(self.default, str | int) and self.default
         is_unsaid = has_default and "by default" not in self.description.lower()
         return f"{self.description} Default: {self.default}." if is_unsaid else self.description
+
+
+def flag_of(option: str) -> str:
+    return "--" + option.rstrip("_").replace("_", "-")
 
 
 @cache
@@ -126,7 +130,7 @@ def _plain(value: Any, option: Declaration) -> Any:
         items = [value] if isinstance(value, str | int | float) else value
         is_text = isinstance(kind.item_type, inspect.StrType) and isinstance(items, list | tuple)
         return list(map(str, items)) if is_text else items
-    return _number(value, kind)
+    return _number(value, next((kind for kind in option.kinds if isinstance(kind, inspect.FloatType)), None))
 
 
 def _number(value: Any, kind: inspect.Type | None) -> Any:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, get_args
 from msgspec import Meta
 
 from ..errors import InputError
+from .commands import Engine, FigureFormat
 from .declaring import Markup, Names, Options, option
 
 Section = Literal[
@@ -31,9 +32,7 @@ class ReportOptions(Options, frozen=True):
         bool, option("", "Also write the report as one web page, which opens offline.", first=True)
     ] = False
     markdown: Annotated[bool, option("", "Also write the report in Pandoc's Markdown.")] = False
-    figure_files: Annotated[
-        tuple[Literal["pdf", "eps", "tiff", "png"], ...], option("", "Also typeset each figure as a file.")
-    ] = ()
+    figure_files: Annotated[tuple[FigureFormat, ...], option("", "Also typeset each figure as a file.")] = ()
     resolution: Annotated[int, Meta(ge=72, le=2400), option("DPI", "Of TIFF and PNG figure files.")] = 600
     scores: Annotated[
         str | None,
@@ -171,7 +170,7 @@ class ReportOptions(Options, frozen=True):
         option("NAME", "Name of this analysis in a paper that has several. Letters, digits and hyphens."),
     ] = None
     engine: Annotated[
-        Literal["pdflatex", "xelatex", "lualatex"] | None,
+        Engine | None,
         option("", "TeX engine. Default: pdflatex, unless the labels need another."),
     ] = None
     templates: Annotated[

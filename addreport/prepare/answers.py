@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from ..common.questions import Answer, give
-from ..options.as_flags import flag_of, typed_options
+from ..options.as_flags import typed_options
+from ..options.declaring import flag_of
 from ..tidy import TidyTable, as_ranges
 from .load import Plan
 

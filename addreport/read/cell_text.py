@@ -11,6 +11,18 @@ from ..common.text import clean
 # The most variables that can be analysed, and room for other columns.
 MOST_COLUMNS = limits.VARIABLES_WITH_COMPONENTS + 1000
 _NUMBER = re.compile(r"[<>≤≥$€£]?\s*[-+−–]?[.,]?\d+(?:[.,]\d+|[\s'’]\d{3})*\.?(?:[eE][-+−]?\d+)?\s*[%‰°€]?")
+# Units that may follow a number. Lone capitals need a space, since 1A and 2L are usually labels.
+_BASE_UNIT = (
+    r"[kcdmµμunp]?(?:g|m|s|l|mol|eq)|[kcdmµμunp](?:L|M|V|S|W|J|N|Pa|Hz)|Kg|Pa|hPa|MPa|Hz|dB|mmHg|bar|atm|"
+    r"ppm|ppb|ppt|psu|PSU|NTU|ha|h|hrs?|min|sec|seg|d|days?|d[ií]as?|jours?|yrs?|years?|años?|anos?|ans?|"
+    r"months?|meses|mois|weeks?|semanas?|semaines?|in|ft|lbs?|oz|gr|kcal|cal|bpm|rpm|Da|kDa|bp|kb|USD|EUR"
+)
+UNIT = rf"(?:[%‰$€£]|[°º] ?[CF]|°|(?:{_BASE_UNIT}| [LMVWJNKUt]|IU|UI)[²³23]?)(?:[/·][\pL0-9²³⁻¹/.-]+)?"
+
+
+def are_units(words: Sequence[str]) -> bool:
+    """Whether most of them start with a usual unit."""
+    return 2 * pl.Series(words, dtype=pl.String).str.contains(f"^{UNIT}( |$)").sum() > len(words)
 
 
 def looks_numeric(cell: str) -> bool:

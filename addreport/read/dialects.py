@@ -76,5 +76,7 @@ def _fit(sample: str, dialect: str) -> tuple[int, int]:
     cells = [cell for row in even[-_ROWS_JUDGED:] for cell in row]
     numbers = sum(map(looks_numeric, cells))
     # Decimal commas also cut rows evenly, but leave the true separator inside the cells.
-    uncut = sum(any(mark in cell for mark in ";\t|") for cell in cells)
+    # That one is in the first row too, unlike the bars of a label such as gi|1007|ref.
+    marks = [mark for mark in ";\t|" if mark in "".join(even[0])]
+    uncut = sum(any(mark in cell for mark in marks) for cell in cells)
     return max(0, numbers - 2 * uncut) * len(even), len(even)

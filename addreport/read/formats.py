@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ..errors import InputError
 from ..options import DataOptions
-from ..options.as_flags import flag_of
+from ..options.declaring import flag_of
 from .delimited import read_delimited
 from .file_types import identify
 from .four_files import companions, read_four_files

@@ -5,6 +5,7 @@ Its own conversion to pandas drops labels and turns dates into numbers, so the p
 
 import dataclasses
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +77,7 @@ class _Walker:
 
     def source(self, name: str, frame: RObject) -> Source:
         row_names = self.attribute(frame, "row.names")
-        has_row_names = any(isinstance(cell, str) and not cell.isdecimal() for cell in row_names)
+        has_row_names = any(isinstance(cell, str) and cell != str(i) for i, cell in enumerate(row_names, 1))
         rows = abs(row_names[1]) if row_names[:1] == [None] else len(row_names)
         written = self.attribute(frame, "names")
         columns: list[tuple[str, Any]] = [("", row_names)] if has_row_names else []
@@ -123,8 +124,11 @@ class _Walker:
         cells = pl.Series(values.tolist(), dtype=pl.Boolean if node.info.type.name == "LGL" else pl.Float64)
         if "factor" in classes:
             return pl.Series(self.attribute(node, "levels"), dtype=pl.String).gather(cells.cast(pl.Int32) - 1)
-        if "Date" in classes or "POSIXct" in classes:
-            return pl.from_epoch(cells.cast(pl.Int64, strict=False), "d" if "Date" in classes else "s")
+        if "Date" in classes:
+            return pl.from_epoch(cells.cast(pl.Int64, strict=False), "d")
+        if "POSIXct" in classes:
+            zone = next(iter(self.attribute(node, "tzone")), None)
+            return _on_the_clock(pl.from_epoch(cells.cast(pl.Int64, strict=False), "s"), zone or "UTC")
         # The missing values of SPSS, where haven was asked to keep them.
         for code in self.attribute(node, "na_values"):
             cells = cells.replace(code, None)
@@ -140,3 +144,10 @@ class _Walker:
         from rdata.conversion import convert
 
         return convert(node, {}, default_encoding=self._encoding)
+
+
+def _on_the_clock(moments: pl.Series, zone: str) -> pl.Series:
+    """As R prints them. Like R, it takes a zone that it does not know for UTC."""
+    with suppress(pl.exceptions.ComputeError):
+        return moments.dt.replace_time_zone("UTC").dt.convert_time_zone(zone).dt.replace_time_zone(None)
+    return moments

@@ -9,7 +9,7 @@ from ..common.questions import Answer, Question, give
 from ..common.text import clean, match_names
 from ..errors import InputError, listing
 from ..options import DataOptions
-from ..options.as_flags import flag_of
+from ..options.declaring import flag_of
 
 # The option that names the sheets of the table being opened.
 SheetOption = Literal["sheet", "supplementary_sheet", "join_sheet"]

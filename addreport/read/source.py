@@ -148,6 +148,8 @@ class Source(Struct, frozen=True):
     naming_columns: tuple[str, ...] = ()
     lacking: Mapping[str, Sequence[str]] = field(default_factory=dict)
     unmatched: Unmatched | None = None
+    # The columns of a joined table, each with that table's point_is_decimal.
+    joined: Mapping[str, bool] = field(default_factory=dict)
 
     @property
     def in_memory(self) -> bool:

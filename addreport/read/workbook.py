@@ -128,7 +128,8 @@ def _source(path: Path, title: str, sheet: _Sheet, numbers: pl.DataFrame, facts:
 def _merge(text: pl.Series, number: pl.Series) -> pl.Series:
     """Floats if every cell is a number, and otherwise text that keeps all digits."""
     is_number = text.cast(pl.Float64, strict=False).is_not_null() & number.is_not_null()
-    is_code = text.str.contains(r"^0[0-9]|[eE]").fill_null(False)
+    # No stored number is spelt as 007, 1e3 or 1.10 are, and none keeps sixteen digits.
+    is_code = text.str.contains(r"^0[0-9]|[eE]|\.[0-9]*0$|[0-9]{16}").fill_null(False)
     if ((is_number & ~is_code) | text.is_null()).all():
         return number
     # A date comes with a time of day, and a time of day with the first day of the workbook's calendar.

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..analysis.analysis import Analysis
-from ..common.text import clean, match_name, name_and_unit, words_of
+from ..common.text import clean, match_name, name_and_unit, with_unit, words_of
 from ..document.inline import Text, UserLatex, joined, plain, text
 from ..errors import InputError
 from ..options import Markup, ReportOptions
@@ -149,12 +149,12 @@ class DisplayNames:
         return replace(name, worded=display(self._worded.get(column, "")))
 
     def _own_name(self, column: str) -> str:
-        """As the file has it. A unit that the file gives elsewhere takes the place of no brackets."""
+        """As the file has it, with any unit that the file gives elsewhere."""
         table = self._analysis.dataset.table
         name, unit = table.display_names.get(column, column), table.units.get(column, "")
         if self._typesets:
             name, unit = typeset(name), typeset_unit(unit)
-        return name if unit in ("", name_and_unit(name)[1]) else f"{name} ({unit})"
+        return with_unit(name, unit)
 
     @cached_property
     def _uses(self) -> Counter[str]:

@@ -26,7 +26,8 @@ def join(source: Source, other: Source, dropped: Collection[str]) -> Source:
     other = renamed(other, spelt_like(other.head.cells.columns, own))
     keys, added = _keys_and_added(source, other, names_meant(dropped, own))
     table, data = other.whole(), source.whole(keys)
-    their_keys, our_keys = _spelt(other, table.cells[keys]), _spelt(source, data.cells[keys])
+    stored = [key for key in keys if table.cells[key].dtype.is_float() or data.cells[key].dtype.is_float()]
+    their_keys, our_keys = _spelt(other, table.cells[keys], stored), _spelt(source, data.cells[keys], stored)
     _refuse_repeats(other, table.lines, their_keys, keys)
     rows = pl.DataFrame({"key": their_keys}).with_row_index("row")
     matches = pl.DataFrame({"key": our_keys}).join(rows, "key", "left", maintain_order="left")["row"]
@@ -65,7 +66,7 @@ def join(source: Source, other: Source, dropped: Collection[str]) -> Source:
         rest=lambda hint: map(widened, source.rest(hint.under({name: name for name in own}))),
         files=tuple(dict.fromkeys((*source.files, *other.files))),
         unnamed=source.unnamed | (other.unnamed & set(added)),
-        point_is_decimal=source.point_is_decimal and other.point_is_decimal,
+        joined=dict.fromkeys(added, other.point_is_decimal),
         variable_labels={**other.variable_labels, **source.variable_labels},
         value_labels={**_only(other.value_labels, added), **source.value_labels},
         category_orders={**other.category_orders, **source.category_orders},
@@ -106,11 +107,16 @@ def _keys_and_added(source: Source, other: Source, dropped: set[str]) -> tuple[l
     return keys, added
 
 
-def _spelt(source: Source, keys: pl.DataFrame) -> pl.Series:
-    """One text for each row, in which 7, 007 and 7.0 agree. Null if all its keys are blank."""
+def _spelt(source: Source, keys: pl.DataFrame, stored: Sequence[str]) -> pl.Series:
+    """One text for each row, in which 7, 007 and 7.0 agree. Null if all its keys are blank.
+
+    Where either table has stored a key as a number, so do 0.5 and 0,50.
+    """
     cells = pl.DataFrame([source.categories(column) for column in keys])
     plain = pl.all().fill_null("").str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars()
-    cells = cells.select(plain.str.replace(r"^0*([0-9]+)(?:[.,]0)?$", "$1"))
+    as_number = pl.col(stored).str.replace(r"^(-?[0-9]+)[.,]([0-9]*?)0*$", "$1.$2").str.strip_suffix(".")
+    cells = cells.select(plain).with_columns(as_number)
+    cells = cells.select(pl.all().str.replace(r"^0*([0-9]+)(?:[.,]0)?$", "$1"))
     joined = cells.select(pl.concat_str(pl.all(), separator=_BETWEEN)).to_series()
     return joined.set(joined.str.strip_chars(_BETWEEN) == "", None)
 

@@ -10,15 +10,16 @@ from msgspec.structs import replace
 from ...common import limits
 from ...common.arrays import Ints, Mask
 from ...common.questions import Question, by_hand, give, stop
-from ...common.text import clean, match_columns, match_names
+from ...common.text import clean, match_columns, match_names, with_unit, word_set, words_of
 from ...errors import InputError, listing
 from ...options import DataOptions
-from ..cell_text import looks_numeric, name_columns
+from ..cell_text import are_units, looks_numeric, name_columns
 from ..source import Block, Source, UnusableType, split_rows
 
 _NONE = -1
 # With fewer measurements than this for each individual, on average, the rows were not brought together.
 _FEWEST_MEASUREMENTS = 1.25
+_UNIT_NAMES = word_set("unit units uom unidad unidades unidade unite unites")
 
 
 def widen(source: Source, options: DataOptions) -> Source:
@@ -31,6 +32,7 @@ def widen(source: Source, options: DataOptions) -> Source:
         raise InputError("--long takes two columns: that of the variables' names, and that of the values.")
     table = _LongTable(source, whole, *named)
     dropped = _mentioned(options.drop, table.others)
+    units = table.units([name for name in table.others if name not in dropped])
     key = table.choose_key(
         dropped, _mentioned([options.id], table.others), _mentioned([options.group], table.others)
     )
@@ -85,6 +87,10 @@ def widen(source: Source, options: DataOptions) -> Source:
         source,
         head=head,
         rest=rest,
+        variable_labels={
+            **source.variable_labels,
+            **{names[j]: with_unit(names[j], unit) for j, unit in units.items()},
+        },
         unusable={**source.unusable, **varying},
         hidden_lines=lines_of(np.isin(whole.lines, source.hidden_lines)),
         hidden_columns=tuple(name for name in source.hidden_columns if name in carried),
@@ -110,6 +116,28 @@ class _LongTable:
         self.variable: Ints = written.replace_strict(codes, return_dtype=pl.Int64).to_numpy()
         self.is_measurement: Mask = self.variable != _NONE
         self._check_columns()
+
+    def units(self, columns: Sequence[str]) -> dict[int, str]:
+        """Of each variable, if one of these columns gives them. Stops if a variable has two."""
+        for name in (name for name in columns if _UNIT_NAMES.intersection(words_of(name))):
+            cells = self._source.categories(self._cells[name]).fill_null("").str.strip_chars()
+            pairs = pl.DataFrame({"variable": self.variable, "unit": cells}).with_row_index("row")
+            pairs = pairs.filter(self.is_measurement, pl.col("unit") != "")
+            pairs = pairs.unique(["variable", "unit"], keep="first", maintain_order=True)
+            if not are_units(pairs["unit"].to_list()):
+                continue
+            first: dict[int, tuple[int, str]] = {}
+            for row, variable, unit in pairs.iter_rows():
+                first_row, first_unit = first.setdefault(variable, (row, unit))
+                if unit != first_unit:
+                    seen = f'"{self.variables[variable]}" is in {first_unit} and in {unit}'
+                    answers = [
+                        by_hand("convert the values", drop=[name]),
+                        give("they are the same", drop=[name]),
+                    ]
+                    raise stop([Question(self._place(first_row, row), seen, answers)])
+            return {variable: clean(unit) for variable, (_, unit) in first.items()}
+        return {}
 
     def choose_key(self, dropped: list[str], label: list[str], group: list[str]) -> list[str]:
         """The columns that tell the individuals apart."""

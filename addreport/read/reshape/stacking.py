@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
 
@@ -28,7 +28,8 @@ def stack(tables: Mapping[str, Source], naming_column: str, name: str) -> Source
     # The tables are read once for their length, so that a line can be told from its number alone.
     lasts = [int(source.whole(source.head.cells.columns[:1]).lines.max()) for source in sources]
     offsets = [0, *accumulate(lasts[:-1])]
-    layers = [_Layer(*each, types, naming) for each in zip(sources, tables, offsets, strict=True)]
+    with_comma = {column for source in sources for column in _with_decimal_commas(source)}
+    layers = [_Layer(*each, types, naming, with_comma) for each in zip(sources, tables, offsets, strict=True)]
     # The first rows decide what each column is, so they go on through the tables that are short.
     ends_in_head = [source.head.lines[-1] == last for source, last in zip(sources, lasts, strict=True)]
     in_head = min(len(sources), [*ends_in_head, False].index(False) + 1)
@@ -80,6 +81,8 @@ class _Layer(Struct, frozen=True):
     offset: int
     types: Mapping[str, pl.DataType]
     naming_column: str
+    # The columns in which stored numbers stand among text that has decimal commas.
+    with_comma: Collection[str]
 
     def aligned(self, block: Block) -> Block:
         """With the stack's columns and lines. Those that a hint had skipped stay out."""
@@ -90,8 +93,13 @@ class _Layer(Struct, frozen=True):
                 columns.append(pl.repeat(None, rows, dtype=dtype, eager=True).alias(name))
             elif name in cells and own[name] == dtype:
                 columns.append(cells[name])
+            elif name in cells and dtype == pl.String:
+                digits = as_digits(cells[name])
+                columns.append(
+                    digits.str.replace(".", ",", literal=True) if name in self.with_comma else digits
+                )
             elif name in cells:
-                columns.append(as_digits(cells[name]) if dtype == pl.String else cells[name].cast(dtype))
+                columns.append(cells[name].cast(dtype))
         titles = pl.repeat(self.title, rows, eager=True).alias(self.naming_column)
         return Block(block.lines + self.offset, pl.DataFrame([*columns, titles]))
 
@@ -113,6 +121,13 @@ def _under_one_spelling(tables: Iterable[Source]) -> tuple[list[Source], list[st
         sources.append(renamed(source, spelt_like(own, columns)))
         columns |= dict.fromkeys(sources[-1].head.cells.columns)
     return sources, list(columns)
+
+
+def _with_decimal_commas(source: Source) -> list[str]:
+    if source.point_is_decimal:
+        return []
+    texts = source.head.cells.select(pl.col(pl.String))
+    return [column.name for column in texts if column.str.contains(r"^\s*-?[0-9]+,[0-9]+\s*$").any()]
 
 
 def _common_type(schemas: Sequence[pl.Schema], column: str) -> pl.DataType:

@@ -10,18 +10,12 @@ from msgspec.structs import asdict, replace
 
 from ...common.arrays import Floats, Ints, Mask
 from ...options import DataOptions
+from ...read.cell_text import UNIT
 from .missing import MISSING_NUMBERS
 
 DecimalMark = Literal["point", "comma"]
 
 _TYPOGRAPHY = {"−": "-", "–": "-", "‐": "-", "‑": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"}
-# Units that may follow a number. Lone capitals need a space, since 1A and 2L are usually labels.
-_BASE_UNIT = (
-    r"[kcdmµμunp]?(?:g|m|s|l|mol|eq)|[kcdmµμunp](?:L|M|V|S|W|J|N|Pa|Hz)|Kg|Pa|hPa|MPa|Hz|dB|mmHg|bar|atm|"
-    r"ppm|ppb|ppt|psu|PSU|NTU|ha|h|hrs?|min|sec|seg|d|days?|d[ií]as?|jours?|yrs?|years?|años?|anos?|ans?|"
-    r"months?|meses|mois|weeks?|semanas?|semaines?|in|ft|lbs?|oz|gr|kcal|cal|bpm|rpm|Da|kDa|bp|kb|USD|EUR"
-)
-UNIT = rf"(?:[%‰$€£]|[°º] ?[CF]|°|(?:{_BASE_UNIT}| [LMVWJNKUt]|IU|UI)[²³23]?)(?:[/·][\pL0-9²³⁻¹/.-]+)?"
 _DIGITS = r"[+-]?[0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][+-]?[0-9]+)?"
 _DRESSED = (
     rf"^(?P<below>[<≤]=? ?)?(?P<currency>[$€£]|R\$|US\$)? ?(?P<open>\()?(?P<digits>{_DIGITS})(?P<close>\))?"

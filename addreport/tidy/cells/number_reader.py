@@ -36,6 +36,11 @@ class NumberReader:
         self._times = times
         self._marks = np.full(len(columns), _MARKS[options.decimal])
         self._file_mark = self._usual_mark = _MARKS[options.decimal or usual]
+        # One file's marks say nothing of another's.
+        self._is_joined = np.array([name in source.joined for name in columns], dtype=bool)
+        self._point_is_decimal = np.array(
+            [source.joined.get(name, source.point_is_decimal) for name in columns], dtype=bool
+        )
         self._whole = np.zeros(len(columns), dtype=bool)
         self._is_grouped = np.zeros(len(columns), dtype=bool)
         self._units: dict[str, str] = {}
@@ -107,7 +112,7 @@ class NumberReader:
         cells.update(zip(block.lines[first].tolist(), texts, strict=True))
 
     def _by_mark(self, cells: Spelled, columns: list[int], block: Block) -> Floats:
-        """A column's mark is the one that its cells prove, or else the one that all other columns do."""
+        """A column's mark is the one that its cells prove, or else the one that the rest of its file does."""
         by_point, by_comma = ~np.isnan(cells.with_point), ~np.isnan(cells.with_comma)
         whole = cells.with_point == cells.with_comma
         either = by_point & by_comma & ~whole
@@ -117,16 +122,16 @@ class NumberReader:
         evidence = np.where(of_numbers, of_numbers, np.sign(votes.sum(1)))
         own = self._marks[columns] = np.where(self._marks[columns], self._marks[columns], evidence)
         self._whole[columns] = (own == _UNKNOWN) & ~either.any(1)
-        proved = set(self._marks.tolist()) - {_UNKNOWN} or {self._usual_mark}
-        self._file_mark = proved.pop() if len(proved) == 1 else _UNKNOWN
-        marks = np.where(own, own, self._file_mark)[:, None]
+        self._file_mark = self._mark_among(~self._is_joined)
+        of_table = np.where(self._is_joined[columns], self._mark_among(self._is_joined), self._file_mark)
+        marks = np.where(own, own, of_table)[:, None]
         values = np.where(marks == _COMMA, cells.with_comma, cells.with_point)
         is_plain_limit = cells.below & (by_point != by_comma)
         values[is_plain_limit] = np.fmax(cells.with_point, cells.with_comma)[is_plain_limit]
         self._is_grouped[columns] |= (cells.grouped & ~np.isnan(values)).any(1)
         if self._options.decimal is None and either.any():
             as_thousands = np.abs(values) > np.minimum(np.abs(cells.with_point), np.abs(cells.with_comma))
-            no_evidence = (marks == _UNKNOWN) & (as_thousands | (not self._source.point_is_decimal))
+            no_evidence = (marks == _UNKNOWN) & (as_thousands | ~self._point_is_decimal[columns, None])
             # Among 8.81 and 7.92, a lone 8,875 is as likely a slip as a thousand, but not beside 4,236,376.
             are_outnumbered = (by_point != by_comma).sum(1) > (either & as_thousands).sum(1)
             among_fractions = are_outnumbered & ~self._is_grouped[columns]
@@ -137,6 +142,10 @@ class NumberReader:
             likeliest = np.select([among_fractions, among_hundreds], [_UNKNOWN, -as_fraction], as_fraction)
             self._doubt_marks(either & (no_evidence | out_of_place), likeliest, cells, columns, block)
         return values
+
+    def _mark_among(self, columns: Mask) -> int:
+        proved = set(self._marks[columns].tolist()) - {_UNKNOWN} or {self._usual_mark}
+        return int(proved.pop()) if len(proved) == 1 else _UNKNOWN
 
     def _doubt_marks(
         self, unsettled: Mask, likeliest: Ints, cells: Spelled, columns: list[int], block: Block

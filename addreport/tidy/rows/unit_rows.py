@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-import polars as pl
-
 from ...common.questions import Question, by_hand, give, likewise
 from ...common.text import clean
+from ...read.cell_text import are_units
 from ...read.source import Source
-from ..cells.number_forms import UNIT
 
 # The unit of each column that has one, by the line of the row.
 UnitRows = Mapping[int, Mapping[str, str]]
@@ -16,8 +14,7 @@ UnitRows = Mapping[int, Mapping[str, str]]
 def units_in(words: Mapping[str, str]) -> dict[str, str]:
     """The words that stand above each column's numbers, if most of them start with a usual unit."""
     units = {name: _unbracketed(clean(word)) for name, word in words.items()}
-    are_usual = pl.Series(list(units.values()), dtype=pl.String).str.contains(f"^{UNIT}( |$)")
-    return units if 2 * are_usual.sum() > len(units) else {}
+    return units if are_units(list(units.values())) else {}
 
 
 def merged(rows: UnitRows) -> dict[str, str]:

@@ -1,4 +1,4 @@
-# Writes the two files beside it: run it in this folder, in a UTF-8 locale.
+# Writes the files beside it: run it in this folder, in a UTF-8 locale.
 plots <- data.frame(
   zone = factor(c("Cañas", NA, "low"), c("low", "Cañas"), ordered = TRUE),
   count = c(1L, NA, 3L),
@@ -17,3 +17,6 @@ other <- data.frame(y = 1:4)
 double <- function(x) 2 * x
 saveRDS(plots, "plots.rds")
 save(plots, double, other, file = "workspace.RData")
+visits <- data.frame(when = as.POSIXct(c("2024-06-01", "2024-06-02"), tz = "Europe/Madrid"), x = 1:2,
+                     row.names = c("1037", "1074"))
+saveRDS(visits, "visits.rds")
