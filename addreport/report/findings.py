@@ -29,9 +29,6 @@ _PART_OF_CONTRAST = 0.25
 # past 25: the other variables explain over 96% of that variable's variance within groups.
 _INFLATED = 5.0
 _MOST_VARIABLES = 6
-# A variable stands against the overall test only with this p after Bonferroni's adjustment, which adds little
-# to that test's false claims.
-_PLAINLY = 0.005
 
 
 class Sides(Struct, frozen=True):
@@ -105,6 +102,8 @@ def opposed_groups(analysis: Analysis, axis: int) -> Sides | None:
     gaps = np.where(is_carried, centres[:, None] - centres, 0).round(10)
     high, low = (int(g) for g in np.unravel_index(gaps.argmax(), gaps.shape))
     positive, negative = [high], [low]
+    # From midway between those two, since the origin lies among the large groups.
+    centres = centres - (centres[high] + centres[low]) / 2
     for g in largest(np.abs(centres), len(centres)).tolist():
         own, other = (positive, negative) if centres[g] > 0 else (negative, positive)
         if (
@@ -168,7 +167,7 @@ def _marked(basis: Literal["correlation", "contrast"], numbers: Floats, bound: f
 
 
 def missed_variables(analysis: Analysis) -> list[int]:
-    """Those that plainly differ where the overall test, which spreads its power over all, finds nothing."""
+    """Those that plainly differ, although the test of them all, or of all the groups, finds nothing."""
     claims = analysis.inference.claims
-    p = claims.variable_tests.p
-    return [] if claims.differ else [j for j in np.argsort(p).tolist() if p[j] * len(p) < _PLAINLY]
+    is_told = claims.variable_tests.rejects & claims.differ
+    return [int(j) for j in np.flatnonzero(analysis.inference.differ_plainly & ~is_told)]

@@ -48,4 +48,6 @@ def test_a_plain_difference_that_the_components_lack_is_not_called_chance():
     result = analyse(table(values, groups), components=2)
     summary = " ".join(result.markdown("summary").split())
     assert not result.claims.differ and "first two principal components of 13 variables" in summary
-    assert "x12 differed even after Bonferroni" in summary and "twenty" not in result.markdown("variables")
+    assert "x12 differed between at least two groups" in summary and "twenty" not in result.markdown(
+        "variables"
+    )

@@ -17,6 +17,8 @@ _TRIMMED = 0.04
 _GROSS, _MOST_GROSS = 12, 0.1
 # Standard errors by which that must exceed zero, so that small normal samples are not named.
 _SURE = 2.0
+# Of so few values, as in indicators and scores, a small group may have only one by chance.
+_FEW_VALUES = 5
 
 
 class Skewed(Struct, frozen=True):
@@ -57,10 +59,12 @@ def _skewness(values: Floats) -> Floats:
     return np.nan_to_num(ratio((squares * centred).mean(1), squares.mean(1) ** 1.5))
 
 
-def lopsided(rows: Rows, dataset: Dataset) -> Mask:
-    """The indicators and the strongly skewed variables, in which a group's spread follows its mean."""
-    is_indicator = np.array([variable.category is not None for variable in dataset.variables])
-    return np.asarray(is_indicator | (np.abs(_skewness(_z_scores(rows.values, rows.groups))) > _STRONG_SKEW))
+def lopsided(rows: Rows) -> Mask:
+    """Those of a few values and the strongly skewed ones, in which a group's spread follows its mean."""
+    values = 1 + np.count_nonzero(np.diff(np.sort(rows.original)), axis=1)
+    return np.asarray(
+        (values <= _FEW_VALUES) | (np.abs(_skewness(_z_scores(rows.values, rows.groups))) > _STRONG_SKEW)
+    )
 
 
 def find_skewed(rows: Rows, dataset: Dataset) -> tuple[Skewed, ...]:

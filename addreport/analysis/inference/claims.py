@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...common.arrays import Floats, Mask, ReadOnly
+from ...common.arrays import Floats, Ints, Mask, ReadOnly
 from ..diagnostics.skewness import lopsided
 from ..f_tests import LEVEL, FTests, as_matrix, holm
 from ..study.comparison import Comparison
@@ -17,11 +17,14 @@ from .corrected import FEW_DF
 from .corrected_joint import CorrectedTests
 from .imputed_pairs import overstatement
 from .manova import Manova
+from .pairs import Pairs
 from .sphericity import sphericity_of
 from .spread import decide_spread
 
 Method = Literal["classical", "corrected", "candidates", "untested"]
 _NO_P = np.array(np.nan)
+# A second test overrules one that finds nothing only at this share of the level, and so adds little to it.
+SECOND_SHARE = 0.1
 
 
 class Evidence(ReadOnly, frozen=True):
@@ -83,10 +86,14 @@ def leading_rejections(p: Floats) -> int:
 class GroupTests:
     """The valid tests of a study with t axes. After a selection, that is the study of all the candidates."""
 
-    def __init__(self, study: Study, t: int, declared: Literal["equal", "unequal"] | None) -> None:
-        self.study, self._t, self._declared = study, t, declared
+    def __init__(
+        self, study: Study, t: int, declared: Literal["equal", "unequal"] | None, *, is_second: bool = False
+    ) -> None:
+        """A second test is of principal components from half as many variables as degrees of freedom."""
+        self.study, self._t, self._declared, self.is_second = study, t, declared, is_second
         self.sphericity = sphericity_of(study)
-        self.joint, self.components = _testable(study, self.sphericity.epsilon if self.sphericity else 1)
+        df = int(study.effective.joint.df * (self.sphericity.epsilon if self.sphericity else 1))
+        self.joint, self.components = _testable(study, df, df / 2 if is_second else df)
         self.spread = decide_spread(
             self.joint,
             study.effective.single,
@@ -99,11 +106,11 @@ class GroupTests:
 
     def on(self, study: Study) -> "GroupTests":
         """The same for other rows."""
-        return GroupTests(study, self._t, self._declared)
+        return tests_of(study, self._t, self._declared)
 
     def alike(self, study: Study) -> "GroupTests":
         """For another hypothesis or other variables, with the decision on the spread kept."""
-        return GroupTests(study, 1, self.spread.verdict)
+        return GroupTests(study, 1, self.spread.verdict, is_second=self.is_second)
 
     def positions(self, names: tuple[str, ...]) -> list[int]:
         position = {name: j for j, name in enumerate(self.study.dataset.names)}
@@ -130,7 +137,7 @@ class GroupTests:
 
     @cached_property
     def _skewed(self) -> Mask:
-        return lopsided(self.study.rows, self.study.dataset)
+        return lopsided(self.study.rows)
 
     @property
     def has_floor(self) -> bool:
@@ -149,13 +156,39 @@ class GroupTests:
 
     @cached_property
     def variables(self) -> FTests:
-        return self._cautious(self._tests.each_variable())
+        test = self._tests.each_variable()
+        return self._cautious(test) if self.study.basis_uses_groups else test
 
     @cached_property
     def pairs_on_each_variable(self) -> Floats:
+        return self._cautious_pairs if self.study.basis_uses_groups else self._pair_tests.p
+
+    @cached_property
+    def plain_p(self) -> Floats:
+        """For each variable, the lesser of its own p and its best pair's, both fit for the far tail."""
+        return np.fmin(self._cautious(self.variables).p, self._best_pairs)
+
+    @cached_property
+    def _candidates_p(self) -> Floats:
+        """Where a small group makes a variable's test cautious, two large ones may still differ plainly."""
+        if self.spread.is_equal or not self.study.basis_uses_groups:
+            return self.variables.p
+        return np.asarray(np.fmin(self.variables.p, self._best_pairs / SECOND_SHARE))
+
+    @property
+    def _best_pairs(self) -> Floats:
+        """With Bonferroni's adjustment."""
+        return np.asarray(np.fmin.reduce(self._cautious_pairs) * len(self._cautious_pairs))
+
+    @cached_property
+    def _cautious_pairs(self) -> Floats:
+        return self._cautious(self._pair_tests, Pairs(self.study.effective.single).groups).p
+
+    @cached_property
+    def _pair_tests(self) -> FTests:
         tests, excess = self._for_pairs
         test = tests._tests.pairs_on_each_variable()
-        return self._cautious(replace(test, f=test.f / excess)).p
+        return replace(test, f=test.f / excess)
 
     @cached_property
     def _for_pairs(self) -> tuple["GroupTests", Floats]:
@@ -167,17 +200,26 @@ class GroupTests:
         # In blocks, a pair may be tested by its own differences.
         return tests, overstatement(tests.study, is_pooled=self.spread.is_equal and not study.design.block)
 
-    def _cautious(self, test: FTests) -> FTests:
-        """The best of many candidates lies far out in the tail, where Welch's df flatter a small group."""
-        if self.spread.is_equal or not self.study.basis_uses_groups:
+    def _cautious(self, test: FTests, groups: Ints | None = None) -> FTests:
+        """The best of many tests lies far out in the tail, where Welch's df flatter a small group.
+
+        groups has those that each row of tests compares, if not all.
+        """
+        if self.spread.is_equal:
             return test
         df = self.study.effective.single.weighted_df
-        return test.at_most(np.inf, 2 * df[df >= 1].min(initial=np.inf))
+        most = np.where(df >= 1, 2 * df, np.inf)
+        return test.at_most(np.inf, most.min() if groups is None else most[groups].min(1, keepdims=True))
 
     def wilks(self) -> FTests:
         if not len(self.joint.error):
             return FTests.undefined(1)
         return ClassicalTests(self._classical_joint, self.study.classical.single).axes_onwards(1)
+
+    @property
+    def together(self) -> float:
+        """The p of the variables or the components, without that of any alone."""
+        return float(self._tests.axes_onwards(1).p[0])
 
     def axes(self, classical_p: Floats = _NO_P) -> Evidence:
         count, test = min(self._t, len(self.joint.error)), FTests.undefined(self._t)
@@ -186,7 +228,7 @@ class GroupTests:
         if not count or not self._looks_at_each:
             return Evidence(self._joint_method, test.p, test.f, test.df1, test.df2, classical_p)
         return _only_p(
-            self._joint_method, np.append(either(test.p[0], self.variables.p), test.p[1:]), classical_p
+            self._joint_method, np.append(either(test.p[0], self._candidates_p), test.p[1:]), classical_p
         )
 
     def pairs(self, classical_p: Floats = _NO_P) -> Evidence:
@@ -205,7 +247,7 @@ class GroupTests:
     def alone(self, chosen: list[int], classical_p: Floats = _NO_P) -> Evidence:
         test = self.variables
         if self.study.basis_uses_groups:
-            return _only_p("candidates", holm(test.p)[chosen], classical_p)
+            return _only_p("candidates", holm(self._candidates_p)[chosen], classical_p)
         return Evidence(self._method, test.p, test.f, test.df1, test.df2, classical_p)
 
     def removal(self, classical_p: Floats) -> Evidence:
@@ -216,14 +258,24 @@ class GroupTests:
         return Evidence(self._method, test.p, test.f, test.df1, test.df2, classical_p)
 
 
-def _testable(study: Study, epsilon: float) -> tuple[Comparison, int | None]:
-    """The variables that are tested together; and their number, if components stand in for too many."""
+def tests_of(study: Study, t: int, declared: Literal["equal", "unequal"] | None) -> GroupTests:
+    """With nearly as many variables as degrees of freedom, a test of them all misses even a plain effect."""
+    tests = GroupTests(study, t, declared)
+    if tests.components or len(tests.joint.error) <= tests.joint.df / 2 or tests.axes().rejects[0]:
+        return tests
+    second = GroupTests(study, t, declared, is_second=True)
+    # The p that is printed is up to twice that of the components.
+    return second if second.components and 2 * second.together < SECOND_SHARE * LEVEL else tests
+
+
+def _testable(study: Study, df: int, most: float) -> tuple[Comparison, int | None]:
+    """The variables that are tested together; and their number, if components stand in for over the most."""
     joint = study.effective.joint
-    k, df = len(joint.error), int(joint.df * epsilon)
-    if study.is_one_way and k <= df:
+    k = len(joint.error)
+    if study.is_one_way and k <= most:
         return joint, None
     rank = joint.components.shape[1]
-    if rank > df:
+    if rank > most:
         # As many components as degrees of freedom would leave the test no power.
         count = max(1, df // 3)
         return joint.projected(joint.components[:, :count]), count

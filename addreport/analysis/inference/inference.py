@@ -2,15 +2,16 @@
 
 from functools import cached_property
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...common.arrays import Floats
+from ...common.arrays import Floats, Mask
 from ...options import AnalysisOptions
 from ..f_tests import LEVEL
 from ..study.study import Study
 from ..validation.permutation import Chance, against_chance
-from .claims import Claims, GroupTests, make_claims
+from .claims import SECOND_SHARE, Claims, GroupTests, make_claims, tests_of
 from .intervals import Distances, Intervals, distance_intervals, eigenvalue_intervals
 from .letters import letters_of
 from .manova import Manova, manova
@@ -58,11 +59,17 @@ class Inference(Struct, frozen=True, eq=False, dict=True):
         return eigenvalue_intervals(self.analysed, self.claims.axes)
 
     @cached_property
+    def differ_plainly(self) -> Mask:
+        """The variables whose own test, or one pair's, passes Bonferroni's adjustment with room to spare."""
+        tests, p = self.group_tests, self.group_tests.plain_p
+        return np.asarray(p * len(p) < SECOND_SHARE * LEVEL)[tests.positions(self.analysed.dataset.names)]
+
+    @cached_property
     def letters(self) -> tuple[tuple[str, ...], ...]:
         """For each variable and group. Groups that share no letter differ on that variable."""
         tests, means = self.group_tests, self.analysed.model.moments.barycentres
         p: Floats = tests.pairs_on_each_variable[:, tests.positions(self.analysed.dataset.names)]
-        return letters_of(p, self.claims.variable_tests.rejects, means)
+        return letters_of(p, self.claims.variable_tests.rejects | self.differ_plainly, means)
 
     @cached_property
     def distances(self) -> Distances:
@@ -82,7 +89,7 @@ def infer(analysed: Study, tested: Study, options: AnalysisOptions) -> Inference
     # Other packages would print the tests of the chosen variables, though these are not valid.
     is_shrunk, is_selected = analysed.model.basis.is_shrunk, analysed.dataset.is_selected
     tests = manova(replace(analysed, factor=tested.factor) if is_selected else tested, analysed.model)
-    group_tests = GroupTests(tested, t, options.spread)
+    group_tests = tests_of(tested, t, options.spread)
     claims = make_claims(group_tests, tests, analysed.dataset.names)
     chance = term_tests = terms = None
     # Shrunken axes part any groups, and with a second factor the eigenvalues are not what is tested.

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ...common.arrays import Floats
 from ...errors import InputError
 from ..f_tests import LEVEL
-from ..inference.claims import GroupTests
+from ..inference.claims import tests_of
 from ..study.design import Design
 from ..study.study import Study
 
@@ -70,6 +70,6 @@ class Stakes(Struct, frozen=True, dict=True):
 
     @cached_property
     def _tested(self) -> _Tested:
-        tests = GroupTests(self.study, self.t, self.spread)
+        tests = tests_of(self.study, self.t, self.spread)
         axes = np.maximum.accumulate(tests.axes().p)
         return _Tested(axes, np.maximum(tests.pairs().p, axes[0]), tests.alone(tests.positions(self.names)).p)

@@ -151,7 +151,8 @@ def _tests(context: Context) -> Iterator[_Step]:
         yield _Step("unshrunken")
     if claims.components:
         count = context.live["test.components"]
-        yield _Step("tested_components", count=count, cite=cite("lauter1996"))
+        key = "second_test" if inference.group_tests.is_second else "tested_components"
+        yield _Step(key, count=count, cite=cite("lauter1996"))
     yield _spread(context)
     if context.analysis.factor and inference.spread.reason not in ("declared", "weights"):
         yield _Step("spread_of_cells")

@@ -23,7 +23,8 @@ def build(context: Context) -> Draft:
         *_heavy_loss(context),
         *factor.interaction(context),
         _verdict(context, see),
-        *missed_by_the_verdict(context),
+        *([] if context.claims.differ else missed_by_the_verdict(context)),
+        *_restating(context),
         *_axes(context),
         *factor.main_effect(context),
         *_hit_rate(context),
@@ -81,6 +82,15 @@ def _verdict(context: Context, see: list[str]) -> Sentence:
     key = "summary.differ_weakly" if findings.is_weak(analysis) else "summary.differ"
     along: Text = say("summary.along", count=context.live["axes.significant"]) if context.t > 1 else ()
     return say.sentence(key, *see, statistics=statistics, along=along, given=factor.given(context))
+
+
+def _restating(context: Context) -> list[Sentence]:
+    """A variable that tells the groups apart without fail cannot be analysed, and the verdict omits it."""
+    names = [name for item in context.dataset.omissions if item.reason == "restates" for name in item.names]
+    if not names or context.claims.differ:
+        return []
+    shown = phrases.columns(context, names[:_VARIABLES])
+    return [context.say.sentence("summary.restating", count=len(names[:_VARIABLES]), names=shown)]
 
 
 def _axes(context: Context) -> list[Sentence]:
