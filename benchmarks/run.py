@@ -66,7 +66,7 @@ def compare(peers: Path | None) -> bool:
         is_met = (ratio is None or ratio >= required) and own.mebibytes <= most_mebibytes
         met &= is_met
         theirs = (
-            (f"{peer if peer == 'R' else 'scikit-learn'}: {others[0]}", f"{ratio:.1f}x")
+            (f"{peer if peer == 'R' else 'scikit-learn'}: {others[0]}", f"{ratio:.{1 if is_met else 2}f}x")
             if others
             else ("not run", "")
         )
