@@ -227,9 +227,9 @@ def _allocation(context: Context) -> Iterator[_Step]:
     yield _Step(key, scheme=scheme, cite=cite("lachenbruch1968"))
     if context.dataset.steps.has_imputed and not analysis.options.components:
         yield _Step("as_measured")
-    yield _Step("rates", interval=year_of("wilson1927"), kappa=year_of("cohen1960"))
     if analysis.dataset.weights:
         yield _Step("unweighted")
+    yield _Step("rates", interval=year_of("wilson1927"), kappa=year_of("cohen1960"))
     if validation.is_unsteady:
         yield _Step("doubled")
     if context.options.roc:
