@@ -1,8 +1,9 @@
 """Plain effects that the first test misses, and the false ones that a second must not add."""
 
 import numpy as np
+import pytest
 
-from addreport import analyse
+from addreport import InputError, analyse
 from tests.analysis.simulating import noise, table
 
 
@@ -58,3 +59,16 @@ def test_an_axis_sets_a_rare_group_against_all_the_large_ones():
         values[:, 0] += 10 * (groups == 2)
         sentence = said(run(values, groups), "axis-1").partition(". ")[0]
         assert "g0" in sentence and "g1" in sentence
+
+
+def test_the_only_member_of_a_cell_is_not_left_out():
+    for seed in range(20):
+        values, groups = noise(np.random.default_rng(seed), [2, 8], 2)
+        data = table(values + 1.5 * groups[:, None], groups, sex=["m", "f"] * 5)
+        influential = analyse(data, "group", factor="sex").influential
+        assert not influential or (influential.group == "g1" and np.isfinite(influential.p))
+
+
+def test_a_single_block_is_refused():
+    with pytest.raises(InputError, match='"field" has a single value'):
+        analyse(table(*noise(np.random.default_rng(0), [5, 5], 2), field=["A"] * 10), "group", block="field")

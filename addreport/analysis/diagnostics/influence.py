@@ -31,7 +31,7 @@ def find_influential(analysed: Study, tests: GroupTests, claims: Claims) -> Infl
     """Tests again without the few individuals likeliest to change the last significant axis or the next."""
     if not analysed.sample.is_complete:
         return None
-    for individual in dict.fromkeys(_suspects(analysed, claims).tolist()):
+    for individual in dict.fromkeys(_suspects(analysed, tests.study, claims).tolist()):
         try:
             p = tests.on(tests.study.without(individual)).axes(claims.axis_tests.p).p
         except InputError:
@@ -43,7 +43,7 @@ def find_influential(analysed: Study, tests: GroupTests, claims: Claims) -> Infl
     return None
 
 
-def _suspects(study: Study, claims: Claims) -> Ints:
+def _suspects(study: Study, tested: Study, claims: Claims) -> Ints:
     rows, axes, p = study.rows, study.model.axes, claims.axis_tests.p
     # The last significant axis may be lost, and the next one gained.
     directions = {claims.axes - 1: 1, claims.axes: -1}
@@ -52,7 +52,8 @@ def _suspects(study: Study, claims: Claims) -> Ints:
         return np.zeros(0, int)
     norms = study.model.place(study.dataset.rows_at(rows.places)).norms
     leverages = norms * rows.weights / (len(rows) - 1)
-    has_company = np.bincount(rows.groups)[rows.groups] > 1
+    cells = tested.by_cell(rows).groups
+    has_company = np.bincount(cells)[cells] > 1
     suspects: list[Ints] = []
     for axis in in_doubt:
         pull = directions[axis] * _pull(axes, axis, rows.values, rows.groups) * rows.weights

@@ -36,6 +36,11 @@ class Rule(ReadOnly, frozen=True):
     def k(self) -> int:
         return int(self.centres.shape[1])
 
+    @property
+    def has_a_group(self) -> bool:
+        """In a fold, every group may be too small for a covariance of its own."""
+        return bool(np.isfinite(self.penalties).any())
+
     def distances(self, points: Floats) -> Floats:
         """r × m squared Mahalanobis distances from k × m points to the centres."""
         if not self.is_linear:

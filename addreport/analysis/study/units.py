@@ -34,6 +34,8 @@ def declared_design(dataset: Dataset) -> Design:
         )
     design = design_of(dataset, Columns(plan.cluster, plan.serial, plan.block))
     cluster, block = design.cluster, design.block
+    if block and block.count < 2:
+        raise InputError(f'{name}, --block: "{block.column}" has a single value. Leave the option out.')
     if cluster and block and not lies_within(cluster, block):
         raise InputError(
             f'{name}: replicates of "{cluster.column}" lie in several blocks of "{block.column}". '

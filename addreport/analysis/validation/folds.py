@@ -73,7 +73,7 @@ def hold_out(study: Study, plane: HeldOutPlane | None) -> Folded:
             plane.add(model, fold_of_row == number)
         if model.basis.variables is not None:
             chosen[model.basis.variables] += 1
-        is_defined = is_defined and 0 < model.basis.k <= model.df
+        is_defined = is_defined and 0 < model.basis.k <= model.df and model.rule.has_a_group
         for rows in fold() if is_defined else ():
             measured = model.as_measured(rows)
             distances = measured.for_allocation
