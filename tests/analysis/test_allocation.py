@@ -5,6 +5,7 @@ import scipy.linalg
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
 from sklearn import metrics
+from statsmodels.stats.proportion import proportion_confint
 
 from addreport import InputError, analyse
 from addreport.analysis.study import sample as sampling
@@ -153,6 +154,8 @@ def test_rates_come_from_the_confusion_table():
     assert_allclose(validation.group_rates, metrics.recall_score(groups, allocated, average=None))
     assert_allclose(validation.chance_rate, np.mean(groups[:, None] == allocated))
     assert validation.hit_rate == hits / 80
+    # These groups are weakly separated, so the interval is Wilson's for half as many.
+    assert_allclose(validation.hit_interval, proportion_confint(hits / 2, 40, method="wilson"))
 
 
 def test_fishers_functions_give_the_posteriors(iris):

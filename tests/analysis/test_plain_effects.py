@@ -21,6 +21,7 @@ def test_nearly_as_many_variables_as_degrees_of_freedom():
     assert all(result.claims.differ for result in shifted)
     rescued = next(result for result in shifted if result.claims.components)
     assert "first seven principal components" in said(rescued, "test")
+    assert all(result.validation.is_unsteady for result in shifted if result.claims.components)
     assert "0.5% level" in said(rescued, "methods")
     assert sum(run(*study).claims.differ for study in studies) <= 6
 

@@ -146,7 +146,8 @@ def validate(
     groups, counts = dataset.group_codes(), dataset.row_counts()
     leaked = leaked_share(analysed, tests.joint) if dataset.covariates else 0.0
     tally = partial(confusion_of, r=analysed.r, counts=counts if dataset.counts else None, leaked=leaked)
-    is_unsteady = tests.study.basis_uses_groups or not tests.wilks().f[0] >= _STEADY_F
+    # A second test's F is that of a few components, while the rule still uses all the variables.
+    is_unsteady = tests.study.basis_uses_groups or tests.is_second or not tests.wilks().f[0] >= _STEADY_F
     allocation, held_out, interval = folded.allocation if folded else placing.left_out, None, None
     if allocation is not None:
         held_out = tally(groups, allocation)
