@@ -16,6 +16,7 @@ from ..analysis.description.individuals import cos2
 from ..analysis.description.step_tables import step_tables
 from ..common.arrays import Floats, Ints, Mask
 from ..errors import InputError
+from ..prepare.dataset import Dataset
 from ..prepare.rows import Rows
 from .folder import Writer
 
@@ -47,6 +48,12 @@ def export_writer(frames: Iterable[pl.DataFrame], target: Path, flag: str) -> Wr
     return partial(writers[target.suffix.lower()], frames)
 
 
+def leading_columns(dataset: Dataset) -> tuple[str, str]:
+    """For the label and the group in the prepared table. With --group-from-label, one column gave both."""
+    label = dataset.table.label or "label"
+    return label, f"{label}_group" if dataset.group_column == label else dataset.group_column
+
+
 def prepared_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:
     """The analysed rows in file order, with the columns of the design, transformed and adjusted.
 
@@ -56,9 +63,7 @@ def prepared_frames(analysis: Analysis) -> Iterator[pl.DataFrame]:
     dataset, adjustment = study.dataset, study.model.adjustment
     columns = [*design.options.values(), *filter(None, [dataset.plan.factor])]
     cells = {column: dataset.cells(column) for column in columns}
-    # With --group-from-label, one column gave both.
-    label = dataset.table.label or "label"
-    group = f"{label}_group" if dataset.group_column == label else dataset.group_column
+    label, group = leading_columns(dataset)
 
     def frame(rows: Rows) -> pl.DataFrame:
         values = rows.values - adjustment.effect(rows.covariates, slice(None)) if adjustment else rows.values

@@ -325,3 +325,11 @@ def test_bad_input_writes_nothing(arguments, message, capsys):
     Path("mine.zip").write_text("Mine")
     assert main(["archive", *map(str, arguments)]) == 2
     assert message in capsys.readouterr().err and snapshot(Path()) == {Path("mine.zip"): b"Mine"}
+
+
+def test_the_dictionary_finds_the_groups_beside_a_variable_called_label():
+    sample().drop("site").rename({"x1": "label"}).write_csv("data.csv")
+    settings('data = "data.csv"\ngroup = "zone"\nvariables = ["label", "x2"]')
+    assert main(["archive"]) == 0
+    described = pl.read_csv(members()["results/dictionary.csv"])
+    assert described.filter(pl.nth(4).is_not_null()).to_series().to_list() == ["zone"]

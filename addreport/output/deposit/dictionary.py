@@ -10,26 +10,27 @@ from ...options import ReportOptions
 from ...prepare.variables import Variable
 from ...report.language import Language
 from ...report.names import DisplayNames
-from ..exports import inert
+from ..exports import inert, leading_columns
 
 _HEADS = ("column", "role", "name", "unit", "values", "steps")
 
 
 def dictionary(analysis: Analysis, options: ReportOptions, columns: list[str]) -> bytes:
-    """columns are those of the prepared table, which start with the label and the group."""
+    """columns are those of the prepared table, whose first is the label."""
     say = Language(options.language)
     dataset, names = analysis.description.prepared.dataset, DisplayNames(analysis, options, say)
     variables = {variable.name: variable for variable in dataset.variables}
+    _, group = leading_columns(dataset)
     roles: dict[str | None, str] = {
         columns[0]: "label",
-        columns[1]: "group",
+        group: "group",
         dataset.plan.factor: "factor",
         dataset.table.weights: "weights",
         dataset.table.counts: "counts",
     }
     roles.update((column, option) for option, column in analysis.design.options.items())
     roles.update((name, "variable") for name in variables)
-    values = {columns[1]: "; ".join(dataset.groups)}
+    values = {group: "; ".join(dataset.groups)}
     if analysis.factor:
         values[analysis.factor.column] = "; ".join(analysis.factor.levels)
     rows = []
