@@ -127,7 +127,8 @@ def analyse_models(models: Models, options: AnalysisOptions) -> Analysis:
         yardstick = linear_rule(
             moments.means, moments.within() * moments.n / moments.df, model.priors, moments.sizes
         )
-    scaling, stretch = options.scaling or "total", folded.stretch if folded and not yardstick else 1.0
+    scaling = options.scaling or "total"
+    stretch = folded.stretch if folded and not yardstick else 1.0
     return Analysis(
         options,
         dataset,

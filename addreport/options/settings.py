@@ -20,8 +20,8 @@ FILE_NAME = "addreport.toml"
 FORMAT = 1
 # A further analysis has its own, or none.
 NOT_INHERITED = ("out", "name", "scores", "prepared")
-# A variant or an analysis that gives one of the first options does not inherit the second, which would clash.
 _DESIGN = ("cluster", "serial", "block", "independent")
+# A variant or an analysis that gives one of the first options does not inherit the second, which would clash.
 _DISPLACED = (
     (("cluster", "serial", "block"), ("independent",)),
     (("independent",), ("cluster", "serial", "block")),

@@ -56,7 +56,10 @@ def test_taking_a_fold_out_of_the_moments_equals_fitting_the_rest(is_quadratic):
     downdated = fit((whole if is_quadratic else whole.pooled()).without([rows.take(out)]), specification)
     refitted = fit(moments_of(rows.take(~out), 3), specification)
     assert_allclose(downdated.axes.coefficients, refitted.axes.coefficients)
-    assert_allclose(downdated.as_measured(rows).for_allocation, refitted.as_measured(rows).for_allocation)
+    assert_allclose(
+        downdated.as_measured(downdated.whitened(rows), rows.gaps).for_allocation,
+        refitted.as_measured(refitted.whitened(rows), rows.gaps).for_allocation,
+    )
 
 
 @pytest.mark.parametrize("is_quadratic", [False, True])
@@ -66,10 +69,14 @@ def test_the_rank_one_update_equals_fitting_without_the_individual(is_quadratic)
         Specification(is_quadratic=is_quadratic, priors=np.array([0.2, 0.3, 0.5])),
     )
     model = fit(moments_of(rows, 3), specification)
-    by_formula = left_out_distances(model, model.as_measured(rows).for_allocation, rows.groups, rows.weights)
+    by_formula = left_out_distances(
+        model, model.as_measured(model.whitened(rows), rows.gaps).for_allocation, rows.groups, rows.weights
+    )
     for i in range(len(rows)):
         without = fit(moments_of(rows.take(np.arange(len(rows)) != i), 3), specification)
-        expected = without.rule.posteriors(without.as_measured(rows).for_allocation)[:, i]
+        expected = without.rule.posteriors(
+            without.as_measured(without.whitened(rows), rows.gaps).for_allocation
+        )[:, i]
         assert_allclose(model.rule.posteriors(by_formula)[:, i], expected, atol=1e-9)
 
 
@@ -79,7 +86,7 @@ def test_a_row_with_gaps_is_allocated_by_the_density_of_its_measured_variables(i
     rows, gaps = Rows.of(values.T, groups), np.random.default_rng(0).random((4, 60)) < 0.4
     gaps[0] = False
     model = fit(moments_of(rows, 3), Specification(is_quadratic=is_quadratic))
-    found = model.rule.posteriors(model.as_measured(replace(rows, gaps=gaps)).for_allocation)
+    found = model.rule.posteriors(model.as_measured(model.whitened(rows), gaps).for_allocation)
     own = [values[groups == g] for g in range(3)]
     pooled = sum(np.cov(some.T) * (len(some) - 1) for some in own) / 57
     for row, has, posteriors in zip(values, ~gaps.T, found.T, strict=True):

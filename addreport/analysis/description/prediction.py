@@ -71,7 +71,8 @@ def predict(geometry: Geometry, batches: Iterable[Rows]) -> Prediction:
     nobody = replace(nobody, covariates=np.zeros((model.specification.covariates, 0)))
     names, parts = [], []
     for rows in chain([nobody], batches):
-        scores, measured = model.place(rows).coordinates, model.as_measured(rows)
+        placed = model.place(rows)
+        scores, measured = placed.coordinates, model.as_measured(placed.whitened, rows.gaps)
         if held_out:
             typicality = held_out.typicality(held_out.distances(scores))
         else:

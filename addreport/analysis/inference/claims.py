@@ -161,7 +161,9 @@ class GroupTests:
 
     @cached_property
     def pairs_on_each_variable(self) -> Floats:
-        return self._cautious_pairs if self.study.basis_uses_groups else self._pair_tests.p
+        # Under equal spread the two agree, and the cautious ones are computed anyway.
+        is_cautious = self.study.basis_uses_groups or self.spread.is_equal
+        return self._cautious_pairs if is_cautious else self._pair_tests.p
 
     @cached_property
     def plain_p(self) -> Floats:

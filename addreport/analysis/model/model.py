@@ -180,12 +180,12 @@ class Model(Struct, frozen=True, eq=False, dict=True):
         distances += placed.off_axes * rule.roots[0] ** 2
         return distances
 
-    def as_measured(self, rows: Rows) -> Measured:
+    def as_measured(self, whitened: Floats, gaps: Mask) -> Measured:
         """For the rule. Imputed cells are ignored, if the basis is made of variables."""
-        whitened, variables = self.whitened(rows), self.basis.variables
-        if variables is None or not rows.gaps.any():
-            return Measured(self.rule.distances(whitened), 0.0, np.full(len(rows), self.rule.k))
-        return self.rule.as_measured(whitened, self.canonical.vectors.T, rows.gaps[variables])
+        variables = self.basis.variables
+        if variables is None or not gaps.any():
+            return Measured(self.rule.distances(whitened), 0.0, np.full(whitened.shape[1], self.rule.k))
+        return self.rule.as_measured(whitened, self.canonical.vectors.T, gaps[variables])
 
     def _centred(self, rows: Rows, variables: Ints | slice = slice(None)) -> Floats:
         centred = rows.values - self.means[variables, None]

@@ -30,7 +30,7 @@ class Bootstrap(ReadOnly, frozen=True):
 
 
 def bootstrap(study: Study, eigenvalues: Floats, resamples: int, seed: int) -> Bootstrap:
-    """Symmetric intervals for the correlations, on Fisher's scale z = atanh r (Hall 1988).
+    """Intervals for the correlations, from symmetric ones on Fisher's scale z = atanh r (Hall 1988).
 
     The error in an axis draws its strong correlations towards 0, where that scale would hardly reach back.
     So the end away from 0 goes at least as far as the same interval for r itself, by addreport's own rule.
@@ -54,10 +54,9 @@ def bootstrap(study: Study, eigenvalues: Floats, resamples: int, seed: int) -> B
     # The resamples scatter about the sample's own correlations, which are not quite those of all n rows.
     own = _correlations(study, np.ones(m, int))
     drawn, centre = np.array(found), axes.correlations if own is None else own
-    on_z, on_r = (
-        np.quantile(np.abs(scale(drawn) - scale(centre)), 1 - LEVEL, axis=0) * _widening(study)
-        for scale in (_fisher, np.asarray)
-    )
+    widening = _widening(study)
+    on_z = np.quantile(np.abs(_fisher(drawn) - _fisher(centre)), 1 - LEVEL, axis=0) * widening
+    on_r = np.quantile(np.abs(drawn - centre), 1 - LEVEL, axis=0) * widening
     sign, size = np.where(axes.correlations < 0, -1, 1), np.abs(axes.correlations)
     inner = np.tanh(_fisher(size) - on_z)
     outer = np.maximum(np.tanh(_fisher(size) + on_z), np.minimum(size + on_r, 1))

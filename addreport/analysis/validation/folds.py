@@ -75,7 +75,7 @@ def hold_out(study: Study, plane: HeldOutPlane | None) -> Folded:
             chosen[model.basis.variables] += 1
         is_defined = is_defined and 0 < model.basis.k <= model.df and model.rule.has_a_group
         for rows in fold() if is_defined else ():
-            measured = model.as_measured(rows)
+            measured = model.as_measured(model.whitened(rows), rows.gaps)
             distances = measured.for_allocation
             allocation[rows.places] = model.rule.allocate(distances)
             posteriors[:, rows.places] = model.rule.posteriors(distances)
@@ -87,8 +87,12 @@ def hold_out(study: Study, plane: HeldOutPlane | None) -> Folded:
         None if one_by_one or not is_defined else FOLDS,
         chosen / len(folds),
         plane.result(len(folds)) if plane else None,
-        max(float(np.quantile(ratios, _MATCHED)), 1.0) if len(ratios := np.concatenate(excesses)) else 1.0,
+        _stretch(np.concatenate(excesses)),
     )
+
+
+def _stretch(excesses: Floats) -> float:
+    return max(float(np.quantile(excesses, _MATCHED)), 1.0) if len(excesses) else 1.0
 
 
 def _excesses(rule: Rule, measured: Measured, groups: Ints) -> Floats:

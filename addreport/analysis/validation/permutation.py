@@ -83,7 +83,8 @@ def refitted_barycentres(study: Study) -> Barycentres:
     """By fitting the model to the adjusted values under each assignment of the groups."""
     rows, r = replace(study.rows, covariates=study.rows.covariates[:0]), study.r
     unit_of_row = rows.clusters if study.design.cluster else slice(None)
-    specification, (of_groups, of_rows) = Specification(method=study.specification.method), _weights(rows)
+    specification = Specification(method=study.specification.method)
+    of_groups, of_rows = _weights(rows)
 
     def of_one(groups: Ints) -> Floats:
         own = groups[unit_of_row]
